@@ -1,0 +1,1 @@
+"""SQLite, for what the markdown files cannot hold."""

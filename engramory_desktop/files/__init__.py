@@ -1,0 +1,1 @@
+"""Reading and replacing files without being trapped by what stands at a path."""

@@ -1,0 +1,69 @@
+"""Comparing and spelling paths."""
+
+import os
+import stat
+import sys
+
+Identity = tuple[int, int]
+Stamp = tuple[int, int, int, int]
+
+
+def is_network(path: str) -> bool:
+    """Judged by spelling alone: a look-up would contact the server, and on Windows log in to it."""
+    if sys.platform == "win32":
+        path = path.replace("/", "\\")
+    is_long_local = path.startswith(("\\\\?\\", "\\\\.\\")) and path[5:6] == ":"
+    return path.startswith("\\\\") and not is_long_local
+
+
+def resolve(path: str) -> str:
+    """The file that the OS would reach: links followed, `..` walked after them."""
+    return path if is_network(path) else os.path.realpath(path)
+
+
+def segments(path: str) -> list[str]:
+    return path.replace("\\", "/").split("/")
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, by spelling."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def is_link(info: os.stat_result) -> bool:
+    """Windows junctions count, although `os.path.islink` says that they do not."""
+    if sys.platform == "win32" and info.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True
+    return stat.S_ISLNK(info.st_mode)
+
+
+def path_is_link(path: str) -> bool:
+    try:
+        return is_link(os.lstat(path))
+    except OSError:
+        return False
+
+
+def identity(path: str) -> Identity | None:
+    found = stamp(path)
+    return None if found is None else found[:2]
+
+
+def stamp_of(info: os.stat_result) -> Stamp:
+    # A copy can keep the modification time, but not the change time. On Windows the latter is the creation time.
+    return info.st_dev, info.st_ino, info.st_size, info.st_mtime_ns + info.st_ctime_ns
+
+
+def stamp(path: str) -> Stamp | None:
+    """A value that changes when the file does; None if nothing is there."""
+    try:
+        return stamp_of(os.stat(path))
+    except (OSError, ValueError):
+        return None
+
+
+def shorten(path: str) -> str:
+    """The path with the home folder written as `~`."""
+    home = os.path.expanduser("~").rstrip(os.sep)
+    return "~" + path[len(home) :] if home and is_within(path, home) else path

@@ -1,0 +1,63 @@
+"""Bounded reads that never open a FIFO or a device."""
+
+import errno
+import json
+import os
+import stat
+from typing import Any, BinaryIO
+
+from engramory_desktop.files.paths import Stamp, stamp
+
+MIB = 1024 * 1024
+CONFIG_LIMIT = 32 * MIB
+
+_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+
+
+def open_regular(path: str, *, follow: bool = True) -> tuple[BinaryIO, os.stat_result]:
+    """Raises OSError unless a regular file is there."""
+    if stat.S_ISREG(os.stat(path, follow_symlinks=follow).st_mode):
+        # Checked again on the descriptor, since the file may have been swapped in between.
+        descriptor = os.open(path, _FLAGS if follow else _FLAGS | _NO_FOLLOW)
+        info = os.fstat(descriptor)
+        if stat.S_ISREG(info.st_mode):
+            return open(descriptor, "rb", buffering=0), info
+        os.close(descriptor)
+    raise OSError(errno.EINVAL, "not a regular file", path)
+
+
+def read_head(path: str, limit: int, *, follow: bool = True) -> tuple[bytes, os.stat_result]:
+    """The first `limit` bytes of a regular file."""
+    file, info = open_regular(path, follow=follow)
+    with file:
+        return (file.read() if info.st_size <= limit else file.read(limit)), info
+
+
+def read_whole(path: str, limit: int) -> bytes:
+    data, info = read_head(path, limit)
+    if info.st_size > limit:
+        raise OSError(errno.EFBIG, f"larger than {limit // MIB} MiB", path)
+    return data
+
+
+def as_text(data: bytes) -> str:
+    return data.decode("utf-8-sig", "replace")
+
+
+_json_cache: dict[str, tuple[Stamp, dict[str, Any]]] = {}
+
+
+def read_json_object(path: str) -> dict[str, Any]:
+    """Another program's JSON file, parsed once for each version. Missing or broken, it says nothing."""
+    now = stamp(path)
+    if now is None:
+        return {}
+    cached = _json_cache.get(path)
+    if cached is None or cached[0] != now:
+        try:
+            value = json.loads(read_whole(path, CONFIG_LIMIT))
+        except (OSError, ValueError, RecursionError):
+            value = None
+        cached = _json_cache[path] = now, value if isinstance(value, dict) else {}
+    return cached[1]

@@ -1,0 +1,73 @@
+"""A file is replaced whole or not at all."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Callable
+
+from engramory_desktop.files.reading import CONFIG_LIMIT, read_whole
+from engramory_desktop.messages import UserError, cause, say
+
+LOCK_SECONDS = 5
+_ATTEMPTS = 5
+
+
+def make_private_folder(path: str) -> None:
+    os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable[[], bool] = lambda: True) -> bool:
+    """Write beside the file, then swap. `mode` is for a new file; an existing one keeps its own."""
+    folder, name = os.path.split(path)
+    staged = os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(staged, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as file:
+            with contextlib.suppress(FileNotFoundError):
+                os.chmod(staged, stat.S_IMODE(os.stat(path).st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if not only_if():
+            return False
+        os.replace(staged, path)
+        return True
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(staged)
+
+
+def update_file(path: str, change: Callable[[bytes | None], bytes | None], locks: str, mode: int = 0o600) -> bool:
+    """Apply `change` to the file's bytes (None when missing), again if someone else wrote meanwhile.
+
+    A link stays a link and its target is written. Returns whether anything was written.
+    """
+    import hashlib
+
+    from filelock import FileLock
+
+    target = os.path.realpath(path)
+    lock = os.path.join(locks, hashlib.sha256(os.fsencode(target)).hexdigest()[:16] + ".lock")
+    try:
+        make_private_folder(locks)
+        with FileLock(lock, timeout=LOCK_SECONDS):
+            for _ in range(_ATTEMPTS):
+                before = _current(target)
+                after = change(before)
+                if after is None or after == before:
+                    return False
+                if replace_file(target, after, mode, only_if=lambda: _current(target) == before):  # noqa: B023
+                    return True
+    except OSError as error:
+        raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error)), path) from error
+    raise UserError(say("{path} keeps changing, so it was left as it is. Try again.", path=path), path)
+
+
+def line_ending(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _current(path: str) -> bytes | None:
+    try:
+        return read_whole(path, CONFIG_LIMIT)
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,1 @@
+"""Finding stores, and reading an index and its notes."""

@@ -1,0 +1,112 @@
+"""How much of an index an agent loads. The gauge, the guard and the context all measure here.
+
+Lines end at `\\n` only, and a final newline adds none. Exactly at the cap is within it.
+An index has a cut line if and only if it is over its cap.
+"""
+
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from engramory_desktop.files.reading import MIB
+from engramory_desktop.settings.schema import DEFAULT_MAX_BYTES, Settings
+from engramory_desktop.store.claude_measure import counted_lines
+
+CLAUDE_LINES, CLAUDE_WARN_LINES = 200, 150
+CLAUDE_CHARACTERS, CLAUDE_WARN_CHARACTERS = 25_000, 20_000
+
+Unit = Literal["lines", "bytes", "characters"]
+Level = Literal["ok", "warn", "over"]
+
+
+class Size(NamedTuple):
+    lines: int = 0
+    bytes: int = 0
+    characters: int = 0  # UTF-16 units; measured only where they count.
+
+    def of(self, unit: Unit) -> int:
+        amount: int = getattr(self, unit)
+        return amount
+
+
+class Limit(NamedTuple):
+    unit: Unit
+    warn: int
+    most: int
+
+    def level(self, size: Size) -> Level:
+        amount = size.of(self.unit)
+        return "over" if amount > self.most else "warn" if amount > self.warn else "ok"
+
+
+class Cap(NamedTuple):
+    limits: tuple[Limit, ...]
+    max_bytes: int
+    loaded_by_claude: bool
+
+    @property
+    def read_limit(self) -> int:
+        """An index larger than this is never read whole."""
+        return min(16 * MIB, max(MIB, 4 * self.max_bytes))
+
+    def level(self, size: Size) -> Level:
+        levels = {limit.level(size) for limit in self.limits}
+        return "over" if "over" in levels else "warn" if "warn" in levels else "ok"
+
+    def excess(self, size: Size, before: Size | None = None) -> str:
+        """As `250 lines > 200`, each dimension that is over its cap (and larger than `before`)."""
+        return ", ".join(
+            f"{size.of(limit.unit)} {limit.unit} > {limit.most}"
+            for limit in self.limits
+            if size.of(limit.unit) > max(limit.most, before.of(limit.unit) if before else 0)
+        )
+
+    def fullest(self, size: Size) -> Limit:
+        return max(self.limits, key=lambda limit: size.of(limit.unit) / limit.most)
+
+    def measure(self, data: bytes) -> Size:
+        if not self.loaded_by_claude:
+            return Size(count_lines(data), len(data))
+        lines = [line for _, line in counted_lines(data)]
+        return Size(len(lines), len(data), utf16_units("\n".join(lines)))
+
+    def cut_line(self, data: bytes) -> int | None:
+        """The number of the first line that does not fit whole."""
+        cuts = (self._cut(data, limit) for limit in self.limits)
+        return min((cut for cut in cuts if cut is not None), default=None)
+
+    def _cut(self, data: bytes, limit: Limit) -> int | None:
+        if limit.unit == "bytes":
+            return data.count(b"\n", 0, limit.most) + 1 if len(data) > limit.most else None
+        if not self.loaded_by_claude:
+            return limit.most + 1 if count_lines(data) > limit.most else None
+        lines = counted_lines(data)
+        if limit.unit == "lines":
+            return lines[limit.most][0] if len(lines) > limit.most else None
+        ends = accumulate(utf16_units(line) + 1 for _, line in lines)
+        return next((number for (number, _), end in zip(lines, ends, strict=True) if end - 1 > limit.most), None)
+
+
+def cap_for(settings: Settings, loaded_by_claude: bool = False) -> Cap:
+    max_bytes = settings.max_bytes or DEFAULT_MAX_BYTES
+    lines = Limit("lines", settings.warn_lines or settings.max_lines * 3 // 4, settings.max_lines)
+    size = Limit("bytes", settings.warn_bytes or max_bytes * 4 // 5, max_bytes)
+    if not loaded_by_claude:
+        return Cap((lines, size), max_bytes, False)
+    own = (
+        Limit("lines", min(lines.warn, CLAUDE_WARN_LINES), min(lines.most, CLAUDE_LINES)),
+        Limit("characters", CLAUDE_WARN_CHARACTERS, CLAUDE_CHARACTERS),
+    )
+    return Cap(own if settings.max_bytes is None else (*own, size), max_bytes, True)
+
+
+def count_lines(data: bytes) -> int:
+    return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+
+
+def utf16_units(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def utf8(text: str) -> bytes:
+    # A lone surrogate, which JSON can carry, takes three bytes here, as does the U+FFFD that a host writes for it.
+    return text.encode("utf-8", "surrogatepass")

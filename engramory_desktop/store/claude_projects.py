@@ -1,0 +1,77 @@
+"""Which project a folder under Claude Code's `projects/` belongs to. Its name, the slug, loses information."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.reading import as_text, read_head, read_json_object
+from engramory_desktop.settings.folders import HostHomes
+from engramory_desktop.store.claude_memory import slug
+from engramory_desktop.store.listing import list_folder
+from engramory_desktop.store.projects import main_checkout, up_to_git_root
+
+_CWD = re.compile(r'"cwd":\s*("(?:[^"\\]|\\.){1,4096}")')
+_TRANSCRIPTS_TRIED = 3
+_TRANSCRIPT_HEAD = 64 * 1024
+_FOLDERS_TRIED = 64
+
+
+class Origin(NamedTuple):
+    path: str
+    certain: bool  # False for a guess at a folder that is gone.
+
+
+def recorded_projects(homes: HostHomes) -> list[str]:
+    """The projects that Claude Code lists in its own state file."""
+    beside = homes.user if homes.claude == os.path.join(homes.user, ".claude") else homes.claude
+    projects = read_json_object(os.path.join(beside, ".claude.json")).get("projects")
+    paths = projects if isinstance(projects, dict) else ()
+    return [os.path.normpath(path) for path in paths if os.path.isabs(path) and "\0" not in path]
+
+
+def origin_of(folder: str) -> Origin:
+    name = os.path.basename(folder)
+    for cwd in _transcript_directories(folder):
+        if is_network(cwd):
+            return Origin(cwd, True)
+        # The conversation may have run in a subfolder or a worktree of the project that gives the name.
+        candidate = cwd
+        while slug(candidate) != name and (parent := os.path.dirname(candidate)) != candidate:
+            candidate = parent
+        for project in (candidate, main_checkout(up_to_git_root(cwd)[-1])):
+            if slug(project) == name:
+                return Origin(project, True)
+        if not name.startswith("-") and name[1:3] != "--":  # Named through CLAUDE_CODE_PROJECT_DIR_NAME.
+            return Origin(cwd, True)
+    return _follow(name)
+
+
+def _transcript_directories(folder: str) -> Iterable[str]:
+    for path in [entry.path for entry in list_folder(folder) if entry.name.endswith(".jsonl")][:_TRANSCRIPTS_TRIED]:
+        try:
+            found = _CWD.search(as_text(read_head(path, _TRANSCRIPT_HEAD)[0]))
+            cwd = json.loads(found[1]) if found else ""
+        except (OSError, ValueError):
+            continue
+        if os.path.isabs(cwd) and "\0" not in cwd:
+            yield os.path.normpath(cwd)
+
+
+def _follow(name: str) -> Origin:
+    """Walk down from the root, entering only folders whose own slug begins this one."""
+    deepest = f"{name[0]}:\\" if os.name == "nt" and name[1:3] == "--" else os.sep
+    pending = [deepest]
+    for _ in range(_FOLDERS_TRIED):
+        if not pending:
+            break
+        for entry in list_folder(pending.pop()):
+            start = slug(entry.path)
+            if start == name:
+                return Origin(entry.path, True)
+            if name.startswith(start + "-") and entry.is_dir():
+                pending.append(entry.path)
+                deepest = max(deepest, entry.path, key=len)
+    return Origin(os.path.join(deepest, name.removeprefix(slug(deepest)).strip("-") or name), False)

@@ -1,0 +1,160 @@
+"""Finding every store, from the settings and the projects that hosts know. The disk is never crawled."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from engramory_desktop.files.paths import Stamp, is_network, path_is_link, stamp
+from engramory_desktop.messages import Message, say
+from engramory_desktop.settings.folders import HostHomes
+from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store import claude_memory, places
+from engramory_desktop.store.claude_projects import Origin, origin_of, recorded_projects
+from engramory_desktop.store.listing import list_folder
+from engramory_desktop.store.model import Kind, Place
+
+MAX_PROJECTS = 200
+_ORDER: tuple[Kind, ...] = ("global", "pinned", "project", "claude-code", "folder")
+
+Probes = Mapping[str, Callable[[], list[Place]]]
+# Runs the probes and returns the results of those that finished: any of them may hang on its drive.
+Gather = Callable[[Probes], Mapping[str, list[Place]]]
+
+
+class Found(NamedTuple):
+    places: tuple[Place, ...]
+    notices: tuple[Message, ...]
+
+
+def one_by_one(probes: Probes) -> Mapping[str, list[Place]]:
+    return {key: probe() for key, probe in probes.items()}
+
+
+class Finder:
+    def __init__(self, homes: HostHomes, gather: Gather = one_by_one) -> None:
+        self._homes = homes
+        self._gather = gather
+        self._origins: dict[str, tuple[Stamp | None, Origin]] = {}
+        self._last: dict[str, list[Place]] = {}
+
+    def find(self, settings: Settings, projects: Sequence[str]) -> Found:
+        """`projects` come from outside the settings, the most important first."""
+        homes, notices = self._homes, list[Message]()
+        probes: dict[str, Callable[[], list[Place]]] = {}
+        last = dict(self._last)
+
+        def named(key: str, path: str, kind: Kind, probe: Callable[[], list[Place]]) -> None:
+            probes[key] = probe
+            last.setdefault(key, [places.place_at(path, kind, settings, real=path)])
+
+        if settings.index_path is None:
+            named("global", places.global_path(settings, homes), "global", partial(self._global, settings))
+            listed = list(dict.fromkeys([*settings.projects, *projects, *recorded_projects(homes)]))
+            known = {claude_memory.slug(project): project for project in listed}
+            own = {entry.name: entry.path for entry in list_folder(os.path.join(homes.claude, "projects"))}
+            jobs = {path: partial(self._project, path, settings) for path in listed[:MAX_PROJECTS]}
+            # Without a memory folder, a project of Claude Code's is only a place where a store might be.
+            by_worth = sorted(own, key=lambda name: (not os.path.isdir(os.path.join(own[name], "memory")), name))
+            for name in by_worth[:MAX_PROJECTS]:
+                jobs[own[name]] = partial(
+                    self._claude_project, own[name], known.get(name), known.get(name) in jobs, settings
+                )
+            probes |= {f"project {path}": job for path, job in jobs.items()}
+            probes["claude"] = partial(self._claude_folders, homes.claude, None, settings)
+            if max(len(listed), len(own)) > MAX_PROJECTS:
+                notices.append(say("Only the first {count} projects were searched for stores.", count=MAX_PROJECTS))
+        elif index := places.pinned_index(settings, None):
+            named(f"pinned {index}", os.path.dirname(index), "pinned", partial(self._pinned, settings))
+        else:
+            notices.append(
+                say(
+                    "The pinned index {path} is relative, so each conversation has its own and none can be listed.",
+                    path=settings.index_path,
+                )
+            )
+        for path in settings.stores:
+            named(f"folder {path}", path, "folder", partial(self._folder, path, settings))
+        fresh = self._gather(probes)
+        self._last = {key: fresh.get(key, last.get(key, [])) for key in probes}
+        return Found(_once_each((place for found in self._last.values() for place in found), settings), tuple(notices))
+
+    def _global(self, settings: Settings) -> list[Place]:
+        place = places.global_place(settings, self._homes)
+        return [place] if settings.global_store or os.path.lexists(place.path) else []
+
+    def _pinned(self, settings: Settings) -> list[Place]:
+        place = places.pinned_place(settings, self._homes, None)
+        return [place] if place else []
+
+    def _folder(self, path: str, settings: Settings) -> list[Place]:
+        return [places.folder_place(path, settings, self._homes)]
+
+    def _project(self, project: str, settings: Settings) -> list[Place]:
+        if is_network(project) or path_is_link(project) or not os.path.isdir(project):
+            return []
+        own, config = places.project_place(project, settings), os.path.join(project, ".claude")
+        found = [own] if own else []
+        if config != self._homes.claude and os.path.isdir(config):
+            found += self._claude_folders(config, project, settings)
+        return found
+
+    def _claude_folders(self, config: str, project: str | None, settings: Settings) -> list[Place]:
+        """The agents' memories under a `.claude` folder, and the folder that its settings name."""
+        owner = os.path.basename(project) if project else "Claude Code"
+        folders = {
+            entry.path: f"{owner} / {entry.name}"
+            for parent in claude_memory.AGENT_FOLDERS
+            for entry in list_folder(os.path.join(config, parent))
+        }
+        custom = claude_memory.custom_folder(self._homes.claude, project)
+        if custom and (project is None or custom != claude_memory.custom_folder(self._homes.claude, None)):
+            folders[custom] = owner
+        return [
+            places.place_at(path, "claude-code", settings, name) for path, name in folders.items() if _is_used(path)
+        ]
+
+    def _claude_project(self, folder: str, project: str | None, probed: bool, settings: Settings) -> list[Place]:
+        origin = Origin(project, True) if project else self._origin(folder)
+        found = [] if probed or not origin.certain else self._project(origin.path, settings)
+        memory = os.path.join(folder, "memory")
+        if _is_used(memory):
+            gone = not is_network(origin.path) and not (origin.certain and os.path.isdir(origin.path))
+            place = places.place_at(memory, "claude-code", settings, os.path.basename(origin.path) or origin.path)
+            found.append(place._replace(stranded=gone))
+        return found
+
+    def _origin(self, folder: str) -> Origin:
+        """Worked out again only when there is news: in Claude Code's folder, or where the project should be."""
+        cached = self._origins.get(folder)
+        if cached and (cached[1].certain or cached[0] == _news(folder, cached[1])):
+            return cached[1]
+        origin = origin_of(folder)
+        self._origins[folder] = _news(folder, origin), origin
+        return origin
+
+
+def _news(folder: str, origin: Origin) -> Stamp | None:
+    if origin.certain:
+        return None
+    stamps = (stamp(path) for path in (folder, os.path.dirname(origin.path)))
+    return max((found for found in stamps if found), key=lambda found: found[3], default=None)
+
+
+def _is_used(folder: str) -> bool:
+    """Claude Code makes a memory folder for every project that it opens, and most stay empty."""
+    return os.path.lexists(os.path.join(folder, claude_memory.INDEX_NAME)) or bool(list_folder(folder))
+
+
+def _once_each(found: Iterable[Place], settings: Settings) -> tuple[Place, ...]:
+    """One place for each real folder, under the kind that says most about it."""
+    by_folder: dict[tuple[str, bool], Place] = {}
+    hidden = {os.path.normcase(path) for path in settings.hidden_stores}
+    for place in sorted(found, key=lambda place: (_ORDER.index(place.kind), place.name.casefold(), place.path)):
+        key = os.path.normcase(place.real), place.usable
+        first = by_folder.setdefault(key, place)
+        if place.cap.loaded_by_claude and place.index_name == first.index_name:
+            first = first._replace(cap=place.cap)
+        is_hidden = first.hidden or not hidden.isdisjoint((os.path.normcase(place.path), key[0]))
+        by_folder[key] = first._replace(hidden=is_hidden)
+    return tuple(by_folder.values())

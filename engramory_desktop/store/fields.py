@@ -1,0 +1,94 @@
+"""A note's frontmatter. It looks like YAML, but agents write `description: Rule: grep first` and `PR #52 broke it`.
+
+So each line splits at its first colon, and every value stays a string.
+"""
+
+import json
+import re
+from typing import NamedTuple
+
+import frontmatter
+from frontmatter.default_handlers import BaseHandler
+
+from engramory_desktop.messages import Message, say
+
+_FENCE = re.compile(r"^-{3,}[ \t]*\r?$", re.MULTILINE)
+_BLOCK = re.compile(r"[>|][+\-\d]{0,2}")
+_DOUBLE_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_SINGLE_QUOTED = re.compile(r"'(?:[^']|'')*+'")
+_FIELD_BELOW_FENCE = re.compile(r"\s*(?:name|description|type|metadata)\s*:", re.IGNORECASE)
+_LATE_FENCE_LINES = 6
+
+
+class Fields(NamedTuple):
+    values: dict[str, str]
+    problem: Message | None = None
+
+
+class FlatHandler(BaseHandler):
+    FM_BOUNDARY = _FENCE
+    START_DELIMITER = END_DELIMITER = "---"
+
+    def load(self, fm: str) -> dict[str, str]:
+        top: dict[str, str] = {}
+        nested: dict[str, str] = {}
+        for key, value, below in _entries(fm.split("\n")):
+            if key == "metadata":
+                nested.update((inner, _value(text, more)) for inner, text, more in _entries(below))
+            elif text := _value(value, below):
+                top[key] = text
+        return nested | top
+
+
+def read_fields(text: str) -> Fields:
+    opening = _FENCE.search(text)
+    if opening is None:
+        return Fields({})
+    if opening.start() > 0:
+        line = text.count("\n", 0, opening.start()) + 1
+        if line <= _LATE_FENCE_LINES and _FIELD_BELOW_FENCE.match(text, opening.end()):
+            return Fields({}, say("Its frontmatter is not read: it starts on line {line}, not line 1.", line=line))
+        return Fields({})
+    if not _FENCE.search(text, opening.end()):
+        return Fields({}, say("Its frontmatter is not read: the closing --- is missing."))
+    metadata, _ = frontmatter.parse(text, handler=FlatHandler())
+    return Fields({key: str(value) for key, value in metadata.items()})
+
+
+def _entries(lines: list[str]) -> list[tuple[str, str, list[str]]]:
+    """Each `key: value` of the outermost level, with the lines indented below it."""
+    entries: list[tuple[str, str, list[str]]] = []
+    level, takes_lines = 0, False
+    for line in lines:
+        body = line.lstrip()
+        indent = len(line) - len(body)
+        key, colon, value = body.partition(":")
+        # Below a finished value, an indented `key: value` is a field that slipped, not more of that value.
+        is_field = bool(colon) and (indent <= level or (not takes_lines and key.isidentifier()))
+        if body.startswith("#") and indent <= level:
+            continue
+        if is_field or (colon and not entries):
+            value = value.strip()
+            entries.append((key.strip().strip("\"'").lower(), value, []))
+            level, takes_lines = indent, not value or bool(_BLOCK.fullmatch(value))
+        elif entries and (indent > level or not body):
+            entries[-1][2].append(line)
+    return entries
+
+
+def _value(first: str, below: list[str]) -> str:
+    rest = [line.strip() for line in below]
+    if _BLOCK.fullmatch(first):
+        return "\n".join(rest).strip() if first[0] == "|" else " ".join(filter(None, rest))
+    return _unquote(" ".join(filter(None, [first, *rest])))
+
+
+def _unquote(value: str) -> str:
+    if _SINGLE_QUOTED.fullmatch(value):
+        return value[1:-1].replace("''", "'")
+    if _DOUBLE_QUOTED.fullmatch(value):
+        try:
+            return str(json.loads(value, strict=False))
+        except ValueError:  # An escape that is none, as in a Windows path.
+            return value[1:-1]
+    return value

@@ -1,0 +1,39 @@
+"""Reading and measuring one index file."""
+
+import os
+from typing import NamedTuple
+
+from engramory_desktop.files.reading import MIB, as_text, open_regular
+from engramory_desktop.store.cap import Cap, Size, count_lines
+from engramory_desktop.store.model import Index
+
+_COUNTED_BYTES = 256 * MIB
+
+
+class IndexFile(NamedTuple):
+    gauge: Index
+    head: bytes  # The whole file, unless it is above the read limit.
+    info: os.stat_result
+
+    @property
+    def loaded_text(self) -> str:
+        """The lines above the cut."""
+        lines = as_text(self.head).replace("\r\n", "\n").split("\n")
+        return "\n".join(lines[: self.gauge.cut_line - 1] if self.gauge.cut_line else lines).strip()
+
+
+def read_index(path: str, cap: Cap, *, follow: bool = False) -> IndexFile:
+    """Raises OSError unless a regular file can be read there."""
+    file, info = open_regular(path, follow=follow)
+    with file:
+        head = file.read() if info.st_size <= cap.read_limit else file.read(cap.read_limit)
+        size = cap.measure(head)
+        if info.st_size > cap.read_limit:
+            newlines, last = 0, head
+            while file.tell() < _COUNTED_BYTES and (chunk := file.read(MIB)):
+                newlines, last = newlines + chunk.count(b"\n"), chunk
+            lines = size.lines + newlines + count_lines(last[-1:].strip(b"\n")) - count_lines(head[-1:].strip(b"\n"))
+            size = Size(lines, info.st_size, size.characters and size.characters + info.st_size - len(head))
+    level = cap.level(size)
+    cut = (cap.cut_line(head) or head.count(b"\n") + 1) if level == "over" else None
+    return IndexFile(Index(level, size, cut, info.st_mtime), head, info)

@@ -1,0 +1,86 @@
+"""Which files of a store are notes. Bounded, and no link is listed or followed."""
+
+import os
+import re
+import stat
+from collections import deque
+from itertools import islice
+from typing import NamedTuple
+
+from engramory_desktop.files.paths import is_link
+
+ENTRIES_PER_FOLDER = 2_000
+FOLDERS_PER_STORE = 500
+FOLDER_DEPTH = 3
+ARCHIVE, TEMPLATES = "archive", "templates"
+
+# As Syncthing, Dropbox, Nextcloud, ownCloud, Seafile and Nutstore name them.
+_CONFLICT_COPY = re.compile(
+    r"\.sync-conflict-\d|_conflict-\d{8}|NSConflict"
+    r"|[(（][^()]*(?:conflicted copy|case conflict|SFConflict|冲突副本)[^()]*[)）]",
+    re.IGNORECASE,
+)
+
+
+class Listing(NamedTuple):
+    files: dict[str, os.stat_result]  # By path below the store, with `/`.
+    folders: tuple[str, ...]  # Every folder that was read, the store first.
+    unreadable: tuple[str, ...]
+    truncated: bool
+
+
+def list_folder(folder: str) -> list[os.DirEntry[str]]:
+    """The first entries of a folder; none if it cannot be read."""
+    try:
+        return _entries(folder)[:ENTRIES_PER_FOLDER]
+    except (OSError, ValueError):
+        return []
+
+
+def list_store(root: str) -> Listing:
+    """Every markdown file, the index and the archive included. Raises OSError if the store itself is unreadable."""
+    files: dict[str, os.stat_result] = {}
+    folders: list[str] = []
+    unreadable: list[str] = []
+    truncated = False
+    pending = deque([(root, "")])
+    while pending and len(folders) < FOLDERS_PER_STORE:
+        folder, prefix = pending.popleft()
+        try:
+            entries = _entries(folder)
+        except OSError as error:
+            if not prefix:
+                raise
+            if not isinstance(error, FileNotFoundError):
+                unreadable.append(prefix)
+            continue
+        folders.append(folder)
+        truncated |= len(entries) > ENTRIES_PER_FOLDER
+        for entry in entries[:ENTRIES_PER_FOLDER]:
+            try:
+                if entry.is_dir(follow_symlinks=False):
+                    if _is_searched(entry.name, prefix) and not is_link(entry.stat(follow_symlinks=False)):
+                        pending.append((entry.path, f"{prefix}{entry.name}/"))
+                elif _is_note_name(entry.name) and stat.S_ISREG((info := entry.stat(follow_symlinks=False)).st_mode):
+                    files[prefix + entry.name] = info
+            except OSError:  # Gone since the folder was read.
+                continue
+    return Listing(files, tuple(folders), tuple(unreadable), truncated or bool(pending))
+
+
+def is_archived(file: str) -> bool:
+    return file.lower().startswith(ARCHIVE + "/")
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        return list(islice(entries, ENTRIES_PER_FOLDER + 1))
+
+
+def _is_searched(name: str, prefix: str) -> bool:
+    return prefix.count("/") < FOLDER_DEPTH and name[0] != "." and (bool(prefix) or name.lower() != TEMPLATES)
+
+
+def _is_note_name(name: str) -> bool:
+    # macOS leaves a `._name` beside each file that it copies to a foreign file system.
+    return name[-3:].lower() == ".md" and not name.startswith("._") and not _CONFLICT_COPY.search(name)

@@ -1,0 +1,92 @@
+"""A store and what a scan found in it, as immutable values that any thread may hold."""
+
+import os
+from typing import Literal, NamedTuple
+
+from engramory_desktop.files.paths import Identity
+from engramory_desktop.messages import Message, say
+from engramory_desktop.store.cap import Cap, Size
+
+MAX_NAMES = 5_000
+
+Kind = Literal["global", "pinned", "project", "claude-code", "folder"]
+State = Literal["ok", "warn", "over", "missing"]
+
+
+class Place(NamedTuple):
+    """Where a store is, and how it is measured."""
+
+    path: str
+    real: str
+    kind: Kind
+    name: str
+    index_name: str
+    cap: Cap
+    stranded: bool = False  # Its project is gone.
+    hidden: bool = False
+    usable: bool = True  # False for a project's store that is a link out of the project.
+
+    @property
+    def label(self) -> Message | str:
+        """The name, translatable where it is ours."""
+        return say("Global") if self.kind == "global" else self.name
+
+    @property
+    def index_path(self) -> str:
+        return self.path_of(self.index_name)
+
+    def path_of(self, file: str) -> str:
+        return os.path.join(self.path, *file.split("/"))
+
+
+class Note(NamedTuple):
+    file: str
+    name: str
+    description: str
+    type: str
+    modified: float
+    indexed: bool = False
+    visible: bool = False
+    problem: Message | None = None
+
+
+class Index(NamedTuple):
+    state: State = "missing"
+    size: Size = Size()
+    cut_line: int | None = None
+    modified: float = 0
+
+
+class Store(NamedTuple):
+    place: Place
+    identity: Identity | None = None  # Of the folder that was listed; None if none could be.
+    gauge: Index = Index()
+    notes: tuple[Note, ...] = ()
+    archive: tuple[Note, ...] = ()
+    truncated: bool = False
+    problem: Message | None = None
+
+    @property
+    def has_index(self) -> bool:
+        return self.gauge.state != "missing"
+
+    @property
+    def fullness(self) -> float:
+        """The largest share of any cap that the index takes; above 1 when it is over."""
+        limit = self.place.cap.fullest(self.gauge.size)
+        return self.gauge.size.of(limit.unit) / limit.most
+
+    @property
+    def modified(self) -> float:
+        return max(self.gauge.modified, 0, *(note.modified for note in self.notes))
+
+    @property
+    def past_cap(self) -> list[Note]:
+        return [note for note in self.notes if note.indexed and not note.visible]
+
+    def first_names(self, count: int = MAX_NAMES) -> "Store":
+        """The store cut to this many names, for display."""
+        if len(self.notes) + len(self.archive) <= count:
+            return self
+        notes = self.notes[:count]
+        return self._replace(notes=notes, archive=self.archive[: count - len(notes)], truncated=True)

@@ -1,0 +1,100 @@
+"""The pointers of an index: its links to local `.md` files and its wikilinks, outside code and comments."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline, link
+from markdown_it.token import Token
+
+from engramory_desktop.files.paths import is_within
+from engramory_desktop.store.note_types import type_named
+
+_WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\](?!\()")
+# CommonMark wants <…> around a name with spaces. Agents leave them out, and follow such links all the same.
+_SPACED_LINK = re.compile(r"\[[^\[\]\n]{0,300}\]\(([^()<>\n]{1,300}\.md)\)", re.IGNORECASE)
+_URL = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+class Pointer(NamedTuple):
+    line: int
+    target: str
+    wiki: bool
+    heading_type: str | None  # The type that the nearest heading above names.
+
+    def file_in(self, store: str) -> str | None:
+        """The file that a link names, relative to the store; None if it leaves the store."""
+        target = self.target
+        if os.path.isabs(target) or target.startswith(("/", "~/")):
+            full = os.path.normpath(os.path.expanduser(target))
+            return os.path.relpath(full, store).replace(os.sep, "/") if is_within(full, store) else None
+        file = posixpath.normpath(target)
+        return None if file.startswith("../") or file[1:2] == ":" else file
+
+
+def find_pointers(text: str) -> list[Pointer]:
+    parser = _parser()
+    pointers: list[Pointer] = []
+    heading_type, in_heading = None, False
+    # The parser takes a lone CR for a line end, which would shift the line numbers.
+    for token in parser.parse(text.replace("\r\n", "\n").replace("\r", " ")):
+        if in_heading:
+            heading_type = type_named("".join(child.content for child in token.children or ()))
+        in_heading = token.type == "heading_open"
+        if token.map and token.type in ("inline", "html_block"):
+            inline = token
+            if token.type == "html_block":
+                (inline,) = parser.parseInline(_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), token.content))
+            pointers += (
+                Pointer(token.map[0] + 1 + below, target, wiki, heading_type) for below, target, wiki in _links(inline)
+            )
+    return pointers
+
+
+def _links(inline: Token) -> Iterator[tuple[int, str, bool]]:
+    below = position = 0
+    for child in inline.children or ():
+        if "position" not in child.meta:
+            continue
+        below += inline.content.count("\n", position, child.meta["position"])
+        position = child.meta["position"]
+        if child.type == "wikilink":
+            if name := re.split(r"\\?\||#", child.content)[0].strip():
+                yield below, name, True
+        elif not _URL.match(address := str(child.attrs["href"])):
+            target = unquote(address.partition("#")[0]).replace("\\", "/")
+            if target.lower().endswith(".md") and "\0" not in target:
+                yield below, target, False
+
+
+def _pointer_rule(state: StateInline, silent: bool) -> bool:
+    """The link rule, plus wikilinks, noting where each starts: inline tokens carry no position of their own."""
+    start, first_new = state.pos, len(state.tokens)
+    if state.src[start] != "[":
+        return False
+    if not silent and (found := _WIKILINK.match(state.src, start, state.posMax)):
+        state.push("wikilink", "", 0).content = found[1]
+        state.pos = found.end()
+    elif not link(state, silent):
+        if silent or not (found := _SPACED_LINK.match(state.src, start, state.posMax)):
+            state.pos = start
+            return False
+        state.push("spaced_link", "", 0).attrs = {"href": found[1].strip()}
+        state.pos = found.end()
+    if not silent:
+        next(token for token in state.tokens[first_new:] if token.type != "text").meta["position"] = start
+    return True
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable("table")
+    parser.inline.ruler.at("link", _pointer_rule)
+    parser.parse("[a](b)")  # Its rule tables are built at first use, which two threads must not share.
+    return parser

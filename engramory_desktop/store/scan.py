@@ -1,0 +1,154 @@
+"""Reading a store. A rescan parses only the files that changed."""
+
+import os
+import posixpath
+import time
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
+from engramory_desktop.files.reading import MIB, as_text, read_head
+from engramory_desktop.messages import Message, cause, say
+from engramory_desktop.store.fields import read_fields
+from engramory_desktop.store.index import read_index
+from engramory_desktop.store.listing import is_archived, list_store
+from engramory_desktop.store.model import Index, Note, Place, Store
+from engramory_desktop.store.note_types import UNTYPED, type_named
+from engramory_desktop.store.pointers import Pointer, find_pointers
+
+NOTE_HEAD = 64 * 1024
+# File times are coarse, so a file this fresh could change again without its stamp changing.
+_SETTLED_SECONDS = 2
+
+
+class Scanner:
+    """Scans one store, from one thread at a time."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.folders: tuple[str, ...] = ()  # Those that the last scan read.
+        self._notes: dict[str, tuple[Stamp, Note]] = {}
+        self._pointers: tuple[bytes, list[Pointer]] = b"", []
+
+    def scan(self) -> Store:
+        place, self.folders = self.place, ()
+        if not place.usable:
+            reason = say(
+                "This store is not used: it is a link to {real}, outside its project.", real=shorten(place.real)
+            )
+            return Store(place, problem=reason)
+        try:
+            listed_as = identity(place.real)
+            listing = list_store(place.real)
+        except FileNotFoundError:
+            return Store(place, problem=say("This folder does not exist. It is shown again as soon as it does."))
+        except OSError as error:
+            return Store(place, problem=say("This folder cannot be read: {cause}.", cause=cause(error)))
+        self.folders = listing.folders
+        gauge, pointers, problem = self._read_index()
+        known, self._notes = self._notes, {}
+        found = [
+            self._note(file, info, known.get(file))
+            for file, info in sorted(listing.files.items())
+            if not self._is_index(file, listing.files)
+        ]
+        notes = _with_pointers([note for note in found if not is_archived(note.file)], pointers, gauge, place)
+        archive = tuple(note for note in found if is_archived(note.file))
+        if listing.unreadable and problem is None:
+            problem = say("The folder {folder} cannot be read, so its notes are missing.", folder=listing.unreadable[0])
+        return Store(place, listed_as, gauge, notes, archive, listing.truncated, problem)
+
+    def _is_index(self, file: str, files: dict[str, os.stat_result]) -> bool:
+        name = self.place.index_name
+        if file == name or file.casefold() != name.casefold():
+            return file == name
+        return name not in files and os.path.exists(os.path.join(self.place.real, name))
+
+    def _read_index(self) -> tuple[Index, list[Pointer], Message | None]:
+        name = self.place.index_name
+        path = os.path.join(self.place.real, name)
+        try:
+            index = read_index(path, self.place.cap)
+        except FileNotFoundError:
+            return Index(), [], say("There is no {index} here, so agents load nothing from this store.", index=name)
+        except OSError as error:
+            if path_is_link(path):
+                return Index(), [], say("{index} is a link, so it is neither read nor given to agents.", index=name)
+            return Index(), [], say("{index} cannot be read: {cause}.", index=name, cause=cause(error))
+        if index.head != self._pointers[0]:
+            self._pointers = index.head, find_pointers(as_text(index.head))
+        problem = None
+        if len(index.head) < index.gauge.size.bytes:
+            problem = say("Only the first {size} MiB of {index} were read.", size=len(index.head) // MIB, index=name)
+        elif _is_foreign(as_text(index.head)):
+            problem = say("{index} is not UTF-8, so agents may misread it. Save it as UTF-8.", index=name)
+        return index.gauge, self._pointers[1], problem
+
+    def _note(self, file: str, info: os.stat_result, known: tuple[Stamp, Note] | None) -> Note:
+        now = stamp_of(info)
+        note = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
+        if abs(time.time() - info.st_mtime) > _SETTLED_SECONDS:
+            self._notes[file] = now, note
+        return note
+
+
+def _read_note(root: str, file: str, info: os.stat_result) -> Note:
+    try:
+        text = as_text(read_head(os.path.join(root, file), NOTE_HEAD, follow=False)[0])
+        fields, problem = read_fields(text)
+        if _is_foreign(text[:-1]):  # The last character may have been cut in two.
+            problem = say("It is not UTF-8, so agents may misread it. Save it as UTF-8.")
+    except OSError as error:
+        fields, problem = {}, say("It cannot be read: {cause}.", cause=cause(error))
+    folder, slash, _ = file.partition("/")
+    kind = type_named(fields.get("type", "")) or (type_named(folder) if slash else None) or UNTYPED
+    name = fields.get("name") or posixpath.basename(file)[:-3]
+    return Note(file, name, fields.get("description", ""), kind, info.st_mtime, problem=problem)
+
+
+def _is_foreign(text: str) -> bool:
+    return "\ufffd" in text or "\0" in text
+
+
+def _with_pointers(notes: list[Note], pointers: list[Pointer], gauge: Index, place: Place) -> tuple[Note, ...]:
+    first_line: dict[str, int] = {}
+    heading_type: dict[str, str] = {}
+    for pointer, file in _resolve(pointers, notes, place):
+        first_line.setdefault(file, pointer.line)
+        if pointer.heading_type:
+            heading_type.setdefault(file, pointer.heading_type)
+    return tuple(
+        note._replace(
+            type=heading_type.get(note.file, UNTYPED) if note.type == UNTYPED else note.type,
+            indexed=True,
+            visible=gauge.cut_line is None or first_line[note.file] < gauge.cut_line,
+        )
+        if note.file in first_line
+        else note
+        for note in notes
+    )
+
+
+def _resolve(pointers: Iterable[Pointer], notes: list[Note], place: Place) -> Iterator[tuple[Pointer, str]]:
+    files = {note.file for note in notes}
+    by_path = {_fold(note.file): note.file for note in notes}
+    # Later entries win: a path over a bare file name over a `name`, and a shallow file over a deep one.
+    deepest_first = sorted(notes, key=lambda note: -note.file.count("/"))
+    by_wikilink = {_fold(note.name): note.file for note in deepest_first}
+    by_wikilink |= {_fold(posixpath.basename(note.file)[:-3]): note.file for note in deepest_first}
+    by_wikilink |= {path[:-3]: file for path, file in by_path.items()}
+    for pointer in pointers:
+        if pointer.wiki:
+            exact = pointer.target + ".md"
+            file = exact if exact in files else by_wikilink.get(_fold(pointer.target).removesuffix(".md"))
+        else:
+            file = pointer.file_in(place.path) or pointer.file_in(place.real)
+            if file and file not in files:  # Another spelling counts if the file system takes it.
+                other = by_path.get(_fold(file))
+                file = other if other and os.path.lexists(os.path.join(place.real, file)) else None
+        if file:
+            yield pointer, file
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
