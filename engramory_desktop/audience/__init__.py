@@ -1,0 +1,1 @@
+"""What a guest's conversation is refused."""

@@ -1,0 +1,1 @@
+"""The `engramory` command."""

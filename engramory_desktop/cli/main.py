@@ -1,0 +1,164 @@
+"""The `engramory` command."""
+
+import io
+import json
+import locale
+import os
+import sys
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from engramory_desktop import __version__
+from engramory_desktop.cli import report, serving
+from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.service.facade import Service
+from engramory_desktop.service.instance import ALREADY_RUNNING
+
+USAGE, UNREADABLE = 64, 66
+_CHECK_STATUS = {"ok": 0, "warn": 1, "over": 2}
+
+
+def _examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  engramory {line}" for line in lines)
+
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=_examples("status", "check .engramory-memory/MEMORY.md", "init ."),
+)
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Gauge and guard the markdown memory of AI agents. `engramory-desktop` starts the tray app."""
+    if version or context.invoked_subcommand is None:
+        print(f"engramory {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+@app.command(epilog=_examples("serve"))
+def serve() -> None:
+    """Watch the stores and serve the guard socket, with no tray."""
+    if not serving.serve(Service(os.environ)):
+        _warn(ALREADY_RUNNING)
+        raise typer.Exit(1)
+
+
+@app.command(epilog=_examples("status", "status ~/notes/memory --json"))
+def status(
+    stores: Annotated[list[str] | None, typer.Argument(metavar="[STORE]...", help="Only these folders.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Include hidden stores.")] = False,
+) -> None:
+    """Show the gauges and notes of every known store."""
+    service = Service(os.environ)
+    survey, running = service.survey(stores or ()), service.is_running()
+    shown = report.within_name_bound([store for store in survey.stores if everything or not store.place.hidden])
+    for notice in survey.notices:
+        _warn(notice)
+    if as_json:
+        for store in shown:
+            if not store.place.usable:
+                _warn(f"{store.place.path}: {store.problem}")
+        listed = [report.store_json(store) for store in shown if store.place.usable]
+        print(json.dumps({"running": running, "socket": service.folders.socket, "stores": listed}, indent=2))
+    else:
+        console = Console(soft_wrap=True, highlight=False)
+        for store in shown:
+            report.print_store(console, store)
+            print()
+        if not survey.stores:
+            print("No memory store yet. `engramory init` makes the global one.")
+        if hidden := len(survey.stores) - len(shown):
+            print(f"Hidden stores: {hidden}. --all shows them.")
+        print(f"The app is running, on {service.folders.socket}." if running else "The app is not running.")
+    if unread := [store for store in shown if stores and store.identity is None]:
+        _warn(f"{unread[0].place.path}: {unread[0].problem}")
+        raise typer.Exit(UNREADABLE)
+
+
+@app.command(epilog=_examples("check ~/.dsh/.engramory-memory/MEMORY.md"))
+def check(index: Annotated[str, typer.Argument(metavar="INDEX", help="An index file.")]) -> None:
+    """Measure one index against its cap.
+
+    Exits 0 within limits, 1 near the cap, 2 over it, 64 on wrong usage, 66 if it cannot be read.
+    """
+    service = _service()
+    try:
+        gauge, cap = service.measure(index)
+    except OSError as error:
+        inside = os.path.join(index, service.command_settings().index_name)
+        _warn(f"Cannot read {index}: {cause(error)}." + (f" Did you mean {inside}?" if os.path.isdir(index) else ""))
+        raise typer.Exit(UNREADABLE) from None
+    line = f"{gauge.state.upper()}: {report.figures(gauge.size, cap)}."
+    if gauge.cut_line:
+        line += f" {cap.excess(gauge.size)}, so agents see nothing from line {gauge.cut_line} on."
+    print(line + (" Compact it soon." if gauge.state == "warn" else ""))
+    raise typer.Exit(_CHECK_STATUS[gauge.state])
+
+
+@app.command(epilog=_examples("init", "init ~/src/shop-api"))
+def init(
+    project: Annotated[str | None, typer.Argument(metavar="[PROJECT]", help="A project's folder.")] = None,
+) -> None:
+    """Make the global store, or a project's, which is then git-ignored."""
+    place, made = _service().create_store(project, _system_language())
+    print(f"Created {place.index_path}" if made else f"{place.index_path} exists already, and was left as it is.")
+
+
+@app.command(epilog=_examples("context", "context --cwd ~/src/shop-api --host claude-code"))
+def context(
+    cwd: Annotated[str, typer.Option(metavar="DIR", help="The conversation's directory.")] = ".",
+    host: Annotated[str, typer.Option("--host", metavar="HOST", help="The agent's host.")] = "dsh",
+) -> None:
+    """Print what the owner's agent would be given of its memory."""
+    if not os.path.isdir(os.path.expanduser(cwd)):
+        raise UserError(say("{path} is not a folder.", path=cwd))
+    print(_service().owner_context(cwd, host))
+
+
+@app.command(epilog=_examples("hook-command"))
+def hook_command() -> None:
+    """Print the command to give Claude Code as its PreToolUse hook."""
+    print(_service().hook_command_line("claude-code"))
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        return int(app(prog_name="engramory", standalone_mode=False) or 0)
+    except typer.TyperException as error:  # Its own status, 2, would read as "over the cap".
+        _warn(f"{error.format_message()} See `engramory --help`.")
+        return USAGE
+    except typer.Abort:
+        return 130
+    except UserError as error:
+        _warn(error)
+    except OSError as error:
+        _warn(f"{error.filename}: {cause(error)}" if error.filename else cause(error))
+    return 1
+
+
+def _service() -> Service:
+    service = Service(os.environ)
+    for complaint in service.command_settings().complaints:
+        _warn(complaint)
+    return service
+
+
+def _system_language() -> str:
+    named = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
+    return named or (locale.getlocale()[0] or "").replace("Chinese", "zh")
+
+
+def _warn(problem: object) -> None:
+    print(f"engramory: {report.printable(str(problem))}", file=sys.stderr)

@@ -1,0 +1,92 @@
+"""Stores as JSON and as text."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.store.cap import Cap, Size
+from engramory_desktop.store.model import MAX_NAMES, Note, Store
+from engramory_desktop.store.note_types import TYPES, UNTYPED
+
+_COLOURS = {"ok": "green", "warn": "yellow", "over": "red"}
+_BAR = 20
+
+
+def within_name_bound(stores: Sequence[Store]) -> list[Store]:
+    shown, room = [], MAX_NAMES
+    for store in stores:
+        shown.append(store.first_names(room))
+        room -= len(shown[-1].notes) + len(shown[-1].archive)
+    return shown
+
+
+def store_json(store: Store) -> dict[str, object]:
+    place, gauge = store.place, store.gauge
+    most = {limit.unit: limit.most for limit in place.cap.limits}
+    index = {
+        "state": gauge.state,
+        "lines": gauge.size.lines,
+        "bytes": gauge.size.bytes,
+        "maxLines": most["lines"],
+        "maxBytes": place.cap.max_bytes,
+        "cutLine": gauge.cut_line,
+    }
+    if "characters" in most:
+        index |= {"characters": gauge.size.characters, "maxCharacters": most["characters"]}
+    return {
+        "path": place.path,
+        "kind": place.kind,
+        "name": place.name,
+        "stranded": place.stranded,
+        "truncated": store.truncated,
+        "index": index,
+        "notes": [_note_json(note) for note in store.notes],
+        "archive": [{"file": note.file, "name": note.name} for note in store.archive],
+    } | ({"problem": str(store.problem)} if store.problem else {})
+
+
+def _note_json(note: Note) -> dict[str, object]:
+    fields = {key: getattr(note, key) for key in ("file", "name", "description", "type", "indexed", "visible")}
+    return fields | ({"problem": str(note.problem)} if note.problem else {})
+
+
+def figures(size: Size, cap: Cap) -> str:
+    return ", ".join(f"{size.of(limit.unit)} / {limit.most} {limit.unit}" for limit in cap.limits)
+
+
+def printable(text: str) -> str:
+    """A name comes from an agent, and may hold what a terminal would obey."""
+    return "".join(
+        letter if letter.isprintable() or letter == "\u3000" else "?" for letter in " ".join(text.split("\n"))
+    )
+
+
+def print_store(console: Console, store: Store) -> None:
+    place = store.place
+    kind = f"{place.kind}, stranded" if place.stranded else place.kind
+    console.print(
+        Text.assemble((printable(place.name), "bold"), f"  {printable(shorten(place.path))}  ", (kind, "dim"))
+    )
+    for limit in place.cap.limits if store.has_index else ():
+        amount = store.gauge.size.of(limit.unit)
+        filled = min(_BAR, round(_BAR * amount / limit.most))
+        bar = ("#" * filled, _COLOURS[limit.level(store.gauge.size)]), ("." * (_BAR - filled), "dim")
+        console.print(Text.assemble("  ", *bar, f" {amount} / {limit.most} {limit.unit}"))
+    warnings = [str(store.problem)] if store.problem else []
+    if store.gauge.cut_line:
+        warnings.append(f"Over the cap: agents see nothing from line {store.gauge.cut_line} on.")
+    if store.truncated:
+        warnings.append("There is more here than can be listed.")
+    for warning in warnings:
+        console.print(Text(f"  {printable(warning)}", "red"))
+    for group in (*TYPES, UNTYPED):
+        if notes := [note for note in store.notes if note.type == group]:
+            console.print(Text(f"  {group} ({len(notes)})", "cyan"))
+        for note in notes:
+            mark = "" if note.visible else "  past the cap" if note.indexed else "  not in the index"
+            problem = f"  {note.problem}" if note.problem else ""
+            console.print(Text.assemble(f"    {printable(note.name)}", (mark + problem, "yellow")))
+    if store.archive:
+        console.print(Text(f"  archive ({len(store.archive)})", "dim"))

@@ -1,0 +1,23 @@
+"""Tool arguments arrive unvalidated."""
+
+from collections.abc import Mapping
+
+Arguments = Mapping[str, object]
+
+_PATH_KEYS = ("file_path", "path", "notebook_path", "filePath", "absolute_path", "dir_path", "cd")
+
+
+def text(arguments: Arguments, key: str) -> str | None:
+    value = arguments.get(key)
+    return value if isinstance(value, str) else None
+
+
+def paths(arguments: Arguments, *keys: str) -> tuple[str, ...]:
+    """The usable paths under these keys; without keys, under any that tools are known to use."""
+    values = (text(arguments, key) for key in keys or _PATH_KEYS)
+    return tuple(dict.fromkeys(value for value in values if value and "\0" not in value))
+
+
+def is_set(arguments: Arguments, key: str) -> bool:
+    # A host either coerces an odd value or refuses the call, so taking it for true can only be cautious.
+    return bool(arguments.get(key))

@@ -1,0 +1,56 @@
+"""What dsh's own files say: its workspaces, and its user's language."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from engramory_desktop.files.reading import MIB, as_text, read_json_object, read_whole
+from engramory_desktop.store.listing import list_folder
+
+
+def workspaces(home: str) -> list[str]:
+    table = _at(read_json_object(os.path.join(home, "storages", "workspace.json")), "tables", "workspaces")
+    found = (_at(row, "path") for row in (table.values() if isinstance(table, dict) else ()))
+    return [
+        os.path.normpath(path) for path in found if isinstance(path, str) and os.path.isabs(path) and "\0" not in path
+    ]
+
+
+def language(home: str) -> str | None:
+    return next((found for found in _preferences(home) if isinstance(found, str) and found.strip()), None)
+
+
+def _preferences(home: str) -> Iterator[object]:
+    profiles = sorted((entry.path for entry in list_folder(os.path.join(home, "profiles"))), key=_interactive_first)
+    for folder in (home, *profiles):  # The home's patch is applied last, so it wins.
+        rows = _yaml_about_locale(os.path.join(folder, "cordis.patch.yml"))
+        for row in reversed(rows) if isinstance(rows, list) else ():
+            if _at(row, "id") == "locale":
+                yield _at(row, "config", "preference")
+    yield _at(_yaml_about_locale(os.path.join(home, "settings.yaml")), "locale", "preference")
+
+
+def _interactive_first(profile: str) -> tuple[bool, str]:
+    return os.path.basename(profile) not in ("desktop", "web"), profile
+
+
+def _yaml_about_locale(path: str) -> Any:
+    try:
+        text = as_text(read_whole(path, MIB))
+    except OSError:
+        return None
+    if "locale" not in text:  # Spares most launches the import.
+        return None
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        return YAML().load(text)  # The round-trip loader keeps `!!js` tags as data.
+    except (YAMLError, ValueError, RecursionError):
+        return None
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

@@ -1,0 +1,1 @@
+"""The Qt-free service that every face shares."""

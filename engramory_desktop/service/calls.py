@@ -1,0 +1,40 @@
+"""Who is asking, and what they are answered."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from engramory_desktop.files.paths import is_network, resolve
+
+
+class Caller(NamedTuple):
+    host: str
+    cwd: str | None  # Absolute.
+    env: Mapping[str, str]
+
+
+class Decision(NamedTuple):
+    reason: str | None = None  # Set on a denial.
+    notice: str | None = None
+    index_file: str | None = None  # The index whose cap denied the write, or that the allowed write changes.
+    exemptible: bool = False  # It was taken for an index only because of its name.
+
+
+class Target(NamedTuple):
+    spelt: str
+    real: str
+
+
+def directory(value: object) -> str | None:
+    """A working directory, if the value can be one."""
+    usable = isinstance(value, str) and "\0" not in value and (os.path.isabs(value) or is_network(value))
+    return str(value) if usable else None
+
+
+def locate(path: str, cwd: str | None) -> Target | None:
+    """None for a relative path with no directory to go by: the app's own is never used."""
+    if not (os.path.isabs(path) or is_network(path)):
+        if cwd is None:
+            return None
+        path = os.path.join(cwd, path)
+    return Target(path, resolve(path))

@@ -1,0 +1,154 @@
+"""The one running instance: it watches the stores and serves the socket, with or without a tray."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, Protocol
+
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.writing import make_private_folder
+from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.service.alerts import Alert, Alerts
+from engramory_desktop.service.calls import Caller, Decision
+from engramory_desktop.service.facade import Service
+from engramory_desktop.service.hook import answer_hook
+from engramory_desktop.service.instance import LAUNCH_METHOD
+from engramory_desktop.service.methods import public_methods
+from engramory_desktop.service.monitor import Monitor, Survey
+from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.discovery import Found
+from engramory_desktop.store.model import Store
+from engramory_desktop.wire.listener import listen
+from engramory_desktop.wire.server import Server
+
+RECENT_DENIALS = 50
+_REMEMBERED_DIRECTORIES = 1000
+
+
+class Denial(NamedTuple):
+    time: float
+    host: str
+    summary: str  # The reason without its advice, which quotes the index.
+    path: str | None
+    exemptible: bool
+
+
+class Snapshot(NamedTuple):
+    """Everything that a face shows."""
+
+    settings: Settings
+    stores: tuple[Store, ...] = ()
+    notices: tuple[Message, ...] = ()
+    complete: bool = False
+    guard_problem: Message | None = None
+    denials: tuple[Denial, ...] = ()  # Newest first.
+
+
+class Face(Protocol):
+    """Called from the service's threads."""
+
+    def show_snapshot(self, snapshot: Snapshot) -> None: ...
+
+    def show_alert(self, alert: Alert) -> None: ...
+
+    def meet_launch(self, has_display: bool, wants_window: bool) -> bool:
+        """The app was started a second time. Returns True if this instance ends to make way."""
+
+
+class Daemon:
+    def __init__(self, service: Service, face: Face, clock: Callable[[], float] = time.monotonic) -> None:
+        self._service = service
+        self._face = face
+        self._alerts = Alerts(clock)
+        self._monitor = Monitor(service.settings_file, self._find, service.workers, self._on_turn)
+        self._server: Server | None = None
+        self._guard_problem: Message | None = None
+        self._denials: tuple[Denial, ...] = ()
+        self._directories: set[str] = set()
+        self.snapshot = Snapshot(service.settings_file.current())
+
+    def __enter__(self) -> "Daemon":
+        # Python hands the interpreter over every 5 ms, which a guard call would wait for at each step during a scan.
+        sys.setswitchinterval(0.0005)
+        with contextlib.suppress(OSError):  # So that a settings file made by hand is seen at once.
+            make_private_folder(self._service.folders.config)
+        self._keep_listening()
+        self.snapshot = self.snapshot._replace(guard_problem=self._guard_problem)
+        self._monitor.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._monitor.stop()
+        if self._server:
+            self._server.close()
+
+    def look_again(self) -> None:
+        self._monitor.look_again()
+
+    def _find(self, settings: Settings) -> Found:
+        found = self._service.found = self._service.catalog.find(settings)
+        return found
+
+    def _keep_listening(self) -> None:
+        """Also after the socket's file was deleted, or what stood in its way has gone."""
+        if self._server:
+            if self._server.listener.is_reachable():
+                return
+            self._server.close()
+        methods = public_methods(self._check, self._context)
+        methods[LAUNCH_METHOD] = lambda params: {
+            "leaving": self._face.meet_launch(params.get("display") is True, params.get("window") is True)
+        }
+        address = self._service.folders.socket
+        try:
+            self._server, self._guard_problem = Server(listen(address), methods, self._answer_hook), None
+        except OSError as error:
+            problem = say("The guard cannot listen on {path}: {cause}.", path=shorten(address), cause=cause(error))
+            self._server, self._guard_problem = None, problem
+
+    def _answer_hook(self, fields: list[str], payload: bytes) -> bytes:
+        try:
+            return answer_hook(self._check, self._service.gate.is_social, fields, payload)
+        except (UserError, ValueError) as error:
+            raise ConnectionAbortedError from error  # The relay then decides, and reports, by itself.
+
+    def _check(self, caller: Caller, tool: object, arguments: object) -> Decision:
+        self._meet(caller)
+        decision = self._service.gate.check(caller, tool, arguments)
+        if decision.reason:
+            summary = decision.reason.partition("\n")[0].partition(". ")[0].removesuffix(".") + "."
+            denial = Denial(time.time(), caller.host[:60], summary, decision.index_file, decision.exemptible)
+            self._denials = (denial, *self._denials[: RECENT_DENIALS - 1])
+            self._monitor.wake()
+        if decision.index_file:
+            (self._alerts.denied if decision.reason else self._alerts.passed)(decision.index_file)
+        return decision
+
+    def _context(self, caller: Caller) -> tuple[str, bool]:
+        self._meet(caller)
+        return self._service.gate.context(caller)
+
+    def _meet(self, caller: Caller) -> None:
+        if caller.cwd and caller.cwd not in self._directories:
+            if len(self._directories) >= _REMEMBERED_DIRECTORIES:
+                self._directories.clear()
+            self._directories.add(caller.cwd)
+            self._service.workers.submit(f"meet {caller.cwd}", partial(self._add_project, caller.cwd))
+
+    def _add_project(self, cwd: str) -> None:
+        self._service.catalog.add_project(cwd)
+        self.look_again()
+
+    def _on_turn(self, survey: Survey) -> None:
+        self._keep_listening()
+        settings = self._service.settings_file.current()
+        notices = settings.complaints + survey.notices
+        snapshot = Snapshot(settings, survey.stores, notices, survey.complete, self._guard_problem, self._denials)
+        if snapshot != self.snapshot:
+            self.snapshot = snapshot
+            self._face.show_snapshot(snapshot)
+        for alert in self._alerts.due(survey.stores):
+            if settings.notifications:
+                self._face.show_alert(alert)

@@ -1,0 +1,116 @@
+"""The service as a library: what a command or the window can ask for, whether or not the app is running."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import engramory_desktop
+from engramory_desktop.files.reading import MIB, as_text, read_head
+from engramory_desktop.hosts.dsh import home as dsh_home
+from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.service.calls import Caller, locate
+from engramory_desktop.service.catalog import Catalog
+from engramory_desktop.service.gate import Gate
+from engramory_desktop.service.log import log_guard_failure
+from engramory_desktop.service.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
+from engramory_desktop.service.workers import Workers
+from engramory_desktop.settings.file import SettingsFile
+from engramory_desktop.settings.folders import absolute, app_folders
+from engramory_desktop.settings.schema import Settings, language_of, with_overrides
+from engramory_desktop.store import claude_memory, places
+from engramory_desktop.store.cap import Cap, cap_for
+from engramory_desktop.store.creating import create_store, prepare_project
+from engramory_desktop.store.discovery import Found
+from engramory_desktop.store.index import read_index
+from engramory_desktop.store.model import Index, Place, Store
+from engramory_desktop.store.opening import checked_path
+from engramory_desktop.store.scan import Scanner
+from engramory_desktop.wire.jsonrpc import call
+
+PREVIEW_LIMIT = MIB
+_PROBE_SECONDS = 1.0
+
+
+class Service:
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self.environ = environ
+        self.folders = app_folders(environ)
+        self.settings_file = SettingsFile(self.folders)
+        self.workers = Workers()
+        self.catalog = Catalog(self.folders, environ, partial(Workers().gather, patience=_PROBE_SECONDS))
+        self.found: Found | None = None  # The running app keeps this current.
+        self.gate = Gate(self.folders, self.settings_file, environ, self._known_stores, log_guard_failure)
+
+    def command_settings(self) -> Settings:
+        return with_overrides(self.settings_file.current(), self.environ)
+
+    def is_running(self) -> bool:
+        try:
+            return bool(call(self.folders.socket, "hello", {}, 2))
+        except OSError:
+            return False
+
+    def language(self, system: str) -> str:
+        """`zh` or `en`: the setting, else dsh's, else the system's."""
+        chosen = self.settings_file.current().language or dsh_home.language(self.catalog.homes.dsh)
+        return language_of(chosen or system)
+
+    def survey(self, folders: Sequence[str] = ()) -> Survey:
+        """Scan every known store once, or only the folders named."""
+        settings = self.command_settings()
+        found = self.catalog.find(settings)
+        if folders:
+            named = [places.folder_place(absolute(folder), settings, self.catalog.homes) for folder in folders]
+            known = {place.real: place._replace(hidden=False) for place in found.places if place.usable}
+            found = Found(tuple({place.real: known.get(place.real, place) for place in named}.values()), ())
+        scans = self.workers.gather({place.path: Scanner(place).scan for place in found.places}, TIMEOUT_SECONDS)
+        stores = tuple(scans.get(place.path) or Store(place, problem=TIMED_OUT) for place in found.places)
+        return Survey(stores, settings.complaints + found.notices, complete=True)
+
+    def measure(self, path: str) -> tuple[Index, Cap]:
+        """One index file, by its store's own measure. Raises OSError if it cannot be read."""
+        cwd = os.getcwd()
+        spelt, real = locate(os.path.expanduser(path), cwd) or (path, path)
+        own = claude_memory.own_folder_of(spelt, real, self.catalog.homes.claude, cwd, self.environ)
+        cap = cap_for(self.command_settings(), own in (os.path.dirname(spelt), os.path.dirname(real)))
+        return read_index(real, cap, follow=True).gauge, cap
+
+    def owner_context(self, cwd: str, host: str) -> str:
+        return self.gate.context(Caller(host, absolute(cwd), self.environ), for_owner=True)[0]
+
+    def create_store(self, project: str | None, system_language: str) -> tuple[Place, bool]:
+        """The global store, or a project's. Says whether it had to be made."""
+        settings = self.command_settings()
+        if project is None:
+            place = places.global_place(settings, self.catalog.homes)
+        else:
+            place = places.place_at(prepare_project(absolute(project), self.folders.locks), "project", settings)
+        made = create_store(place, self.folders.locks, self.language(system_language) == "zh", settings.companion)
+        if project is not None:
+            self.catalog.add_project(absolute(project))
+        return place, made
+
+    def preview(self, store: Store, file: str) -> tuple[str, bool]:
+        """A note's text, and whether that is all of it."""
+        path = checked_path(store, file)
+        try:
+            data, info = read_head(path, PREVIEW_LIMIT, follow=False)
+        except OSError as error:
+            raise UserError(say("{index} cannot be read: {cause}.", index=file, cause=cause(error)), path) from error
+        return as_text(data), info.st_size <= PREVIEW_LIMIT
+
+    def hook_command(self, host: str) -> list[str]:
+        """The quickest way to run `engramory-hook`, with this installation's folders spelt out."""
+        relay = os.path.join(os.path.dirname(engramory_desktop.__file__), "relay.py")
+        options = (part for name, path in self.folders._asdict().items() for part in (f"--{name}", path))
+        return [sys.executable, "-I", "-S", relay, host, *options]
+
+    def hook_command_line(self, host: str) -> str:
+        return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(self.hook_command(host))
+
+    def _known_stores(self) -> list[str]:
+        found = self.found or self.catalog.find(self.settings_file.current())
+        return [place.path for place in found.places if place.usable]

@@ -1,0 +1,85 @@
+"""File-system watches on a set of folders, and noticing when one has silently died."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from watchdog import events
+from watchdog.observers.api import BaseObserver, ObservedWatch
+
+from engramory_desktop.files.paths import Identity, identity
+
+# On Linux a recursive watch crawls the whole tree, so each folder that the scan read gets a watch of its own.
+RECURSIVE = sys.platform != "linux"
+MAX_FOLDERS = 64
+# Not the events that our own reads cause. An overflow is reported only if it is asked for.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+    events.EventsLostEvent,
+]
+log = logging.getLogger(__name__)
+
+
+class Watches(events.FileSystemEventHandler):
+    """Calls `on_change` for any event in its folders. Used from one thread at a time."""
+
+    def __init__(self, observer: BaseObserver, on_change: Callable[[], None], *, recursive: bool = RECURSIVE) -> None:
+        self._observer = observer
+        self._on_change = on_change
+        self._recursive = recursive
+        self._armed: dict[str, tuple[Identity | None, ObservedWatch]] = {}
+        self._complete = False
+        self._warned = False
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        self._on_change()
+
+    def are_sound(self) -> bool:
+        """False if a change could have gone unseen."""
+        return self._complete and not self._dead()
+
+    def cover(self, folders: Sequence[str]) -> bool:
+        """Watch these folders and no others. Returns whether a watch is new, and so may have missed something."""
+        needed = folders[:1] if self._recursive else folders
+        wanted = needed[:MAX_FOLDERS]
+        for folder in {*self._dead(), *(self._armed.keys() - wanted)}:
+            # Scheduling a folder again does nothing until its dead watch is gone.
+            self._release(self._armed.pop(folder)[1])
+        added = [self._arm(folder) for folder in wanted if folder not in self._armed]
+        self._complete = len(self._armed) == len(needed) > 0
+        return any(added)
+
+    def _dead(self) -> list[str]:
+        # Neither sign is enough: a renamed folder keeps its emitter, and a re-created one may get its old inode.
+        armed = self._armed.items()
+        return [folder for folder, (was, watch) in armed if identity(folder) != was or not self._is_alive(watch)]
+
+    def _is_alive(self, watch: ObservedWatch) -> bool:
+        emitter = self._observer._emitter_for_watch.get(watch)  # The public `emitters` would be a search per watch.
+        return emitter is not None and emitter.is_alive() and emitter.should_keep_running()
+
+    def _arm(self, folder: str) -> bool:
+        found = identity(folder)
+        try:
+            watch = self._observer.schedule(self, folder, recursive=self._recursive, event_filter=_EVENTS)
+        except (OSError, RuntimeError) as error:
+            if os.path.isdir(folder) and not self._warned:
+                self._warned = True
+                log.warning("Cannot watch %s, so it is polled: %s", folder, error)
+            return False
+        self._armed[folder] = found, watch
+        return True
+
+    def _release(self, watch: ObservedWatch) -> None:
+        # Nested stores share a watch. The other store finds it dead at its next check, and arms it again.
+        try:
+            self._observer.unschedule(watch)
+        except KeyError:
+            return

@@ -1,0 +1,89 @@
+"""Background jobs that may hang on a drive without holding up the others."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
+
+T = TypeVar("T")
+_STUCK_SECONDS = 0.05
+log = logging.getLogger(__name__)
+
+
+class Workers:
+    """One thread does the jobs in turn, and another joins in whenever all are stuck.
+
+    Two jobs with the same key never run at once, and at most one waits.
+    """
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._queue: OrderedDict[str, Callable[[], None]] = OrderedDict()
+        self._running: dict[str, float] = {}
+        self._threads = 0
+        self._supervised = False
+
+    def submit(self, key: str, job: Callable[[], None], *, first: bool = False) -> None:
+        with self._changed:
+            self._queue[key] = job
+            if first:
+                self._queue.move_to_end(key, last=False)
+            if not self._supervised and key not in self._running:
+                self._supervised = True
+                threading.Thread(target=self._supervise, name="supervisor", daemon=True).start()
+
+    def seconds_running(self, key: str) -> float:
+        now = time.monotonic()
+        return now - self._running.get(key, now)
+
+    def gather(self, jobs: Mapping[str, Callable[[], T]], patience: float) -> dict[str, T]:
+        """The results of the jobs that finish. One that runs longer than `patience` is left behind."""
+        results: dict[str, T] = {}
+        pending = set(jobs)
+        done = threading.Event()
+
+        def run(key: str) -> None:
+            try:
+                results[key] = jobs[key]()
+            finally:
+                pending.discard(key)
+                if not pending:
+                    done.set()
+
+        for key in jobs:
+            self.submit(key, partial(run, key))
+        while any(self.seconds_running(key) <= patience for key in pending.copy()):
+            done.wait(_STUCK_SECONDS)
+        return results.copy()
+
+    def _next(self) -> str | None:
+        return next((key for key in self._queue if key not in self._running), None)
+
+    def _supervise(self) -> None:
+        with self._changed:
+            while self._next() is not None:
+                newest = max(self._running.values(), default=0)
+                if self._threads == len(self._running) and time.monotonic() - newest >= _STUCK_SECONDS:
+                    self._threads += 1
+                    threading.Thread(target=self._work, name="worker", daemon=True).start()
+                self._changed.wait(_STUCK_SECONDS / 2)
+            self._supervised = False
+
+    def _work(self) -> None:
+        key = None
+        while True:
+            with self._changed:
+                if key is not None:
+                    del self._running[key]
+                if (key := self._next()) is None:
+                    self._threads -= 1
+                    return
+                job = self._queue.pop(key)
+                self._running[key] = time.monotonic()
+            try:
+                job()
+            except Exception:
+                log.exception("A background job failed")

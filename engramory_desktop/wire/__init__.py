@@ -1,0 +1,1 @@
+"""The local socket: a Unix socket, or a named pipe on Windows."""
