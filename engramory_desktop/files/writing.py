@@ -36,7 +36,7 @@ def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable
             os.unlink(staged)
 
 
-def update_file(path: str, change: Callable[[bytes | None], bytes | None], locks: str, mode: int = 0o600) -> bool:
+def update_file(path: str, change: Callable[[bytes | None], bytes | None], locks: str, mode: int = 0o600, limit: int = CONFIG_LIMIT) -> bool:
     """Apply `change` to the file's bytes (None when missing), again if someone else wrote meanwhile.
 
     A link stays a link and its target is written. Returns whether anything was written.
@@ -51,11 +51,11 @@ def update_file(path: str, change: Callable[[bytes | None], bytes | None], locks
         make_private_folder(locks)
         with FileLock(lock, timeout=LOCK_SECONDS):
             for _ in range(_ATTEMPTS):
-                before = _current(target)
+                before = _current(target, limit)
                 after = change(before)
                 if after is None or after == before:
                     return False
-                if replace_file(target, after, mode, only_if=lambda: _current(target) == before):  # noqa: B023
+                if replace_file(target, after, mode, only_if=lambda: _current(target, limit) == before):  # noqa: B023
                     return True
     except OSError as error:
         raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error)), path) from error
@@ -66,8 +66,8 @@ def line_ending(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def _current(path: str) -> bytes | None:
+def _current(path: str, limit: int) -> bytes | None:
     try:
-        return read_whole(path, CONFIG_LIMIT)
+        return read_whole(path, limit)
     except FileNotFoundError:
         return None

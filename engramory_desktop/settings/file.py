@@ -69,7 +69,7 @@ class SettingsFile:
 
         with contextlib.suppress(OSError):  # The write below reports it.
             make_private_folder(self._folders.config)
-        update_file(self.path, rewrite, self._folders.locks)
+        update_file(self.path, rewrite, self._folders.locks, limit=MIB)
         self._loaded = None
         self.current()
 

@@ -1,0 +1,5 @@
+import sys
+
+from engramory_desktop.launch import main
+
+sys.exit(main())

@@ -1,0 +1,52 @@
+"""`engramory-desktop`: the tray app, or the service alone where there is no display."""
+
+import argparse
+import os
+import sys
+
+from engramory_desktop import __version__
+from engramory_desktop.desktop import display, qt_libraries
+from engramory_desktop.messages import UserError
+from engramory_desktop.service.facade import Service
+from engramory_desktop.service.instance import ALREADY_RUNNING, sole_instance
+from engramory_desktop.service.log import logging_to
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="engramory-desktop",
+        description="The tray app that gauges and guards the markdown memory of AI agents.",
+        epilog="Example: engramory-desktop --hidden. For the other commands, see engramory --help.",
+    )
+    parser.add_argument("--hidden", action="store_true", help="start in the tray, without opening the window")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    hidden = parser.parse_args().hidden
+    try:
+        return _launch(Service(os.environ), hidden)
+    except UserError as error:
+        print(f"engramory-desktop: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 0
+
+
+def _launch(service: Service, hidden: bool) -> int:
+    platforms = display.qt_platforms(os.environ)
+    if not platforms:
+        from engramory_desktop.cli.serving import serve
+
+        print("There is no display, so there is no tray icon or window.", flush=True)
+        if not serve(service):
+            print(ALREADY_RUNNING)
+        return 0
+    if all(missing := qt_libraries.missing_libraries(platform) for platform in platforms):
+        print(qt_libraries.advice(missing), file=sys.stderr)
+        return 1
+    with sole_instance(service.folders, has_display=True, wants_window=not hidden) as alone:
+        if not alone:
+            print(ALREADY_RUNNING)
+            return 0
+        from engramory_desktop.ui.app import run
+
+        with logging_to(service.folders.logs):
+            return run(service, hidden)

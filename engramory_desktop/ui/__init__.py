@@ -1,0 +1,1 @@
+"""The tray and the window. Nothing else imports Qt."""

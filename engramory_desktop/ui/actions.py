@@ -1,0 +1,179 @@
+"""What the user can do, from the tray and the window alike. Whatever touches a store's disk leaves Qt's thread."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import QLocale, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from engramory_desktop.desktop import autostart, opener
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.service.facade import Service
+from engramory_desktop.settings.folders import absolute
+from engramory_desktop.store.model import Place, Store
+from engramory_desktop.store.opening import checked_path
+from engramory_desktop.ui.words import tr, words
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Actions(QObject):
+    changed = Signal()  # The settings or the set of stores may have; also after a change that failed or was declined.
+    store_wanted = Signal(str)
+    _finished = Signal(object)
+
+    def __init__(self, service: Service) -> None:
+        super().__init__()
+        self.service = service
+        self.autostart = autostart.for_this_system(service.environ)
+        self._boxes: list[QMessageBox] = []
+        self._finished.connect(self._run_callback)
+
+    def open_file(self, store: Store, file: str) -> None:
+        self._in_background(lambda: opener.open_file(checked_path(store, file)), tr("Not opened"))
+
+    def open_index(self, store: Store) -> None:
+        self.open_file(store, store.place.index_name)
+
+    def open_folder(self, store: Store) -> None:
+        self._in_background(lambda: opener.reveal(checked_path(store, store.place.index_name)), tr("Not opened"))
+
+    def open_settings_file(self) -> None:
+        self._in_background(lambda: opener.open_file(self.service.settings_file.ensure()), tr("Not opened"))
+
+    def read_note(self, store: Store, file: str, then: Callable[[str], None]) -> None:
+        """`then` gets the text, or the reason why there is none."""
+
+        def read() -> tuple[str, bool] | UserError:
+            try:
+                return self.service.preview(store, file)
+            except UserError as error:
+                return error
+
+        def deliver(result: tuple[str, bool] | UserError) -> None:
+            if isinstance(result, UserError):
+                then(words(result.message))
+            else:
+                then(result[0] if result[1] else f"{result[0]}\n\n{tr('[Only the start of this note is shown.]')}")
+
+        self._in_background(read, tr("Not opened"), deliver)
+
+    def save(self, values: Mapping[str, object]) -> None:
+        self._write(lambda: self.service.settings_file.update(values))
+
+    def set_member(self, key: str, path: str, present: bool) -> None:
+        self._write(lambda: self.service.settings_file.set_member(key, path, present))
+
+    def set_companion(self, on: bool) -> None:
+        self._switch({"companion": on}, leaves_social=not on)
+
+    def set_audience(self, audience: str) -> None:
+        self._switch({"audience": audience}, leaves_social=audience != "social")
+
+    def set_autostart(self, on: bool) -> None:
+        def change() -> None:
+            try:
+                self.autostart.set_on(on)
+            except OSError as error:
+                raise UserError(say("Start at login was not changed: {cause}.", cause=cause(error))) from error
+
+        self._write(change)
+
+    def set_hidden(self, place: Place, hidden: bool) -> None:
+        for path in [place.path] if hidden else {place.path, place.real}:
+            self.set_member("hiddenStores", path, hidden)
+
+    def add_store(self, folder: str | None = None) -> None:
+        if folder := folder or self._pick_folder(tr("Choose a folder that holds memory notes")):
+            self.set_member("stores", folder, True)
+            self.store_wanted.emit(folder)
+
+    def add_project(self) -> None:
+        if folder := self._pick_folder(tr("Choose a project")):
+            self.set_member("projects", folder, True)
+
+    def create_global_store(self) -> None:
+        self._create(None)
+
+    def create_project_store(self) -> None:
+        if folder := self._pick_folder(tr("Choose a project")):
+            self._create(folder)
+
+    def report(self, title: str, error: UserError) -> None:
+        box = self._box(QMessageBox.Icon.Warning, title, words(error.message))
+        if path := error.path:
+            if shorten(path) not in box.text() and path not in box.text():
+                box.setText(f"{box.text()}\n\n{path}")
+            copy = box.addButton(tr("Copy the path"), QMessageBox.ButtonRole.ActionRole)
+            copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(path))
+        box.setDefaultButton(box.addButton(tr("Close"), QMessageBox.ButtonRole.RejectRole))
+        box.show()
+
+    def _switch(self, values: Mapping[str, object], leaves_social: bool) -> None:
+        if not (leaves_social and self.service.settings_file.current().social):
+            self.save(values)
+            return
+        question = tr(
+            "Leave social mode?\n\nEvery conversation gets your memory again, "
+            "including those that other people reach through a chat bridge."
+        )
+        box = self._box(QMessageBox.Icon.Question, tr("Leave social mode"), question)
+        leave = box.addButton(tr("Leave social mode"), QMessageBox.ButtonRole.AcceptRole)
+        box.setDefaultButton(box.addButton(tr("Stay social"), QMessageBox.ButtonRole.RejectRole))
+        leave.clicked.connect(lambda: self.save(values))
+        self.changed.emit()  # The switch shows what is in force while the question is open.
+        box.show()
+
+    def _create(self, project: str | None) -> None:
+        def created(place: Place) -> None:
+            self.changed.emit()
+            self.store_wanted.emit(place.path)
+
+        system = QLocale.system().name()
+        self._in_background(lambda: self.service.create_store(project, system)[0], tr("Not created"), created)
+
+    def _write(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except UserError as error:
+            self.report(tr("Not saved"), error)
+        self.changed.emit()
+
+    def _box(self, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
+        # Without a parent, so that it outlives a window which is rebuilt or closed meanwhile.
+        self._boxes = [box for box in self._boxes if box.isVisible()]
+        box = QMessageBox(icon, title, "")
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(text)
+        box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._boxes.append(box)
+        return box
+
+    def _pick_folder(self, title: str) -> str | None:
+        folder = QFileDialog.getExistingDirectory(QApplication.activeWindow(), title, absolute("~"))
+        return absolute(folder) if folder else None
+
+    def _in_background(self, job: Callable[[], T], failure: str, then: Callable[[T], None] | None = None) -> None:
+        def work() -> None:
+            try:
+                result = job()
+            except Exception as error:
+                if not isinstance(error, UserError):
+                    log.exception("An action failed")
+                shown = (
+                    error if isinstance(error, UserError) else UserError(say("It failed: {cause}.", cause=cause(error)))
+                )
+                self._finished.emit(lambda: self.report(failure, shown))
+            else:
+                if then:
+                    self._finished.emit(lambda: then(result))
+
+        threading.Thread(target=work, name="action", daemon=True).start()
+
+    def _run_callback(self, callback: Callable[[], None]) -> None:
+        callback()

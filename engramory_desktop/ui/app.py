@@ -1,0 +1,222 @@
+"""The tray app: it receives the service's snapshots on Qt's thread, and hands them to the tray and the window."""
+
+import contextlib
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import (
+    QByteArray,
+    QLocale,
+    QObject,
+    QSettings,
+    QSocketNotifier,
+    Qt,
+    QTimer,
+    QTranslator,
+    Signal,
+)
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon
+
+from engramory_desktop.desktop import notifier
+from engramory_desktop.service.alerts import Alert
+from engramory_desktop.service.daemon import Daemon, Snapshot
+from engramory_desktop.service.facade import Service
+from engramory_desktop.settings.folders import APP
+from engramory_desktop.ui import theme
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.position import Position
+from engramory_desktop.ui.tray import APP_NAME, Tray
+from engramory_desktop.ui.words import install_language, one_line, words
+
+if TYPE_CHECKING:
+    from engramory_desktop.ui.window import Window
+
+_CLOCK_MS = 60_000  # "Just now" and "unchanged for 30 days" go stale with no event.
+
+
+class Desktop(QObject):
+    _snapshot_came = Signal()
+    _alert_came = Signal(object)
+    _launched_again = Signal()
+
+    def __init__(self, app: QApplication, service: Service) -> None:
+        super().__init__()
+        self._app, self._service = app, service
+        self.daemon = Daemon(service, self)
+        self.actions = Actions(service)
+        self.window: Window | None = None  # Made when it is first wanted.
+        self._position = Position()
+        self._state = QSettings(os.path.join(service.folders.data, "window.ini"), QSettings.Format.IniFormat)
+        self._translators: list[QTranslator] = []
+        self._language: tuple[str | None] | None = None
+        self._colours: theme.Colours | None = None
+        self._alerted_store: str | None = None
+        self._follow_language()
+        self._follow_palette()
+        self.tray = Tray(self.actions, self._snapshot())
+
+        self._snapshot_came.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        self._alert_came.connect(self._notify)
+        self._launched_again.connect(self.show_window)
+        self.actions.changed.connect(self.daemon.look_again)
+        self.actions.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        self.actions.store_wanted.connect(self.show_store)
+        self.tray.activated.connect(self._on_tray_click)
+        self.tray.messageClicked.connect(lambda: self.show_store(self._alerted_store))
+        self.tray.window_wanted.connect(self.show_window)
+        self.tray.settings_wanted.connect(lambda: self.show_window().go_to_settings())
+        self.tray.quit_wanted.connect(app.quit)
+        app.styleHints().colorSchemeChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        app.paletteChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        self._clock = QTimer(self, interval=_CLOCK_MS)
+        self._clock.timeout.connect(self.refresh)
+        self._clock.start()
+
+    # These three are called from the service's threads.
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot_came.emit()
+
+    def show_alert(self, alert: Alert) -> None:
+        self._alert_came.emit(alert)
+
+    def meet_launch(self, has_display: bool, wants_window: bool) -> bool:
+        if has_display and wants_window:
+            self._launched_again.emit()
+        return False
+
+    def refresh(self) -> None:
+        looks_changed = [self._follow_language(), self._follow_palette()]
+        snapshot = self._snapshot()
+        self.tray.show_snapshot(snapshot)
+        if self.window and any(looks_changed):
+            was_visible = self.window.isVisible()
+            self.discard_window()
+            if was_visible:
+                self.show_window()
+        elif self.window and self.window.isVisible():
+            self.window.show_snapshot(snapshot)
+            self.window.update()
+
+    def show_window(self) -> "Window":
+        if self.window is None:
+            from engramory_desktop.ui.window import Window
+
+            self.window = Window(self.actions, self._position, self._snapshot())
+            self.window.hidden.connect(self._remember_size)
+            self.window.quit_wanted.connect(self._app.quit)
+            if isinstance(geometry := self._state.value("geometry"), QByteArray):
+                self.window.restoreGeometry(geometry)
+        self.window.show_snapshot(self._snapshot())
+        self.window.setWindowState(self.window.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.window.show()
+        self.window.raise_()
+        self.window.activateWindow()
+        return self.window
+
+    def show_store(self, path: str | None) -> None:
+        window = self.show_window()
+        if path:
+            window.go_to_store(path)
+
+    def discard_window(self) -> None:
+        if self.window:
+            self.window.hide()
+            self.window.deleteLater()
+            self.window = None
+
+    def close(self) -> None:
+        self._clock.stop()
+        self.discard_window()
+        self.tray.hide()
+        self._state.sync()
+        self._remove_translators()
+
+    def _snapshot(self) -> Snapshot:
+        # The settings as they are this instant, or a switch would jump back until the service has caught up.
+        return self.daemon.snapshot._replace(settings=self._service.settings_file.current())
+
+    def _follow_language(self) -> bool:
+        setting = (self._service.settings_file.current().language,)
+        if setting == self._language:
+            return False
+        self._language = setting
+        self._remove_translators()
+        self._translators = install_language(self._service.language(QLocale.system().name()))
+        return True
+
+    def _remove_translators(self) -> None:
+        while self._translators:
+            self._app.removeTranslator(self._translators.pop())
+
+    def _follow_palette(self) -> bool:
+        if theme.colours() == self._colours:
+            return False
+        self._colours = theme.colours()
+        self._app.setStyleSheet(theme.style_sheet())
+        return True
+
+    def _remember_size(self) -> None:
+        if self.window:
+            self._state.setValue("geometry", self.window.saveGeometry())
+
+    def _on_tray_click(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        # On macOS any click opens the menu.
+        if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
+            if self.window and self.window.isVisible() and not self.window.isMinimized():
+                self.window.hide()
+            else:
+                self.show_window()
+
+    def _notify(self, alert: Alert) -> None:
+        title, body = one_line(words(alert.title)), words(alert.body)
+        self._alerted_store = alert.store
+        if QSystemTrayIcon.isSystemTrayAvailable():
+            self.tray.showMessage(title, body, QSystemTrayIcon.MessageIcon.Warning)
+        else:
+            threading.Thread(target=notifier.notify, args=(title, body), name="notifier", daemon=True).start()
+
+
+def make_application() -> QApplication:
+    app = QApplication([APP])
+    app.setApplicationName(APP_NAME)
+    app.setStyle("Fusion")  # The one style that takes the style sheet alike on every system.
+    app.setWindowIcon(theme.icon("app", sizes=(16, 32, 64, 128)))
+    app.setQuitOnLastWindowClosed(False)
+    font = theme.base_font()
+    for kind in (None, "QMenu", "QMessageBox", "QTipLabel"):  # Some desktops give these a font of their own.
+        app.setFont(font, kind)
+    return app
+
+
+def run(service: Service, hidden: bool) -> int:
+    app = make_application()
+    desktop = Desktop(app, service)
+    with _ending_on_signals(app.exit), desktop.daemon:
+        desktop.tray.show()  # With no tray yet, it docks when one appears.
+        if not hidden:
+            desktop.show_window()
+        status = app.exec()
+        desktop.close()
+    return status
+
+
+@contextlib.contextmanager
+def _ending_on_signals(end: Callable[[], None]) -> Iterator[None]:
+    """Python runs a signal handler only when Python code runs, so the signal also wakes Qt's loop, through a socket."""
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        signal.set_wakeup_fd(writer.fileno())
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
+        woken = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
+        woken.activated.connect(lambda: end())
+        yield
+        woken.setEnabled(False)
+        signal.set_wakeup_fd(-1)

@@ -1,0 +1,190 @@
+"""A store's notes by type. Names only, so that it is safe on a shared screen."""
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
+
+from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.note_types import TYPES, UNTYPED
+from engramory_desktop.ui import rows, theme
+from engramory_desktop.ui.keyed_items import KEY, sync_children
+from engramory_desktop.ui.position import Folds
+from engramory_desktop.ui.words import ago, group_name, one_line, tooltip, tr, words
+
+ARCHIVE = "archive"
+AnyIndex = QModelIndex | QPersistentModelIndex
+
+
+class NoteList(QTreeView):
+    open_wanted = Signal(object)
+    preview_toggled = Signal()
+    current_changed = Signal()
+
+    def __init__(self, folds: Folds) -> None:
+        super().__init__()
+        self._folds = folds
+        self._path = ""
+        self._items = QStandardItemModel(self)
+        # Rows are keyed by `ascii(file)`: a file name need not survive the trip through a Qt string.
+        self._notes: dict[str, Note] = {}
+        self._groups: dict[str, list[Note]] = {}
+        self.setModel(self._items)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName(tr("Notes"))
+        self.setHeaderHidden(True)
+        self.setIndentation(0)
+        self.setUniformRowHeights(True)
+        self.setExpandsOnDoubleClick(False)
+        self.setMouseTracking(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QTreeView.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.header().setDefaultSectionSize(40)
+        self.clicked.connect(self._toggle_group)
+        self.doubleClicked.connect(self._open)
+        self.collapsed.connect(lambda index: self._folded().add(index.data(KEY)))
+        self.expanded.connect(lambda index: self._folded().discard(index.data(KEY)))
+        self.selectionModel().currentChanged.connect(lambda *_: self.current_changed.emit())
+
+    def note_at(self, index: AnyIndex) -> Note | None:
+        return self._notes.get(index.data(KEY)) if index.parent().isValid() else None
+
+    def current_note(self) -> Note | None:
+        return self.note_at(self.currentIndex())
+
+    def hidden_in(self, group: str) -> int:
+        return sum(note.indexed and not note.visible for note in self._groups[group])
+
+    def show_store(self, store: Store) -> None:
+        blocked = self.blockSignals(True)
+        if store.place.path != self._path:
+            self._items.clear()
+            self._path, self._notes, self._groups = store.place.path, {}, {}
+        current = self.current_note()
+        top = QPersistentModelIndex(self.indexAt(QPoint(1, 1)))
+        top_offset, scrolled = self.visualRect(top).top(), self.verticalScrollBar().value()
+        self.setAutoScroll(False)
+        self._fill(store, current)
+        self.setAutoScroll(True)
+        self.executeDelayedItemsLayout()
+        bar = self.verticalScrollBar()
+        bar.setValue(bar.value() + self.visualRect(top).top() - top_offset if scrolled and top.isValid() else scrolled)
+        self.blockSignals(blocked)
+        self.viewport().update()
+
+    def reveal(self, note: Note) -> None:
+        start = self._items.index(0, 0)
+        flags = Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchRecursive
+        for index in self._items.match(start, KEY, ascii(note.file), 1, flags):
+            self.expand(index.parent())
+            self.setCurrentIndex(index)
+
+    def _fill(self, store: Store, current: Note | None) -> None:
+        groups = {kind: [note for note in store.notes if note.type == kind] for kind in (*TYPES, UNTYPED)}
+        groups[ARCHIVE] = list(store.archive)
+        before, before_groups = self._notes, self._groups
+        self._groups = {kind: sorted(notes, key=_by_name) for kind, notes in groups.items() if notes}
+        self._notes = {ascii(note.file): note for notes in self._groups.values() for note in notes}
+        headings = sync_children(self._items.invisibleRootItem(), list(self._groups))
+        for heading, (kind, notes) in zip(headings, self._groups.items(), strict=True):
+            if notes == before_groups.get(kind):
+                continue
+            heading.setText(group_name(kind))
+            heading.setAccessibleText(f"{group_name(kind)} ({len(notes)})")
+            keys = [ascii(note.file) for note in notes]
+            for item, key, note in zip(sync_children(heading, keys), keys, notes, strict=True):
+                if note != before.get(key) or not item.text():
+                    _describe(item, note, kind == ARCHIVE)
+                if current and note.file == current.file and self.currentIndex() != item.index():
+                    self.setCurrentIndex(item.index())
+            self.setExpanded(heading.index(), kind not in self._folded())
+
+    def _folded(self) -> set[str]:
+        return self._folds.setdefault(self._path, {ARCHIVE})
+
+    def _toggle_group(self, index: QModelIndex) -> None:
+        if index.isValid() and not index.parent().isValid():
+            self.setExpanded(index, not self.isExpanded(index))
+
+    def _open(self, index: QModelIndex) -> None:
+        if note := self.note_at(index):
+            self.open_wanted.emit(note)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            super().keyPressEvent(event)
+        elif self.current_note() is None:
+            self._toggle_group(self.currentIndex())
+        elif event.key() == Qt.Key.Key_Space:
+            self.preview_toggled.emit()
+        elif not event.isAutoRepeat():
+            self._open(self.currentIndex())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (note := self.note_at(self.indexAt(event.pos()))):
+            QToolTip.showText(event.globalPos(), note_tooltip(note), self)
+            return True
+        return super().viewportEvent(event)
+
+    def drawRow(self, painter: QPainter, options: QStyleOptionViewItem, index: AnyIndex) -> None:
+        # The style would paint its own selection beneath the delegate's rounded one.
+        options.palette.setBrush(options.palette.ColorRole.Highlight, Qt.GlobalColor.transparent)
+        super().drawRow(painter, options, index)
+
+
+def note_tooltip(note: Note) -> str:
+    return tooltip(one_line(note.name), one_line(note.file), words(note.problem) if note.problem else "")
+
+
+def _by_name(note: Note) -> tuple[str, str]:
+    return note.name.casefold(), note.file
+
+
+def _mark(note: Note, archived: bool) -> tuple[str, str] | None:
+    """Its words and its tone."""
+    if archived or note.visible:
+        return None
+    return (tr("past the cap"), "over") if note.indexed else (tr("not in the index"), "warn")
+
+
+def _describe(item: QStandardItem, note: Note, archived: bool) -> None:
+    item.setText(one_line(note.name) or one_line(note.file))
+    if (mark := _mark(note, archived)) or note.problem or item.accessibleDescription():
+        details = (mark[0] if mark else "", words(note.problem) if note.problem else "")
+        item.setAccessibleDescription(" ".join(filter(None, details)))
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: NoteList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
+        return QSize(40, max(option.fontMetrics.height(), 16) + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        painter.save()
+        rows.draw_background(painter, option, "hover")
+        area = option.rect.adjusted(6, 0, -10, 0)
+        if note := self._view.note_at(index):
+            archived = index.parent().data(KEY) == ARCHIVE
+            if note.problem:
+                theme.draw_icon(painter, "warning", "warn", rows.icon_area(area.left() + 21, area, 14))
+            area.adjust(44, 0, 0, 0)
+            if area.width() > 300:
+                area.adjust(0, 0, -max(rows.draw_at_right(painter, area, ago(note.modified), "muted") + 12, 92), 0)
+            if mark := _mark(note, archived):
+                area.adjust(0, 0, -rows.draw_at_right(painter, area, *mark, f"{mark[1]}_soft") - 8, 0)
+            rows.draw_text(painter, area, index.data(), "muted" if archived else "text", theme.font())
+        else:
+            group, is_open = index.data(KEY), self._view.isExpanded(index)
+            theme.draw_icon(
+                painter, "unfolded" if is_open else "folded", "muted", rows.icon_area(area.left(), area, 14)
+            )
+            theme.draw_icon(painter, group, "accent", rows.icon_area(area.left() + 20, area))
+            area.adjust(44, 0, 0, 0)
+            if not is_open and (hidden := self._view.hidden_in(group)):
+                rows.draw_at_right(painter, area, tr("{count} past the cap", count=hidden), "over", "over_soft")
+            area.adjust(rows.draw_text(painter, area, index.data(), "text", theme.font(bold=True)) + 8, 0, 0, 0)
+            rows.draw_text(painter, area, str(index.model().rowCount(index)), "muted", theme.font())
+        painter.restore()

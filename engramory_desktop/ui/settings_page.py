@@ -1,0 +1,204 @@
+"""The Settings page. Every control saves as it changes, and follows edits made to the file by hand."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSpinBox, QWidget
+
+from engramory_desktop import __version__
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.settings.schema import Settings, language_of
+from engramory_desktop.store.cap import cap_for
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.switches import AccessSwitch, companion_switch
+from engramory_desktop.ui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    Switch,
+    button,
+    clear,
+    column,
+    frame,
+    icon_button,
+    label,
+    row,
+)
+from engramory_desktop.ui.words import tooltip, tr
+
+_LARGEST = 2**31 - 1
+
+
+class SettingsPage(QScrollArea):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self._actions = actions
+        self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
+        self.caps = {key: _Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
+        self.language = _Choice()
+        self.autostart, self.notifications = Switch(tr("Start at login")), Switch(tr("Notifications"))
+        self.lists = {key: _PathList(partial(actions.set_member, key)) for key in _PATH_SETTINGS}
+        for key, number in self.caps.items():
+            number.valueChanged.connect(partial(self._save_cap, key))
+        for name, code in ((tr("Automatic"), None), ("English", "en"), ("简体中文", "zh-CN")):
+            self.language.addItem(name, code)
+        self.language.activated.connect(lambda: actions.save({"language": self.language.currentData()}))
+        self.autostart.clicked.connect(actions.set_autostart)
+        self.notifications.clicked.connect(lambda on: actions.save({"notifications": on}))
+
+        sections = self._modes(), self._caps(), self._general(), self._places()
+        content = QWidget(maximumWidth=760)
+        content.setLayout(column(label(tr("Settings"), "title"), *sections, self._footer(), STRETCH, spacing=18))
+        layout = row(STRETCH, margins=(22, 18, 14, 22))
+        layout.insertWidget(0, content, 100)
+        self.setWidget(frame("page", layout))
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_settings(self, settings: Settings) -> None:
+        self.companion.setChecked(settings.companion)
+        self.access.show_settings(settings)
+        for key, value in _caps_of(settings).items():
+            if self.caps[key].value() != value:  # Else a number that is being typed would be wiped.
+                with QSignalBlocker(self.caps[key]):
+                    self.caps[key].setValue(min(value, _LARGEST))
+        self.language.setCurrentIndex(1 + (language_of(settings.language) == "zh") if settings.language else 0)
+        self.autostart.setChecked(self._actions.autostart.is_on())
+        self.notifications.setChecked(settings.notifications)
+        paths = settings.stores, settings.projects, settings.hidden_stores, settings.unguarded
+        for key, listed in zip(_PATH_SETTINGS, paths, strict=True):
+            self.lists[key].show_paths(listed)
+
+    def _save_cap(self, key: str, value: int) -> None:
+        # A warning level that the cap implies anyway is at its default.
+        implied = _caps_of(self._actions.service.settings_file.current()._replace(warn_lines=None, warn_bytes=None))
+        self._actions.save({key: None if key.startswith("warn") and value == implied[key] else value})
+
+    def _modes(self) -> QWidget:
+        companion = tr(
+            "For role-play characters. Memory reaches the character even where its preset drops optional context."
+        )
+        access = tr(
+            "Private gives every conversation your memory. Social is for a character that other people can reach: "
+            "every conversation counts as a guest's, gets no memory, and cannot open a store with its file tools. "
+            "It prevents accidents, not attacks: a shell can still read the notes, "
+            "and Claude Code loads its own memory regardless."
+        )
+        return _section(
+            tr("Modes"),
+            _line(tr("Companion mode"), companion, self.companion),
+            _line(tr("Memory access"), access, self.access),
+        )
+
+    def _caps(self) -> QWidget:
+        lines = tr("Agents load the index up to here. The guard refuses a write that grows it further.")
+        size = tr("Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.")
+        return _section(
+            tr("The cap"),
+            _line(tr("Most lines"), lines, self.caps["maxLines"]),
+            _line(tr("Most bytes"), size, self.caps["maxBytes"]),
+            _line(tr("Warn above this many lines"), "", self.caps["warnLines"]),
+            _line(tr("Warn above this many bytes"), "", self.caps["warnBytes"]),
+        )
+
+    def _general(self) -> QWidget:
+        when = tr("When an index goes over its cap, or an agent stays unable to save.")
+        return _section(
+            tr("General"),
+            _line(tr("Language"), tr("Automatic follows dsh, then the system."), self.language),
+            _line(tr("Start at login"), tr("In the tray, without opening the window."), self.autostart),
+            _line(tr("Notifications"), when, self.notifications),
+        )
+
+    def _places(self) -> QWidget:
+        add_store = button(tr("Add a folder…"), self._actions.add_store)
+        add_project = button(tr("Add a project…"), self._actions.add_project)
+        lines = (
+            (tr("Stores"), tr("Folders of notes to show, besides those found by themselves."), add_store),
+            (tr("Projects"), tr("Folders to check for a project's store."), add_project),
+            (tr("Hidden stores"), tr("Hide a store from its ⋯ menu. It stays guarded."), None),
+            (tr("Not memory indexes"), tr("Files that only share the index's name. Add one from a denial."), None),
+        )
+        return _section(
+            tr("Stores and projects"),
+            *(_line(*line, below=self.lists[key]) for key, line in zip(_PATH_SETTINGS, lines, strict=True)),
+        )
+
+    def _footer(self) -> QWidget:
+        where = ElidedLabel(shorten(self._actions.service.settings_file.path), "muted")
+        layout = row(button(tr("Open the settings file"), self._actions.open_settings_file), margins=(2, 0, 0, 0))
+        layout.insertLayout(0, column(label(f"Engramory Desktop {__version__}"), where, spacing=2), 1)
+        return frame("", layout)
+
+
+_PATH_SETTINGS = ("stores", "projects", "hiddenStores", "unguarded")
+
+
+def _caps_of(settings: Settings) -> dict[str, int]:
+    lines, size = cap_for(settings).limits
+    return {"maxLines": lines.most, "maxBytes": size.most, "warnLines": lines.warn, "warnBytes": size.warn}
+
+
+def _section(title: str, *lines: QWidget) -> QWidget:
+    parts = [part for line in lines for part in (frame("rule"), line)][1:]
+    return frame("", column(label(title, "heading"), frame("card", column(*parts, spacing=0))))
+
+
+def _line(title: str, meaning: str, control: QWidget | None, below: QWidget | None = None) -> QFrame:
+    text = column(label(title), *([label(meaning, "muted", wrap=True)] if meaning else []), spacing=3)
+    top = row(spacing=24)
+    top.addLayout(text, 1)
+    if control:
+        control.setAccessibleName(control.accessibleName() or title)
+        control.setAccessibleDescription(meaning)
+        top.addWidget(control, 0, Qt.AlignmentFlag.AlignVCenter)
+    return frame("", column(top, *([below] if below else []), margins=(16, 11, 14, 11)))
+
+
+class _Number(QSpinBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setRange(1, _LARGEST)
+        self.setKeyboardTracking(False)  # Typing 250 must not put the cap at 2 on the way.
+        self.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFixedWidth(110)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling the page changes no setting.
+
+
+class _Choice(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumWidth(130)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class _PathList(QWidget):
+    def __init__(self, set_member: Callable[[str, bool], None]) -> None:
+        super().__init__()
+        self._set_member = set_member
+        self._paths: Sequence[str] | None = None
+        self._rows = column(spacing=2)
+        self.setLayout(self._rows)
+
+    def show_paths(self, paths: Sequence[str]) -> None:
+        if paths == self._paths:
+            return
+        self._paths = paths
+        clear(self._rows)
+        for path in paths:
+            name = ElidedLabel(shorten(path))
+            name.setToolTip(tooltip(path))
+            title = tr("Remove {path} from this list", path=shorten(path))
+            layout = row(icon_button(title, "close", partial(self._set_member, path, False)), margins=(10, 2, 2, 2))
+            layout.insertWidget(0, name, 1)
+            self._rows.addWidget(frame("entry", layout))
+        self.setVisible(bool(paths))

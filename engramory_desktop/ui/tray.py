@@ -1,0 +1,114 @@
+"""The tray icon and its menu, which is built as it opens."""
+
+import heapq
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from engramory_desktop.service.daemon import Snapshot
+from engramory_desktop.store.model import Store
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.gauges import tray_icon
+from engramory_desktop.ui.switches import audience_names
+from engramory_desktop.ui.words import figure, level_name, menu_text, store_name, tr
+
+APP_NAME = "Engramory Desktop"
+DORMANT_SECONDS = 30 * 24 * 3600
+_MENU_STORES = 5
+_RECENT_NOTES = 5
+
+
+def fullest_first(stores: Sequence[Store], now: float) -> tuple[list[Store], list[Store]]:
+    """The stores that the icon stands for, and those that it leaves out as stranded or dormant."""
+    shown = [store for store in stores if store.has_index and not store.place.hidden]
+    shown.sort(key=lambda store: (["ok", "warn", "over"].index(store.gauge.state), store.fullness), reverse=True)
+    active: list[Store] = []
+    resting: list[Store] = []
+    for store in shown:
+        (resting if store.place.stranded or now - store.modified >= DORMANT_SECONDS else active).append(store)
+    return active, resting
+
+
+class Tray(QSystemTrayIcon):
+    window_wanted = Signal()
+    settings_wanted = Signal()
+    quit_wanted = Signal()
+
+    def __init__(self, actions: Actions, snapshot: Snapshot) -> None:
+        super().__init__()
+        self._actions = actions
+        self._drawn: tuple[str, float] | None = None
+        self.menu = QMenu()
+        self.menu.aboutToShow.connect(self._build_menu)
+        self.setContextMenu(self.menu)
+        self.show_snapshot(snapshot)
+        self._build_menu()  # Some trays show no menu that was empty when they first saw it.
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        active, resting = fullest_first(snapshot.stores, time.time())
+        gauge = (active[0].gauge.state, round(active[0].fullness, 2)) if active else ("missing", 0)
+        if gauge != self._drawn:
+            self._drawn = gauge
+            self.setIcon(tray_icon(*gauge))
+        if active:
+            store = active[0]
+            numbers = " · ".join(figure(store, limit) for limit in store.place.cap.limits)
+            lines = [f"{store_name(store.place)[:40]}: {level_name(store.gauge.state)}", numbers]
+        else:
+            lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
+        if snapshot.notices or snapshot.guard_problem:
+            lines.append(tr("Something needs your attention in the window"))
+        # Some trays read HTML here and others would show its escapes, so the bracket gives way to a look-alike.
+        self.setToolTip("\n".join(lines).replace("<", "‹"))
+
+    def _build_menu(self) -> None:
+        menu = self.menu
+        for child in menu.children():
+            if isinstance(child, QMenu):
+                child.deleteLater()
+        menu.clear()
+        _add(menu, tr("Open Engramory"), self.window_wanted.emit)
+        menu.addSeparator()
+        active, resting = fullest_first(self._snapshot.stores, time.time())
+        for store in (active + resting)[:_MENU_STORES]:
+            self._add_store(store)
+        menu.addSeparator()
+        self._add_switches()
+        menu.addSeparator()
+        _add(menu, tr("Settings…"), self.settings_wanted.emit)
+        _add(menu, tr("Quit"), self.quit_wanted.emit)
+
+    def _add_store(self, store: Store) -> None:
+        menu = self.menu.addMenu(f"{menu_text(store_name(store.place), 28)}  ·  {figure(store)}")
+        menu.setIcon(tray_icon(store.gauge.state, store.fullness))
+        _add(menu, tr("Open the index"), partial(self._actions.open_index, store))
+        _add(menu, tr("Open the folder"), partial(self._actions.open_folder, store))
+        if store.notes:
+            menu.addSeparator()
+            menu.addAction(tr("Recent notes")).setEnabled(False)
+        for note in heapq.nlargest(_RECENT_NOTES, store.notes, key=lambda note: note.modified):
+            _add(menu, menu_text(note.name), partial(self._actions.open_file, store, note.file))
+
+    def _add_switches(self) -> None:
+        settings = self._snapshot.settings
+        flip = partial(self._actions.set_companion, not settings.companion)
+        _add(self.menu, tr("Companion mode"), flip, checked=settings.companion)
+        if settings.companion:
+            menu = self.menu.addMenu(tr("Memory access"))
+            group = QActionGroup(menu)
+            for audience, name in audience_names().items():
+                choose = partial(self._actions.set_audience, audience)
+                group.addAction(_add(menu, name, choose, checked=audience == settings.audience))
+
+
+def _add(menu: QMenu, text: str, on_trigger: Callable[[], object], checked: bool | None = None) -> QAction:
+    action = menu.addAction(text)
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+    action.triggered.connect(lambda: on_trigger())
+    return action

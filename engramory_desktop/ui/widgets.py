@@ -1,0 +1,164 @@
+"""Small building blocks. Every label is plain text: Qt's default would render a name that holds HTML."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engramory_desktop.ui import theme
+from engramory_desktop.ui.words import tooltip
+
+STRETCH = None
+Part = QWidget | QLayout | int | None  # A number is a gap.
+Margins = tuple[int, int, int, int]
+
+_FONTS = {"title": (1.6, True), "heading": (1.1, True), "strong": (1, True), "caption": (0.9, True)}
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    return _styled(QLabel(), text, role, wrap)
+
+
+def _styled(widget: QLabel, text: str, role: str, wrap: bool) -> QLabel:
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("role", role)
+    if role in _FONTS:
+        widget.setFont(theme.font(_FONTS[role][0], bold=_FONTS[role][1]))
+    return widget
+
+
+def button(text: str, on_click: Callable[[], object] | None = None, icon: str = "", role: str = "") -> QPushButton:
+    widget = QPushButton(f" {text}" if icon and text else text)
+    widget.setAccessibleName(text)
+    widget.setProperty("role", role)
+    widget.setAutoDefault(True)  # Enter presses the button that has the focus.
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if icon:
+        widget.setIcon(theme.icon(icon, "on_accent" if role == "primary" else "muted"))
+    if on_click:
+        widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def icon_button(name: str, icon: str, on_click: Callable[[], object] | None = None, role: str = "flat") -> QPushButton:
+    widget = button("", on_click, icon, role)
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(name))
+    return widget
+
+
+def picture(name: str, size: int, tint: str = "muted") -> QLabel:
+    widget = label()
+    widget.setPixmap(theme.icon(name, tint, (size, 2 * size, 3 * size)).pixmap(size))
+    widget.setFixedSize(size, size)
+    return widget
+
+
+def row(*parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    return _fill(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, spacing, margins)
+
+
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: Margins) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        elif part is STRETCH:
+            layout.addStretch(1)
+        else:
+            layout.addSpacing(part)
+    return layout
+
+
+def frame(name: str, layout: QLayout | None = None) -> QFrame:
+    """A surface that the style sheet knows by name."""
+    widget = QFrame()
+    widget.setObjectName(name)
+    if layout is not None:
+        widget.setLayout(layout)
+    return widget
+
+
+def clear(layout: QLayout) -> None:
+    while (item := layout.takeAt(0)) is not None:
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def banner(text: str, tone: str, action: QPushButton | None = None) -> QFrame:
+    """`tone` is `accent`, `warn` or `over`."""
+    message = label(text, wrap=True)
+    message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    layout = row(picture("info" if tone == "accent" else "warning", 18, tone), spacing=10, margins=(12, 9, 10, 9))
+    layout.addWidget(message, 1)
+    if action:
+        layout.addWidget(action)
+    widget = frame("banner", layout)
+    widget.setProperty("tone", tone)
+    widget.setAccessibleName(text)
+    return widget
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way, in its middle, rather than widening the window."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__()
+        _styled(self, text, role, wrap=False)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, super().minimumSizeHint().height())
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class Switch(QAbstractButton):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setCheckable(True)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedSize(44, 26)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        track = QRectF(self.rect()).adjusted(3, 3, -3, -3)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.hasFocus():
+                painter.setPen(QPen(theme.colour("accent"), 1.5))
+                painter.drawRoundedRect(track.adjusted(-2, -2, 2, 2), 12, 12)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour("accent" if self.isChecked() else "faint"))
+            painter.drawRoundedRect(track, 10, 10)
+            painter.setBrush(Qt.GlobalColor.white)
+            painter.drawEllipse(QRectF(track.right() - 18 if self.isChecked() else track.left() + 2, 5, 16, 16))

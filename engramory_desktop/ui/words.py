@@ -1,0 +1,132 @@
+"""Every text of the interface goes through `tr`, and every text from a store through `one_line` or `tooltip`."""
+
+import html
+import time
+from datetime import date, datetime
+
+from PySide6.QtCore import QCoreApplication, QDate, QLibraryInfo, QLocale, QTranslator
+
+from engramory_desktop.messages import Message
+from engramory_desktop.store.cap import Limit
+from engramory_desktop.store.model import Place, Store
+from engramory_desktop.ui.theme import RESOURCES
+
+CONTEXT = "Engramory"
+_LONGEST_NAME = 300
+
+
+def tr(template: str, **values: object) -> str:
+    """The template must be a literal: packaging/translations.py collects it from the source."""
+    return words(Message(template, tuple(values.items())))
+
+
+def words(text: Message | str) -> str:
+    if isinstance(text, str):
+        return text
+    values = {name: words(value) if isinstance(value, Message) else value for name, value in text.values}
+    return QCoreApplication.translate(CONTEXT, text.template).format_map(values)
+
+
+def install_language(language: str) -> list[QTranslator]:
+    """Returns the translators, which stay in force until they are removed."""
+    QLocale.setDefault(QLocale("zh_CN" if language == "zh" else "en"))
+    if language != "zh":
+        return []
+    qt_own = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    translators = []
+    for name, folder in (("qtbase_zh_CN", qt_own), ("zh_CN", str(RESOURCES / "translations"))):
+        translator = QTranslator()
+        if translator.load(name, folder):
+            QCoreApplication.installTranslator(translator)
+            translators.append(translator)
+    return translators
+
+
+def one_line(text: str) -> str:
+    return " ".join(text[:_LONGEST_NAME].split())
+
+
+def tooltip(*lines: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so it is always given HTML, with the text escaped."""
+    return "<p style='white-space:pre-wrap'>" + "<br>".join(html.escape(line) for line in lines if line) + "</p>"
+
+
+def menu_text(text: str, longest: int = 40) -> str:
+    line = one_line(text)
+    return (line if len(line) <= longest else line[: longest - 1] + "…").replace("&", "&&")
+
+
+def store_name(place: Place) -> str:
+    return one_line(words(place.label))
+
+
+def kind_name(place: Place) -> str:
+    return {
+        "global": tr("For all projects"),
+        "pinned": tr("Pinned"),
+        "project": tr("Project"),
+        "claude-code": "Claude Code",
+        "folder": tr("Folder"),
+    }[place.kind]
+
+
+def group_name(group: str) -> str:
+    return {
+        "user": tr("User"),
+        "feedback": tr("Feedback"),
+        "project": tr("Project"),
+        "reference": tr("Reference"),
+        "moment": tr("Moments"),
+        "upcoming": tr("Upcoming"),
+        "self": tr("Self"),
+        "untyped": tr("Untyped"),
+        "archive": tr("Archive"),
+    }[group]
+
+
+def number(amount: int, limit: Limit) -> str:
+    if limit.unit != "bytes" or limit.most < 1024:
+        return f"{amount:,}"
+    kilobytes = round(amount / 1024, 1)
+    if amount > limit.most:  # Never "25 / 25 KB" beside a red gauge.
+        kilobytes = max(kilobytes, round(limit.most / 1024, 1) + 0.1)
+    return f"{kilobytes:,.1f}".removesuffix(".0")
+
+
+def out_of(limit: Limit) -> str:
+    most = number(limit.most, limit)
+    if limit.unit == "bytes":
+        return tr("/ {most} KB", most=most) if limit.most >= 1024 else tr("/ {most} bytes", most=most)
+    return tr("/ {most} lines", most=most) if limit.unit == "lines" else tr("/ {most} characters", most=most)
+
+
+def figure(store: Store, limit: Limit | None = None) -> str:
+    """As `84 / 200 lines`: the given measure, or the one nearest its cap."""
+    if not store.has_index:
+        return tr("No index") if store.identity else tr("Unavailable")
+    limit = limit or store.place.cap.fullest(store.gauge.size)
+    return f"{number(store.gauge.size.of(limit.unit), limit)} {out_of(limit)}"
+
+
+def level_name(level: str) -> str:
+    return {"ok": tr("Fine"), "warn": tr("Near the cap"), "over": tr("Over the cap")}.get(level, "")
+
+
+def ago(moment: float) -> str:
+    try:
+        day = date.fromtimestamp(moment)
+    except (OverflowError, OSError, ValueError):
+        return ""
+    days = (date.today() - day).days
+    if abs(time.time() - moment) < 120:
+        return tr("just now")
+    if days in (0, 1):
+        return tr("yesterday") if days else tr("today")
+    if 1 < days < 30:
+        return tr("{count} days ago", count=days)
+    return QLocale().toString(QDate(day.year, day.month, day.day), tr("d MMM yyyy"))
+
+
+def clock_time(moment: float) -> str:
+    at = datetime.fromtimestamp(moment)
+    return f"{at:%H:%M}" if at.date() == date.today() else f"{ago(moment)} {at:%H:%M}"
