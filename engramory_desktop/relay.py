@@ -10,6 +10,8 @@ example: engramory-hook claude-code < payload.json
 # nothing may be imported that takes time: not `json`, not even `os`.
 import sys
 
+_system = __import__("nt" if sys.platform == "win32" else "posix")  # What `os` is built on, and already loaded.
+
 APP_SECONDS = 2
 _HOST_VARIABLES = ("ENGRAMORY_", "DSH_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME")
 
@@ -18,7 +20,7 @@ def main() -> None:
     try:
         host, *rest = sys.argv[1:] or ["--help"]
         if host.startswith("-"):
-            print(__doc__, end="")
+            print(__doc__, end="", flush=True)
         elif reply := _relay(host, dict(zip(rest[::2], rest[1::2], strict=False)), sys.stdin.buffer.read()):
             sys.stdout.buffer.write(reply + b"\n")
             sys.stdout.flush()
@@ -29,10 +31,9 @@ def main() -> None:
 def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
     from engramory_desktop.wire.client import exchange, hook_frame
 
-    system = __import__("nt" if sys.platform == "win32" else "posix")
-    variables = (_text(name) + "=" + _text(value) for name, value in system.environ.items())
+    variables = (_text(name) + "=" + _text(value) for name, value in _system.environ.items())
     try:
-        cwd = system.getcwd()
+        cwd = _system.getcwd()
     except OSError:
         cwd = ""
     fields = [host, cwd, *(entry for entry in variables if entry.startswith(_HOST_VARIABLES))]
@@ -73,3 +74,4 @@ def _find_libraries() -> None:
 if __name__ == "__main__":
     sys.path.append(__file__[: -len("/engramory_desktop/relay.py")] or ".")
     main()
+    _system._exit(0)  # Taking the interpreter apart in good order would cost a tenth of the call.

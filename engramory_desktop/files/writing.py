@@ -36,7 +36,9 @@ def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable
             os.unlink(staged)
 
 
-def update_file(path: str, change: Callable[[bytes | None], bytes | None], locks: str, mode: int = 0o600, limit: int = CONFIG_LIMIT) -> bool:
+def update_file(
+    path: str, change: Callable[[bytes | None], bytes | None], locks: str, mode: int = 0o600, limit: int = CONFIG_LIMIT
+) -> bool:
     """Apply `change` to the file's bytes (None when missing), again if someone else wrote meanwhile.
 
     A link stays a link and its target is written. Returns whether anything was written.

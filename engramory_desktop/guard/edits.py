@@ -67,6 +67,11 @@ def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n")
 
 
+def mostly_crlf(text: str) -> bool:
+    """As the hosts decide it: by the first 4,096 characters, and LF on a tie."""
+    return 2 * text.count("\r\n", 0, 4096) > text.count("\n", 0, 4096)
+
+
 def with_crlf(splice: Splice) -> Splice:
     return Splice(
         [with_lf(part).replace("\n", "\r\n") for part in splice.parts], with_lf(splice.filler).replace("\n", "\r\n")

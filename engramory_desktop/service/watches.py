@@ -17,9 +17,11 @@ MAX_FOLDERS = 64
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
+    events.FileAttribEvent,
     events.FileMovedEvent,
     events.FileDeletedEvent,
     events.DirCreatedEvent,
+    events.DirAttribEvent,
     events.DirMovedEvent,
     events.DirDeletedEvent,
     events.EventsLostEvent,

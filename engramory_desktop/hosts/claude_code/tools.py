@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from engramory_desktop.guard.edits import Call, Edit, Splice, Write, replace, with_crlf, with_lf
+from engramory_desktop.guard.edits import Call, Edit, Splice, Write, mostly_crlf, replace, with_crlf, with_lf
 from engramory_desktop.hosts.arguments import Arguments, is_set, paths, text
 
 MAX_EDITS = 200
@@ -86,18 +86,19 @@ def _replace_loosely(file: str, old: str, new: str, every: bool) -> Splice | Non
 
 
 def _with_own_endings(result: Splice, file: str, plain: str) -> Splice:
-    """In a file of mixed endings, the lines that an edit does not touch keep theirs, and the others get LF."""
+    """In a file of mixed endings, untouched lines keep theirs. Changed ones get CRLF if they and most others had it."""
     if len(result.parts) == 1:
         return result
     matched = (len(plain) - sum(map(len, result.parts))) // (len(result.parts) - 1)
     had_cr = [line.endswith("\r") for line in file.split("\n")]
+    to_crlf = mostly_crlf(file) and had_cr[result.parts[0].count("\n")]
     parts, line, position = [], 0, 0
     for part in result.parts:
         pieces = part.split("\n")
         starts_whole = position == 0 or (plain[position - 1] == "\n" and result.filler[-1:] in ("", "\n"))
-        for at in range(0 if starts_whole else 1, len(pieces) - 1):
-            pieces[at] += "\r" * had_cr[line + at]
+        for at in range(len(pieces) - 1):
+            pieces[at] += "\r" * (had_cr[line + at] if at or starts_whole else to_crlf)
         parts.append("\n".join(pieces))
         line += plain.count("\n", position, position + len(part) + matched)
         position += len(part) + matched
-    return Splice(parts, result.filler)
+    return Splice(parts, with_crlf(result).filler if to_crlf else result.filler)

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from engramory_desktop.guard.edits import Call, Edit, Splice, Write, replace, with_crlf, with_lf
+from engramory_desktop.guard.edits import Call, Edit, Splice, Write, mostly_crlf, replace, with_crlf, with_lf
 from engramory_desktop.hosts.arguments import Arguments, is_set, paths, text
 
 _BOM = "\ufeff"
-_ENDING_SAMPLE = 4096
 _FOLDER_TOOLS = {
     "glob",
     "grep",
@@ -76,9 +75,7 @@ def _apply_edit(old: str, new: str, every: bool, file: str | None) -> Splice | N
         return None
     file = file.removeprefix(_BOM)
     result = replace(with_lf(file), with_lf(old), with_lf(new), every)
-    sample = file[:_ENDING_SAMPLE]
-    mostly_crlf = 2 * sample.count("\r\n") > sample.count("\n")
-    return with_crlf(result) if result and mostly_crlf else result
+    return with_crlf(result) if result and mostly_crlf(file) else result
 
 
 def _str_replace(arguments: Arguments, old_key: str, new_key: str) -> Edit | None:

@@ -1,0 +1,177 @@
+"""Set up Engramory Desktop in .venv, where that is still needed, and run or test it.
+
+usage: python3 packaging/bootstrap.py run [--hidden]
+       python3 packaging/bootstrap.py test [pytest's arguments]
+"""
+
+# This file must start on Python 3.6, to say that a newer one is needed: hence the quoted annotations.
+import glob
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+
+ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+VENV = os.path.join(ROOT, ".venv")
+SCRIPTS = os.path.join(VENV, "Scripts" if os.name == "nt" else "bin")
+PYTHON = os.path.join(SCRIPTS, "python.exe" if os.name == "nt" else "python")
+OLDEST = (3, 11)
+
+# Each program that the tests run, with its Debian package.
+TEST_PROGRAMS = {
+    "Xvfb": "xvfb",
+    "xdotool": "xdotool",
+    "trayer": "trayer",
+    "openbox": "openbox",
+    "import": "imagemagick",
+    "xprop": "x11-utils",
+    "dbus-daemon": "dbus",
+    "git": "git",
+}
+TEST_FONTS = ["fonts-dejavu-core", "fonts-noto-cjk"]
+
+
+class Failure(Exception):
+    pass
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def succeeds(command: "list[str]") -> bool:
+    try:
+        return subprocess.call(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) == 0
+    except OSError:
+        return False
+
+
+def is_new_enough(python: "list[str]") -> bool:
+    return succeeds([*python, "-c", f"import sys; sys.exit(sys.version_info < {OLDEST})"])
+
+
+def find_python() -> "list[str]":
+    if sys.version_info >= OLDEST:
+        return [sys.executable]
+    home = os.path.expanduser("~")
+    managed = (
+        os.path.join(os.environ.get("PYENV_ROOT") or os.path.join(home, ".pyenv"), "versions", "3.*", "bin", "python3"),
+        os.path.join(home, ".local", "share", "uv", "python", "cpython-3.*", "bin", "python3"),
+        "/opt/homebrew/bin/python3",
+    )
+    candidates = [[f"python3.{minor}"] for minor in range(15, OLDEST[1] - 1, -1)]
+    candidates += [["python3"], ["python"], ["py", "-3"]]
+    candidates += [[path] for pattern in managed for path in sorted(glob.glob(pattern), reverse=True)]
+    for python in candidates:
+        if is_new_enough(python):
+            say(f"This Python is too old, so {' '.join(python)} is used.")
+            return python
+    raise Failure(
+        f"Engramory Desktop needs Python 3.11 or newer, and this is {sys.version.split()[0]}.\n"
+        "Get it from https://www.python.org/downloads/, from your package manager, or with `uv python install`. "
+        "Then run this command again."
+    )
+
+
+def make_environment() -> None:
+    if is_new_enough([PYTHON]) and os.path.exists(os.path.join(SCRIPTS, "pip.exe" if os.name == "nt" else "pip")):
+        return
+    python = find_python()
+    if not succeeds([*python, "-c", "import ensurepip, venv"]):
+        raise Failure("This Python cannot make environments. On Debian and Ubuntu: sudo apt-get install python3-venv")
+    say(f"Making an environment in {VENV}")
+    if subprocess.call([*python, "-m", "venv", "--clear", VENV]):
+        raise Failure(f"Could not make an environment in {VENV}.")
+
+
+def install(*extras: str) -> bool:
+    """Each part is installed again only when pyproject.toml changed or the checkout moved."""
+    with open(os.path.join(ROOT, "pyproject.toml"), "rb") as file:
+        digest = hashlib.sha256(file.read() + os.fsencode(ROOT)).hexdigest()[:16]
+    markers = [os.path.join(VENV, f"installed-{part}-{digest}") for part in ("app", *extras)]
+    if all(map(os.path.exists, markers)):
+        return True
+    say(f"Installing {' and '.join(('the app', *extras))}. The first time takes a minute or two.")
+    target = f".[{','.join(extras)}]" if extras else "."
+    if subprocess.call([PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", target], cwd=ROOT):
+        return False
+    for marker in markers:
+        open(marker, "w").close()
+    return True
+
+
+def prepare(*extras: str) -> None:
+    make_environment()
+    if not install(*extras):
+        raise Failure("The installation failed; pip says why above. Run this command again once that is mended.")
+
+
+def ask_about_qt(expression: str) -> str:
+    code = f"from engramory_desktop.desktop.qt_libraries import *; missing = missing_libraries('xcb'); {expression}"
+    return subprocess.check_output([PYTHON, "-c", code], cwd=ROOT).decode().strip()
+
+
+def missing_packages() -> "list[str]":
+    programs = [package for program, package in TEST_PROGRAMS.items() if not shutil.which(program)]
+    return ask_about_qt("print(*map(debian_package, missing))").split() + programs
+
+
+def install_system_packages() -> None:
+    """With apt, and only as root or where sudo asks for no password."""
+    packages = missing_packages()
+    if not packages:
+        return
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    if shutil.which("apt-get") and (is_root or succeeds(["sudo", "-n", "true"])):
+        apt = apt if is_root else ["sudo", "-n", *apt]
+        say(f"Installing what the tests need: {' '.join(packages + TEST_FONTS)}")
+        subprocess.call([*apt, "update"])
+        subprocess.call(
+            [*apt, "install", "-y", "--no-install-recommends", *packages, *TEST_FONTS], stdout=subprocess.DEVNULL
+        )
+        packages = missing_packages()
+    if packages:
+        say(
+            "Some tests will be skipped, because system packages are missing and could not be installed from here.\n"
+            f"On Debian and Ubuntu: sudo apt-get install {' '.join(packages + TEST_FONTS)}"
+        )
+
+
+def test(arguments: "list[str]") -> int:
+    prepare("dev")
+    if not install("hosts"):
+        say("The tests on real agent hosts will be skipped, because the hosts could not be installed on this system.")
+    if sys.platform == "linux":
+        install_system_packages()
+        if not succeeds([PYTHON, "-c", "import PySide6.QtWidgets"]):
+            say("The tests of the window will be skipped. " + ask_about_qt("print(advice(missing))"))
+            arguments = ["-p", "no:pytest-qt", *arguments]
+    return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+
+
+def run(arguments: "list[str]") -> int:
+    prepare()
+    command = [PYTHON, "-P", "-m", "engramory_desktop", *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)  # So that signals reach the app itself.
+    return subprocess.call(command)
+
+
+def main(arguments: "list[str]") -> int:
+    command = {"run": run, "test": test}.get(arguments[0]) if arguments else None
+    if command is None:
+        print(__doc__, end="")
+        return 0 if arguments in (["-h"], ["--help"]) else 64
+    try:
+        return command(arguments[1:])
+    except (Failure, OSError, subprocess.CalledProcessError) as error:
+        say(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,61 @@
+import os
+import shutil
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.facade import Service
+from tests.support.sandbox import Sandbox
+
+OUTSIDE_STORES = os.environ.get("ENGRAMORY_TEST_STORES")
+collect_ignore = [] if OUTSIDE_STORES else ["store/test_outside_stores.py"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=200,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, which --no-skips does not allow.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def sandbox(monkeypatch):
+    """Every test gets a scratch home and a clean environment, in this process too."""
+    root = tempfile.mkdtemp(prefix="ed")  # Short, because a socket's path must be.
+    box = Sandbox(root)
+    for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    for name, value in box.env.items():
+        monkeypatch.setenv(name, value)
+    yield box
+    shutil.rmtree(root, ignore_errors=True)
+
+
+@pytest.fixture
+def service(sandbox):
+    return Service(sandbox.env)
+
+
+@pytest.fixture
+def check(service, sandbox):
+    def check(tool, host="dsh", cwd=sandbox.project, env=None, **arguments):
+        spelt = {key: str(value) if isinstance(value, os.PathLike) else value for key, value in arguments.items()}
+        return service.gate.check(Caller(host, cwd and str(cwd), env or {}), tool, spelt)
+
+    return check

@@ -1,0 +1,73 @@
+"""Photographs the real app, on a real X server, showing the sample stores.
+
+python -m tests.screenshots            the pictures of the README, into docs/images
+python -m tests.screenshots FOLDER     every page, in light and dark, English and Chinese
+"""
+
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+from tests.support import sample
+from tests.support.sandbox import ROOT, Sandbox, lines, wait_for, write
+from tests.support.screen import Screen
+
+README = {"light-en-store": "window-light", "dark-en-preview": "window-dark", "light-en-tray": "tray"}
+DARK_DESKTOP = "[General]\nColorScheme=BreezeDark\n" + "".join(
+    f"[Colors:{part}]\nBackgroundNormal=42,46,50\nForegroundNormal=252,252,252\n"
+    for part in ("Window", "Button", "View")
+)
+
+
+def tour(dark, language, destination):
+    with tempfile.TemporaryDirectory() as root:
+        sandbox = Sandbox(root)
+        sandbox.configure(language=language)
+        look = {"QT_QPA_PLATFORMTHEME": "kde", "KDE_SESSION_VERSION": "6"} if dark else {}
+        write(sandbox.home / ".config" / "kdeglobals", DARK_DESKTOP)
+        with Screen(sandbox.env) as screen, sandbox.running("engramory-desktop", env=screen.env | look) as app:
+            window = wait_for(lambda: screen.main_window(app))
+
+            def shoot(page, target=window, *options):
+                time.sleep(0.7)
+                if path := destination(f"{'dark' if dark else 'light'}-{language}-{page}"):
+                    screen.photograph(path, target, *options)
+
+            screen.do("mousemove", 0, 0)
+            shoot("empty")
+            shop = sample.build(sandbox, chinese=language == "zh")
+            sandbox.configure(language=language, companion=True)
+            sandbox.check_write(shop / "MEMORY.md", lines(250))
+            time.sleep(1)
+            screen.press(window, "ctrl+1", "Home", "Down", "ctrl+2", *["Down"] * 4)
+            shoot("store")
+            screen.press(window, "space")
+            shoot("preview")
+            screen.press(window, "Escape", "ctrl+comma")
+            shoot("settings")
+            screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
+            shoot("settings-end")
+            screen.click(window, 920, 666)
+            shoot("denials", "root")
+            screen.do("key", "Escape")
+            screen.press(window, "ctrl+w")
+            screen.open_menu(app)
+            screen.do("key", "Down", "Down", "Right")
+            shoot("tray", "root", "-crop", "520x380+760+0", "-fill", "#5d6785", "-draw", "color 0,0 floodfill")
+
+
+def main(folder=None):
+    images = Path(folder or ROOT / "docs" / "images")
+    images.mkdir(parents=True, exist_ok=True)
+
+    def destination(name):
+        return images / f"{name}.png" if folder else name in README and images / f"{README[name]}.png"
+
+    for dark, language in product((False, True), ("en", "zh") if folder else ("en",)):
+        tour(dark, language, destination)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

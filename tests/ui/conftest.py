@@ -1,0 +1,54 @@
+import os
+
+import pytest
+
+from engramory_desktop.service import monitor
+from tests.support.sandbox import make_store
+
+
+@pytest.fixture(scope="session")
+def qapp(tmp_path_factory):
+    pytest.importorskip("PySide6.QtWidgets", reason="Qt lacks a system library", exc_type=ImportError)
+    from engramory_desktop.ui.app import make_application
+
+    home = str(tmp_path_factory.mktemp("qt"))
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            patch.delenv(name)
+        for name, value in {"QT_QPA_PLATFORM": "offscreen", "HOME": home, "LANG": "C.UTF-8"}.items():
+            patch.setenv(name, value)
+        return make_application()
+
+
+@pytest.fixture(autouse=True)
+def _needs_qt(qapp):
+    """Comes before `qtbot`, which does not exist where Qt cannot load."""
+
+
+@pytest.fixture
+def desktop(qapp, qtbot, service, sandbox, monkeypatch):
+    from engramory_desktop.ui.app import Desktop
+
+    monkeypatch.setattr(monitor, "RECONCILE_SECONDS", 0.1)
+    desktop = Desktop(qapp, service)
+    with desktop.daemon:
+        qtbot.waitUntil(lambda: desktop.daemon.snapshot.complete)
+        yield desktop
+    qapp.processEvents()
+    desktop.close()
+    for widget in qapp.topLevelWidgets():
+        widget.close()
+    desktop.deleteLater()
+    qtbot.wait(1)
+
+
+@pytest.fixture
+def store(sandbox):
+    return make_store(sandbox.global_store, ["a", "b", "c"])
+
+
+@pytest.fixture
+def window(store, desktop, qtbot):
+    window = desktop.show_window()
+    qtbot.waitUntil(window.isActiveWindow)
+    return window

@@ -1,0 +1,23 @@
+import runpy
+from string import Formatter
+
+from tests.support.sandbox import ROOT
+
+
+def test_every_text_has_a_compiled_translation_with_the_same_placeholders(qapp):
+    from engramory_desktop.ui.words import CONTEXT, install_language
+
+    def placeholders(text):
+        return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+    tool = runpy.run_path(str(ROOT / "packaging" / "translations.py"))
+    catalogue, translators = tool["read_catalogue"](), install_language("zh")
+    try:
+        assert list(catalogue) == tool["source_texts"](), "run packaging/translations.py"
+        for source, translation in catalogue.items():
+            assert translation
+            assert translators[-1].translate(CONTEXT, source) == translation, "run packaging/translations.py"
+            assert placeholders(translation) == placeholders(source)
+    finally:
+        for translator in translators:
+            qapp.removeTranslator(translator)
