@@ -190,7 +190,7 @@ def make_application() -> QApplication:
     app.setQuitOnLastWindowClosed(False)
     font = theme.base_font()
     for kind in (None, "QMenu", "QMessageBox", "QTipLabel"):  # Some desktops give these a font of their own.
-        app.setFont(font, kind)
+        app.setFont(font, kind)  # type: ignore[arg-type]  # The stubs say bytes; PySide wants str.
     return app
 
 

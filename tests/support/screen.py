@@ -80,7 +80,8 @@ class Screen(contextlib.ExitStack):
         return subprocess.run(["import", "-window", window, "rgb:-"], env=self.env, capture_output=True).stdout
 
     def photograph(self, path, window="root", *options):
-        subprocess.run(["import", "-window", window, *options, "+repage", "-strip", path], env=self.env, check=True)
+        for command in (["import", "-window", window], ["mogrify", *options, "+repage", "-strip"]):
+            subprocess.run([*command, path], env=self.env, check=True)
 
     def _output(self, *command):
         return subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=30).stdout.strip()
