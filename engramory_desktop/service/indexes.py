@@ -16,7 +16,7 @@ from engramory_desktop.store.cap import Cap
 from engramory_desktop.store.projects import STORE_FOLDER
 
 _UNCAPPED_HOSTS = (".gemini", ".codex")
-_ADVICE_CHARACTERS = 128 * 1024
+_ADVICE_CHARACTERS = 64 * 1024
 
 
 def has_name(target: Target, name: str) -> bool:

@@ -5,6 +5,7 @@ import posixpath
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
 from engramory_desktop.files.reading import MIB, as_text, read_head
@@ -131,20 +132,29 @@ def _with_pointers(notes: list[Note], pointers: list[Pointer], gauge: Index, pla
 
 def _resolve(pointers: Iterable[Pointer], notes: list[Note], place: Place) -> Iterator[tuple[Pointer, str]]:
     files = {note.file for note in notes}
-    by_path = {_fold(note.file): note.file for note in notes}
-    # Later entries win: a path over a bare file name over a `name`, and a shallow file over a deep one.
-    deepest_first = sorted(notes, key=lambda note: -note.file.count("/"))
-    by_wikilink = {_fold(note.name): note.file for note in deepest_first}
-    by_wikilink |= {_fold(posixpath.basename(note.file)[:-3]): note.file for note in deepest_first}
-    by_wikilink |= {path[:-3]: file for path, file in by_path.items()}
+
+    @cache
+    def by_path() -> dict[str, str]:
+        return {_fold(note.file): note.file for note in notes}
+
+    @cache
+    def by_wikilink() -> dict[str, str]:
+        # Later entries win: a path over a bare file name over a `name`, and a shallow file over a deep one.
+        deepest_first = sorted(notes, key=lambda note: -note.file.count("/"))
+        names = {_fold(note.name): note.file for note in deepest_first}
+        names |= {_fold(posixpath.basename(note.file)[:-3]): note.file for note in deepest_first}
+        return names | {path[:-3]: file for path, file in by_path().items()}
+
     for pointer in pointers:
-        if pointer.wiki:
-            exact = pointer.target + ".md"
-            file = exact if exact in files else by_wikilink.get(_fold(pointer.target).removesuffix(".md"))
+        file: str | None = pointer.target + ".md" if pointer.wiki else pointer.target
+        if file in files:
+            pass
+        elif pointer.wiki:
+            file = by_wikilink().get(_fold(pointer.target).removesuffix(".md"))
         else:
             file = pointer.file_in(place.path) or pointer.file_in(place.real)
             if file and file not in files:  # Another spelling counts if the file system takes it.
-                other = by_path.get(_fold(file))
+                other = by_path().get(_fold(file))
                 file = other if other and os.path.lexists(os.path.join(place.real, file)) else None
         if file:
             yield pointer, file

@@ -25,7 +25,6 @@ class NoteList(QTreeView):
         self._folds = folds
         self._path = ""
         self._items = QStandardItemModel(self)
-        # Rows are keyed by `ascii(file)`: a file name need not survive the trip through a Qt string.
         self._notes: dict[str, Note] = {}
         self._groups: dict[str, list[Note]] = {}
         self.setModel(self._items)
@@ -75,7 +74,7 @@ class NoteList(QTreeView):
     def reveal(self, note: Note) -> None:
         start = self._items.index(0, 0)
         flags = Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchRecursive
-        for index in self._items.match(start, KEY, ascii(note.file), 1, flags):
+        for index in self._items.match(start, KEY, _key(note), 1, flags):
             self.expand(index.parent())
             self.setCurrentIndex(index)
 
@@ -84,14 +83,14 @@ class NoteList(QTreeView):
         groups[ARCHIVE] = list(store.archive)
         before, before_groups = self._notes, self._groups
         self._groups = {kind: sorted(notes, key=_by_name) for kind, notes in groups.items() if notes}
-        self._notes = {ascii(note.file): note for notes in self._groups.values() for note in notes}
+        self._notes = {_key(note): note for notes in self._groups.values() for note in notes}
         headings = sync_children(self._items.invisibleRootItem(), list(self._groups))
         for heading, (kind, notes) in zip(headings, self._groups.items(), strict=True):
             if notes == before_groups.get(kind):
                 continue
             heading.setText(group_name(kind))
             heading.setAccessibleText(f"{group_name(kind)} ({len(notes)})")
-            keys = [ascii(note.file) for note in notes]
+            keys = [_key(note) for note in notes]
             for item, key, note in zip(sync_children(heading, keys), keys, notes, strict=True):
                 if note != before.get(key) or not item.text():
                     _describe(item, note, kind == ARCHIVE)
@@ -134,6 +133,11 @@ class NoteList(QTreeView):
 
 def note_tooltip(note: Note) -> str:
     return tooltip(one_line(note.name), one_line(note.file), words(note.problem) if note.problem else "")
+
+
+def _key(note: Note) -> str:
+    # With the name, so that a renamed note moves alone. In ASCII, as a file name may not survive being a Qt string.
+    return ascii(f"{note.name}/{note.file}")
 
 
 def _by_name(note: Note) -> tuple[str, str]:
