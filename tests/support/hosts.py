@@ -1,44 +1,43 @@
-"""Runs the real agent hosts, headless, against a scripted model."""
+"""Runs the real agent hosts, headless, against a scripted model. None of this writes a host's own configuration."""
 
 import importlib.util
 import json
+import os
+import shutil
 import subprocess
-import sysconfig
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support.model import ScriptedModel
+from tests.support.sandbox import SCRIPTS, write
+
+NODE = shutil.which("node")  # Looked up before a test's environment replaces this one.
+NODE_HOSTS = Path(sys.prefix) / "hosts" / "node_modules" / ".bin"
 
 
-def run_claude(env, cwd, script=()):
+def run_claude(env, cwd, script=(), *, resume=False, prompt="Go on.", **model_options):
     sdk = importlib.util.find_spec("claude_agent_sdk")
-    if sdk is None:
-        pytest.skip("Claude Code is not installed: it comes with the `hosts` extra")
-    program = Path(sdk.origin).parent / "_bundled" / "claude"
-    with ScriptedModel(script) as model:
-        quiet = dict.fromkeys(
-            ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"], "1"
-        )
-        env = {**env, **quiet, "ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
-        _run([program, "-p", "Go on.", "--permission-mode", "acceptEdits"], env, cwd)
+    program = _installed(sdk and Path(sdk.origin).parent / "_bundled" / "claude", "Claude Code")
+    with ScriptedModel(script, **model_options) as model:
+        quiet = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"]
+        env = {**env, **dict.fromkeys(quiet, "1"), "ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
+        _run([program, "-p", prompt, "--permission-mode", "acceptEdits", *["--continue"] * resume], env, cwd)
     return model
 
 
-def run_dsh(env, cwd, script=()):
-    program = Path(sysconfig.get_path("scripts")) / "dsh"
-    if not program.exists():
-        pytest.skip("dsh is not installed: it comes with the `hosts` extra")
-    home = Path(env["HOME"])
-    patch = home / "test.patch.yml"
+def run_dsh(env, cwd, script=(), *, rows=()):
+    program = _installed(SCRIPTS / "dsh", "dsh")
     rows = [
         {"id": "session-log-deepseek", "config": {"enabled": False}},
         {"insert": [{"id": "editor", "name": "@deepseek-ai/dsh-tool-str-replace-editor"}]},
+        *rows,
     ]
-    patch.write_text(json.dumps(rows))
+    patch = write(Path(env["TMPDIR"]) / "test.patch.yml", json.dumps(rows))
     with ScriptedModel(script) as model:
         env = {
-            "DSH_HOME": str(home / ".dsh"),
+            "DSH_HOME": os.path.join(env["HOME"], ".dsh"),
             **env,
             "DSH_TELEMETRY_DISABLED": "1",
             "DEEPSEEK_API_KEY": "dummy",
@@ -48,6 +47,61 @@ def run_dsh(env, cwd, script=()):
     return model
 
 
+def codex_command(url="http://127.0.0.1:9", **more):
+    config = {
+        "model": "gpt-5.5",
+        "model_provider": "fake",
+        "check_for_update_on_startup": False,
+        "analytics.enabled": False,
+        "feedback.enabled": False,
+        **{f"features.{name}": False for name in ("plugins", "apps", "daemon_auto_start", "daemon_updates")},
+        "model_providers.fake.name": "fake",
+        "model_providers.fake.base_url": f"{url}/v1",
+        "model_providers.fake.wire_api": "responses",
+        "model_providers.fake.env_key": "FAKE_KEY",
+        "sandbox_mode": "workspace-write",
+        **more,
+    }
+    options = (part for key, value in config.items() for part in ("-c", f"{key}={json.dumps(value)}"))
+    return [_installed(NODE and NODE_HOSTS / "codex", "Codex"), *options]
+
+
+def run_codex(env, cwd, script=(), *, resume=False, trusted=True, config=None, **model_options):
+    """A step of the script is `("apply_patch", PATCH)`, or a function's name and its arguments."""
+    with ScriptedModel(script, **model_options) as model:
+        command = [*codex_command(model.url, **config or {}), "exec", "--skip-git-repo-check"]
+        command += ["--dangerously-bypass-hook-trust"] * trusted + ["resume", "--last"] * resume
+        _run([*command, "Go on."], with_node(env) | {"FAKE_KEY": "dummy"}, cwd)
+    return model
+
+
+def run_gemini(env, cwd, script=(), *, resume=False, settings=None, **model_options):
+    program = _installed(NODE and NODE_HOSTS / "gemini", "Gemini CLI")
+    quiet = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "telemetry": {"enabled": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        **(settings or {}),
+    }
+    write(Path(cwd) / ".gemini" / "settings.json", json.dumps(quiet))
+    with ScriptedModel(script, **model_options) as model:
+        env = with_node(env) | {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": model.url}
+        command = [program, "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "Go on."]
+        _run(command + ["--resume", "latest"] * resume, env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, cwd)
+    return model
+
+
+def with_node(env):
+    return {**env, "PATH": os.pathsep.join([env["PATH"], os.path.dirname(NODE)])}
+
+
+def _installed(program, name):
+    if not program or not program.exists():
+        pytest.skip(f"{name} is not installed: `packaging/bootstrap.py test` does that")
+    return program
+
+
 def _run(command, env, cwd):
     done = subprocess.run(command, env=env, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=180)
-    assert done.returncode == 0, (done.stdout, done.stderr)
+    assert done.returncode == 0, (done.stdout[-2000:], done.stderr[-2000:])

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks the Messages API, which dsh and Claude Code both use."""
+"""A scripted model on loopback. It speaks the APIs of all four hosts, and tells them apart by the path."""
 
 import json
 import threading
@@ -8,19 +8,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class ScriptedModel:
     """Answers each request with the next `(tool, arguments)` of the script, then with plain text."""
 
-    def __init__(self, script=()):
+    def __init__(self, script=(), tokens_used=1):
         self.script = list(script)
+        self.tokens_used = tokens_used  # A large number makes a host compact its conversation.
         self.requests = []
         model = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+                content_type, reply = model.answer(self.path, body)
                 self.send_response(200)
-                self.send_header("content-type", "text/event-stream")
+                self.send_header("content-type", content_type)
                 self.end_headers()
-                for kind, fields in model.events(body):
-                    self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode())
+                self.wfile.write(reply.encode())
 
             def log_message(self, *_):
                 pass
@@ -36,27 +37,56 @@ class ScriptedModel:
         self._server.shutdown()
         self._server.server_close()
 
-    def events(self, body):
-        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
-        if body.get("tools"):  # A request without tools asks for a title.
+    def answer(self, path, body):
+        step = None
+        if body.get("tools") and "count" not in path:  # A request without tools asks for a title or a summary.
             self.requests.append(body)
-            if self.script:
-                tool, arguments = self.script.pop(0)
-                block = {"type": "tool_use", "id": f"toolu_{len(self.requests)}", "name": tool, "input": {}}
-                delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}, "tool_use"
-        message = {"id": f"msg_{len(self.requests)}", "type": "message", "role": "assistant", "content": []}
-        usage = {"input_tokens": 1, "output_tokens": 0}
-        yield "message_start", {"message": {**message, "model": body.get("model"), "usage": usage}}
-        yield "content_block_start", {"index": 0, "content_block": block}
-        yield "content_block_delta", {"index": 0, "delta": delta}
-        yield "content_block_stop", {"index": 0}
-        yield "message_delta", {"delta": {"stop_reason": stop}, "usage": {"output_tokens": 1}}
-        yield "message_stop", {}
+            step = self.script.pop(0) if self.script else None
+        number = len(self.requests)
+        if "/models/" in path:
+            reply = json.dumps(_gemini(step, self.tokens_used))
+            return ("text/event-stream", f"data: {reply}\n\n") if "stream" in path else ("application/json", reply)
+        events = (_responses if "/responses" in path else _messages)(step, number, self.tokens_used, body)
+        stream = (f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n" for kind, fields in events)
+        return "text/event-stream", "".join(stream)
 
-    def heard(self):
-        """All the text of the last request."""
-        last = self.requests[-1]
-        return "\n".join(strings([last.get("system"), last["messages"]]))
+    def heard(self, request=-1):
+        """All the text of one request's conversation."""
+        keys = ("system", "messages", "instructions", "input", "systemInstruction", "contents")
+        return "\n".join(strings([self.requests[request].get(key) for key in keys]))
+
+
+def _messages(step, number, tokens, body):
+    block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
+    if step:
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": step[0], "input": {}}
+        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}, "tool_use"
+    message = {"id": f"msg_{id(body)}_{number}", "type": "message", "role": "assistant", "content": []}
+    usage = {"input_tokens": tokens, "output_tokens": 0}
+    yield "message_start", {"message": {**message, "model": body.get("model"), "usage": usage}}
+    yield "content_block_start", {"index": 0, "content_block": block}
+    yield "content_block_delta", {"index": 0, "delta": delta}
+    yield "content_block_stop", {"index": 0}
+    yield "message_delta", {"delta": {"stop_reason": stop}, "usage": {"output_tokens": 1}}
+    yield "message_stop", {}
+
+
+def _responses(step, number, tokens, _):
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    if step and isinstance(step[1], str):
+        item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": step[0], "input": step[1]}
+    elif step:
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": step[0], "arguments": json.dumps(step[1])}
+    usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
+    yield "response.created", {"response": {"id": f"resp_{number}"}}
+    yield "response.output_item.done", {"item": item}
+    yield "response.completed", {"response": {"id": f"resp_{number}", "usage": usage}}
+
+
+def _gemini(step, tokens):
+    part = {"functionCall": {"name": step[0], "args": step[1]}} if step else {"text": "Done."}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return {"candidates": [candidate], "usageMetadata": {"promptTokenCount": tokens}, "totalTokens": 1}
 
 
 def strings(value):
