@@ -41,7 +41,10 @@ Edit = Callable[[str | None], Splice | None]
 
 
 class Write(NamedTuple):
-    """With neither `content` nor `edit`, an edit whose result cannot be worked out."""
+    """With neither `content` nor `edit`, an edit whose result cannot be worked out.
+
+    With both, a whole-file write that adapts to the file it replaces: `edit` counts if that file can be read.
+    """
 
     path: str
     content: str | None = None

@@ -29,7 +29,7 @@ _FORGOTTEN = "Whatever lies past the cap is not loaded, and so is forgotten."
 
 def judge(write: Write, current: Current, cap: Cap) -> Verdict:
     too_large = current.data is None and current.size_on_disk > 0
-    if write.content is not None:
+    if write.content is not None and (write.edit is None or current.data is None):
         result = Splice([write.content])
         if too_large:
             bytes_only = (Limit("bytes", cap.max_bytes, cap.max_bytes),)

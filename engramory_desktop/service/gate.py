@@ -49,7 +49,7 @@ class Gate:
     def check(self, caller: Caller, tool: object, arguments: object) -> Decision:
         stored = self._settings.current()
         try:
-            call = read_call(caller.host, tool, arguments)
+            call = read_call(caller.host, tool, arguments, caller.cwd)
             if not call.writes and not stored.social:
                 return Decision()
             settings, homes = with_overrides(stored, caller.env), self._homes_of(caller)

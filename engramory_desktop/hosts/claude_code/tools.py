@@ -11,7 +11,7 @@ _BOM = "\ufeff"
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
-def read_call(tool: str, arguments: Arguments) -> Call:
+def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
     targets = paths(arguments, "file_path")
     writes: list[Write] = []
     if tool == "Write":

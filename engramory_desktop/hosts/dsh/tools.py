@@ -20,7 +20,7 @@ _FOLDER_TOOLS = {
 }
 
 
-def read_call(tool: str, arguments: Arguments) -> Call:
+def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
     writes: list[Write] = []
     if tool == "write":
         # Another plugin's `write` says `path`.
