@@ -1,18 +1,20 @@
-"""usage: engramory-hook HOST [--socket ADDRESS] [--config FOLDER --data FOLDER --logs FOLDER]
+"""usage: engramory-hook HOST
 
 Answers one hook call: the host's payload on stdin, its reply on stdout. Always exits 0.
-Asks the running app, and decides by itself when there is none. HOST is claude-code.
+Asks the running app, and decides by itself when there is none. HOST is dsh, claude-code, codex or gemini-cli.
+`engramory connect HOST` gives a host a faster form of this command.
 
 example: engramory-hook claude-code < payload.json
 """
 
-# A host starts this for every tool call, as `python -I -S relay.py`. Until the app has failed to answer,
+# A host starts this for every tool call, under `python -I -S`. Until the app has failed to answer,
 # nothing may be imported that takes time: not `json`, not even `os`.
 import sys
 
 _system = __import__("nt" if sys.platform == "win32" else "posix")  # What `os` is built on, and already loaded.
 
 APP_SECONDS = 2
+_REFUSED = b'{"jsonrpc": "2.0", "id": null'  # The app has too many clients.
 _HOST_VARIABLES = ("ENGRAMORY_", "DSH_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME")
 
 
@@ -28,6 +30,11 @@ def main() -> None:
         print(f"engramory-hook: {error}", file=sys.stderr)
 
 
+def run() -> None:
+    main()
+    _system._exit(0)  # Taking the interpreter apart in good order would cost a tenth of the call.
+
+
 def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
     from engramory_desktop.wire.client import exchange, hook_frame
 
@@ -36,25 +43,28 @@ def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
         cwd = _system.getcwd()
     except OSError:
         cwd = ""
-    fields = [host, cwd, *(entry for entry in variables if entry.startswith(_HOST_VARIABLES))]
-    try:
-        address = options.get("--socket")
-        if not address:
-            _find_libraries()
-            import os
-
-            from engramory_desktop.settings.folders import app_folders
-
-            address = app_folders(os.environ).socket
-        reply = exchange(address, hook_frame(fields, payload), APP_SECONDS).strip()
-        if reply[:1] in (b"", b"{") and not reply.startswith(b'{"jsonrpc"'):
-            return reply
-    except OSError:
-        pass
+    passed_on = (entry for entry in variables if entry.startswith(_HOST_VARIABLES))
+    fields = [host, options.get("--part", "1"), cwd, *passed_on]
+    if options.get("--ask-app") != "no":
+        try:
+            reply = exchange(options.get("--socket") or _default_socket(), hook_frame(fields, payload), APP_SECONDS)
+            if reply[:1] in (b"\n", b"{") and not reply.startswith(_REFUSED):
+                return reply.strip()
+        except OSError:
+            pass
     _find_libraries()
     from engramory_desktop.service.hook import answer_alone
 
     return answer_alone(options, fields, payload)
+
+
+def _default_socket() -> str:
+    _find_libraries()
+    import os
+
+    from engramory_desktop.settings.folders import app_folders
+
+    return app_folders(os.environ).socket
 
 
 def _text(value: str | bytes) -> str:
@@ -73,5 +83,4 @@ def _find_libraries() -> None:
 
 if __name__ == "__main__":
     sys.path.append(__file__[: -len("/engramory_desktop/relay.py")] or ".")
-    main()
-    _system._exit(0)  # Taking the interpreter apart in good order would cost a tenth of the call.
+    run()

@@ -29,6 +29,7 @@ TEST_PROGRAMS = {
     "dbus-daemon": "dbus",
     "git": "git",
 }
+NODE_HOSTS = ["@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"]
 TEST_FONTS = ["fonts-dejavu-core", "fonts-noto-cjk"]
 
 
@@ -101,6 +102,18 @@ def install(*extras: str) -> bool:
     return True
 
 
+def install_node_hosts() -> bool:
+    folder = os.path.join(VENV, "hosts")
+    marker = os.path.join(folder, "installed-" + hashlib.sha256(" ".join(NODE_HOSTS).encode()).hexdigest()[:16])
+    if not os.path.exists(marker):
+        npm = shutil.which("npm")
+        say("Installing Codex and Gemini CLI, for the tests alone.")
+        if not npm or subprocess.call([npm, "install", "--silent", "--no-audit", "--prefix", folder, *NODE_HOSTS]):
+            return False
+        open(marker, "w").close()
+    return True
+
+
 def prepare(*extras: str) -> None:
     make_environment()
     if not install(*extras):
@@ -142,7 +155,9 @@ def install_system_packages() -> None:
 def test(arguments: "list[str]") -> int:
     prepare("dev")
     if not install("hosts"):
-        say("The tests on real agent hosts will be skipped, because the hosts could not be installed on this system.")
+        say("The tests on dsh and Claude Code will be skipped, because those could not be installed on this system.")
+    if not install_node_hosts():
+        say("The tests on Codex and Gemini CLI will be skipped: installing them takes Node.js 20 or newer, with npm.")
     if sys.platform == "linux":
         install_system_packages()
         if not succeeds([PYTHON, "-c", "import PySide6.QtWidgets"]):

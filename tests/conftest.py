@@ -56,6 +56,6 @@ def service(sandbox):
 def check(service, sandbox):
     def check(tool, host="dsh", cwd=sandbox.project, env=None, **arguments):
         spelt = {key: str(value) if isinstance(value, os.PathLike) else value for key, value in arguments.items()}
-        return service.gate.check(Caller(host, cwd and str(cwd), env or {}), tool, spelt)
+        return service.desk.gate.check(Caller(host, cwd and str(cwd), env or {}), tool, spelt)
 
     return check

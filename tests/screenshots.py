@@ -14,7 +14,12 @@ from tests.support import sample
 from tests.support.sandbox import ROOT, Sandbox, lines, wait_for, write
 from tests.support.screen import Screen
 
-README = {"light-en-store": "window-light", "dark-en-preview": "window-dark", "light-en-tray": "tray"}
+README = {
+    "light-en-store": "window-light",
+    "dark-en-preview": "window-dark",
+    "light-en-tray": "tray",
+    "light-en-agents": "agents",
+}
 DARK_DESKTOP = "[General]\nColorScheme=BreezeDark\n" + "".join(
     f"[Colors:{part}]\nBackgroundNormal=42,46,50\nForegroundNormal=252,252,252\n"
     for part in ("Window", "Button", "View")
@@ -38,7 +43,16 @@ def tour(dark, language, destination):
             screen.do("mousemove", 0, 0)
             shoot("empty")
             shop = sample.build(sandbox, chinese=language == "zh")
+            (sandbox.home / ".codex").mkdir()
+            (sandbox.home / ".gemini").mkdir()
             sandbox.configure(language=language, companion=True)
+            time.sleep(1)
+            shoot("unconnected")
+            screen.click(window, 920, 88)
+            shoot("connect", "root")
+            screen.do("key", "Escape")
+            for host in (["dsh"], ["claude-code", "--reader"], ["codex"]):
+                sandbox.run("engramory", "connect", *host)
             sandbox.check_write(shop / "MEMORY.md", lines(250))
             time.sleep(1)
             screen.press(window, "ctrl+1", "Home", "Down", "ctrl+2", *["Down"] * 4)
@@ -49,9 +63,8 @@ def tour(dark, language, destination):
             shoot("settings")
             screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
             shoot("settings-end")
-            screen.click(window, 920, 666)
-            shoot("denials", "root")
-            screen.do("key", "Escape")
+            screen.press(window, "ctrl+3")
+            shoot("agents")
             screen.press(window, "ctrl+w")
             screen.open_menu(app)
             screen.do("key", "Down", "Down", "Right")

@@ -11,10 +11,13 @@ import typer
 from rich.console import Console
 
 from engramory_desktop import __version__
-from engramory_desktop.cli import report, serving
+from engramory_desktop.cli import agents, report, serving
+from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.service.connections import RULES
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.instance import ALREADY_RUNNING
+from engramory_desktop.settings.folders import absolute
 
 USAGE, UNREADABLE = 64, 66
 _CHECK_STATUS = {"ok": 0, "warn": 1, "over": 2}
@@ -29,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog=_examples("status", "check .engramory-memory/MEMORY.md", "init ."),
+    epilog=_examples("status", "connect claude-code", "check .engramory-memory/MEMORY.md", "init ."),
 )
 
 
@@ -124,10 +127,44 @@ def context(
     print(_service().owner_context(cwd, host))
 
 
-@app.command(epilog=_examples("hook-command"))
-def hook_command() -> None:
-    """Print the command to give Claude Code as its PreToolUse hook."""
-    print(_service().hook_command_line("claude-code"))
+Host = Annotated[str, typer.Argument(metavar="HOST", help=f"{', '.join(TITLES)}, or {RULES} with --file.")]
+RulesFile = Annotated[str | None, typer.Option("--file", metavar="FILE", help="A rules file, such as AGENTS.md.")]
+
+
+@app.command(epilog=_examples("connect claude-code", "connect codex --reader", "connect rules --file AGENTS.md"))
+def connect(
+    host: Host,
+    file: RulesFile = None,
+    reader: Annotated[bool, typer.Option("--reader", help="It gets the memory, and may not write it.")] = False,
+    share: Annotated[
+        bool, typer.Option("--share-claude-memory", help="Give Claude Code's memory to other hosts.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
+) -> None:
+    """Give an agent its memory and the guard, or repair its wiring."""
+    if reader and host == RULES:
+        raise typer.BadParameter("a rules file cannot make an agent a reader.")
+    agents.connect(_service(), host, _rules_file(host, file), reader=reader, share=share, dry_run=dry_run)
+
+
+@app.command(epilog=_examples("disconnect codex", "disconnect rules --file AGENTS.md"))
+def disconnect(host: Host, file: RulesFile = None) -> None:
+    """Take out what `connect` put in, and nothing else."""
+    agents.disconnect(_service(), host, _rules_file(host, file))
+
+
+@app.command(epilog=_examples("hosts", "hosts --json"))
+def hosts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+    """Show which agent hosts are found and connected."""
+    agents.list_hosts(_service(), as_json)
+
+
+def _rules_file(host: str, file: str | None) -> str | None:
+    if host not in (*TITLES, RULES):
+        raise typer.BadParameter(f"HOST is one of {', '.join(TITLES)} and {RULES}, not {host}.")
+    if (host == RULES) != bool(file):
+        raise typer.BadParameter(f"{RULES} and --file go together.")
+    return file and absolute(file)
 
 
 def main() -> int:

@@ -10,6 +10,7 @@ from engramory_desktop.messages import UserError, cause, say
 
 LOCK_SECONDS = 5
 _ATTEMPTS = 5
+REMOVE = b"\0remove"  # Returned by a change, by identity, to have the file deleted.
 
 
 def make_private_folder(path: str) -> None:
@@ -57,6 +58,9 @@ def update_file(
                 after = change(before)
                 if after is None or after == before:
                     return False
+                if after is REMOVE:
+                    os.unlink(target)
+                    return True
                 if replace_file(target, after, mode, only_if=lambda: _current(target, limit) == before):  # noqa: B023
                     return True
     except OSError as error:

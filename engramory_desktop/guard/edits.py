@@ -60,6 +60,10 @@ class Call(NamedTuple):
     needs_path: bool = False
 
 
+def unchanged(file: str | None) -> Splice | None:
+    return None if file is None else Splice([file])
+
+
 def replace(text: str, old: str, new: str, every: bool) -> Splice | None:
     """Literal, non-overlapping matches; exactly one unless `every`."""
     parts = text.split(old) if old else []

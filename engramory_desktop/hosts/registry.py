@@ -1,19 +1,30 @@
-"""The hosts by name."""
+"""The hosts by name. Each has a folder with a `protocol` and a `wiring` module, loaded only when it is needed."""
+
+import sys
+from functools import cache
+from types import ModuleType
 
 from engramory_desktop.guard.edits import Call
-from engramory_desktop.hosts.claude_code import hook as claude_hook
-from engramory_desktop.hosts.claude_code import tools as claude_tools
-from engramory_desktop.hosts.codex import tools as codex_tools
-from engramory_desktop.hosts.dsh import tools as dsh_tools
-from engramory_desktop.hosts.gemini_cli import tools as gemini_tools
+from engramory_desktop.hosts.hooks import Protocol
 
-CLAUDE_CODE = "claude-code"
-HOOKS = {CLAUDE_CODE: claude_hook}
-_TOOLS = {CLAUDE_CODE: claude_tools.read_call, "codex": codex_tools.read_call, "gemini-cli": gemini_tools.read_call}
+DSH, CLAUDE_CODE = "dsh", "claude-code"
+TITLES = {DSH: "dsh", CLAUDE_CODE: "Claude Code", "codex": "Codex", "gemini-cli": "Gemini CLI"}
+
+
+@cache
+def module_of(host: str, part: str) -> ModuleType:
+    name = f"{__package__}.{host.replace('-', '_')}.{part}"
+    __import__(name)
+    return sys.modules[name]
+
+
+def protocol_of(host: str) -> Protocol:
+    """An unknown host is read as dsh."""
+    protocol: Protocol = module_of(host if host in TITLES else DSH, "protocol").PROTOCOL
+    return protocol
 
 
 def read_call(host: str, tool: object, arguments: object, cwd: str | None = None) -> Call:
-    """An unknown host's tools are read as dsh's."""
     if not isinstance(tool, str):
         return Call(needs_path=True)
-    return _TOOLS.get(host, dsh_tools.read_call)(tool, arguments if isinstance(arguments, dict) else {}, cwd)
+    return protocol_of(host).read_call(tool, arguments if isinstance(arguments, dict) else {}, cwd)

@@ -17,6 +17,7 @@ class Decision(NamedTuple):
     reason: str | None = None  # Set on a denial.
     notice: str | None = None
     index_file: str | None = None  # The index whose cap denied the write, or that the allowed write changes.
+    path: str | None = None  # What a denied write was aimed at.
     exemptible: bool = False  # It was taken for an index only because of its name.
 
 
@@ -29,6 +30,11 @@ def directory(value: object) -> str | None:
     """A working directory, if the value can be one."""
     usable = isinstance(value, str) and "\0" not in value and (os.path.isabs(value) or is_network(value))
     return str(value) if usable else None
+
+
+def identifier(value: object) -> str | None:
+    """A host's name or a session's id, if the value can be one."""
+    return value if isinstance(value, str) and 0 < len(value) <= 256 else None
 
 
 def locate(path: str, cwd: str | None) -> Target | None:

@@ -1,9 +1,9 @@
 """Which stores there are, going by every source of projects."""
 
-import sqlite3
 from collections.abc import Mapping
 
-from engramory_desktop.db.projects import SeenProjects
+from engramory_desktop.db.agents import AgentRecords
+from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files.paths import Stamp, is_network, resolve, shorten, stamp
 from engramory_desktop.hosts.dsh.home import workspaces
 from engramory_desktop.messages import Message, cause, say
@@ -16,16 +16,16 @@ class Catalog:
     def __init__(self, folders: AppFolders, environ: Mapping[str, str], gather: Gather = one_by_one) -> None:
         self.homes = host_homes(environ)
         self._finder = Finder(self.homes, gather)
-        self._database = SeenProjects(folders.data)
+        self._records = AgentRecords(folders.data)
         self._read_at: Stamp | None = None
         self._seen: list[str] = []
         self._trouble: tuple[Message, ...] = ()
 
     def find(self, settings: Settings) -> Found:
-        if (now := stamp(self._database.path)) != self._read_at:
+        if (now := stamp(self._records.database.path)) != self._read_at:
             try:
-                self._seen, self._read_at, self._trouble = self._database.newest_first(), now, ()
-            except (sqlite3.Error, OSError) as error:
+                self._seen, self._read_at, self._trouble = self._records.projects(), now, ()
+            except UNUSABLE as error:
                 self._complain(error)
         found = self._finder.find(settings, [*workspaces(self.homes.dsh), *self._seen])
         return found._replace(notices=found.notices + self._trouble)
@@ -35,16 +35,16 @@ class Catalog:
             return
         project = resolve(cwd)
         try:
-            self._database.add(project)
-        except (sqlite3.Error, OSError) as error:
+            self._records.add_project(project)
+        except UNUSABLE as error:
             self._seen = [project, *self._seen]
             self._complain(error)
 
     def _complain(self, error: Exception) -> None:
         self._trouble = (
             say(
-                "Projects are not remembered between runs, because {path} cannot be used: {cause}.",
-                path=shorten(self._database.path),
+                "Nothing is remembered of agents' calls, because {path} cannot be used: {cause}.",
+                path=shorten(self._records.database.path),
                 cause=cause(error),
             ),
         )

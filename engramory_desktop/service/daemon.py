@@ -4,14 +4,14 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple, Protocol
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.files.writing import make_private_folder
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.service.alerts import Alert, Alerts
-from engramory_desktop.service.calls import Caller, Decision
+from engramory_desktop.service.calls import Decision
+from engramory_desktop.service.connections import Agents
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.hook import answer_hook
 from engramory_desktop.service.instance import LAUNCH_METHOD
@@ -23,17 +23,6 @@ from engramory_desktop.store.model import Store
 from engramory_desktop.wire.listener import listen
 from engramory_desktop.wire.server import Server
 
-RECENT_DENIALS = 50
-_REMEMBERED_DIRECTORIES = 1000
-
-
-class Denial(NamedTuple):
-    time: float
-    host: str
-    summary: str  # The reason without its advice, which quotes the index.
-    path: str | None
-    exemptible: bool
-
 
 class Snapshot(NamedTuple):
     """Everything that a face shows."""
@@ -43,7 +32,7 @@ class Snapshot(NamedTuple):
     notices: tuple[Message, ...] = ()
     complete: bool = False
     guard_problem: Message | None = None
-    denials: tuple[Denial, ...] = ()  # Newest first.
+    agents: Agents = Agents()
 
 
 class Face(Protocol):
@@ -65,8 +54,8 @@ class Daemon:
         self._monitor = Monitor(service.settings_file, self._find, service.workers, self._on_turn)
         self._server: Server | None = None
         self._guard_problem: Message | None = None
-        self._denials: tuple[Denial, ...] = ()
-        self._directories: set[str] = set()
+        self._agents = Agents()
+        service.desk.later, service.desk.on_decision = self._later, self._on_decision
         self.snapshot = Snapshot(service.settings_file.current())
 
     def __enter__(self) -> "Daemon":
@@ -88,6 +77,7 @@ class Daemon:
         self._monitor.look_again()
 
     def _find(self, settings: Settings) -> Found:
+        self._service.workers.submit("agents", self._look_at_agents)
         found = self._service.found = self._service.catalog.find(settings)
         return found
 
@@ -97,7 +87,7 @@ class Daemon:
             if self._server.listener.is_reachable():
                 return
             self._server.close()
-        methods = public_methods(self._check, self._context)
+        methods = public_methods(self._service.desk)
         methods[LAUNCH_METHOD] = lambda params: {
             "leaving": self._face.meet_launch(params.get("display") is True, params.get("window") is True)
         }
@@ -110,42 +100,33 @@ class Daemon:
 
     def _answer_hook(self, fields: list[str], payload: bytes) -> bytes:
         try:
-            return answer_hook(self._check, self._service.gate.is_social, fields, payload)
+            return answer_hook(self._service.desk, fields, payload)
         except (UserError, ValueError) as error:
             raise ConnectionAbortedError from error  # The relay then decides, and reports, by itself.
 
-    def _check(self, caller: Caller, tool: object, arguments: object) -> Decision:
-        self._meet(caller)
-        decision = self._service.gate.check(caller, tool, arguments)
+    def _later(self, key: str, record: Callable[[], None]) -> None:
+        def job() -> None:
+            record()
+            self.look_again()
+
+        self._service.workers.submit(key, job, first=True)
+
+    def _on_decision(self, decision: Decision) -> None:
         if decision.reason:
-            summary = decision.reason.partition("\n")[0].partition(". ")[0].removesuffix(".") + "."
-            denial = Denial(time.time(), caller.host[:60], summary, decision.index_file, decision.exemptible)
-            self._denials = (denial, *self._denials[: RECENT_DENIALS - 1])
-            self._monitor.wake()
+            self._service.workers.submit("agents", self._look_at_agents, first=True)
         if decision.index_file:
             (self._alerts.denied if decision.reason else self._alerts.passed)(decision.index_file)
-        return decision
 
-    def _context(self, caller: Caller) -> tuple[str, bool]:
-        self._meet(caller)
-        return self._service.gate.context(caller)
-
-    def _meet(self, caller: Caller) -> None:
-        if caller.cwd and caller.cwd not in self._directories:
-            if len(self._directories) >= _REMEMBERED_DIRECTORIES:
-                self._directories.clear()
-            self._directories.add(caller.cwd)
-            self._service.workers.submit(f"meet {caller.cwd}", partial(self._add_project, caller.cwd))
-
-    def _add_project(self, cwd: str) -> None:
-        self._service.catalog.add_project(cwd)
-        self.look_again()
+    def _look_at_agents(self) -> None:
+        if (agents := self._service.connections.agents()) != self._agents:
+            self._agents = agents
+            self._monitor.wake()
 
     def _on_turn(self, survey: Survey) -> None:
         self._keep_listening()
         settings = self._service.settings_file.current()
         notices = settings.complaints + survey.notices
-        snapshot = Snapshot(settings, survey.stores, notices, survey.complete, self._guard_problem, self._denials)
+        snapshot = Snapshot(settings, survey.stores, notices, survey.complete, self._guard_problem, self._agents)
         if snapshot != self.snapshot:
             self.snapshot = snapshot
             self._face.show_snapshot(snapshot)

@@ -1,20 +1,17 @@
 """The service as a library: what a command or the window can ask for, whether or not the app is running."""
 
 import os
-import shlex
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-import engramory_desktop
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.hosts.dsh import home as dsh_home
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.calls import Caller, locate
 from engramory_desktop.service.catalog import Catalog
-from engramory_desktop.service.gate import Gate
-from engramory_desktop.service.log import log_guard_failure
+from engramory_desktop.service.connections import Connections
+from engramory_desktop.service.desk import Desk
+from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
 from engramory_desktop.service.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
@@ -42,7 +39,8 @@ class Service:
         self.workers = Workers()
         self.catalog = Catalog(self.folders, environ, partial(Workers().gather, patience=_PROBE_SECONDS))
         self.found: Found | None = None  # The running app keeps this current.
-        self.gate = Gate(self.folders, self.settings_file, environ, self._known_stores, log_guard_failure)
+        self.connections = Connections(self.folders, self.settings_file, environ)
+        self.desk = Desk(self.folders, self.settings_file, environ, self._known_stores, log_call_failure)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)
@@ -79,7 +77,7 @@ class Service:
         return read_index(real, cap, follow=True).gauge, cap
 
     def owner_context(self, cwd: str, host: str) -> str:
-        return self.gate.context(Caller(host, absolute(cwd), self.environ), for_owner=True)[0]
+        return self.desk.owner_context(Caller(host, absolute(cwd), self.environ))
 
     def create_store(self, project: str | None, system_language: str) -> tuple[Place, bool]:
         """The global store, or a project's. Says whether it had to be made."""
@@ -101,15 +99,6 @@ class Service:
         except OSError as error:
             raise UserError(say("{index} cannot be read: {cause}.", index=file, cause=cause(error)), path) from error
         return as_text(data), info.st_size <= PREVIEW_LIMIT
-
-    def hook_command(self, host: str) -> list[str]:
-        """The quickest way to run `engramory-hook`, with this installation's folders spelt out."""
-        relay = os.path.join(os.path.dirname(engramory_desktop.__file__), "relay.py")
-        options = (part for name, path in self.folders._asdict().items() for part in (f"--{name}", path))
-        return [sys.executable, "-I", "-S", relay, host, *options]
-
-    def hook_command_line(self, host: str) -> str:
-        return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(self.hook_command(host))
 
     def _known_stores(self) -> list[str]:
         found = self.found or self.catalog.find(self.settings_file.current())

@@ -1,4 +1,4 @@
-"""What an agent asks: may this tool call run, and what is my memory?
+"""Whether a tool call may run.
 
 The running app and the hook on its own both answer with this class, so it imports little until it has to.
 """
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from engramory_desktop.audience import guest
 from engramory_desktop.files.paths import is_network, is_within, resolve, segments
-from engramory_desktop.guard.edits import Call, Write
+from engramory_desktop.guard.edits import Call, Write, unchanged
 from engramory_desktop.guard.rule import Current, judge
 from engramory_desktop.hosts.registry import CLAUDE_CODE, read_call
 from engramory_desktop.service import indexes
@@ -43,16 +43,16 @@ class Gate:
         self._on_error = on_error
         self._own: tuple[Settings, list[str]] | None = None
 
-    def is_social(self) -> bool:
-        return self._settings.current().social
-
-    def check(self, caller: Caller, tool: object, arguments: object) -> Decision:
+    def check(self, caller: Caller, tool: object, arguments: object, *, done: bool = False) -> Decision:
+        """With `done`, the call has run, and the notice is for the files as they now are."""
         stored = self._settings.current()
         try:
             call = read_call(caller.host, tool, arguments, caller.cwd)
+            if done:
+                call = call._replace(writes=tuple(Write(write.path, edit=unchanged) for write in call.writes))
             if not call.writes and not stored.social:
                 return Decision()
-            settings, homes = with_overrides(stored, caller.env), self._homes_of(caller)
+            settings, homes = with_overrides(stored, caller.env), host_homes(caller.env, self._homes)
             if stored.social and (refusal := self._guest_refusal(call, caller, settings, homes)):
                 return Decision(refusal)
             decisions = [self._check_write(write, caller, settings, homes, stored) for write in call.writes]
@@ -62,26 +62,6 @@ class Gate:
             return Decision(guest.UNJUDGED_REFUSAL if stored.social else None)
         return decision
 
-    def context(self, caller: Caller, *, for_owner: bool = False) -> tuple[str, bool]:
-        """The text for the agent, and whether the host must pass it on."""
-        from engramory_desktop.recall.context import render, render_paths
-        from engramory_desktop.store.places import conversation_places
-
-        settings, homes = with_overrides(self._settings.current(), caller.env), self._homes_of(caller)
-        if settings.social and not for_owner:
-            return guest.CLOSED_NOTE, True
-        is_claude = caller.host == CLAUDE_CODE
-        places = conversation_places(settings, homes, caller.cwd, caller.env, is_claude or settings.share_claude_memory)
-        if is_claude and caller.cwd and not is_network(caller.cwd):
-            loaded = resolve(claude_memory.auto_memory(homes.claude, caller.cwd, caller.env))
-            places = [place for place in places if (place.real, place.index_name) != (loaded, claude_memory.INDEX_NAME)]
-        if settings.inject_index:
-            return render(places), settings.companion
-        return render_paths(places) if settings.social else "", settings.companion
-
-    def _homes_of(self, caller: Caller) -> HostHomes:
-        return host_homes(caller.env, self._homes)
-
     def _check_write(
         self, write: Write, caller: Caller, settings: Settings, homes: HostHomes, stored: Settings
     ) -> Decision:
@@ -89,9 +69,9 @@ class Gate:
         if target is None:
             target, current = Target(write.path, write.path), Current(unreadable=True)
         elif caller.host in settings.reader_hosts and self._is_others_store(target, caller, settings, homes):
-            return Decision(_READER_REFUSAL)
+            return Decision(_READER_REFUSAL, path=target.real)
         elif self._is_own_file(target, stored):
-            return Decision(_OWN_FILES_REFUSAL)
+            return Decision(_OWN_FILES_REFUSAL, path=target.real)
         else:
             current = None
         by_claude = self._loaded_by_claude(target, caller, homes)
@@ -114,7 +94,7 @@ class Gate:
         except Exception:  # A denial stands even without its advice.
             self._on_error()
             advice = ""
-        return Decision(verdict.denial + advice, None, target.real, exemptible=not pinned)
+        return Decision(verdict.denial + advice, None, target.real, target.real, exemptible=not pinned)
 
     def _loaded_by_claude(self, target: Target, caller: Caller, homes: HostHomes) -> bool:
         if not indexes.has_name(target, claude_memory.INDEX_NAME):

@@ -2,40 +2,65 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from engramory_desktop.audience.guest import UNJUDGED_REFUSAL
-from engramory_desktop.hosts.registry import HOOKS
+from engramory_desktop.db.sessions import Session
+from engramory_desktop.hosts import hooks
+from engramory_desktop.hosts.registry import TITLES, protocol_of
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.service.calls import Caller, Decision, directory
-from engramory_desktop.service.gate import Gate
+from engramory_desktop.service.calls import Caller, directory, identifier
+from engramory_desktop.service.desk import Desk
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, app_folders
 
-Check = Callable[[Caller, object, object], Decision]
 
+def answer_hook(desk: Desk, fields: list[str], data: bytes) -> bytes:
+    """`fields` are the host's name, the hook's number, its directory, and its variables as NAME=value.
 
-def answer_hook(check: Check, is_social: Callable[[], bool], fields: list[str], data: bytes) -> bytes:
-    """`fields` are the host's name, its directory, and its variables as NAME=value. No reply lets the call through."""
-    host, host_cwd, *variables = fields
-    protocol = HOOKS.get(host)
-    if protocol is None:
-        raise UserError(say("There is no hook for {host}. Known: {known}.", host=host, known=", ".join(HOOKS)))
+    No reply lets the call through.
+    """
+    host, part, host_cwd, *variables = fields
+    if host not in TITLES:
+        raise UserError(say("There is no host named {host}. Known: {known}.", host=host, known=", ".join(TITLES)))
     try:
         payload = json.loads(data.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
-        decision = Decision(UNJUDGED_REFUSAL if is_social() else None)
-    elif protocol.is_tool_call(payload):
+        reply = hooks.denial(UNJUDGED_REFUSAL) if desk.is_social() else None
+    elif "jsonrpc" in payload:  # From a bridge that found no app on the socket.
+        from engramory_desktop.service.methods import public_methods
+        from engramory_desktop.wire.jsonrpc import answer
+
+        return answer(data, public_methods(desk)).strip()
+    else:
         env = dict(variable.partition("=")[::2] for variable in variables)
         caller = Caller(host, directory(payload.get("cwd")) or directory(host_cwd), env)
-        decision = check(caller, payload.get("tool_name"), payload.get("tool_input"))
-    else:
-        decision = Decision()
-    if decision.reason:
-        return json.dumps(protocol.deny(decision.reason)).encode()
-    return json.dumps(protocol.notify(decision.notice)).encode() if decision.notice else b""
+        reply = _reply(desk, caller, payload, int(part))
+    return json.dumps(reply).encode() if reply else b""
+
+
+def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dict[str, object] | None:
+    protocol, session_id = protocol_of(caller.host), identifier(payload.get("session_id"))
+    moment, call = protocol.moment(payload), (payload.get("tool_name"), payload.get("tool_input"))
+    text = None
+    if moment is None and desk.is_social():  # It may be a tool call, and it cannot be judged.
+        return hooks.denial(UNJUDGED_REFUSAL)
+    if moment == "before tool":
+        decision = desk.check(caller, *call)
+        if decision.reason:
+            return hooks.denial(decision.reason)
+        text = decision.notice if protocol.notice_before_tool else None
+    elif moment == "after tool":
+        text = desk.gate.check(caller, *call, done=True).notice
+    elif moment in ("start", "prompt"):
+        text = desk.deliver(caller, session_id, part=part, limit=protocol.context_limit, starts=moment == "start")
+    elif moment == "lost" and session_id:
+        desk.forget_delivery(session_id)
+    elif moment == "turn end" and session_id:
+        desk.end_turn(Session(session_id, caller.host, caller.cwd))
+    return hooks.addition(payload, text) if text else None
 
 
 def answer_alone(options: Mapping[str, str], fields: list[str], data: bytes) -> bytes:
@@ -43,19 +68,20 @@ def answer_alone(options: Mapping[str, str], fields: list[str], data: bytes) -> 
     given = [options.get(f"--{name}", "") for name in AppFolders._fields]
     found = given if all(given) else app_folders(os.environ)
     folders = AppFolders(*(path or default for path, default in zip(given, found, strict=True)))
+    environ = {"DSH_HOME": options.get("--dsh-home", ""), "CLAUDE_CONFIG_DIR": options.get("--claude-home", "")}
+    environ |= os.environ
     settings = SettingsFile(folders)
 
     def known_stores() -> list[str]:
         from engramory_desktop.service.catalog import Catalog
 
-        found = Catalog(folders, os.environ).find(settings.current())
+        found = Catalog(folders, environ).find(settings.current())
         return [place.path for place in found.places if place.usable]
 
     def log_error() -> None:
-        from engramory_desktop.service.log import log_guard_failure, logging_to
+        from engramory_desktop.service.log import log_call_failure, logging_to
 
         with logging_to(folders.logs):
-            log_guard_failure()
+            log_call_failure()
 
-    gate = Gate(folders, settings, os.environ, known_stores, log_error)
-    return answer_hook(gate.check, gate.is_social, fields, data)
+    return answer_hook(Desk(folders, settings, environ, known_stores, log_error), fields, data)

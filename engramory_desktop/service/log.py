@@ -31,5 +31,5 @@ def logging_to(folder: str) -> Iterator[None]:
         handler.close()
 
 
-def log_guard_failure() -> None:
-    _log.exception("The guard failed on a call")
+def log_call_failure() -> None:
+    _log.exception("Failed on an agent's call")

@@ -1,38 +1,101 @@
-"""The socket's public methods: from JSON parameters to the gate, and back."""
+"""The socket's public methods: from JSON parameters to the desk, and back."""
 
 from collections.abc import Callable
 from typing import Any
 
 from engramory_desktop import __version__
-from engramory_desktop.service.calls import Caller, directory
-from engramory_desktop.service.hook import Check
-from engramory_desktop.wire.jsonrpc import INVALID_PARAMS, Method, RpcError
+from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.db.sessions import Session
+from engramory_desktop.service.calls import Caller, directory, identifier
+from engramory_desktop.service.desk import Desk
+from engramory_desktop.wire.jsonrpc import INVALID_PARAMS, SERVER_ERROR, Method, RpcError
 
 PROTOCOL = 1
+MAX_HISTORY = 100_000
+Params = dict[str, Any]
 
 
-def public_methods(check: Check, context: Callable[[Caller], tuple[str, bool]]) -> dict[str, Method]:
-    def guard_check(params: dict[str, Any]) -> dict[str, str]:
-        decision = check(_caller(params), params.get("tool"), params.get("arguments"))
+def public_methods(desk: Desk) -> dict[str, Method]:
+    def guard_check(params: Params) -> dict[str, str]:
+        decision = desk.check(_caller(params), params.get("tool"), params.get("arguments"))
         if decision.reason:
             return {"decision": "deny", "reason": decision.reason}
         return {"decision": "allow", "notice": decision.notice} if decision.notice else {"decision": "allow"}
 
-    def context_get(params: dict[str, Any]) -> dict[str, object]:
-        text, required = context(_caller(params))
+    def context_get(params: Params) -> dict[str, object]:
+        text, required = desk.context(_caller(params), _others(params))
         return {"text": text, "required": required, "recall": ""}
+
+    def session_open(params: Params) -> dict[str, object]:
+        session = _session(params, desk)._replace(
+            parent=identifier(params.get("parent")), fork_of=identifier(params.get("forkOf")), model=params.get("model")
+        )
+        entries = enumerate(_objects(params, "history"))
+        history = [(at if (seq := _seq(entry)) is None else seq, entry.get("source")) for at, entry in entries]
+        _record(lambda: desk.sessions.open(session, history))
+        return {}
+
+    def session_message(params: Params) -> dict[str, str]:
+        session, seq = _session(params, desk), _seq(params)
+        _record(lambda: desk.sessions.add_message(session, seq, params.get("source")))
+        return {"audience": "guest" if desk.is_social() else "owner"}
+
+    def session_turn_end(params: Params) -> dict[str, object]:
+        desk.end_turn(_session(params, desk))
+        return {}
 
     return {
         "hello": lambda _: {"protocol": PROTOCOL, "version": __version__},
         "guard.check": guard_check,
         "context.get": context_get,
+        "skill.get": lambda params: desk.skill(_caller(params), _others(params)),
+        "session.open": session_open,
+        "session.message": session_message,
+        "session.turnEnd": session_turn_end,
     }
 
 
-def _caller(params: dict[str, Any]) -> Caller:
-    host, env = params.get("host"), params.get("env")
-    if not isinstance(host, str) or not host:
-        raise RpcError(INVALID_PARAMS, "host must be the name of the agent's host, such as dsh.", "INVALID")
+def _invalid(message: str) -> RpcError:
+    return RpcError(INVALID_PARAMS, message, "INVALID")
+
+
+def _caller(params: Params) -> Caller:
+    host, env = identifier(params.get("host")), params.get("env")
+    if host is None:
+        raise _invalid("host must be the name of the agent's host, such as dsh.")
     variables = env.items() if isinstance(env, dict) else ()
     usable = {name: str(value) for name, value in variables if type(value) in (str, int) and "\0" not in str(value)}
     return Caller(host.lower(), directory(params.get("cwd")), usable)
+
+
+def _session(params: Params, desk: Desk) -> Session:
+    caller, session_id = _caller(params), identifier(params.get("sessionId"))
+    if session_id is None:
+        raise _invalid("sessionId must be a text of 1 to 256 characters.")
+    desk.meet(caller)
+    return Session(session_id, caller.host, caller.cwd)
+
+
+def _objects(params: Params, key: str) -> list[Params]:
+    listed = params.get(key) or []
+    if not isinstance(listed, list) or len(listed) > MAX_HISTORY or not all(isinstance(one, dict) for one in listed):
+        raise _invalid(f"{key} must be a list of at most {MAX_HISTORY} objects.")
+    return listed
+
+
+def _others(params: Params) -> list[tuple[str, str]]:
+    return [(str(other.get("name")), str(other.get("text") or "")) for other in _objects(params, "others")]
+
+
+def _seq(params: Params) -> int | None:
+    seq = params.get("seq")
+    if seq is None or (type(seq) is int and 0 <= seq < 2**53):
+        return seq
+    raise _invalid("seq must be a whole number from 0 up.")
+
+
+def _record(write: Callable[[], None]) -> None:
+    try:
+        write()
+    except UNUSABLE as error:
+        raise RpcError(SERVER_ERROR, f"The session could not be recorded: {error}", "STORAGE_FAILED") from error

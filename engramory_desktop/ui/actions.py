@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QLocale, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 from engramory_desktop.desktop import autostart, opener
 from engramory_desktop.files.paths import shorten
@@ -25,26 +25,27 @@ log = logging.getLogger(__name__)
 class Actions(QObject):
     changed = Signal()  # The settings or the set of stores may have; also after a change that failed or was declined.
     store_wanted = Signal(str)
+    agents_wanted = Signal()
     _finished = Signal(object)
 
     def __init__(self, service: Service) -> None:
         super().__init__()
         self.service = service
         self.autostart = autostart.for_this_system(service.environ)
-        self._boxes: list[QMessageBox] = []
+        self._dialogs: list[QDialog] = []
         self._finished.connect(self._run_callback)
 
     def open_file(self, store: Store, file: str) -> None:
-        self._in_background(lambda: opener.open_file(checked_path(store, file)), tr("Not opened"))
+        self.in_background(lambda: opener.open_file(checked_path(store, file)), tr("Not opened"))
 
     def open_index(self, store: Store) -> None:
         self.open_file(store, store.place.index_name)
 
     def open_folder(self, store: Store) -> None:
-        self._in_background(lambda: opener.reveal(checked_path(store, store.place.index_name)), tr("Not opened"))
+        self.in_background(lambda: opener.reveal(checked_path(store, store.place.index_name)), tr("Not opened"))
 
     def open_settings_file(self) -> None:
-        self._in_background(lambda: opener.open_file(self.service.settings_file.ensure()), tr("Not opened"))
+        self.in_background(lambda: opener.open_file(self.service.settings_file.ensure()), tr("Not opened"))
 
     def read_note(self, store: Store, file: str, then: Callable[[str], None]) -> None:
         """`then` gets the text, or the reason why there is none."""
@@ -61,7 +62,7 @@ class Actions(QObject):
             else:
                 then(result[0] if result[1] else f"{result[0]}\n\n{tr('[Only the start of this note is shown.]')}")
 
-        self._in_background(read, tr("Not opened"), deliver)
+        self.in_background(read, tr("Not opened"), deliver)
 
     def save(self, values: Mapping[str, object]) -> None:
         self._write(lambda: self.service.settings_file.update(values))
@@ -114,6 +115,10 @@ class Actions(QObject):
         box.setDefaultButton(box.addButton(tr("Close"), QMessageBox.ButtonRole.RejectRole))
         box.show()
 
+    def keep(self, dialog: QDialog) -> None:
+        """A dialog has no parent, so that it outlives a window which is rebuilt or closed meanwhile."""
+        self._dialogs = [*(shown for shown in self._dialogs if shown.isVisible()), dialog]
+
     def _switch(self, values: Mapping[str, object], leaves_social: bool) -> None:
         if not (leaves_social and self.service.settings_file.current().social):
             self.save(values)
@@ -135,7 +140,7 @@ class Actions(QObject):
             self.store_wanted.emit(place.path)
 
         system = QLocale.system().name()
-        self._in_background(lambda: self.service.create_store(project, system)[0], tr("Not created"), created)
+        self.in_background(lambda: self.service.create_store(project, system)[0], tr("Not created"), created)
 
     def _write(self, change: Callable[[], None]) -> None:
         try:
@@ -145,20 +150,18 @@ class Actions(QObject):
         self.changed.emit()
 
     def _box(self, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
-        # Without a parent, so that it outlives a window which is rebuilt or closed meanwhile.
-        self._boxes = [box for box in self._boxes if box.isVisible()]
         box = QMessageBox(icon, title, "")
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(text)
         box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._boxes.append(box)
+        self.keep(box)
         return box
 
     def _pick_folder(self, title: str) -> str | None:
         folder = QFileDialog.getExistingDirectory(QApplication.activeWindow(), title, absolute("~"))
         return absolute(folder) if folder else None
 
-    def _in_background(self, job: Callable[[], T], failure: str, then: Callable[[T], None] | None = None) -> None:
+    def in_background(self, job: Callable[[], T], failure: str, then: Callable[[T], None] | None = None) -> None:
         def work() -> None:
             try:
                 result = job()

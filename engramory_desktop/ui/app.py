@@ -66,6 +66,7 @@ class Desktop(QObject):
         self.actions.changed.connect(self.daemon.look_again)
         self.actions.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         self.actions.store_wanted.connect(self.show_store)
+        self.actions.agents_wanted.connect(lambda: self.show_window().go_to_agents())
         self.tray.activated.connect(self._on_tray_click)
         self.tray.messageClicked.connect(lambda: self.show_store(self._alerted_store))
         self.tray.window_wanted.connect(self.show_window)

@@ -21,11 +21,14 @@ class EmptyPage(QWidget):
         texts = self.title, label(what, wrap=True), label(where, "muted", wrap=True)
         for text in texts:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        create = button(tr("Create the global store"), actions.create_global_store, "add", "primary")
+        connect = button(tr("Connect an agent"), actions.agents_wanted.emit, "agents", "primary")
+        create = button(tr("Create the global store"), actions.create_global_store, "add")
         add = button(tr("Add a folder…"), actions.add_store, "folder")
-        middle = QWidget(maximumWidth=500)
+        middle = QWidget(maximumWidth=540)
         logo = row(STRETCH, picture("app", 64), STRETCH)
-        middle.setLayout(column(STRETCH, logo, 4, *texts, 8, row(STRETCH, create, add, STRETCH), STRETCH, spacing=12))
+        middle.setLayout(
+            column(STRETCH, logo, 4, *texts, 8, row(STRETCH, connect, add, create, STRETCH), STRETCH, spacing=12)
+        )
         layout = row(STRETCH, STRETCH, margins=(22, 18, 22, 48))
         layout.insertWidget(1, middle, 100)
         self.setLayout(layout)

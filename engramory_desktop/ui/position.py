@@ -1,6 +1,7 @@
 """Where the user is in the window. It outlives the window, which is rebuilt when the language or palette changes."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 Folds = dict[str, set[str]]  # The folded groups of each store.
 
@@ -8,6 +9,6 @@ Folds = dict[str, set[str]]  # The folded groups of each store.
 @dataclass
 class Position:
     store: str | None = None  # Kept while that store is away, so that it is shown again when it is back.
-    in_settings: bool = False
+    page: Literal["store", "agents", "settings"] = "store"
     with_hidden: bool = False
     folds: Folds = field(default_factory=dict)

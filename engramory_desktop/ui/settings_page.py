@@ -5,16 +5,16 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from engramory_desktop import __version__
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.settings.schema import Settings, language_of
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.forms import ScrollPage, form_line, section
 from engramory_desktop.ui.switches import AccessSwitch, companion_switch
 from engramory_desktop.ui.widgets import (
-    STRETCH,
     ElidedLabel,
     Switch,
     button,
@@ -30,14 +30,16 @@ from engramory_desktop.ui.words import tooltip, tr
 _LARGEST = 2**31 - 1
 
 
-class SettingsPage(QScrollArea):
+class SettingsPage(ScrollPage):
     def __init__(self, actions: Actions) -> None:
-        super().__init__()
+        super().__init__(tr("Settings"))
         self._actions = actions
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
         self.caps = {key: _Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
         self.language = _Choice()
         self.autostart, self.notifications = Switch(tr("Start at login")), Switch(tr("Notifications"))
+        self.share = Switch(tr("Share Claude Code's memory"))
+        self.share.clicked.connect(lambda on: actions.save({"shareClaudeMemory": on}))
         self.lists = {key: _PathList(partial(actions.set_member, key)) for key in _PATH_SETTINGS}
         for key, number in self.caps.items():
             number.valueChanged.connect(partial(self._save_cap, key))
@@ -47,15 +49,8 @@ class SettingsPage(QScrollArea):
         self.autostart.clicked.connect(actions.set_autostart)
         self.notifications.clicked.connect(lambda on: actions.save({"notifications": on}))
 
-        sections = self._modes(), self._caps(), self._general(), self._places()
-        content = QWidget(maximumWidth=760)
-        content.setLayout(column(label(tr("Settings"), "title"), *sections, self._footer(), STRETCH, spacing=18))
-        layout = row(STRETCH, margins=(22, 18, 14, 22))
-        layout.insertWidget(0, content, 100)
-        self.setWidget(frame("page", layout))
-        self.setWidgetResizable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for part in (self._modes(), self._caps(), self._general(), self._places(), self._footer()):
+            self.sections.addWidget(part)
 
     def show_settings(self, settings: Settings) -> None:
         self.companion.setChecked(settings.companion)
@@ -67,6 +62,7 @@ class SettingsPage(QScrollArea):
         self.language.setCurrentIndex(1 + (language_of(settings.language) == "zh") if settings.language else 0)
         self.autostart.setChecked(self._actions.autostart.is_on())
         self.notifications.setChecked(settings.notifications)
+        self.share.setChecked(settings.share_claude_memory)
         paths = settings.stores, settings.projects, settings.hidden_stores, settings.unguarded
         for key, listed in zip(_PATH_SETTINGS, paths, strict=True):
             self.lists[key].show_paths(listed)
@@ -86,33 +82,34 @@ class SettingsPage(QScrollArea):
             "It prevents accidents, not attacks: a shell can still read the notes, "
             "and Claude Code loads its own memory regardless."
         )
-        return _section(
+        return section(
             tr("Modes"),
-            _line(tr("Companion mode"), companion, self.companion),
-            _line(tr("Memory access"), access, self.access),
+            form_line(tr("Companion mode"), companion, self.companion),
+            form_line(tr("Memory access"), access, self.access),
         )
 
     def _caps(self) -> QWidget:
         lines = tr("Agents load the index up to here. The guard refuses a write that grows it further.")
         size = tr("Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.")
-        return _section(
+        return section(
             tr("The cap"),
-            _line(tr("Most lines"), lines, self.caps["maxLines"]),
-            _line(tr("Most bytes"), size, self.caps["maxBytes"]),
-            _line(tr("Warn above this many lines"), "", self.caps["warnLines"]),
-            _line(tr("Warn above this many bytes"), "", self.caps["warnBytes"]),
+            form_line(tr("Most lines"), lines, self.caps["maxLines"]),
+            form_line(tr("Most bytes"), size, self.caps["maxBytes"]),
+            form_line(tr("Warn above this many lines"), "", self.caps["warnLines"]),
+            form_line(tr("Warn above this many bytes"), "", self.caps["warnBytes"]),
         )
 
     def _general(self) -> QWidget:
         when = tr("When an index goes over its cap, or an agent stays unable to save.")
-        return _section(
+        return section(
             tr("General"),
-            _line(tr("Language"), tr("Automatic follows dsh, then the system."), self.language),
-            _line(tr("Start at login"), tr("In the tray, without opening the window."), self.autostart),
-            _line(tr("Notifications"), when, self.notifications),
+            form_line(tr("Language"), tr("Automatic follows dsh, then the system."), self.language),
+            form_line(tr("Start at login"), tr("In the tray, without opening the window."), self.autostart),
+            form_line(tr("Notifications"), when, self.notifications),
         )
 
     def _places(self) -> QWidget:
+        shared = tr("Other agents get it too, in a project that has no store of its own.")
         add_store = button(tr("Add a folder…"), self._actions.add_store)
         add_project = button(tr("Add a project…"), self._actions.add_project)
         lines = (
@@ -121,9 +118,10 @@ class SettingsPage(QScrollArea):
             (tr("Hidden stores"), tr("Hide a store from its ⋯ menu. It stays guarded."), None),
             (tr("Not memory indexes"), tr("Files that only share the index's name. Add one from a denial."), None),
         )
-        return _section(
+        return section(
             tr("Stores and projects"),
-            *(_line(*line, below=self.lists[key]) for key, line in zip(_PATH_SETTINGS, lines, strict=True)),
+            form_line(tr("Share Claude Code's memory"), shared, self.share),
+            *(form_line(*line, below=self.lists[key]) for key, line in zip(_PATH_SETTINGS, lines, strict=True)),
         )
 
     def _footer(self) -> QWidget:
@@ -139,22 +137,6 @@ _PATH_SETTINGS = ("stores", "projects", "hiddenStores", "unguarded")
 def _caps_of(settings: Settings) -> dict[str, int]:
     lines, size = cap_for(settings).limits
     return {"maxLines": lines.most, "maxBytes": size.most, "warnLines": lines.warn, "warnBytes": size.warn}
-
-
-def _section(title: str, *lines: QWidget) -> QWidget:
-    parts = [part for line in lines for part in (frame("rule"), line)][1:]
-    return frame("", column(label(title, "heading"), frame("card", column(*parts, spacing=0))))
-
-
-def _line(title: str, meaning: str, control: QWidget | None, below: QWidget | None = None) -> QFrame:
-    text = column(label(title), *([label(meaning, "muted", wrap=True)] if meaning else []), spacing=3)
-    top = row(spacing=24)
-    top.addLayout(text, 1)
-    if control:
-        control.setAccessibleName(control.accessibleName() or title)
-        control.setAccessibleDescription(meaning)
-        top.addWidget(control, 0, Qt.AlignmentFlag.AlignVCenter)
-    return frame("", column(top, *([below] if below else []), margins=(16, 11, 14, 11)))
 
 
 class _Number(QSpinBox):

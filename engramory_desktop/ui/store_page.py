@@ -119,8 +119,8 @@ class StorePage(QWidget):
     def _warnings(self, store: Store, truncated: bool) -> Iterator[QFrame]:
         place, line, count = store.place, store.gauge.cut_line, len(store.past_cap)
         if store.problem:
-            use = None if place.usable else button(tr("Use it anyway"), lambda: self._actions.add_store(place.real))
-            yield banner(words(store.problem), "warn", use)
+            use = [] if place.usable else [button(tr("Use it anyway"), lambda: self._actions.add_store(place.real))]
+            yield banner(words(store.problem), "warn", *use)
         if count:
             text = tr("{count} notes lie past the cap, so agents do not see them.", count=count)
             if count == 1:

@@ -28,6 +28,7 @@ class Colours(NamedTuple):
     accent_soft: str
     on_accent: str
     ok: str
+    ok_soft: str
     warn: str
     warn_fill: str
     warn_soft: str
@@ -49,7 +50,8 @@ LIGHT = Colours(
     accent="#4c58d0",
     accent_soft="#e0e4fb",
     on_accent="#ffffff",
-    ok="#188a56",
+    ok="#147d4d",
+    ok_soft="#dcf3e7",
     warn="#975a00",
     warn_fill="#e39a14",
     warn_soft="#fcf0d6",
@@ -71,6 +73,7 @@ DARK = Colours(
     accent_soft="#303458",
     on_accent="#14162b",
     ok="#4cc48c",
+    ok_soft="#1f3b30",
     warn="#edb24a",
     warn_fill="#edb24a",
     warn_soft="#3d331e",

@@ -61,7 +61,7 @@ class Tray(QSystemTrayIcon):
             lines = [f"{store_name(store.place)[:40]}: {level_name(store.gauge.state)}", numbers]
         else:
             lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
-        if snapshot.notices or snapshot.guard_problem:
+        if snapshot.notices or snapshot.guard_problem or any(host.todo for host in snapshot.agents.connected):
             lines.append(tr("Something needs your attention in the window"))
         # Some trays read HTML here and others would show its escapes, so the bracket gives way to a look-alike.
         self.setToolTip("\n".join(lines).replace("<", "‹"))

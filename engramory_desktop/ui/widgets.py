@@ -107,13 +107,13 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def banner(text: str, tone: str, action: QPushButton | None = None) -> QFrame:
+def banner(text: str, tone: str, *actions: QPushButton) -> QFrame:
     """`tone` is `accent`, `warn` or `over`."""
     message = label(text, wrap=True)
     message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     layout = row(picture("info" if tone == "accent" else "warning", 18, tone), spacing=10, margins=(12, 9, 10, 9))
     layout.addWidget(message, 1)
-    if action:
+    for action in actions:
         layout.addWidget(action)
     widget = frame("banner", layout)
     widget.setProperty("tone", tone)

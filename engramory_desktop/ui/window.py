@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QMainWindow, QMenu, QScrollArea, 
 from engramory_desktop.service.daemon import Snapshot
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.agents_page import AgentsPage, agents_banner
 from engramory_desktop.ui.empty_page import EmptyPage
 from engramory_desktop.ui.position import Position
 from engramory_desktop.ui.settings_page import SettingsPage
@@ -34,10 +35,11 @@ class Window(QMainWindow):
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
         self.store_list, self.store_page = StoreList(), StorePage(actions, position.folds)
         self.empty_page, self.settings_page = EmptyPage(actions), SettingsPage(actions)
+        self.agents_page = AgentsPage(actions)
         self._waiting = label(tr("Looking for stores…"), "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pages = QStackedWidget()
-        for page in (self._waiting, self.empty_page, self.store_page, self.settings_page):
+        for page in (self._waiting, self.empty_page, self.store_page, self.agents_page, self.settings_page):
             self.pages.addWidget(page)
         self._notices = column()
         self._notice_area = frame("", row(self._notices, margins=(22, 14, 22, 0)))
@@ -57,6 +59,7 @@ class Window(QMainWindow):
             ("Ctrl+W", self.close),
             ("Ctrl+,", self.go_to_settings),
             ("Ctrl+1", self.store_list.setFocus),
+            ("Ctrl+3", self.go_to_agents),
             ("Ctrl+2", self.store_page.notes.setFocus),
         ):
             QShortcut(QKeySequence(keys), self, act)
@@ -75,13 +78,17 @@ class Window(QMainWindow):
         self.toggle_hidden.setChecked(position.with_hidden)
         self.toggle_hidden.setText(" " + tr("Hidden stores ({count})", count=hidden))
         listed = [store for store in snapshot.stores if position.with_hidden or not store.place.hidden]
-        store = None if position.in_settings else self._choose(listed)
+        store = self._choose(listed) if position.page == "store" else None
         self.store_list.show_stores(listed, store.place.path if store else None)
-        self.settings_button.setChecked(position.in_settings)
+        self.agents_button.setChecked(position.page == "agents")
+        self.settings_button.setChecked(position.page == "settings")
         page: QWidget = self.empty_page if snapshot.complete else self._waiting
-        if position.in_settings:
+        if position.page == "settings":
             page = self.settings_page
             self.settings_page.show_settings(snapshot.settings)
+        elif position.page == "agents":
+            page = self.agents_page
+            self.agents_page.show_agents(snapshot.agents, snapshot.settings.unguarded)
         elif store:
             page = self.store_page
             self.store_page.show_store(store)
@@ -89,11 +96,15 @@ class Window(QMainWindow):
         self.pages.setCurrentWidget(page)
 
     def go_to_store(self, path: str) -> None:
-        self._position.store, self._position.in_settings = path, False
+        self._position.store, self._position.page = path, "store"
         self.show_snapshot(self._snapshot)
 
     def go_to_settings(self) -> None:
-        self._position.in_settings = True
+        self._position.page = "settings"
+        self.show_snapshot(self._snapshot)
+
+    def go_to_agents(self) -> None:
+        self._position.page = "agents"
         self.show_snapshot(self._snapshot)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -114,9 +125,11 @@ class Window(QMainWindow):
         return next(wanted, stores[0] if stores else None)
 
     def _show_notices(self, snapshot: Snapshot) -> None:
-        if (snapshot.guard_problem, snapshot.notices) == self._noticed:
+        on_store = self._position.page == "store"
+        hosts = [host._replace(last_call=None) for host in snapshot.agents.hosts if on_store]
+        if (snapshot.guard_problem, snapshot.notices, hosts) == self._noticed:
             return
-        self._noticed = snapshot.guard_problem, snapshot.notices
+        self._noticed = snapshot.guard_problem, snapshot.notices, hosts
         clear(self._notices)
         if snapshot.guard_problem:
             self._notices.addWidget(banner(words(snapshot.guard_problem), "over"))
@@ -126,6 +139,8 @@ class Window(QMainWindow):
                 lines.append(tr("And {count} more, which `engramory status` lists.", count=more))
             mend = button(tr("Open the settings file"), self._actions.open_settings_file)
             self._notices.addWidget(banner("\n".join(lines), "warn", mend))
+        if on_store and (offer := agents_banner(snapshot.agents, self._actions)):
+            self._notices.addWidget(offer)
         self._notice_area.setVisible(self._notices.count() > 0)
 
     def _top_bar(self) -> QFrame:
@@ -143,13 +158,16 @@ class Window(QMainWindow):
         add = button(tr("Add…"), icon="add", role="nav")
         add.clicked.connect(lambda: self.add_menu.popup(add.mapToGlobal(add.rect().topRight())))
         self.toggle_hidden = button(tr("Hidden stores"), self._toggle_hidden, "hidden", "nav")
+        self.agents_button = button(tr("Agents"), self.go_to_agents, "agents", "nav")
         self.settings_button = button(tr("Settings"), self.go_to_settings, "settings", "nav")
-        for toggle in (self.toggle_hidden, self.settings_button):
+        for toggle in (self.toggle_hidden, self.agents_button, self.settings_button):
             toggle.setCheckable(True)
         leave = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
         heading = row(label(tr("Stores"), "caption"), margins=(11, 6, 0, 4))
-        parts = heading, self.store_list, add, self.toggle_hidden, 4, frame("rule"), 4, self.settings_button, leave
-        sidebar = frame("sidebar", column(*parts, spacing=2, margins=(8, 10, 8, 8)))
+        parts = heading, self.store_list, add, self.toggle_hidden, 4, frame("rule"), 4
+        sidebar = frame(
+            "sidebar", column(*parts, self.agents_button, self.settings_button, leave, spacing=2, margins=(8, 10, 8, 8))
+        )
         sidebar.setFixedWidth(max(220, 16 * self.fontMetrics().height() - 30))
         return sidebar
 

@@ -1,7 +1,6 @@
 """JSON-RPC 2.0: from a line to the line that answers it."""
 
 import json
-import logging
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,7 +11,6 @@ SERVER_ERROR = -32000
 MAX_BATCH = 100
 
 Method = Callable[[dict[str, Any]], object]
-log = logging.getLogger(__name__)
 
 
 class RpcError(Exception):
@@ -67,7 +65,9 @@ def _reply(request: object, methods: Mapping[str, Method]) -> dict[str, object] 
     except RpcError as error:
         outcome = {"error": error.body}
     except Exception:
-        log.exception("%s failed", name)
+        import logging  # Slow to import, and the hook answers a bridge through here.
+
+        logging.getLogger(__name__).exception("%s failed", name)
         outcome = {"error": RpcError(INTERNAL_ERROR, "The app failed on this request. Its log says why.").body}
     return {"jsonrpc": "2.0", "id": number, **outcome} if "id" in fields else None
 

@@ -23,6 +23,10 @@
 <translation>/ {most} 行</translation>
 </message>
 <message>
+<source>1 agent connected</source>
+<translation>已连接 1 个智能体</translation>
+</message>
+<message>
 <source>1 note</source>
 <translation>1 条笔记</translation>
 </message>
@@ -51,6 +55,10 @@
 <translation>添加…</translation>
 </message>
 <message>
+<source>Agents</source>
+<translation>智能体</translation>
+</message>
+<message>
 <source>Agents do not see its index from line {line} on.</source>
 <translation>智能体看不到索引第 {line} 行起的内容。</translation>
 </message>
@@ -63,12 +71,24 @@
 <translation>智能体只加载上限以内的索引。让索引超出上限的写入会被守卫拒绝。</translation>
 </message>
 <message>
+<source>Already writing the memory: {hosts}. Two writers can overwrite each other's index lines, so consider making this one a reader.</source>
+<translation>已在写入记忆的有：{hosts}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
+</message>
+<message>
+<source>Also give it what Claude Code remembers of a project</source>
+<translation>同时提供 Claude Code 对项目的记忆</translation>
+</message>
+<message>
 <source>An agent could not save to {name}</source>
 <translation>智能体无法保存到 {name}</translation>
 </message>
 <message>
 <source>And {count} more, which `engramory status` lists.</source>
 <translation>另有 {count} 条，可用 `engramory status` 查看。</translation>
+</message>
+<message>
+<source>Any other agent</source>
+<translation>其他智能体</translation>
 </message>
 <message>
 <source>Applies only while companion mode is on.</source>
@@ -79,6 +99,10 @@
 <translation>归档</translation>
 </message>
 <message>
+<source>As a reader: it gets the memory, and may not write it</source>
+<translation>设为只读：可以获得记忆，但不能写入</translation>
+</message>
+<message>
 <source>Automatic</source>
 <translation>自动</translation>
 </message>
@@ -87,8 +111,16 @@
 <translation>“自动”先跟随 dsh，再跟随系统。</translation>
 </message>
 <message>
+<source>Cancel</source>
+<translation>取消</translation>
+</message>
+<message>
 <source>Characters</source>
 <translation>字符数</translation>
+</message>
+<message>
+<source>Choose a file…</source>
+<translation>选择文件…</translation>
 </message>
 <message>
 <source>Choose a folder that holds memory notes</source>
@@ -97,6 +129,10 @@
 <message>
 <source>Choose a project</source>
 <translation>选择项目</translation>
+</message>
+<message>
+<source>Choose or name a rules file</source>
+<translation>选择或新建规则文件</translation>
 </message>
 <message>
 <source>Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.</source>
@@ -113,6 +149,26 @@
 <message>
 <source>Companion mode</source>
 <translation>大肥鱼模式</translation>
+</message>
+<message>
+<source>Connect</source>
+<translation>连接</translation>
+</message>
+<message>
+<source>Connect an agent</source>
+<translation>连接智能体</translation>
+</message>
+<message>
+<source>Connect {host}</source>
+<translation>连接 {host}</translation>
+</message>
+<message>
+<source>Connected from its next start. No call yet.</source>
+<translation>下次启动时生效，尚未调用过。</translation>
+</message>
+<message>
+<source>Connect…</source>
+<translation>连接…</translation>
 </message>
 <message>
 <source>Copy the path</source>
@@ -133,6 +189,18 @@
 <message>
 <source>Create the global store</source>
 <translation>创建全局记忆库</translation>
+</message>
+<message>
+<source>Disconnect</source>
+<translation>断开</translation>
+</message>
+<message>
+<source>Disconnect {host}</source>
+<translation>断开 {host}</translation>
+</message>
+<message>
+<source>Disconnect…</source>
+<translation>断开…</translation>
 </message>
 <message>
 <source>Engramory Desktop is already running, but does not answer on {path}.</source>
@@ -219,6 +287,10 @@
 <translation>隐藏此记忆库</translation>
 </message>
 <message>
+<source>Hosts</source>
+<translation>宿主</translation>
+</message>
+<message>
 <source>In the tray, without opening the window.</source>
 <translation>只进入托盘，不打开窗口。</translation>
 </message>
@@ -243,8 +315,24 @@
 <translation>未读取头部字段：缺少结尾的 ---。</translation>
 </message>
 <message>
+<source>Its settings switch all hooks off ({setting}), so it is not guarded.</source>
+<translation>它的设置关闭了所有钩子（{setting}），因此不受守卫保护。</translation>
+</message>
+<message>
+<source>Its wiring is for another place or other settings of the app. Repair it by connecting again.</source>
+<translation>它的连接配置对应的是本应用的另一个位置或另一套设置。重新连接即可修复。</translation>
+</message>
+<message>
+<source>Keeps the rules of the memory in a marked block of a file such as AGENTS.md. It guards nothing.</source>
+<translation>把记忆规则写入 AGENTS.md 等文件中带标记的一段。它不提供守卫。</translation>
+</message>
+<message>
 <source>Language</source>
 <translation>语言</translation>
+</message>
+<message>
+<source>Last call {time}</source>
+<translation>最近一次调用 {time}</translation>
 </message>
 <message>
 <source>Last denial {time}</source>
@@ -269,6 +357,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Looking for stores…</source>
 <translation>正在查找记忆库…</translation>
+</message>
+<message>
+<source>Make a reader</source>
+<translation>设为只读</translation>
+</message>
+<message>
+<source>Make a writer</source>
+<translation>设为可写</translation>
 </message>
 <message>
 <source>Memory access</source>
@@ -299,6 +395,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>接近上限</translation>
 </message>
 <message>
+<source>No agent is guarded yet.</source>
+<translation>还没有智能体受到守卫。</translation>
+</message>
+<message>
+<source>No agent is guarded yet. Connect:</source>
+<translation>还没有智能体受到守卫。连接：</translation>
+</message>
+<message>
 <source>No index</source>
 <translation>没有索引</translation>
 </message>
@@ -327,8 +431,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这不是记忆索引</translation>
 </message>
 <message>
+<source>Not changed</source>
+<translation>未作更改</translation>
+</message>
+<message>
+<source>Not connected</source>
+<translation>未连接</translation>
+</message>
+<message>
 <source>Not created</source>
 <translation>未能创建</translation>
+</message>
+<message>
+<source>Not found</source>
+<translation>未找到</translation>
 </message>
 <message>
 <source>Not memory indexes</source>
@@ -347,6 +463,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>笔记</translation>
 </message>
 <message>
+<source>Nothing has been denied.</source>
+<translation>还没有拒绝过任何调用。</translation>
+</message>
+<message>
+<source>Nothing is remembered of agents' calls, because {path} cannot be used: {cause}.</source>
+<translation>无法使用 {path}，智能体的调用不会被记录：{cause}。</translation>
+</message>
+<message>
 <source>Notifications</source>
 <translation>通知</translation>
 </message>
@@ -363,6 +487,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>打开</translation>
 </message>
 <message>
+<source>Open Codex, type /hooks, and approve Engramory's hooks. Until then Codex skips them.</source>
+<translation>请打开 Codex，输入 /hooks 并批准 Engramory 的钩子。批准之前 Codex 会跳过它们。</translation>
+</message>
+<message>
 <source>Open Engramory</source>
 <translation>打开 Engramory</translation>
 </message>
@@ -377,6 +505,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Open the settings file</source>
 <translation>打开设置文件</translation>
+</message>
+<message>
+<source>Other agents get it too, in a project that has no store of its own.</source>
+<translation>在没有自己记忆库的项目中，其他智能体也能获得它。</translation>
 </message>
 <message>
 <source>Over the cap</source>
@@ -407,12 +539,12 @@ Every conversation gets your memory again, including those that other people rea
 <translation>项目</translation>
 </message>
 <message>
-<source>Projects are not remembered between runs, because {path} cannot be used: {cause}.</source>
-<translation>无法使用 {path}，重启后不会记得项目：{cause}。</translation>
-</message>
-<message>
 <source>Quit</source>
 <translation>退出</translation>
+</message>
+<message>
+<source>Reader</source>
+<translation>只读</translation>
 </message>
 <message>
 <source>Recent denials</source>
@@ -435,6 +567,22 @@ Every conversation gets your memory again, including those that other people rea
 <translation>从此列表移除 {path}</translation>
 </message>
 <message>
+<source>Repair</source>
+<translation>修复</translation>
+</message>
+<message>
+<source>Repair the wiring of {host}</source>
+<translation>修复 {host} 的连接配置</translation>
+</message>
+<message>
+<source>Repair…</source>
+<translation>修复…</translation>
+</message>
+<message>
+<source>Rules file</source>
+<translation>规则文件</translation>
+</message>
+<message>
 <source>Select a note to read it here.</source>
 <translation>选择一条笔记，即可在这里阅读。</translation>
 </message>
@@ -449,6 +597,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Settings…</source>
 <translation>设置…</translation>
+</message>
+<message>
+<source>Share Claude Code's memory</source>
+<translation>共享 Claude Code 的记忆</translation>
 </message>
 <message>
 <source>Show</source>
@@ -469,6 +621,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Something needs your attention in the window</source>
 <translation>窗口中有需要你处理的问题</translation>
+</message>
+<message>
+<source>Start Engramory at login</source>
+<translation>登录时启动 Engramory</translation>
 </message>
 <message>
 <source>Start at login</source>
@@ -507,6 +663,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>上限</translation>
 </message>
 <message>
+<source>The change</source>
+<translation>改动内容</translation>
+</message>
+<message>
 <source>The folder {folder} cannot be read, so its notes are missing.</source>
 <translation>无法读取文件夹 {folder}，其中的笔记未列出。</translation>
 </message>
@@ -535,12 +695,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>Claude Code 和 dsh 的记忆库会自动出现在这里。</translation>
 </message>
 <message>
-<source>There is no hook for {host}. Known: {known}.</source>
-<translation>没有适用于 {host} 的钩子。可用的有：{known}。</translation>
+<source>There is no host named {host}. Known: {known}.</source>
+<translation>没有名为 {host} 的宿主。可用的有：{known}。</translation>
 </message>
 <message>
 <source>There is no {index} here, so agents load nothing from this store.</source>
 <translation>这里没有 {index}，智能体不会从此记忆库加载任何内容。</translation>
+</message>
+<message>
+<source>This changes {path} as shown, and nothing else in it.</source>
+<translation>将按下面所示修改 {path}，其余内容不变。</translation>
 </message>
 <message>
 <source>This folder cannot be read: {cause}.</source>
@@ -593,6 +757,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>When an index goes over its cap, or an agent stays unable to save.</source>
 <translation>索引超出上限，或智能体一直无法保存时。</translation>
+</message>
+<message>
+<source>Wiring needs repair: {hosts}.</source>
+<translation>连接配置需要修复：{hosts}。</translation>
+</message>
+<message>
+<source>Writer</source>
+<translation>可写</translation>
 </message>
 <message>
 <source>[Only the start of this note is shown.]</source>
@@ -663,6 +835,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{amount} / {most}。超过 {warn} 时提醒。</translation>
 </message>
 <message>
+<source>{count} agents connected</source>
+<translation>已连接 {count} 个智能体</translation>
+</message>
+<message>
 <source>{count} days ago</source>
 <translation>{count} 天前</translation>
 </message>
@@ -731,8 +907,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{name} 超出了上限</translation>
 </message>
 <message>
+<source>{path} cannot be read, so it was left as it is: {cause}.</source>
+<translation>无法读取 {path}，因此未作改动：{cause}。</translation>
+</message>
+<message>
 <source>{path} cannot be read: {cause}. Until it is mended, the last good settings stay and nothing is saved.</source>
 <translation>无法读取 {path}：{cause}。修好之前，将沿用上一份有效设置，且不会保存任何更改。</translation>
+</message>
+<message>
+<source>{path} changed meanwhile, so it was left as it is. Try again.</source>
+<translation>{path} 刚刚被修改过，因此未作改动。请重试。</translation>
 </message>
 <message>
 <source>{path} is a link out of the project, so nothing was written there.</source>

@@ -11,7 +11,7 @@ def social(sandbox):
 
 def test_a_guest_is_told_only_that_memory_is_closed(sandbox, service):
     make_store(sandbox.global_store, ["secret"])
-    text, required = service.gate.context(Caller("dsh", str(sandbox.project), {}))
+    text, required = service.desk.context(Caller("dsh", str(sandbox.project), {}))
     assert required
     assert "closed" in text
     assert not any(word in text for word in ("secret", "/", "engramory"))

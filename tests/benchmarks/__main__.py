@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 
+from engramory_desktop.service.facade import Service
 from tests.support.sandbox import Sandbox, lines, make_store, note, write
 
 ECHO_SERVER = """
@@ -61,7 +62,6 @@ def disk_to_window(sandbox, store):
     """From saving a note to the window having been painted with it, in milliseconds."""
     os.environ.clear()
     os.environ.update(sandbox.env, QT_QPA_PLATFORM="offscreen")
-    from engramory_desktop.service.facade import Service
     from engramory_desktop.ui.app import Desktop, make_application
 
     app = make_application()
@@ -91,7 +91,8 @@ def measure(sandbox):
     payload = json.dumps({"cwd": str(sandbox.project), "tool_name": "Write", "tool_input": arguments}).encode()
     params = {"host": "dsh", "cwd": str(sandbox.project), "tool": "write", "arguments": arguments}
     line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "guard.check", "params": params}).encode() + b"\n"
-    address, echo, hook = sandbox.socket, str(sandbox.root / "echo"), sandbox.hook_command()
+    hook_line = Service(sandbox.env).connections.installation().hook_line("claude-code")
+    address, echo, hook = sandbox.socket, str(sandbox.root / "echo"), ["/bin/sh", "-c", hook_line]
 
     def spawn(command):
         done = subprocess.run(command, input=payload, env=sandbox.env, capture_output=True, check=True)

@@ -59,10 +59,10 @@ def test_a_large_payload_is_judged_too(hook):
 
 
 def test_garbage_passes_except_in_social_mode(hook, sandbox):
-    garbage = ["", "not json", "[" * 100_000]
-    assert [hook(text) for text in garbage] == [None] * 3
+    garbage = ["", "not json", "[" * 100_000, '{"hook_event_name": "FromTheFuture"}']
+    assert [hook(text) for text in garbage] == [None] * 4
     sandbox.configure(companion=True, audience="social")
-    assert [hook(text)["decision"] for text in garbage] == ["block"] * 3
+    assert [hook(text)["decision"] for text in garbage] == ["block"] * 4
 
 
 def test_captured_payloads(hook, sandbox):
@@ -106,5 +106,5 @@ def test_the_running_app_answers_and_the_relay_imports_nothing_slow(sandbox):
 def test_it_exits_0_whatever_it_is_given(sandbox):
     unknown, bare = sandbox.run("engramory-hook", "nobody", stdin="{}"), sandbox.run("engramory-hook")
     assert (unknown.returncode, unknown.stdout, bare.returncode) == (0, "", 0)
-    assert "no hook for nobody" in unknown.stderr
+    assert "no host named nobody" in unknown.stderr
     assert "usage" in bare.stdout

@@ -1,8 +1,6 @@
 """The real Claude Code and dsh against a scripted model: what we predict is what they do."""
 
-import json
 import re
-import shlex
 
 import pytest
 
@@ -12,7 +10,7 @@ from engramory_desktop.store.cap import cap_for
 from engramory_desktop.store.claude_measure import counted_lines
 from tests.support.editors import perform
 from tests.support.hosts import run_claude, run_dsh
-from tests.support.sandbox import lines, write
+from tests.support.sandbox import write
 
 FILES = ["a\nb\nc b\n", "a\r\nb\r\nc b\r\n", "\ufeffa\nb\n", "\ufeff中文\r\nb\r\n", "a\nb"]
 CHANGES = [
@@ -107,21 +105,3 @@ def test_a_long_projects_memory_is_where_claude_code_looks(sandbox):
     write(sandbox.claude_memory(project) / "MEMORY.md", "remembered fact")
     assert "remembered fact" in run_claude(sandbox.env, project).heard()
     assert [(store["name"], store["stranded"]) for store in sandbox.status()["stores"]] == [(project.name, False)]
-
-
-@pytest.mark.parametrize("running", [True, False])
-def test_claude_code_is_refused_and_told_why(sandbox, running):
-    command = sandbox.run("engramory", "hook-command").stdout.strip()
-    assert shlex.split(command)[1:3] == ["-I", "-S"]
-    hooks = {"PreToolUse": [{"matcher": "", "hooks": [{"type": "command", "command": command}]}]}
-    write(sandbox.home / ".claude/settings.json", json.dumps({"hooks": hooks}))
-    index = write(sandbox.project / ".engramory-memory/MEMORY.md", lines(230))
-    script = [("Read", {"file_path": str(index)})]
-    script += [("Write", {"file_path": str(index), "content": lines(count)}) for count in (220, 225)]
-    with sandbox.running() as app:
-        if not running:
-            app.kill()
-        heard = run_claude(sandbox.env, sandbox.project, script).heard()
-    assert "still over its cap: 220 lines > 200" in heard
-    assert "past its cap: 225 lines > 200" in heard
-    assert index.read_text() == lines(220)

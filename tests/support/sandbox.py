@@ -98,8 +98,8 @@ class Sandbox:
     def status(self, *arguments, env=None):
         return json.loads(self.run("engramory", "status", "--json", *arguments, env=env).stdout)
 
-    def hook_command(self):
-        return Service(self.env).hook_command("claude-code")
+    def hook_command(self, host="claude-code"):
+        return Service(self.env).connections.installation().hook_arguments(host)
 
     def call(self, method, **params):
         return call(self.socket, method, params, 10)

@@ -132,15 +132,17 @@ def test_a_denial_offers_to_exempt_the_file(window, sandbox, qtbot):
     assert sandbox.check_write("MEMORY.md", lines(250))["decision"] == "deny"
     qtbot.waitUntil(window.status.last_denial.isVisible)
     window.status.last_denial.click()
-    assert "250 lines > 200" in texts(window.status.denials)
-    press(window.status.denials, "Not a memory index")
+    qtbot.waitUntil(lambda: "250 lines > 200" in texts(window.agents_page))
+    press(window.agents_page, "Not a memory index")
     assert sandbox.check_write("MEMORY.md", lines(250)) == {"decision": "allow"}
 
 
-@pytest.mark.parametrize("in_settings", [False, True])
-def test_tab_reaches_every_control_and_each_has_a_name(window, qtbot, qapp, in_settings):
-    if in_settings:
-        window.go_to_settings()
+@pytest.mark.parametrize("page", ["Global", "Agents", "Settings"])
+def test_tab_reaches_every_control_and_each_has_a_name(window, qtbot, qapp, page):
+    qtbot.waitUntil(lambda: "No agent is guarded yet" in texts(window))
+    if page != "Global":
+        press(window, page)
+        qapp.processEvents()
     kinds = (widgets.QAbstractButton, widgets.QAbstractItemView, widgets.QSpinBox, widgets.QComboBox)
     controls = {w for kind in kinds for w in window.findChildren(kind) if w.isVisible() and w.isEnabled()}
     reached = set()

@@ -1,6 +1,123 @@
-from engramory_desktop.guard.edits import Call
-from engramory_desktop.hosts.arguments import Arguments
+"""Codex's file tools, as they really behave."""
+
+import os
+from functools import cached_property, partial
+
+from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.reading import MIB, read_head
+from engramory_desktop.guard.edits import Call, Splice, Write
+from engramory_desktop.hosts.arguments import Arguments, paths, text
+from engramory_desktop.hosts.codex import patch
+from engramory_desktop.hosts.codex.patch import ADD, DELETE, UPDATE, Budget, Operation, TooCostly
+
+_READ_LIMIT = 16 * MIB
+_READ_COST = 16  # Of a byte read, in characters searched.
+_FOLDER_TOOLS = ("list_dir", "grep_files")  # Older versions have these, and `read_file`.
 
 
 def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
-    return Call()
+    if tool != "apply_patch":
+        named = paths(arguments)
+        named = tuple(dict.fromkeys([*named, *map(_landing, named)]))
+        return Call((), named, tool in _FOLDER_TOOLS, tool in ("view_image", "read_file"))
+    command = text(arguments, "command") or ""
+    operations = [
+        one._replace(path=_landing(one.path), move_to=one.move_to and _landing(one.move_to))
+        for one in patch.parse(command) or ()
+    ]
+    spelt = [path for one in operations for path in (one.path, one.move_to) if path]
+    named = tuple(dict.fromkeys(spelt or map(_landing, patch.named_paths(command))))
+    if not operations or any("\0" in path for path in named):
+        named = tuple(path for path in named if "\0" not in path)
+        return Call(tuple(Write(path, edit=_no_text) for path in named), named, needs_path=True)
+    outcome = _Outcome(operations, cwd)
+    last = {path: one for one in operations for path in (one.path, one.move_to) if path}
+    writes = (
+        Write(path, one.content if one.kind == ADD else None, partial(outcome.text_of, path))
+        for path, one in last.items()
+    )
+    return Call(tuple(writes), named, needs_path=True)
+
+
+def _landing(path: str) -> str:
+    """Codex takes `..` by its spelling, even after a linked folder."""
+    return os.path.normpath(path) if ".." in path else path
+
+
+def _no_text(file: str | None) -> None:
+    return None
+
+
+class _Outcome:
+    """What a patch leaves behind. No file is looked at until the text of one is asked for."""
+
+    def __init__(self, operations: list[Operation], cwd: str | None) -> None:
+        self._operations = operations
+        self._cwd = cwd
+        self._budget = Budget()
+
+    def text_of(self, path: str, file: str | None) -> Splice | None:
+        """None as well for a file that is deleted or moved away, which no cap forbids."""
+        if self._is_rejected:
+            return None
+        try:
+            result = self._trace(self._real[path], file)
+        except (OSError, UnicodeDecodeError, TooCostly):
+            return None
+        return None if result is None else Splice([result])
+
+    def _trace(self, own: str, file: str | None) -> str | None:
+        """Follows the text back through moves to where it comes from, then applies the updates on its way."""
+        self._budget.spend(len(self._operations) * 256)
+        origin, updates = own, []
+        for one in reversed(self._operations):
+            source, target = self._real[one.path], self._real[one.move_to or one.path]
+            if origin not in (source, target):
+                continue
+            if one.kind == ADD:
+                file = one.content
+                break
+            if one.kind == DELETE or origin != target or (one.move_to and source == target):
+                return None
+            origin = source
+            updates.append(one)
+        else:
+            file = file if origin == own else _read(origin, self._budget).decode()
+        for one in reversed(updates):
+            file = None if file is None else patch.apply(one.chunks, file, self._budget)
+        return file
+
+    @cached_property
+    def _real(self) -> dict[str, str]:
+        named = (path for one in self._operations for path in (one.path, one.move_to) if path)
+        return {path: resolve(full) if os.path.isabs(full := self._full(path)) else full for path in named}
+
+    @cached_property
+    def _is_rejected(self) -> bool:
+        """Codex tries every operation on the files as they are, and starts writing only if all succeed."""
+        if len({self._full(one.path) for one in self._operations}) < len(self._operations):
+            return True
+        budget = Budget()
+        for one in self._operations:
+            try:
+                file = "" if one.kind == ADD else _read(self._real[one.path], budget).decode()
+                if one.kind == UPDATE and patch.apply(one.chunks, file, budget) is None:
+                    return True
+            except TooCostly:  # Taking it for a success can only be cautious.
+                continue
+            except (OSError, UnicodeDecodeError):
+                return True
+        return False
+
+    def _full(self, path: str) -> str:
+        return path if is_network(path) else os.path.normpath(os.path.join(self._cwd or "", path))
+
+
+def _read(path: str, budget: Budget) -> bytes:
+    if is_network(path) or not os.path.isabs(path):
+        raise TooCostly
+    size = os.stat(path).st_size
+    if size > _READ_LIMIT:
+        raise TooCostly
+    budget.spend(size * _READ_COST)
+    return read_head(path, _READ_LIMIT)[0]

@@ -1,0 +1,93 @@
+"""`agents.db`: what the app knows of the agents that call in. docs/settings.md describes the format."""
+
+import json
+import os
+import time
+from typing import Any, NamedTuple
+
+from engramory_desktop.db.database import Database
+
+KEPT_PROJECTS = 200
+KEPT_DENIALS = 50
+CALL_PRECISION_SECONDS = 30  # Calls are far more frequent than anyone needs to know, and each write waits for the disk.
+
+# Columns that hold a path or a caller's own word are BLOBs, since neither need be valid Unicode.
+_FORMAT_1 = (
+    "CREATE TABLE projects (path BLOB PRIMARY KEY, seen REAL NOT NULL)",
+    "CREATE TABLE hosts (name BLOB PRIMARY KEY, last_call REAL NOT NULL)",
+    "CREATE TABLE denials (id INTEGER PRIMARY KEY, time REAL NOT NULL, host BLOB NOT NULL, summary TEXT NOT NULL,"
+    " path BLOB, exemptible INTEGER NOT NULL)",
+    "CREATE TABLE wiring (file BLOB PRIMARY KEY, host TEXT NOT NULL, written REAL NOT NULL, receipt TEXT NOT NULL)",
+    "CREATE TABLE sessions (id BLOB PRIMARY KEY, host BLOB NOT NULL, cwd BLOB, parent BLOB, fork_of BLOB, model TEXT,"
+    " opened REAL NOT NULL, turn_ended REAL)",
+    "CREATE TABLE messages (session BLOB NOT NULL, seq INTEGER NOT NULL, source TEXT NOT NULL,"
+    " PRIMARY KEY (session, seq, source)) WITHOUT ROWID",
+    "CREATE TABLE deliveries (session BLOB PRIMARY KEY, updated REAL NOT NULL, state TEXT NOT NULL)",
+)
+
+
+class Denial(NamedTuple):
+    time: float
+    host: str
+    summary: str  # The reason without its advice, which quotes the index.
+    path: str | None
+    exemptible: bool
+
+
+class Wired(NamedTuple):
+    host: str
+    written: float
+    receipt: dict[str, Any]  # What taking our part out of the file needs to know of how the file was.
+
+
+def blob(text: str | None) -> bytes | None:
+    return None if text is None else text.encode("utf-8", "surrogatepass")
+
+
+def unblob(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+class AgentRecords:
+    def __init__(self, data_folder: str) -> None:
+        self.database = Database(os.path.join(data_folder, "agents.db"), [_FORMAT_1])
+
+    def add_project(self, project: str) -> None:
+        with self.database.writing() as db:
+            db.execute("REPLACE INTO projects VALUES (?, ?)", (blob(project), time.time()))
+            latest = "SELECT path FROM projects ORDER BY seen DESC LIMIT ?"
+            db.execute(f"DELETE FROM projects WHERE path NOT IN ({latest})", (KEPT_PROJECTS,))
+
+    def projects(self) -> list[str]:
+        return [unblob(path) for (path,) in self.database.rows("SELECT path FROM projects ORDER BY seen DESC")]
+
+    def add_call(self, host: str) -> None:
+        now = time.time()
+        if abs(now - self.last_calls().get(host, 0)) >= CALL_PRECISION_SECONDS:
+            with self.database.writing() as db:
+                db.execute("REPLACE INTO hosts VALUES (?, ?)", (blob(host), now))
+
+    def last_calls(self) -> dict[str, float]:
+        return {unblob(name): moment for name, moment in self.database.rows("SELECT name, last_call FROM hosts")}
+
+    def add_denial(self, denial: Denial) -> None:
+        with self.database.writing() as db:
+            values = denial.time, blob(denial.host), denial.summary, blob(denial.path), denial.exemptible
+            latest = db.execute("INSERT INTO denials VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
+            db.execute("DELETE FROM denials WHERE id <= ? - ?", (latest, KEPT_DENIALS))
+
+    def denials(self) -> tuple[Denial, ...]:
+        rows = self.database.rows("SELECT time, host, summary, path, exemptible FROM denials ORDER BY id DESC")
+        return tuple(Denial(row[0], unblob(row[1]), row[2], row[3] and unblob(row[3]), bool(row[4])) for row in rows)
+
+    def set_wired(self, file: str, host: str, receipt: dict[str, Any] | None) -> None:
+        """Without a receipt, the file is no longer wired."""
+        with self.database.writing() as db:
+            db.execute("DELETE FROM wiring WHERE file = ?", (blob(file),))
+            if receipt is not None:
+                values = blob(file), host, time.time(), json.dumps(receipt)
+                db.execute("INSERT INTO wiring VALUES (?, ?, ?, ?)", values)
+
+    def wired(self) -> dict[str, Wired]:
+        rows = self.database.rows("SELECT file, host, written, receipt FROM wiring ORDER BY file")
+        return {unblob(file): Wired(host, written, json.loads(receipt)) for file, host, written, receipt in rows}

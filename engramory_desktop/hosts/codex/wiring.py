@@ -1,0 +1,55 @@
+"""Connecting Codex: hooks in `hooks.json`, which it silently skips until the user has approved them."""
+
+import os
+import re
+import tomllib
+
+from engramory_desktop.files.reading import MIB, as_text, read_whole
+from engramory_desktop.hosts.setup import Installation, Setup, group
+from engramory_desktop.messages import Message, say
+from engramory_desktop.settings.folders import absolute
+from engramory_desktop.wiring.json_hooks import JsonHooks
+from engramory_desktop.wiring.part import Receipt
+
+
+def setup(app: Installation) -> Setup:
+    hook = app.hook_line("codex", powershell=True)
+    carrier = group(hook, additionalContextLimit=0)  # Else a long context loses its middle.
+    hooks = JsonHooks(
+        {
+            "SessionStart": carrier,
+            "UserPromptSubmit": carrier,
+            "PreToolUse": group(hook, matcher="apply_patch|view_image"),
+            "Stop": group(hook),
+        }
+    )
+    folder = absolute(app.environ.get("CODEX_HOME") or os.path.join(app.homes.user, ".codex"))
+    file, config = os.path.join(folder, "hooks.json"), os.path.join(folder, "config.toml")
+
+    def todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:
+        # An approval is a hash of the hook. One from before our last change is void, unless Codex has called since.
+        approvals, void = _approvals(config, file), () if has_called else receipt.get("void", ())
+        hashes = (approvals.get(f"{_snake(event)}:{at}:{place}") for event, at, place in hooks.positions(text))
+        if all(found and found not in void for found in hashes):
+            return None
+        return say("Open Codex, type /hooks, and approve Engramory's hooks. Until then Codex skips them.")
+
+    return Setup("codex", folder, file, hooks, todo, lambda: {"void": [*_approvals(config, file).values()]}, (config,))
+
+
+def _approvals(config: str, file: str) -> dict[str, str]:
+    """By `event:group:place`."""
+    try:
+        states = tomllib.loads(as_text(read_whole(config, MIB)))["hooks"]["state"].items()
+        prefixes = (f"{file}:", f"{os.path.realpath(file)}:")
+        return {
+            ":".join(key.split(":")[-3:]): str(state["trusted_hash"])
+            for key, state in states
+            if key.startswith(prefixes) and "trusted_hash" in state and state.get("enabled") is not False
+        }
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _snake(event: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()

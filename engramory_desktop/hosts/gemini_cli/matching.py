@@ -1,0 +1,215 @@
+"""How Gemini CLI's `replace` finds its text: exactly, then despite indentation, spacing and typos, in that order.
+
+All text here has LF for CRLF.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+from math import isqrt
+
+from engramory_desktop.files.reading import MIB
+from engramory_desktop.guard.edits import Splice, replace, with_crlf, with_lf
+from engramory_desktop.store.cap import utf8, utf16_units
+
+# White space and line breaks as JavaScript knows them.
+SPACES = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
+_ODD_BREAKS = "\r\u2028\u2029"
+_NO_SPACES = dict.fromkeys(map(ord, SPACES))
+
+_TYPO_SHARE, _SPACE_WEIGHT, _TYPO_MIN_LENGTH, _TYPO_MAX_WORK = 0.1, 0.1, 10, 400_000_000  # Gemini's own.
+_STEPS = 1_000_000  # For the two searches that are not linear. A full index needs fewer.
+_BUILD_LIMIT = 16 * MIB
+
+_Match = tuple[int, int, str, str]  # Start, end, the indentation for the new text, and what follows that text.
+
+
+class _TooCostly(Exception):
+    pass
+
+
+def replaced(file: str, old: str, new: str, every: bool) -> Splice | None:
+    """None if Gemini would refuse, or if the search would take more than `_STEPS`."""
+    crlf, given_length = "\r\n" in file, utf16_units(old)
+    file, old, new = with_lf(file), with_lf(old), with_lf(new)
+    if not old or old == new:
+        return None
+    if old in file:
+        result = replace(file, old, new, every)
+    else:
+        lines = _lines(file)
+        text = "".join(lines)
+        try:
+            matches = list(_despite_indentation(lines, old, new))
+            if not matches and (matches := list(_despite_spacing(file, old))):
+                text = file
+            elif not matches and given_length >= _TYPO_MIN_LENGTH and len(lines) * given_length**2 <= _TYPO_MAX_WORK:
+                matches = _despite_typos(lines, old)
+        except _TooCostly:
+            return None
+        result = _reindented(text, matches, new) if len(matches) == 1 or (matches and every) else None
+    if result is None:
+        return None
+    result = _with_final_newline(result, file.endswith("\n"))
+    return with_crlf(result) if crlf else result
+
+
+def _lines(text: str) -> list[str]:
+    """With their newlines. Gemini loses whatever comes before a lone CR, U+2028 or U+2029 in a line."""
+    lines = text.split("\n")
+    for mark in _ODD_BREAKS:
+        if mark in text:
+            lines = [line.rpartition(mark)[2] for line in lines]
+    return [f"{line}\n" for line in lines[:-1]] + [lines[-1]] * bool(lines[-1])
+
+
+def _indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _despite_indentation(lines: list[str], old: str, new: str) -> Iterator[_Match]:
+    wanted = [line.strip(SPACES) for line in old.split("\n")]
+    text, needle = "\n".join(["", *(line.strip(SPACES) for line in lines), ""]), "\n".join(["", *wanted, ""])
+    offsets = list(accumulate(map(len, lines), initial=0))
+    ends_itself = not new or ("\n" in new and not new.rpartition("\n")[2].strip(SPACES))
+    position = last = 0
+    while (found := text.find(needle, position)) >= 0:
+        first = last + text.count("\n", position, found)
+        position, last = found + len(needle) - 1, first + len(wanted)
+        ending = "\n" if lines[last - 1].endswith("\n") and not ends_itself else ""
+        yield offsets[first], offsets[last], _indentation(lines[first]), ending
+
+
+def _despite_spacing(file: str, old: str) -> Iterator[_Match]:
+    """From the start of a line, with any spacing between words and around brackets, `:` and `=`."""
+    bare = old.translate(_NO_SPACES)
+    if not bare or bare not in file.translate(_NO_SPACES):
+        return
+    marks = r"()\[\]{}<>:="
+    words = re.findall(f"[{marks}]|[^{marks}{SPACES}]+", old)
+    gap = re.compile(f"[{SPACES}]*")
+    steps = end = 0
+    for start in re.finditer(f"(?<![^\n{_ODD_BREAKS}])[ \t]*+(?={re.escape(bare[0])})", file):
+        if start.start() < end:
+            continue
+        position = start.end()
+        for word in words:
+            spacing = gap.match(file, position)
+            after = spacing.end() if spacing else position
+            steps += 1 + (after - position + len(word)) // 256
+            if steps > _STEPS:
+                raise _TooCostly
+            if not file.startswith(word, after):
+                break
+            position = after + len(word)
+        else:
+            end = position
+            yield start.start(), end, start.group(), ""
+
+
+def _despite_typos(lines: list[str], old: str) -> list[_Match]:
+    """The runs of lines within a tenth of the old text by edit distance. Of two that overlap, the closer counts."""
+    wanted = [_in_units(line.rstrip(SPACES)) for line in _lines(old)]
+    needle, count = "\n".join(wanted), len(wanted)
+    if not needle:
+        return []
+    if len(lines) > _STEPS // 4:
+        raise _TooCostly
+    bare_needle = needle.translate(_NO_SPACES)
+    trimmed = [_in_units(line.rstrip(SPACES)) for line in lines]
+    lengths = list(accumulate((len(line) + 1 for line in trimmed), initial=0))
+    distance, bare_distance = _Distance(needle), _Distance(bare_needle)
+    scores = []
+    steps = 0
+    for first in range(len(lines) - count + 1):
+        if lengths[first + count] - lengths[first] - 1 > 2 * len(needle):
+            continue
+        run = "\n".join(trimmed[first : first + count])
+        bare = run.translate(_NO_SPACES)
+        steps += 4 + len(run) // 8
+        if abs(len(bare) - len(bare_needle)) / len(needle) <= _TYPO_SHARE:
+            steps += 2 * len(run) * (1 + len(needle) // 2048)
+            typos = bare_distance.to(bare)
+            if typos / len(needle) <= _TYPO_SHARE:
+                score = (typos + (distance.to(run) - typos) * _SPACE_WEIGHT) / len(needle)
+                scores += [(score, first)] * (score <= _TYPO_SHARE)
+        if steps > _STEPS:
+            raise _TooCostly
+    offsets = list(accumulate(map(len, lines), initial=0))
+    taken: set[int] = set()
+    matches = []
+    for _, first in sorted(scores):
+        last = first + count - 1
+        if first not in taken and last not in taken:
+            taken.update(range(first, last + 1))
+            ending = "\n" * lines[last].endswith("\n")
+            matches.append((offsets[first], offsets[last + 1], _indentation(lines[first]), ending))
+    return sorted(matches)
+
+
+def _in_units(text: str) -> str:
+    """One character for each UTF-16 unit, as JavaScript counts."""
+    if utf16_units(text) == len(text):
+        return text
+    return "".join(map(chr, memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]))
+
+
+class _Distance:
+    """Edit distance from one text, by Myers's method: a column of the table is held as the bits of two integers."""
+
+    def __init__(self, text: str) -> None:
+        self._all = (1 << len(text)) - 1
+        self._places: dict[str, int] = {}
+        for place, character in enumerate(text):
+            self._places[character] = self._places.get(character, 0) | 1 << place
+
+    def to(self, other: str) -> int:
+        mask, places = self._all, self._places
+        rises, falls = mask, 0
+        for character in other:
+            equal = places.get(character, 0) | falls
+            level = ((equal & rises) + rises ^ rises) | equal
+            gains, losses = (falls | ~(level | rises)) << 1 | 1, (rises & level) << 1
+            rises, falls = (losses | ~(level | gains)) & mask, gains & level & mask
+        return len(other) + rises.bit_count() - falls.bit_count()
+
+
+def _reindented(text: str, matches: list[_Match], new: str) -> Splice:
+    """The new text takes each match's indentation in place of its own first line's, and its blank lines are emptied."""
+    own = _indentation(new)
+    lines = [
+        (line[len(own) :] if line.startswith(own) else line.lstrip(SPACES)) if line.strip(SPACES) else ""
+        for line in new.split("\n")
+    ]
+
+    @cache
+    def indented(indentation: str) -> str:
+        return "\n".join(line and indentation + line for line in lines)
+
+    kept = [text[: matches[0][0]]]
+    starts = [*(match[0] for match in matches[1:]), len(text)]
+    kept += [ending + text[end:start] for (_, end, _, ending), start in zip(matches, starts, strict=True)]
+    rest = "".join(kept)
+    size = len(utf8(rest)) + len(matches) * len(utf8(indented("")))
+    size += sum(len(match[2]) for match in matches) * sum(map(bool, lines))
+    if size > _BUILD_LIMIT:
+        return _stand_in(size, rest.count("\n") + len(matches) * (len(lines) - 1), kept[-1].endswith("\n"))
+    return Splice([kept[0] + "".join(indented(match[2]) + part for match, part in zip(matches, kept[1:], strict=True))])
+
+
+def _stand_in(size: int, newlines: int, ends_in_newline: bool) -> Splice:
+    """A text with that many bytes and newlines, for a result that is too large to build and has no single filler."""
+    count = isqrt(size)
+    letters, last_letters = divmod(size - newlines - (not ends_in_newline), count)
+    breaks, last_breaks = divmod(newlines - ends_in_newline, count)
+    last = "\n" * last_breaks + "x" * last_letters + ("\n" if ends_in_newline else "x")
+    return Splice([*[""] * count, last], "\n" * breaks + "x" * letters)
+
+
+def _with_final_newline(splice: Splice, wanted: bool) -> Splice:
+    # The last filler is moved into the last part, so that this part holds the last character.
+    cut = len(splice.parts) - 2 if splice.filler else 0
+    last = splice.filler.join(splice.parts[cut:])
+    ending = "\n" if wanted else ""
+    return Splice([*splice.parts[:cut], last.removesuffix("\n") + ending], splice.filler)

@@ -1,0 +1,40 @@
+"""How this host calls in."""
+
+from engramory_desktop.hosts.gemini_cli.tools import read_call
+from engramory_desktop.hosts.hooks import Moment, Payload, Protocol
+from engramory_desktop.recall.context import PREFACE
+
+_EVENTS: dict[str, Moment] = {
+    "SessionStart": "start",  # Also on resuming, when Gemini CLI drops what hooks had added.
+    "BeforeAgent": "prompt",
+    "BeforeTool": "before tool",
+    "AfterTool": "after tool",
+    "AfterAgent": "turn end",
+    "SessionEnd": "other",
+    "Notification": "other",
+}
+_SUMMARY_MARKS = ("<state_snapshot>", "Got it. Thanks for the additional context!")
+
+
+def _moment(payload: Payload) -> Moment | None:
+    event = payload.get("hook_event_name") or ("BeforeTool" if "tool_name" in payload else "")
+    if event == "PreCompress":  # An automatic one fires before every step, whether or not anything is compressed.
+        return "lost" if payload.get("trigger") == "manual" else "other"
+    if event == "BeforeModel":
+        return "lost" if _was_compressed(payload.get("llm_request")) else "other"
+    return _EVENTS.get(event) if isinstance(event, str) else None
+
+
+def _was_compressed(request: object) -> bool:
+    """The request begins with a summary, and the memory is no longer in it."""
+    messages = request.get("messages") if isinstance(request, dict) else None
+    texts = (
+        [str(message.get("content")) for message in messages if isinstance(message, dict)]
+        if isinstance(messages, list)
+        else []
+    )
+    has_summary = any(mark in text for text in texts[:4] for mark in _SUMMARY_MARKS)
+    return has_summary and not any(PREFACE in text for text in texts)
+
+
+PROTOCOL = Protocol(read_call, _moment, context_limit=100_000, notice_before_tool=False)

@@ -1,0 +1,60 @@
+"""What connecting a host takes."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from engramory_desktop.messages import Message
+from engramory_desktop.settings.folders import HostHomes
+from engramory_desktop.wiring.json_hooks import Group
+from engramory_desktop.wiring.part import Part, Receipt
+
+HOOK_SECONDS = 10  # After which a host gives up on a hook, and lets the call through.
+
+
+class Installation(NamedTuple):
+    """This copy of the app, and the environment in which it connects."""
+
+    python: str
+    root: str  # The folder that holds the package.
+    options: tuple[str, ...]  # The app's paths, for the hook.
+    socket: str
+    environ: Mapping[str, str]
+    homes: HostHomes
+    context_size: int  # The most that a conversation can be given at once.
+
+    def hook_arguments(self, host: str, *more: str) -> list[str]:
+        # Not the path of a script: were the app deleted, Python would exit 2 for that, which blocks every call.
+        loader = "import sys;sys.path.append(sys.argv.pop(1));import engramory_desktop.relay as r;r.run()"
+        return [self.python, "-I", "-S", "-c", loader, self.root, host, *self.options, *more]
+
+    def hook_line(self, host: str, *more: str, powershell: bool = False) -> str:
+        arguments = self.hook_arguments(host, *more)
+        if sys.platform != "win32":
+            return shlex.join(arguments) + " || true"
+        if powershell:
+            return "& " + " ".join("'" + argument.replace("'", "''") + "'" for argument in arguments)
+        # Forward slashes and double quotes mean the same to cmd and to Git Bash.
+        return " ".join('"' + argument.replace(os.sep, "/") + '"' for argument in arguments)
+
+
+def nothing_to_do(text: str, receipt: Receipt, has_called: bool) -> Message | None:
+    return None
+
+
+class Setup(NamedTuple):
+    command: str
+    folder: str  # The host is found if either of these is.
+    file: str
+    part: Part
+    # What is left for the user, from the file's text, its receipt, and whether the host has called since it was wired.
+    todo: Callable[[str, Receipt, bool], Message | None] = nothing_to_do
+    receipt: Callable[[], Receipt] = dict  # What to note whenever the file is changed.
+    also_read: tuple[str, ...] = ()  # The other files on which `todo` depends.
+
+
+def group(*commands: str, matcher: str | None = None, **options: object) -> Group:
+    handlers = [{"type": "command", "command": command, "timeout": HOOK_SECONDS, **options} for command in commands]
+    return {"matcher": matcher, "hooks": handlers} if matcher else {"hooks": handlers}

@@ -1,0 +1,167 @@
+"""Connecting and disconnecting agents, and how each one stands."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import engramory_desktop
+from engramory_desktop.db.agents import AgentRecords, Denial, Wired
+from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.files.paths import shorten, stamp
+from engramory_desktop.files.reading import as_text
+from engramory_desktop.hosts.registry import TITLES, module_of
+from engramory_desktop.hosts.setup import Installation, Setup
+from engramory_desktop.messages import Message, UserError, say
+from engramory_desktop.recall.skill import skill_text
+from engramory_desktop.settings.file import SettingsFile
+from engramory_desktop.settings.folders import AppFolders, host_homes
+from engramory_desktop.store.cap import CLAUDE_CHARACTERS, cap_for
+from engramory_desktop.store.places import global_path
+from engramory_desktop.wiring import changes
+from engramory_desktop.wiring.changes import Change
+from engramory_desktop.wiring.marked_block import MarkedBlock
+from engramory_desktop.wiring.part import Part
+
+RULES = "rules"
+_SKILL_SIZE = 4_000
+_OUTDATED = say("Its wiring is for another place or other settings of the app. Repair it by connecting again.")
+
+
+class HostStatus(NamedTuple):
+    name: str
+    file: str
+    found: bool
+    connected: bool = False
+    reader: bool = False
+    last_call: float | None = None
+    outdated: bool = False
+    todo: Message | None = None
+
+    @property
+    def title(self) -> str:
+        return TITLES.get(self.name) or os.path.basename(self.file)
+
+
+class Agents(NamedTuple):
+    hosts: tuple[HostStatus, ...] = ()
+    rules_files: tuple[HostStatus, ...] = ()
+    denials: tuple[Denial, ...] = ()
+
+    @property
+    def connected(self) -> list[HostStatus]:
+        return [host for host in self.hosts if host.connected]
+
+    def other_writers(self, name: str) -> list[str]:
+        return [host.title for host in self.connected if not host.reader and host.name != name]
+
+
+class Plan(NamedTuple):
+    host: str
+    change: Change
+    connects: bool
+
+
+class Connections:
+    def __init__(self, folders: AppFolders, settings: SettingsFile, environ: Mapping[str, str]) -> None:
+        self._folders = folders
+        self._settings = settings
+        self._environ = environ
+        self._records = AgentRecords(folders.data)
+        self._known: dict[str, tuple[object, HostStatus]] = {}
+
+    def installation(self) -> Installation:
+        homes, settings = host_homes(self._environ), self._settings.current()
+        options = [part for name, path in self._folders._asdict().items() for part in (f"--{name}", path)]
+        for option, variable, home in (
+            ("--dsh-home", "DSH_HOME", homes.dsh),
+            ("--claude-home", "CLAUDE_CONFIG_DIR", homes.claude),
+        ):
+            options += [option, home] if self._environ.get(variable) else []
+        root = os.path.dirname(os.path.dirname(os.path.abspath(engramory_desktop.__file__)))
+        size = 2 * max(cap_for(settings).max_bytes, CLAUDE_CHARACTERS) + max(len(settings.skill or ""), _SKILL_SIZE)
+        return Installation(_python(), root, tuple(options), self._folders.socket, self._environ, homes, size)
+
+    def agents(self) -> Agents:
+        wired, calls, denials = self._wired(), dict[str, float](), tuple[Denial, ...]()
+        with contextlib.suppress(*UNUSABLE):  # The catalog reports it.
+            calls, denials = self._records.last_calls(), self._records.denials()
+        hosts = (self._status(name, self._setup(name), wired, calls.get(name)) for name in TITLES)
+        files = (
+            self._status(RULES, self._setup(RULES, file), wired, None) for file in wired if wired[file].host == RULES
+        )
+        return Agents(tuple(hosts), tuple(file for file in files if file.connected or file.todo), denials)
+
+    def plan(self, host: str, file: str | None = None, *, connects: bool) -> Plan:
+        """`file` is the rules file, where that stands for a host."""
+        setup = self._setup(host, file)
+        receipt = wired.receipt if (wired := self._wired().get(setup.file)) else {}
+        if not connects:
+            return Plan(host, changes.plan_removing(setup.file, setup.part, receipt), False)
+        if host == RULES and not os.path.isdir(setup.folder):
+            raise UserError(say("{path} is not a folder.", path=setup.folder))
+        change, _ = changes.plan_adding(setup.file, setup.part, receipt)
+        return Plan(host, change._replace(receipt=change.receipt | setup.receipt()), True)
+
+    def carry_out(self, plan: Plan, *, reader: bool = False) -> None:
+        change, is_reader = plan.change, reader and plan.connects
+        # A reader is marked before it is wired and unmarked after, so that a failure in between never lets it write.
+        if is_reader:
+            self._set_reader(plan.host, True)
+        changes.apply(change, self._folders.locks, 0o666 if plan.host == RULES else 0o600)
+        if change.after != change.before:
+            with contextlib.suppress(*UNUSABLE):  # Without a receipt, disconnecting is only less exact about spacing.
+                self._records.set_wired(change.path, plan.host, change.receipt if plan.connects else None)
+        if not is_reader:
+            self._set_reader(plan.host, False)
+
+    def _set_reader(self, host: str, reader: bool) -> None:
+        if reader != (host in self._settings.current().reader_hosts):
+            self._settings.set_member("readerHosts", host, reader)
+
+    def _wired(self) -> dict[str, Wired]:
+        with contextlib.suppress(*UNUSABLE):
+            return self._records.wired()
+        return {}
+
+    def _setup(self, host: str, file: str | None = None) -> Setup:
+        if host == RULES and file:
+            return Setup("", os.path.dirname(file), file, self._rules_block())
+        if host not in TITLES:
+            raise UserError(say("There is no host named {host}. Known: {known}.", host=host, known=", ".join(TITLES)))
+        setup: Setup = module_of(host, "wiring").setup(self.installation())
+        return setup
+
+    def _rules_block(self) -> Part:
+        settings = self._settings.current()
+        store = shorten(global_path(settings, host_homes(self._environ)))  # A rules file is often committed.
+        return MarkedBlock(skill_text(settings, store, is_given_index=False))
+
+    def _status(self, name: str, setup: Setup, wired: dict[str, Wired], last_call: float | None) -> HostStatus:
+        settings, record = self._settings.current(), wired.get(setup.file)
+        found = os.path.isdir(setup.folder) or bool(shutil.which(setup.command, path=self._environ.get("PATH")))
+        has_called = bool(last_call and record and last_call > record.written)
+        key = [stamp(path) for path in (setup.file, *setup.also_read)], settings, record, has_called
+        if (known := self._known.get(setup.file)) is None or known[0] != key:
+            status, receipt = HostStatus(name, setup.file, found), record.receipt if record else {}
+            try:
+                change, connected = changes.plan_adding(setup.file, setup.part, receipt)
+            except UserError as error:
+                status = status._replace(todo=error.message)
+            else:
+                if connected:
+                    outdated = change.after != change.before
+                    todo = _OUTDATED if outdated else setup.todo(as_text(change.before or b""), receipt, has_called)
+                    status = status._replace(connected=True, outdated=outdated, todo=todo)
+            known = self._known[setup.file] = key, status
+        return known[1]._replace(found=found, reader=name in settings.reader_hosts, last_call=last_call)
+
+
+def _python() -> str:
+    """One spelling for the interpreter, however this process was started, so that the wiring does not look moved."""
+    folder = os.path.dirname(sys.executable)
+    plain = os.path.join(folder, "python.exe" if sys.platform == "win32" else "python")
+    is_same = os.path.exists(plain) and (sys.platform == "win32" or sys.prefix != sys.base_prefix)
+    return plain if is_same else sys.executable

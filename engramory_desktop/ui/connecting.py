@@ -1,0 +1,53 @@
+"""Connect, repair and disconnect: plan in the background, show the change, then make it."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
+from engramory_desktop.settings.folders import absolute
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.plan_dialog import Choices, PlanDialog
+from engramory_desktop.ui.words import tr
+
+
+def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:
+    connections = actions.service.connections
+
+    def ask(planned: tuple[Plan, Agents]) -> None:
+        plan, agents = planned
+        if plan.change.after == plan.change.before:
+            actions.changed.emit()
+            return
+        shares = actions.service.settings_file.current().share_claude_memory
+        dialog = PlanDialog(plan, host, agents, shares, actions.autostart.is_on())
+        dialog.confirmed.connect(partial(_carry_out, actions, plan))
+        actions.keep(dialog)
+        dialog.show()
+
+    actions.in_background(
+        lambda: (connections.plan(host.name, host.file, connects=connects), connections.agents()),
+        tr("Not changed"),
+        ask,
+    )
+
+
+def offer_rules_file(actions: Actions) -> None:
+    title, keep = tr("Choose or name a rules file"), QFileDialog.Option.DontConfirmOverwrite
+    file, _ = QFileDialog.getSaveFileName(QApplication.activeWindow(), title, absolute("~/AGENTS.md"), options=keep)
+    if file:
+        offer(actions, HostStatus(RULES, absolute(file), found=True), connects=True)
+
+
+def _carry_out(actions: Actions, plan: Plan, choices: Choices) -> None:
+    def done(_: None) -> None:
+        if choices.share_claude_memory:
+            actions.save({"shareClaudeMemory": True})
+        if choices.start_at_login:
+            actions.set_autostart(True)
+        actions.changed.emit()
+        actions.agents_wanted.emit()  # Where anything that is left to do is shown.
+
+    actions.in_background(
+        lambda: actions.service.connections.carry_out(plan, reader=choices.reader), tr("Not changed"), done
+    )

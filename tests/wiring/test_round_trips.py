@@ -1,0 +1,124 @@
+"""Whatever a file holds, adding our part keeps it, adding again changes nothing, and removing gives the same bytes."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engramory_desktop.hosts.dsh.patch_file import InsertedRow, _load
+from engramory_desktop.wiring import jsonc
+from engramory_desktop.wiring.json_hooks import JsonHooks
+from engramory_desktop.wiring.marked_block import MarkedBlock
+
+OURS = {"hooks": [{"type": "command", "command": "engramory_desktop relay '中'"}]}
+THEIRS = {"matcher": "x", "hooks": [{"type": "command", "command": 'say "// {[,"'}]}
+HOOKS = JsonHooks({"Start": OURS, "Stop": OURS}, comments=True)
+ROW = InsertedRow({"id": "engramory-bridge", "name": "file:///a%20b.mjs", "config": {"command": ['it\'s # 中 "x"']}})
+
+
+def round_trip(part, text):
+    receipt = {"existed": True}
+    added = part.added(text, receipt)
+    assert part.is_in(added)
+    assert not part.is_in(text)
+    assert part.added(added, receipt) == added
+    assert part.removed(added, json.loads(json.dumps(receipt))) == text
+    return added
+
+
+@st.composite
+def spelt(draw, value):
+    """JSON with any spacing and comments."""
+
+    def gap():
+        return draw(st.sampled_from(["", "", " ", "\n", "\n  ", "\n\t", " // a, [b]\n", " /* c } */ "]))
+
+    if isinstance(value, dict | list):
+        keys = [f"{json.dumps(key)}{gap()}:" for key in value] if isinstance(value, dict) else [""] * len(value)
+        items = value.values() if isinstance(value, dict) else value
+        inside = ",".join(key + draw(spelt(item)) for key, item in zip(keys, items, strict=True)) or gap()
+        return gap() + ("{%s}" if isinstance(value, dict) else "[%s]") % inside + gap()
+    return gap() + json.dumps(value) + gap()
+
+
+GROUPS = st.lists(st.just(THEIRS), max_size=2)
+DOCUMENTS = st.fixed_dictionaries(
+    {},
+    optional={
+        "a": st.just(1),
+        "hooks": st.fixed_dictionaries({}, optional={"Start": GROUPS, "Other": GROUPS}),
+        "z": st.just([]),
+    },
+)
+
+
+@given(DOCUMENTS.flatmap(spelt) | st.sampled_from(["", "\n", "// only a comment"]), st.sampled_from(["\n", "\r\n"]))
+def test_json(text, ending):
+    text = text.replace("\n", ending)
+    added = round_trip(HOOKS, text)
+    expected = json.loads(jsonc.without_comments(text).strip() or "{}")
+    for event in ("Start", "Stop"):
+        expected.setdefault("hooks", {}).setdefault(event, []).append(OURS)
+    assert jsonc.load(added, comments=True) == expected
+    assert "\r\n" not in text or added.count("\n") == added.count("\r\n")
+
+
+@given(
+    st.permutations([OURS, THEIRS, {"hooks": OURS["hooks"] + THEIRS["hooks"]}]).flatmap(
+        lambda groups: spelt({"hooks": {"Stop": groups}})
+    )
+)
+def test_only_ours_goes_from_a_file_that_the_user_rearranged(text):
+    removed = HOOKS.removed(text, {})
+    assert [group["hooks"] for group in jsonc.load(removed, comments=True)["hooks"]["Stop"]] == [THEIRS["hooks"]] * 2
+    assert len(list(HOOKS.positions(HOOKS.added(text, {})))) == 2
+
+
+def test_repair_keeps_the_position_of_the_users_hooks():
+    old = {"hooks": [{"command": "/old/engramory_desktop relay"}]}
+    repaired = json.loads(HOOKS.added(json.dumps({"hooks": {"Stop": [old, THEIRS], "Gone": [old]}}), {}))
+    assert repaired == {"hooks": {"Stop": [OURS, THEIRS], "Start": [OURS]}}
+
+
+ROWS = [
+    "- id: a # why",
+    "- id: b\n  config:\n    key: !!js process.env.X\n    'q': \"d\"",
+    "# a comment",
+    "",
+    "- {id: c,  disabled: true}",
+    "- insert:\n  - id: d",
+]
+
+
+@given(
+    st.lists(st.sampled_from(ROWS), max_size=4),
+    st.sampled_from(["", "  "]),
+    st.sampled_from(["", "\n"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_yaml(rows, indent, last, ending):
+    text = "\n".join(indent + line if line else "" for row in rows for line in row.split("\n"))
+    count = sum(row.startswith("-") for row in rows)
+    text = (text + ("" if count else "\n[] # empty") + last).replace("\n", ending)
+    assert len(_load(round_trip(ROW, text))) == count + 1
+
+
+@pytest.mark.parametrize(
+    "text", ["[{id: a, config: {key: !!js 1+1}}] # note\n", "- id: a\n  key: !!js 1+1 # note\n...\n", "# note !!js\n"]
+)
+def test_yaml_that_cannot_be_edited_by_lines_keeps_its_tags_and_stays_a_list(text):
+    added = ROW.added(text, {})
+    removed = ROW.removed(added, {"existed": True})
+    assert (ROW.is_in(added), ROW.is_in(removed)) == (True, False)
+    assert all("!!js" in version and "# note" in version for version in (added, removed))
+    assert len(_load(removed, may_be_blank=False)) == len(_load(text))
+
+
+@given(
+    st.lists(st.sampled_from(["# Rules", "text", "\n", "<!-- other -->"]), max_size=6).map("".join),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_marked_block(text, ending):
+    text = text.replace("\n", ending)
+    assert round_trip(MarkedBlock("one\n<!-- engramory:end -->\ntwo"), text).startswith(text)
