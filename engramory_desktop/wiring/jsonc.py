@@ -67,7 +67,7 @@ def remove(text: str, container: Node, position: int) -> str:
     children, bare = container.children, without_comments(text)
     node = children[position]
     start, end = len(text[: node.start].rstrip()), node.end
-    if "\n" not in text[end : len(text) - len(text[end:].lstrip(" \t\r\n,"))] and bare[start - 1] == " ":
+    if "\n" not in text[end : len(text) - len(text[end:].lstrip(" \t\r\n,"))] and _ends_in_comment(text[:start]):
         start = node.start  # What follows on this line must not slip into the comment above.
     if position + 1 < len(children):
         comma = bare.index(",", end)
@@ -100,6 +100,10 @@ def _dumped(text: str, value: object, indent: str) -> str:
 
 def _ended(text: str, addition: str) -> str:
     return addition.replace("\n", "\r\n") if "\r\n" in text else addition
+
+
+def _ends_in_comment(text: str) -> bool:
+    return not without_comments(text + "x").endswith("x")
 
 
 def _indent_unit(text: str) -> str:
