@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from engramory_desktop.hosts.registry import read_call
 from tests.support.hosts import run_codex
 from tests.support.sandbox import tree, write
@@ -32,6 +34,15 @@ SPECIAL = [
     ("a\rb\r", "-b\n+x"),
     ("a\rb\nc\n", "-c\n+x"),
     ("a\nb\r", "-a\n+x"),
+    ("a\rb", "+x"),
+    ("a\r\r\nb\n", " a\n-\n+x"),
+    ("a\rb\n\nc\n", "-b"),
+    ("a\rb\n", "-a\rb\n+x"),
+    ("a\nb\n", "-a\n+x\ry"),
+    ("a\r\nb\r\n", "-a\n+x\ry\r \r"),
+    ("a\n\nb\n", " a\n\r\r\n-b"),
+    ("a\n\nb\n", " a\n\r\r\r\n-b"),
+    ("a\nb\r\nc\r\n", "-a\n+x\n+y"),
     ("\ufeffa\nb\n", "-\ufeffa\n+x"),
     ("“a” — it’s\u3000b\n", '-"a" - it\'s b\n+x'),
     ('"a"\n', " “a”\n+x"),
@@ -57,7 +68,7 @@ SPECIAL = [
     ("a\nb\n", "-a\n@@"),
     ("a\nb\n", "-a\n\\ No newline at end of file"),
     ("a\nb\n", " b\n\n+x"),
-    ("a\nb\n", "-a\n+x\r\r\n+y\r\r\r"),
+    ("a\nb\n", "-a\n+x\r\r\n+y\r\r\r\n+z\r\r\r\r"),
     ("a\n*** Delete File: b\n", "-a\n *** Delete File: b"),
     (b"a\n\xff\n", "-a\n+x"),
 ]
@@ -78,6 +89,7 @@ OPERATIONS = [
     "*** Add File: DIR/new/n\n+中文\n+",
     "*** Add File: DIR/g\n+x\n+y",
     "*** Add File: DIR/g",
+    "*** Add File: DIR/n\n+x\r\n+y\r\r\n+z\r\r\r\n+a\rb\r\r\r\r",
     "*** Add File: DIR/n\n+x\n\n+y",
     "*** Add File: DIR/n\n+x\n",
     "*** Add File: DIR/n \n+x\n  *** Delete File: DIR/g",
@@ -146,13 +158,15 @@ def differential(sandbox, cases):
     gone = {path for path in before if not path.exists()}
     wrong = []
     for number, (written, others) in enumerate(predictions):
-        real = {path: data for path, data in changed.items() if f"case{number}" in path.parts}
+        # A space before a path is part of the folder's name.
+        real = {path: data for path, data in changed.items() if f"case{number}" in map(str.lstrip, path.parts)}
         predicted = {path: data for path, data in written.items() if before.get(path) != data}
         gone -= set(others)
         if predicted != real:
             wrong.append((cases[number], predicted, real))
     assert not wrong, "\n".join(map(repr, wrong))
     assert not gone
+    assert changed.keys() <= {path for written, _ in predictions for path in written}
     assert len(changed) > len(cases) // 4
 
 
@@ -168,11 +182,12 @@ def test_envelopes_and_operations(sandbox):
     differential(sandbox, [("a\nb\n", patch) for patch in ENVELOPES + list(map(enveloped, OPERATIONS))])
 
 
-def test_random_chunks(sandbox):
+@pytest.mark.parametrize("endings", [["\n", "\r\n"], ["\n", "\r\n", "\r"]], ids=["usual endings", "lone CR"])
+def test_random_chunks(sandbox, endings):
     draw = random.Random(1)
     marked = [" a", "-a", "-字", " 字", "+x", "+y", "+", "-", " ", "", "@@", "@@ a", "*** End of File"]
 
     def file():
-        return "".join(draw.choice(["a", "a", " a", "字", ""]) + draw.choice(["\n", "\r\n"]) for _ in range(6))
+        return "".join(draw.choice(["a", "a", " a", "字", ""]) + draw.choice(endings) for _ in range(6))
 
     differential(sandbox, updates((file(), "\n".join(draw.choices(marked, k=draw.randint(2, 4)))) for _ in range(40)))

@@ -1,5 +1,6 @@
 """Codex's patch format: reading a patch, and applying one file's chunks to its text."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import accumulate
@@ -22,6 +23,7 @@ _STRICT_TO_LOOSE: tuple[Callable[[str], str], ...] = (
     lambda line: line.strip(_SPACES),
     lambda line: line.strip(_SPACES).translate(_PLAIN),
 )
+_LINE_END = re.compile("(\r\n?|\n)")  # In a file, though not in a patch, a lone CR ends a line too.
 _LINE_COST = 256  # Handling a line in Python takes about as long as searching this many characters.
 
 
@@ -63,8 +65,8 @@ def named_paths(patch: str) -> list[str]:
 
 def parse(patch: str) -> list[Operation] | None:
     """None if Codex would not accept it."""
-    # Codex splits the text into lines twice, and each time drops one carriage return.
-    lines = [line.removesuffix("\r") for line in patch.strip(_SPACES).split("\n")]
+    # Codex drops up to two carriage returns from the end of a line, and a third from the text after its mark.
+    lines = [line.removesuffix("\r").removesuffix("\r") for line in patch.strip(_SPACES).split("\n")]
     if lines[0] in _HEREDOCS and lines[-1].endswith("EOF"):
         lines = lines[1:-1]
     if len(lines) < 3 or (lines[0].strip(_SPACES), lines[-1].strip(_SPACES)) != (_BEGIN, _END):
@@ -85,7 +87,7 @@ def parse(patch: str) -> list[Operation] | None:
         elif bare.startswith((ADD, DELETE, UPDATE)):
             sections.append((bare, []))
         elif sections:
-            sections[-1][1].append(line.removesuffix("\r"))
+            sections[-1][1].append(line[:1] + line[1:].removesuffix("\r"))
         else:
             return None
     operations = [operation for section in sections if (operation := _operation(*section))]
@@ -148,12 +150,17 @@ class _Finder:
 
 def apply(chunks: Sequence[Chunk], file: str, budget: Budget) -> str | None:
     """None if a chunk has no place in the file. A BOM is part of the first line."""
-    budget.spend(len(file) + _LINE_COST * file.count("\n"))
-    *ended, rest = file.split("\n")
+    budget.spend(len(file) + _LINE_COST * (file.count("\n") + file.count("\r") - file.count("\r\n")))
+    pieces = _LINE_END.split(file)
+    texts, endings = pieces[::2], pieces[1::2]
     # New lines end as the first line does; the others keep their own endings.
-    ending = "\r\n" if ended and ended[0].endswith("\r") else "\n"
-    kept = [f"{line}\n" for line in ended] + [rest + ending] * bool(rest)
-    finder = _Finder([line.removesuffix("\r") for line in ended] + [rest] * bool(rest), budget)
+    ending = endings[0] if endings else "\n"
+    if texts[-1]:
+        endings.append(ending)
+    else:
+        texts.pop()
+    kept = [text + end for text, end in zip(texts, endings, strict=True)]
+    finder = _Finder(texts, budget)
     added: dict[int, list[str]] = {}  # By the line that they go before.
     position = 0
     for chunk in chunks:
