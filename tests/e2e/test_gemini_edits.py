@@ -1,5 +1,7 @@
 """The real Gemini CLI against a scripted model: what we predict of a write or an edit is what it writes."""
 
+import random
+
 from engramory_desktop.hosts.registry import read_call
 from tests.support.hosts import run_gemini
 from tests.support.sandbox import tree, write
@@ -86,7 +88,9 @@ def differential(sandbox, cases):
             path = (sandbox.project / one.path).resolve()
             if result := one.edit(before[path].decode() if path in before else None):
                 predicted[path] = result.text().encode()
-    model = run_gemini(sandbox.env, sandbox.project, [call for *_, call in cases])
+    # From its 30th step Gemini asks a model whether it is looping, and retries for minutes until it gets JSON.
+    settings = {"model": {"disableLoopDetection": True}}
+    model = run_gemini(sandbox.env, sandbox.project, [call for *_, call in cases], settings=settings)
     assert not model.script
     real = {path: data for path, data in tree(sandbox.project).items() if ".gemini" not in path.parts}
     for name, *case in cases:
@@ -94,12 +98,26 @@ def differential(sandbox, cases):
     assert predicted == real != before
 
 
+def numbered(cases):
+    return [(f"{number}.md", file, replacing(f"{number}.md", *change)) for number, (file, *change) in enumerate(cases)]
+
+
 def test_replace(sandbox):
-    cases = [(file, *change) for file in FILES for change in CHANGES] + SPECIAL
-    differential(
-        sandbox,
-        [(f"{number}.md", file, replacing(f"{number}.md", *change)) for number, (file, *change) in enumerate(cases)],
-    )
+    differential(sandbox, numbered([(file, *change) for file in FILES for change in CHANGES] + SPECIAL))
+
+
+def test_random_replacements(sandbox):
+    draw = random.Random(1)
+    texts = ["a", "f(a)", "f( a )", "字", "", LINE, LINE.replace("Go", "C")]
+
+    def text(most):
+        chosen = draw.choices(texts, k=draw.randint(1, most))
+        joined = "".join(
+            draw.choice(["", " ", "\t"]) + one + draw.choice(["\n", "\n", " \n", "\r\n"]) for one in chosen
+        )
+        return joined if draw.random() < 0.4 else joined.rstrip("\r\n")
+
+    differential(sandbox, numbered((text(8), text(2), text(3), draw.random() < 0.7) for _ in range(120)))
 
 
 def test_write_file_and_where_a_path_lands(sandbox):
