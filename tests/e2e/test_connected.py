@@ -119,12 +119,20 @@ def test_the_memory_comes_again_after_compaction(sandbox, index, host):
 
 
 def test_geminis_own_compression_is_noticed(sandbox, index):
+    # Gemini compresses only what precedes a prompt. A hook that refuses the first answer makes a second prompt.
+    refuse_once = "import json, sys; again = json.load(sys.stdin)['stop_hook_active']; "
+    refuse_once += "print(json.dumps({} if again else {'decision': 'deny', 'reason': 'Once more.'}))"
+    command = f'"{sys.executable}" "{write(sandbox.root / "refuse_once.py", refuse_once)}"'
+    settings = {"hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": command}]}]}}
     connect(sandbox, "gemini-cli")
-    run_gemini(sandbox.env, sandbox.project, saving("gemini-cli", index))
+    model = run_gemini(sandbox.env, sandbox.project, settings=settings)
+    assert "Once more." in model.heard()
+    assert model.heard().count("unchanged line") == 1
     states = AgentRecords(str(sandbox.app)).database.rows
     assert ["unchanged line" in state for (state,) in states("SELECT state FROM deliveries")] == [True]
-    big = write(sandbox.project / "big.txt", lines(1500, "words " * 10))
-    model = run_gemini(sandbox.env, sandbox.project, saving("gemini-cli", big) * 3, tokens_used=900_000)
+    model = run_gemini(sandbox.env, sandbox.project, settings=settings, tokens_used=900_000)
+    assert "unchanged line" in model.heard(0)
+    assert "Thanks for the additional context" in model.heard()
     assert "unchanged line" not in model.heard()
     assert [state for (state,) in states("SELECT state FROM deliveries ORDER BY updated")][1:] == ["{}"]
 
