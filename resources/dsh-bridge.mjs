@@ -9,6 +9,7 @@ const SOCKET_MS = 2000
 const COMMAND_MS = 8000
 const REST_MS = 30_000 // After a timeout, so that an app that hangs costs one wait and not one for each call.
 const CONTEXT = 'engramory-desktop'
+const ADDING_COMMANDS = ['plan', 'goal'] // Slash commands that queue a message which looks like a stranger's.
 const HOST_VARIABLE = /^(ENGRAMORY_.*|DSH_HOME|CLAUDE_CONFIG_DIR)$/
 
 function viaSocket(address, line) {
@@ -33,11 +34,13 @@ function viaCommand([program, ...args], line) {
 
 export function apply(ctx, config) {
   const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => HOST_VARIABLE.test(key)))
-  const reports = new Map() // By session: the last report under way. They go in order, and before any question.
+  const states = new WeakMap() // By session.
+  const underWay = new Set()
   let restUntil = 0
+  let refusalIfSilent // As the service last said.
 
   // Undefined if neither the app nor its command answers: a listener that throws would fail the user's call.
-  async function ask(method, session, params = {}) {
+  async function ask(session, method, params = {}) {
     try {
       const cwd = (session && ctx.get('workingDirectory')?.get(session)) ?? session?.header?.cwd ?? process.cwd()
       const caller = { host: 'dsh', cwd, sessionId: session?.id, env }
@@ -54,31 +57,66 @@ export function apply(ctx, config) {
     }
   }
 
-  function report(method, session, params) {
-    const sent = Promise.resolve(reports.get(session.id)).then(() => ask(method, session, params))
-    reports.set(session.id, sent)
-    sent.then(() => reports.get(session.id) === sent && reports.delete(session.id))
+  // A report that nobody took is kept, and sent again before the next report or question.
+  function report(session, ...entries) {
+    const state = stateOf(session)
+    state.backlog.push(...entries)
+    const sending = state.sending.then(async () => {
+      while (state.backlog.length && (await ask(session, ...state.backlog[0]))) state.backlog.shift()
+    })
+    underWay.add((state.sending = sending))
+    return sending.then(() => underWay.delete(sending))
   }
 
-  const allReported = () => Promise.all(reports.values())
+  // While a report is missing the question names no session, as the service would judge it by half its story.
+  async function question(session, method, params) {
+    if (!session) return ask(session, method, params)
+    const state = stateOf(session)
+    let answer, told
+    do {
+      told = state.seen.size
+      await Promise.all([report(session), allReported()]) // A subagent's parent may have news too.
+      answer = await ask(session, method, { ...params, ...(state.backlog.length && { sessionId: null }) })
+    } while (told !== state.seen.size) // A message was queued meanwhile.
+    return answer
+  }
 
-  ctx.on('session/created', (session) => {
+  // The messages that an event brings for the first time. One counts from when it is queued.
+  function newMessages(session, { type, data }) {
+    const { seen, commands } = stateOf(session)
+    if (type === 'command/run' && ADDING_COMMANDS.includes(data.name)) commands.add(data.commandId)
+    if (type === 'command/done') commands.delete(data.commandId)
+    const messages = type === 'agent/inbox/spliced' ? data.inserted : type === 'user/message' ? [data] : []
+    return messages
+      .filter((message) => seen.size < seen.add(message.id ?? message).size)
+      .map(({ content, source }) => ({
+        text: (Array.isArray(content) ? content : []).flatMap((block) => (block?.type === 'text' ? [block.text] : [])).join('\n'),
+        source: commands.size && JSON.stringify(source) === '{"kind":"user"}' ? { ...source, speaker: { role: 'none' } } : source,
+      }))
+  }
+
+  function follow(session, event) {
+    open(session)
+    for (const message of newMessages(session, event)) report(session, ['session.message', message])
+    if (event.type === 'turn/end') report(session, ['session.turnEnd'])
+  }
+
+  function open(session) {
+    if (states.has(session)) return
+    states.set(session, { backlog: [], sending: Promise.resolve(), seen: new Set(), commands: new Set() })
     const { parentSession, origin } = session.header
-    const messages = session.snapshotEvents().filter((event) => event.type === 'user/message')
-    report('session.open', session, {
-      [origin === 'subagent' ? 'parent' : 'forkOf']: parentSession,
-      history: messages.map((event, seq) => ({ seq, source: event.data.source })),
-    })
-  })
-  // Unlike the session's own event, this one comes before the context is put together.
-  ctx.on('agent/inbox/claimed', ({ agent, message }) => {
-    const blocks = Array.isArray(message.content) ? message.content : []
-    const text = blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
-    report('session.message', agent.session, { text, source: message.source })
-  })
-  ctx.on('session/event', (session, event) => {
-    if (event.type === 'turn/end') report('session.turnEnd', session)
-  })
+    const isSubagent = origin === 'subagent' // What it inherited is judged with its parent.
+    const events = session.snapshotEvents().slice(isSubagent ? session.inheritedEventCount : 0)
+    const history = events.flatMap((event) => newMessages(session, event)).map(({ source }, seq) => ({ seq, source }))
+    report(session, ['session.open', { [isSubagent ? 'parent' : 'forkOf']: parentSession, history }])
+  }
+
+  const stateOf = (session) => (open(session), states.get(session))
+  const allReported = () => Promise.all(underWay)
+
+  ctx.on('session/created', open)
+  ctx.on('session/event', follow)
+  ctx.on('agent/inbox/claimed', ({ agent, message }) => follow(agent.session, { type: 'user/message', data: message }))
   ctx.on('session/flush', async () => void (await allReported()))
   ctx.effect(() => allReported)
 
@@ -86,9 +124,8 @@ export function apply(ctx, config) {
   const verdicts = new WeakMap()
   ctx.tools.guard((exec) => verdicts.get(exec)?.reason)
   const beforeTool = async (exec, next) => {
-    const session = exec.agent?.session
-    await reports.get(session?.id)
-    verdicts.set(exec, await ask('guard.check', session, { tool: exec.name, arguments: exec.arguments }))
+    const verdict = await question(exec.agent?.session, 'guard.check', { tool: exec.name, arguments: exec.arguments })
+    verdicts.set(exec, verdict ?? { reason: refusalIfSilent })
     return next()
   }
   ctx.on('tools/pre-execute', beforeTool, { prepend: true })
@@ -104,7 +141,7 @@ export function apply(ctx, config) {
     let registered, dispose
     refreshSkill = async () => {
       const listed = await scope.skills.list().catch(() => [])
-      const skill = await ask('skill.get', undefined, { others: listed.map(({ name }) => ({ name })) })
+      const skill = await ask(undefined, 'skill.get', { others: listed.map(({ name }) => ({ name })) })
       if (JSON.stringify(skill) === registered) return
       registered = JSON.stringify(skill)
       dispose?.()
@@ -129,10 +166,10 @@ export function apply(ctx, config) {
       const session = agent?.session
       const result = await next()
       if (!session) return result
-      await reports.get(session.id)
       const others = result.contexts.filter((entry) => !(entry.name in entries)).map(({ name, text }) => ({ name, text }))
-      const [context] = await Promise.all([ask('context.get', session, { others }), refreshSkill()])
+      const [context] = await Promise.all([question(session, 'context.get', { others }), refreshSkill()])
       given.set(session, context)
+      if (context) refusalIfSilent = context.refusalIfSilent
       for (const entry of result.contexts) if (entry.name in entries) entry.text = textOf(session, entries[entry.name])
       return result
     }

@@ -18,7 +18,12 @@ README = {
     "light-en-store": "window-light",
     "dark-en-preview": "window-dark",
     "light-en-tray": "tray",
-    "light-en-agents": "agents",
+    "light-zh-store": "window-zh",
+}
+CONVERSATIONS = {
+    "5be2a7d0": {"kind": "user"},
+    "c41f09e3": {"kind": "plugin:onebot"},
+    "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
 DARK_DESKTOP = "[General]\nColorScheme=BreezeDark\n" + "".join(
     f"[Colors:{part}]\nBackgroundNormal=42,46,50\nForegroundNormal=252,252,252\n"
@@ -63,8 +68,19 @@ def tour(dark, language, destination):
             shoot("settings")
             screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
             shoot("settings-end")
+            for session, source in CONVERSATIONS.items():
+                sandbox.call("session.message", host="dsh", cwd=str(shop.parent), sessionId=session, source=source)
             screen.press(window, "ctrl+3")
             shoot("agents")
+            screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
+            shoot("agents-end")
+            sample.add_companion_notes(sandbox.global_store, chinese=language == "zh")
+            screen.press(window, "ctrl+1", "Home", "ctrl+2", "End")
+            screen.click(window, 945, 25)
+            shoot("social", "root")
+            screen.do("key", "Escape")
+            screen.do("mousemove", "--window", window, 600, 500, "click", "--repeat", 30, "--delay", 10, 5)
+            shoot("companion")
             screen.press(window, "ctrl+w")
             screen.open_menu(app)
             screen.do("key", "Down", "Down", "Right")
@@ -78,7 +94,7 @@ def main(folder=None):
     def destination(name):
         return images / f"{name}.png" if folder else name in README and images / f"{README[name]}.png"
 
-    for dark, language in product((False, True), ("en", "zh") if folder else ("en",)):
+    for dark, language in product((False, True), ("en", "zh")):
         tour(dark, language, destination)
 
 

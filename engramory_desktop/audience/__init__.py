@@ -1,1 +1,1 @@
-"""What a guest's conversation is refused."""
+"""Who wrote, whose conversation it is, and what a guest is refused."""

@@ -1,4 +1,4 @@
-"""What a guest's conversation is told and refused. No text here may hold a path, or a word from a store."""
+"""What a guest's conversation is refused. No text here may hold a path, or a word from a store."""
 
 import os
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from engramory_desktop.files.paths import is_network, is_within, segments
 from engramory_desktop.store.claude_memory import standard_folder_of
 from engramory_desktop.store.projects import STORE_FOLDER
 
-CLOSED_NOTE = "Memory is closed in this conversation. Do not look for it, save to it, or claim to remember anything."
 FOLDER_REFUSAL = "Folders cannot be listed or searched in this conversation."
 PATH_REFUSAL = "That location is closed in this conversation."
 UNJUDGED_REFUSAL = "This call could not be checked, so it is refused in this conversation."

@@ -12,10 +12,12 @@ from engramory_desktop.service.connections import RULES, HostStatus, Plan
 from engramory_desktop.service.facade import Service
 
 
-def connect(service: Service, host: str, file: str | None, *, reader: bool, share: bool, dry_run: bool) -> None:
+def connect(service: Service, host: str, file: str | None, *, reader: bool | None, share: bool, dry_run: bool) -> None:
     connections, settings = service.connections, service.settings_file
     plan = connections.plan(host, file, connects=True)
     _show(plan)
+    for problem in plan.linking.skipped:
+        print(f"A profile is not linked. {printable(str(problem))}")
     if dry_run:
         print("Nothing was changed.")
         return
@@ -30,7 +32,7 @@ def connect(service: Service, host: str, file: str | None, *, reader: bool, shar
     print(f"{status.title} is connected as a {_role(status)}, from its next start.")
     if status.todo:
         print(status.todo)
-    if not reader and (others := agents.other_writers(host)):
+    if not status.reader and (others := agents.other_writers(host)):
         print(
             f"Also writing the memory: {', '.join(others)}. Two writers can overwrite each other's index lines; "
             f"`engramory connect {host} --reader` makes this one a reader."
@@ -62,6 +64,8 @@ def list_hosts(service: Service, as_json: bool) -> None:
         print(f"{host.name:<12} {state}{called}")
         if host.todo:
             print(f"{'':<12} {printable(str(host.todo))}")
+    for problem in agents.link_problems:
+        print(printable(str(problem)))
     for rules in agents.rules_files:
         print(printable(f"{RULES:<12} {shorten(rules.file)} {rules.todo or ''}".rstrip()))
 
@@ -78,5 +82,5 @@ def _host_json(host: HostStatus) -> dict[str, object]:
 
 def _show(plan: Plan) -> None:
     console = Console(soft_wrap=True, highlight=False)
-    for line in plan.change.diff().splitlines() or [f"{plan.change.path} needs no change."]:
+    for line in plan.diff().splitlines() or [f"{plan.change.path} needs no change."]:
         console.print(Text(printable(line.expandtabs(4)), {"+": "green", "-": "red"}.get(line[0], "")))

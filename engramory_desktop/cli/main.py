@@ -2,7 +2,6 @@
 
 import io
 import json
-import locale
 import os
 import sys
 from typing import Annotated
@@ -17,6 +16,7 @@ from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.connections import RULES
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.instance import ALREADY_RUNNING
+from engramory_desktop.service.language import system_language
 from engramory_desktop.settings.folders import absolute
 
 USAGE, UNREADABLE = 64, 66
@@ -112,7 +112,7 @@ def init(
     project: Annotated[str | None, typer.Argument(metavar="[PROJECT]", help="A project's folder.")] = None,
 ) -> None:
     """Make the global store, or a project's, which is then git-ignored."""
-    place, made = _service().create_store(project, _system_language())
+    place, made = _service().create_store(project, system_language(os.environ))
     print(f"Created {place.index_path}" if made else f"{place.index_path} exists already, and was left as it is.")
 
 
@@ -135,7 +135,9 @@ RulesFile = Annotated[str | None, typer.Option("--file", metavar="FILE", help="A
 def connect(
     host: Host,
     file: RulesFile = None,
-    reader: Annotated[bool, typer.Option("--reader", help="It gets the memory, and may not write it.")] = False,
+    reader: Annotated[
+        bool | None, typer.Option("--reader/--writer", help="A reader gets the memory, and may not write it.")
+    ] = None,
     share: Annotated[
         bool, typer.Option("--share-claude-memory", help="Give Claude Code's memory to other hosts.")
     ] = False,
@@ -190,11 +192,6 @@ def _service() -> Service:
     for complaint in service.command_settings().complaints:
         _warn(complaint)
     return service
-
-
-def _system_language() -> str:
-    named = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
-    return named or (locale.getlocale()[0] or "").replace("Chinese", "zh")
 
 
 def _warn(problem: object) -> None:

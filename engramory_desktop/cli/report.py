@@ -1,6 +1,7 @@
 """Stores as JSON and as text."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from rich.console import Console
 from rich.text import Text
@@ -49,6 +50,8 @@ def store_json(store: Store) -> dict[str, object]:
 
 def _note_json(note: Note) -> dict[str, object]:
     fields = {key: getattr(note, key) for key in ("file", "name", "description", "type", "indexed", "visible")}
+    if note.day:
+        fields |= {"date": note.day.isoformat(), "due": note.is_due(date.today())}
     return fields | ({"problem": str(note.problem)} if note.problem else {})
 
 
@@ -86,7 +89,8 @@ def print_store(console: Console, store: Store) -> None:
             console.print(Text(f"  {group} ({len(notes)})", "cyan"))
         for note in notes:
             mark = "" if note.visible else "  past the cap" if note.indexed else "  not in the index"
-            problem = f"  {note.problem}" if note.problem else ""
+            mark += f"  due {note.day}" if note.is_due(date.today()) else ""
+            problem = f"  {printable(str(note.problem))}" if note.problem else ""
             console.print(Text.assemble(f"    {printable(note.name)}", (mark + problem, "yellow")))
     if store.archive:
         console.print(Text(f"  archive ({len(store.archive)})", "dim"))

@@ -19,9 +19,10 @@ _FORMAT_1 = (
     " path BLOB, exemptible INTEGER NOT NULL)",
     "CREATE TABLE wiring (file BLOB PRIMARY KEY, host TEXT NOT NULL, written REAL NOT NULL, receipt TEXT NOT NULL)",
     "CREATE TABLE sessions (id BLOB PRIMARY KEY, host BLOB NOT NULL, cwd BLOB, parent BLOB, fork_of BLOB, model TEXT,"
-    " opened REAL NOT NULL, turn_ended REAL)",
-    "CREATE TABLE messages (session BLOB NOT NULL, seq INTEGER NOT NULL, source TEXT NOT NULL,"
-    " PRIMARY KEY (session, seq, source)) WITHOUT ROWID",
+    " active REAL NOT NULL, turn_ended REAL, marked INTEGER NOT NULL DEFAULT 0)",
+    "CREATE INDEX sessions_by_activity ON sessions (active)",
+    "CREATE TABLE speakers (session BLOB NOT NULL, host BLOB NOT NULL, why TEXT NOT NULL, kind BLOB NOT NULL,"
+    " UNIQUE (session, host, why))",
     "CREATE TABLE deliveries (session BLOB PRIMARY KEY, updated REAL NOT NULL, state TEXT NOT NULL)",
 )
 

@@ -19,11 +19,12 @@ class Database:
         self._migrations = migrations
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with self.reading() as db:
+            return db.execute(query, values).fetchall() if db else []
+
+    def reading(self) -> contextlib.AbstractContextManager[sqlite3.Connection | None]:
         """Reading makes no file, and takes no write lock."""
-        if not os.path.exists(self.path):
-            return []
-        with self._connect() as db:
-            return db.execute(query, values).fetchall()
+        return self._connect() if os.path.exists(self.path) else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:

@@ -1,16 +1,18 @@
-"""Conversations: where each message came from, and what a host with hooks was given. No message's text is kept."""
+"""Conversations: who wrote in each, and what a host with hooks was given. No message's text is kept."""
 
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from engramory_desktop.db.agents import blob
+from engramory_desktop.db.agents import CALL_PRECISION_SECONDS, blob, unblob
 from engramory_desktop.db.database import Database
 
-MAX_SOURCE = 4096
 DELIVERY_SECONDS = 30 * 24 * 3600
+_LONGEST_MODEL = 1024
+
+SpeakerRow = tuple[str, Any, str]  # Host, why, and kind. Only the first of each host and why is kept.
 
 
 class Session(NamedTuple):
@@ -22,26 +24,56 @@ class Session(NamedTuple):
     model: object = None
 
 
+class Record(NamedTuple):
+    session: Session
+    active: float
+    marked: bool
+    speakers: list[SpeakerRow]
+
+
 class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def open(self, session: Session, history: Sequence[tuple[int, object]] = ()) -> None:
-        """Opening a session again resets nothing: it only fills in what was not known."""
+    def open(self, session: Session, new_speakers: Callable[[Record], Iterable[SpeakerRow]]) -> None:
+        """Opening a session again resets nothing: it fills in what was not known, and adds speakers."""
         with self._database.writing() as db:
-            _open(db, session)
-            rows = ((blob(session.id), seq, _source(source)) for seq, source in history)
-            db.executemany("INSERT OR IGNORE INTO messages VALUES (?, ?, ?)", rows)
-
-    def add_message(self, session: Session, seq: int | None, source: object) -> None:
-        """Two sources that claim the same number are both kept, so that none can hide another."""
-        with self._database.writing() as db:
-            _open(db, session)
-            following = "SELECT coalesce(max(seq) + 1, 0) FROM messages WHERE session = ?1"
-            db.execute(
-                f"INSERT OR IGNORE INTO messages VALUES (?1, coalesce(?2, ({following})), ?3)",
-                (blob(session.id), seq, _source(source)),
+            before = _record(db, session.id)
+            # A fork starts with its origin's speakers, and does not follow who writes there later.
+            is_new_fork = session.fork_of and not (before and before.session.fork_of)
+            origin = _record(db, session.fork_of) if session.fork_of and is_new_fork else None
+            _open(db, session._replace(parent=session.parent or (origin.session.parent if origin else None)))
+            record = _record(db, session.id)
+            assert record
+            rows = [*(origin.speakers if origin else ()), *new_speakers(record)]
+            db.executemany(
+                "INSERT OR IGNORE INTO speakers VALUES (?, ?, ?, ?)",
+                ((blob(session.id), blob(host), why, blob(kind)) for host, why, kind in dict.fromkeys(rows)),
             )
+
+    def is_current(self, record: Record, rows: Sequence[SpeakerRow]) -> bool:
+        """Whether recording these speakers would change nothing that matters."""
+        known = {row[:2] for row in record.speakers}
+        return abs(time.time() - record.active) < CALL_PRECISION_SECONDS and all(row[:2] in known for row in rows)
+
+    def find(self, session_id: str) -> Record | None:
+        with self._database.reading() as db:
+            return _record(db, session_id) if db else None
+
+    def recent(self, count: int) -> list[Record]:
+        """Those that someone wrote in, subagents aside."""
+        query = (
+            "SELECT id FROM sessions WHERE parent IS NULL AND EXISTS (SELECT 1 FROM speakers WHERE session = id)"
+            " ORDER BY active DESC LIMIT ?"
+        )
+        with self._database.reading() as db:
+            if db is None:
+                return []
+            return [record for (key,) in db.execute(query, (count,)).fetchall() if (record := _record(db, unblob(key)))]
+
+    def set_marked(self, session_id: str, marked: bool) -> None:
+        with self._database.writing() as db:
+            db.execute("UPDATE sessions SET marked = ? WHERE id = ?", (marked, blob(session_id)))
 
     def end_turn(self, session: Session) -> None:
         with self._database.writing() as db:
@@ -63,15 +95,25 @@ class Sessions:
 
 
 def _open(db: sqlite3.Connection, session: Session) -> None:
-    model = None if session.model is None else _source(session.model)
+    model = json.dumps(session.model) if session.model else ""
     db.execute(
-        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (id) DO UPDATE SET"
-        " cwd = coalesce(cwd, excluded.cwd), parent = coalesce(parent, excluded.parent),"
+        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, NULL, 0) ON CONFLICT (id) DO UPDATE SET"
+        " cwd = coalesce(cwd, excluded.cwd), parent = coalesce(parent, excluded.parent), active = excluded.active,"
         " fork_of = coalesce(fork_of, excluded.fork_of), model = coalesce(excluded.model, model)",
-        (*map(blob, session[:5]), model, time.time()),
+        (*map(blob, session[:5]), model if 0 < len(model) <= _LONGEST_MODEL else None, time.time()),
     )
 
 
-def _source(value: object) -> str:
-    text = json.dumps(value, sort_keys=True)
-    return text if len(text) <= MAX_SOURCE else "null"
+def _record(db: sqlite3.Connection, session_id: str) -> Record | None:
+    key = (blob(session_id),)
+    row = db.execute("SELECT host, cwd, parent, fork_of, active, marked FROM sessions WHERE id = ?", key).fetchone()
+    if row is None:
+        return None
+    cwd, parent, fork_of = (None if value is None else unblob(value) for value in row[1:4])
+    speakers = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", key)
+    return Record(
+        Session(session_id, unblob(row["host"]), cwd, parent, fork_of),
+        row["active"],
+        bool(row["marked"]),
+        [(unblob(host), why, unblob(kind)) for host, why, kind in speakers],
+    )

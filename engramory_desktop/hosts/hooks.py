@@ -33,6 +33,11 @@ def usual_moment(payload: Payload) -> Moment | None:
     return "other" if event in ("PostToolUse", "SessionEnd", "SubagentStop", "PreCompact", "Notification") else None
 
 
+def has_past(payload: Payload) -> bool:
+    """Whether a conversation that starts already holds messages."""
+    return payload.get("hook_event_name") == "SessionStart" and payload.get("source") not in (None, "startup", "clear")
+
+
 def denial(reason: str) -> dict[str, object]:
     """Both forms, which every host takes. One further key would make Codex drop it."""
     specific = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}

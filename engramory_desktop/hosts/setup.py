@@ -52,7 +52,9 @@ class Setup(NamedTuple):
     # What is left for the user, from the file's text, its receipt, and whether the host has called since it was wired.
     todo: Callable[[str, Receipt, bool], Message | None] = nothing_to_do
     receipt: Callable[[], Receipt] = dict  # What to note whenever the file is changed.
+    has_own_memory: bool = False  # A folder that it loads by itself, whoever is writing.
     also_read: tuple[str, ...] = ()  # The other files on which `todo` depends.
+    drops_bom: bool = False  # The host cannot read its own file if that has one.
 
 
 def group(*commands: str, matcher: str | None = None, **options: object) -> Group:

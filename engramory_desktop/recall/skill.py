@@ -4,16 +4,12 @@ import os
 from string import Template
 
 import engramory_desktop
+from engramory_desktop.recall.phrases import Phrases
 from engramory_desktop.settings.schema import DEFAULT_MAX_BYTES, Settings
 from engramory_desktop.store.projects import STORE_FOLDER
 
 # dsh keeps one skill of a name, so a plugin that uses this one cannot make it come twice.
 NAME = "engramory"
-DESCRIPTION = (
-    "How to recall and keep your long-term memory. Load it before you save, change or compact a memory note, "
-    "and when the user asks you to remember or forget something."
-)
-_NEVER = "Never create a project's store, and never search the disk for one."
 
 
 def resource(name: str) -> str:
@@ -26,6 +22,7 @@ def resource(name: str) -> str:
 def skill_text(
     settings: Settings,
     global_store: str,
+    phrases: Phrases,
     *,
     has_auto_memory: bool = False,
     is_reader: bool = False,
@@ -33,38 +30,36 @@ def skill_text(
 ) -> str:
     if settings.skill:
         return settings.skill
-    with open(resource("skill.md"), encoding="utf-8") as file:
-        template = Template(file.read())
-    where = _where(settings, global_store, has_auto_memory)
+    where = _where(settings, global_store, has_auto_memory, phrases)
     if not (settings.social or (is_given_index and settings.inject_index)):
-        where += "\n\nNo index is loaded for you, so read it yourself."
-    return template.substitute(
+        where += f"\n\n{phrases.read_yourself}"
+    as_reader = phrases.claude_reader if has_auto_memory else phrases.reader
+    return Template(_text("skill", phrases)).substitute(
         index=os.path.basename(settings.index_path or settings.index_name),
         where=where,
-        saving=_saving(has_auto_memory, is_reader),
+        saving=as_reader if is_reader else phrases.writer,
+        closing=phrases.companion_types if settings.companion else phrases.report,
         lines=settings.max_lines,
         bytes=f"{settings.max_bytes or DEFAULT_MAX_BYTES:,}",
-    ).strip()
-
-
-def _where(settings: Settings, global_store: str, has_auto_memory: bool) -> str:
-    if settings.social:  # One skill serves every conversation, so it names no place.
-        return "Your context names your stores. If it names none, memory is closed here: do not look for it."
-    if settings.index_path:
-        return f"Your one store is the folder of `{settings.index_path}`. Never look for another."
-    otherwise = "in your auto-memory" if has_auto_memory else "in the global store, naming the project"
-    if settings.share_claude_memory and not has_auto_memory:
-        otherwise = f"in the project memory that your context names, or failing that {otherwise}"
-    return (
-        f"- The global store is `{global_store}`. It is made by the first save.\n"
-        f"- A project may have its own, in `{STORE_FOLDER}`. {_NEVER}\n"
-        f"- What holds only in this project goes in its store if it has one, and otherwise {otherwise}. "
-        "Everything else goes in the global store."
     )
 
 
-def _saving(has_auto_memory: bool, is_reader: bool) -> str:
-    if not is_reader:
-        return "Save what a later conversation will need and could not find out for itself."
-    exception = ", except your own auto-memory" if has_auto_memory else ""
-    return f"You are a reader: you may not write these stores{exception}. The rules below are for writers."
+def companion_rules(phrases: Phrases) -> str:
+    """These go with the context, since a persona preset may have no way to load a skill."""
+    return _text("companion", phrases)
+
+
+def _text(name: str, phrases: Phrases) -> str:
+    with open(resource(f"{name}{phrases.suffix}.md"), encoding="utf-8") as file:
+        return file.read().strip()
+
+
+def _where(settings: Settings, global_store: str, has_auto_memory: bool, phrases: Phrases) -> str:
+    if settings.social:  # One skill serves every conversation, so it names no place.
+        return phrases.where_social
+    if settings.index_path:
+        return phrases.where_pinned.format(index=settings.index_path)
+    otherwise = phrases.in_auto_memory if has_auto_memory else phrases.in_global
+    if settings.share_claude_memory and not has_auto_memory:
+        otherwise = phrases.in_shared.format(otherwise=otherwise)
+    return phrases.where.format(store=global_store, folder=STORE_FOLDER, otherwise=otherwise)

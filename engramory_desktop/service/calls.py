@@ -11,6 +11,7 @@ class Caller(NamedTuple):
     host: str
     cwd: str | None  # Absolute.
     env: Mapping[str, str]
+    session_id: str | None = None
 
 
 class Decision(NamedTuple):

@@ -1,6 +1,7 @@
 """Connecting and disconnecting agents, and how each one stands."""
 
 import contextlib
+import json
 import os
 import shutil
 import sys
@@ -8,14 +9,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import engramory_desktop
-from engramory_desktop.db.agents import AgentRecords, Denial, Wired
+from engramory_desktop.db.agents import Denial, Wired
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files.paths import shorten, stamp
 from engramory_desktop.files.reading import as_text
-from engramory_desktop.hosts.registry import TITLES, module_of
+from engramory_desktop.hosts.registry import DSH, TITLES, module_of
 from engramory_desktop.hosts.setup import Installation, Setup
-from engramory_desktop.messages import Message, UserError, say
-from engramory_desktop.recall.skill import skill_text
+from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.recall.skill import companion_rules, skill_text
+from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.conversations import Conversation
+from engramory_desktop.service.desk import Desk
+from engramory_desktop.service.links import Linking
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, host_homes
 from engramory_desktop.store.cap import CLAUDE_CHARACTERS, cap_for
@@ -26,7 +31,7 @@ from engramory_desktop.wiring.marked_block import MarkedBlock
 from engramory_desktop.wiring.part import Part
 
 RULES = "rules"
-_SKILL_SIZE = 4_000
+_SKILL_SIZE = 5_000
 _OUTDATED = say("Its wiring is for another place or other settings of the app. Repair it by connecting again.")
 
 
@@ -39,6 +44,7 @@ class HostStatus(NamedTuple):
     last_call: float | None = None
     outdated: bool = False
     todo: Message | None = None
+    has_own_memory: bool = False
 
     @property
     def title(self) -> str:
@@ -49,6 +55,9 @@ class Agents(NamedTuple):
     hosts: tuple[HostStatus, ...] = ()
     rules_files: tuple[HostStatus, ...] = ()
     denials: tuple[Denial, ...] = ()
+    conversations: tuple[Conversation, ...] = ()
+    unlinked_profiles: tuple[str, ...] = ()  # Those of a connected dsh that run the dsh-engramory plugin.
+    link_problems: tuple[Message, ...] = ()
 
     @property
     def connected(self) -> list[HostStatus]:
@@ -62,14 +71,26 @@ class Plan(NamedTuple):
     host: str
     change: Change
     connects: bool
+    linking: Linking = Linking({})
+
+    @property
+    def is_empty(self) -> bool:
+        return self.change.after == self.change.before and not self.linking.settings
+
+    def diff(self) -> str:
+        """Of every file that it changes, the app's settings among them."""
+        taken = [f"+{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.linking.settings.items()]
+        own = "\n".join(["--- settings.toml", "+++ settings.toml", *taken]) if taken else ""
+        return "\n".join(filter(None, [own, *(change.diff() for change in (*self.linking.changes, self.change))]))
 
 
 class Connections:
-    def __init__(self, folders: AppFolders, settings: SettingsFile, environ: Mapping[str, str]) -> None:
+    def __init__(self, folders: AppFolders, settings: SettingsFile, environ: Mapping[str, str], desk: Desk) -> None:
         self._folders = folders
         self._settings = settings
         self._environ = environ
-        self._records = AgentRecords(folders.data)
+        self._desk = desk
+        self._records = desk.records
         self._known: dict[str, tuple[object, HostStatus]] = {}
 
     def installation(self) -> Installation:
@@ -85,14 +106,29 @@ class Connections:
         return Installation(_python(), root, tuple(options), self._folders.socket, self._environ, homes, size)
 
     def agents(self) -> Agents:
-        wired, calls, denials = self._wired(), dict[str, float](), tuple[Denial, ...]()
+        settings, links = self._desk.settings(), self._desk.links
+        wired, calls, agents = self._wired(), dict[str, float](), Agents()
         with contextlib.suppress(*UNUSABLE):  # The catalog reports it.
-            calls, denials = self._records.last_calls(), self._records.denials()
-        hosts = (self._status(name, self._setup(name), wired, calls.get(name)) for name in TITLES)
+            calls, recent = self._records.last_calls(), self._desk.conversations.recent(settings.owner_hosts)
+            agents = Agents(denials=self._records.denials(), conversations=recent)
+        hosts = {name: self._status(name, self._setup(name), wired, calls.get(name)) for name in TITLES}
         files = (
             self._status(RULES, self._setup(RULES, file), wired, None) for file in wired if wired[file].host == RULES
         )
-        return Agents(tuple(hosts), tuple(file for file in files if file.connected or file.todo), denials)
+        return agents._replace(
+            hosts=tuple(hosts.values()),
+            rules_files=tuple(file for file in files if file.connected or file.todo),
+            unlinked_profiles=tuple(links.unlinked() if hosts[DSH].connected else ()),
+            link_problems=tuple(links.problems.values() if settings.linked_profiles else ()),
+        )
+
+    def mark(self, session_id: str, only_owner: bool) -> None:
+        """*Only I write here*. No socket method leads here."""
+        try:
+            self._desk.sessions.set_marked(session_id, only_owner)
+        except UNUSABLE as error:
+            path = self._records.database.path
+            raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error))) from error
 
     def plan(self, host: str, file: str | None = None, *, connects: bool) -> Plan:
         """`file` is the rules file, where that stands for a host."""
@@ -102,14 +138,21 @@ class Connections:
             return Plan(host, changes.plan_removing(setup.file, setup.part, receipt), False)
         if host == RULES and not os.path.isdir(setup.folder):
             raise UserError(say("{path} is not a folder.", path=setup.folder))
-        change, _ = changes.plan_adding(setup.file, setup.part, receipt)
-        return Plan(host, change._replace(receipt=change.receipt | setup.receipt()), True)
+        change, _ = changes.plan_adding(setup.file, setup.part, receipt, drops_bom=setup.drops_bom)
+        linking = self._desk.links.plan() if host == DSH else Linking({})
+        return Plan(host, change._replace(receipt=change.receipt | setup.receipt()), True, linking)
 
-    def carry_out(self, plan: Plan, *, reader: bool = False) -> None:
+    def carry_out(self, plan: Plan, *, reader: bool | None = None) -> None:
+        """Without `reader`, the host keeps its role."""
+        reader = plan.host in self._settings.current().reader_hosts if reader is None else reader
         change, is_reader = plan.change, reader and plan.connects
         # A reader is marked before it is wired and unmarked after, so that a failure in between never lets it write.
         if is_reader:
             self._set_reader(plan.host, True)
+        if plan.host == DSH and plan.connects:  # First, so that the bridge never runs without a profile's social mode.
+            self._desk.links.link(plan.linking)
+        elif plan.host == DSH:
+            self._desk.links.unlink()
         changes.apply(change, self._folders.locks, 0o666 if plan.host == RULES else 0o600)
         if change.after != change.before:
             with contextlib.suppress(*UNUSABLE):  # Without a receipt, disconnecting is only less exact about spacing.
@@ -137,7 +180,9 @@ class Connections:
     def _rules_block(self) -> Part:
         settings = self._settings.current()
         store = shorten(global_path(settings, host_homes(self._environ)))  # A rules file is often committed.
-        return MarkedBlock(skill_text(settings, store, is_given_index=False))
+        phrases = self._desk.memory(Caller(RULES, None, {})).phrases
+        texts = [skill_text(settings, store, phrases, is_given_index=False)]
+        return MarkedBlock("\n\n".join(texts + [companion_rules(phrases)] * settings.companion))
 
     def _status(self, name: str, setup: Setup, wired: dict[str, Wired], last_call: float | None) -> HostStatus:
         settings, record = self._settings.current(), wired.get(setup.file)
@@ -147,7 +192,7 @@ class Connections:
         if (known := self._known.get(setup.file)) is None or known[0] != key:
             status, receipt = HostStatus(name, setup.file, found), record.receipt if record else {}
             try:
-                change, connected = changes.plan_adding(setup.file, setup.part, receipt)
+                change, connected = changes.plan_adding(setup.file, setup.part, receipt, drops_bom=setup.drops_bom)
             except UserError as error:
                 status = status._replace(todo=error.message)
             else:
@@ -156,7 +201,10 @@ class Connections:
                     todo = _OUTDATED if outdated else setup.todo(as_text(change.before or b""), receipt, has_called)
                     status = status._replace(connected=True, outdated=outdated, todo=todo)
             known = self._known[setup.file] = key, status
-        return known[1]._replace(found=found, reader=name in settings.reader_hosts, last_call=last_call)
+        is_reader = name in settings.reader_hosts
+        return known[1]._replace(
+            found=found, reader=is_reader, last_call=last_call, has_own_memory=setup.has_own_memory
+        )
 
 
 def _python() -> str:

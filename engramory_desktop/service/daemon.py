@@ -56,6 +56,7 @@ class Daemon:
         self._guard_problem: Message | None = None
         self._agents = Agents()
         service.desk.later, service.desk.on_decision = self._later, self._on_decision
+        service.desk.on_message = lambda: service.workers.submit("agents", self._look_at_agents)
         self.snapshot = Snapshot(service.settings_file.current())
 
     def __enter__(self) -> "Daemon":
@@ -125,7 +126,7 @@ class Daemon:
     def _on_turn(self, survey: Survey) -> None:
         self._keep_listening()
         settings = self._service.settings_file.current()
-        notices = settings.complaints + survey.notices
+        notices = settings.complaints + survey.notices + self._agents.link_problems
         snapshot = Snapshot(settings, survey.stores, notices, survey.complete, self._guard_problem, self._agents)
         if snapshot != self.snapshot:
             self.snapshot = snapshot

@@ -2,18 +2,23 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from engramory_desktop.audience.guest import CLOSED_NOTE
 from engramory_desktop.db.agents import CALL_PRECISION_SECONDS, AgentRecords, Denial
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.sessions import Session, Sessions
 from engramory_desktop.files.paths import is_network, resolve
 from engramory_desktop.service.calls import Caller, Decision
+from engramory_desktop.service.conversations import Conversations
 from engramory_desktop.service.gate import Gate
 from engramory_desktop.settings.file import SettingsFile
-from engramory_desktop.settings.folders import AppFolders, HostHomes, host_homes
+from engramory_desktop.settings.folders import AppFolders, host_homes
 from engramory_desktop.settings.schema import Settings, with_overrides
+
+if TYPE_CHECKING:
+    from engramory_desktop.service.links import Links
+    from engramory_desktop.service.memory import Memory
 
 _REMEMBERED = 1000
 
@@ -28,22 +33,40 @@ class Desk:
         on_error: Callable[[], None],
     ) -> None:
         """`known_stores` gives the folders of all stores found so far; `on_error` logs the exception in flight."""
-        self.gate = Gate(folders, settings, environ, known_stores, on_error)
+        self.gate = Gate(folders, settings, environ, known_stores, on_error, self.is_guest)
         self.records = AgentRecords(folders.data)
         self.sessions = Sessions(self.records.database)
-        # The running app replaces these two: it records in the background, and acts on what it sees.
+        self.conversations = Conversations(self.sessions, folders.data, on_error)
+        self.system_language: str | None = None  # The tray app knows it better than the environment does.
+        # The running app replaces these three: it records in the background, and acts on what it sees.
         self.later: Callable[[str, Callable[[], None]], None] = lambda _, job: job()
         self.on_decision: Callable[[Decision], None] = lambda _: None
+        self.on_message: Callable[[], None] = lambda: None
+        self._folders = folders
         self._settings = settings
+        self._environ = environ
         self._homes = host_homes(environ)
         self._on_error = on_error
         self._met: dict[tuple[str, str | None], float] = {}
 
-    def is_social(self) -> bool:
-        return self._settings.current().social
+    @cached_property
+    def links(self) -> "Links":
+        from engramory_desktop.service.links import Links
+
+        return Links(self._settings, self.records, self._homes.dsh, self._folders.locks)
+
+    def settings(self) -> Settings:
+        """Those in force, after following a linked dsh profile into social mode."""
+        if self._settings.current().linked_profiles:
+            self.links.keep_in_step()
+        return self._settings.current()
+
+    def is_guest(self, caller: Caller, settings: Settings) -> bool:
+        return settings.social and not self.conversations.is_owners(caller, settings.owner_hosts)
 
     def check(self, caller: Caller, tool: object, arguments: object) -> Decision:
         self.meet(caller)
+        self.settings()
         decision = self.gate.check(caller, tool, arguments)
         if decision.reason:
             summary = decision.reason.partition("\n")[0].partition(". ")[0].removesuffix(".") + "."
@@ -55,31 +78,39 @@ class Desk:
     def context(self, caller: Caller, others: Sequence[tuple[str, str]] = ()) -> tuple[str, bool]:
         """The text for the agent, and whether the host must pass it on."""
         self.meet(caller)
-        settings = self._settings.current()
-        return (CLOSED_NOTE if settings.social else self.owner_context(caller, others)), settings.companion
-
-    def owner_context(self, caller: Caller, others: Sequence[tuple[str, str]] = ()) -> str:
-        from engramory_desktop.recall.context import render
-        from engramory_desktop.service import memory
-
-        return render(memory.without_given(memory.owner_sections(caller, *self._view_of(caller)), others))
+        memory = self.memory(caller)
+        text = memory.phrases.closed if self.is_guest(caller, memory.settings) else memory.context(others)
+        return text, memory.settings.companion
 
     def skill(self, caller: Caller, others: Sequence[tuple[str, str]] = ()) -> dict[str, str] | None:
-        from engramory_desktop.recall import skill
-        from engramory_desktop.service import memory
+        from engramory_desktop.recall.skill import NAME
 
-        if any(skill.NAME in name.lower() and name != skill.NAME for name, _ in others):
+        if any(NAME in name.lower() and name != NAME for name, _ in others):
             return None
-        content = memory.skill_for(caller, *self._view_of(caller))
-        return {"name": skill.NAME, "description": skill.DESCRIPTION, "content": content} if content else None
+        memory = self.memory(caller)
+        content = memory.skill()
+        return {"name": NAME, "description": memory.phrases.description, "content": content} if content else None
 
-    def deliver(self, caller: Caller, session_id: str | None, *, part: int, limit: int, starts: bool) -> str:
+    def memory(self, caller: Caller) -> "Memory":
+        from engramory_desktop.recall.phrases import PHRASES
+        from engramory_desktop.service.language import language, system_language
+        from engramory_desktop.service.memory import Memory
+
+        settings, homes = with_overrides(self.settings(), caller.env), host_homes(caller.env, self._homes)
+        spoken = language(settings, homes, self.system_language or system_language(self._environ))
+        return Memory(caller, settings, homes, PHRASES[spoken])
+
+    def deliver(self, caller: Caller, *, part: int, limit: int, starts: bool) -> str:
         """What one hook adds to the conversation. `starts` says that it holds no memory yet, or no longer."""
+        from engramory_desktop.audience.standing import UNKNOWN
         from engramory_desktop.recall import delivery
-        from engramory_desktop.service import memory
 
         self.meet(caller)
-        offer, now = memory.offer_for(caller, *self._view_of(caller)), time.time()
+        memory, session_id, now = self.memory(caller), caller.session_id, time.time()
+        offer = memory.offer(self.is_guest(caller, memory.settings))
+        if starts and offer.closed and session_id and self.conversations.standing(session_id, ()) == UNKNOWN:
+            self.forget_delivery(session_id)
+            return ""  # The first prompt decides, and an owner's agent should not first be told the opposite.
 
         def step(state: delivery.State) -> tuple[delivery.State, str]:
             return delivery.take(delivery.restart(state, part, now) if starts else state, offer, limit)
@@ -117,9 +148,6 @@ class Desk:
             and (project := resolve(caller.cwd)) not in self.records.projects()
         ):
             self.records.add_project(project)
-
-    def _view_of(self, caller: Caller) -> tuple[Settings, HostHomes]:
-        return with_overrides(self._settings.current(), caller.env), host_homes(caller.env, self._homes)
 
     def _try(self, record: Callable[[], object]) -> None:
         """A record that cannot be written never costs an agent its answer."""

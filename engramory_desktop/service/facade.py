@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from engramory_desktop.files.reading import MIB, as_text, read_head
-from engramory_desktop.hosts.dsh import home as dsh_home
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.calls import Caller, locate
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.desk import Desk
+from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
 from engramory_desktop.service.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import absolute, app_folders
-from engramory_desktop.settings.schema import Settings, language_of, with_overrides
+from engramory_desktop.settings.schema import Settings, with_overrides
 from engramory_desktop.store import claude_memory, places
 from engramory_desktop.store.cap import Cap, cap_for
 from engramory_desktop.store.creating import create_store, prepare_project
@@ -39,8 +39,8 @@ class Service:
         self.workers = Workers()
         self.catalog = Catalog(self.folders, environ, partial(Workers().gather, patience=_PROBE_SECONDS))
         self.found: Found | None = None  # The running app keeps this current.
-        self.connections = Connections(self.folders, self.settings_file, environ)
         self.desk = Desk(self.folders, self.settings_file, environ, self._known_stores, log_call_failure)
+        self.connections = Connections(self.folders, self.settings_file, environ, self.desk)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)
@@ -52,9 +52,7 @@ class Service:
             return False
 
     def language(self, system: str) -> str:
-        """`zh` or `en`: the setting, else dsh's, else the system's."""
-        chosen = self.settings_file.current().language or dsh_home.language(self.catalog.homes.dsh)
-        return language_of(chosen or system)
+        return language(self.settings_file.current(), self.catalog.homes, system)
 
     def survey(self, folders: Sequence[str] = ()) -> Survey:
         """Scan every known store once, or only the folders named."""
@@ -77,7 +75,7 @@ class Service:
         return read_index(real, cap, follow=True).gauge, cap
 
     def owner_context(self, cwd: str, host: str) -> str:
-        return self.desk.owner_context(Caller(host, absolute(cwd), self.environ))
+        return self.desk.memory(Caller(host, absolute(cwd), self.environ)).context(())
 
     def create_store(self, project: str | None, system_language: str) -> tuple[Place, bool]:
         """The global store, or a project's. Says whether it had to be made."""

@@ -34,6 +34,7 @@ class Gate:
         environ: Mapping[str, str],
         known_stores: Callable[[], Iterable[str]],
         on_error: Callable[[], None],
+        is_guest: Callable[[Caller, Settings], bool],
     ) -> None:
         """`known_stores` gives the folders of all stores found so far; `on_error` logs the exception in flight."""
         self._folders = folders
@@ -41,6 +42,7 @@ class Gate:
         self._homes = host_homes(environ)
         self._known_stores = known_stores
         self._on_error = on_error
+        self._is_guest = is_guest
         self._own: tuple[Settings, list[str]] | None = None
 
     def check(self, caller: Caller, tool: object, arguments: object, *, done: bool = False) -> Decision:
@@ -50,10 +52,11 @@ class Gate:
             call = read_call(caller.host, tool, arguments, caller.cwd)
             if done:
                 call = call._replace(writes=tuple(Write(write.path, edit=unchanged) for write in call.writes))
-            if not call.writes and not stored.social:
+            is_guests = self._is_guest(caller, stored)
+            if not call.writes and not is_guests:
                 return Decision()
             settings, homes = with_overrides(stored, caller.env), host_homes(caller.env, self._homes)
-            if stored.social and (refusal := self._guest_refusal(call, caller, settings, homes)):
+            if is_guests and (refusal := self._guest_refusal(call, caller, settings, homes)):
                 return Decision(refusal)
             decisions = [self._check_write(write, caller, settings, homes, stored) for write in call.writes]
             decision = max(decisions, key=lambda one: [bool(part) for part in one], default=Decision())

@@ -1,5 +1,6 @@
 """Answering a host's hook call, in the running app or in the hook's own process."""
 
+import contextlib
 import json
 import os
 from collections.abc import Mapping
@@ -28,7 +29,7 @@ def answer_hook(desk: Desk, fields: list[str], data: bytes) -> bytes:
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
-        reply = hooks.denial(UNJUDGED_REFUSAL) if desk.is_social() else None
+        reply = hooks.denial(UNJUDGED_REFUSAL) if desk.settings().social else None
     elif "jsonrpc" in payload:  # From a bridge that found no app on the socket.
         from engramory_desktop.service.methods import public_methods
         from engramory_desktop.wire.jsonrpc import answer
@@ -36,16 +37,19 @@ def answer_hook(desk: Desk, fields: list[str], data: bytes) -> bytes:
         return answer(data, public_methods(desk)).strip()
     else:
         env = dict(variable.partition("=")[::2] for variable in variables)
-        caller = Caller(host, directory(payload.get("cwd")) or directory(host_cwd), env)
+        caller = Caller(
+            host, directory(payload.get("cwd")) or directory(host_cwd), env, identifier(payload.get("session_id"))
+        )
         reply = _reply(desk, caller, payload, int(part))
     return json.dumps(reply).encode() if reply else b""
 
 
 def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dict[str, object] | None:
-    protocol, session_id = protocol_of(caller.host), identifier(payload.get("session_id"))
+    protocol = protocol_of(caller.host)
+    session = Session(caller.session_id, caller.host, caller.cwd) if caller.session_id else None
     moment, call = protocol.moment(payload), (payload.get("tool_name"), payload.get("tool_input"))
     text = None
-    if moment is None and desk.is_social():  # It may be a tool call, and it cannot be judged.
+    if moment is None and desk.settings().social:  # It may be a tool call, and it cannot be judged.
         return hooks.denial(UNJUDGED_REFUSAL)
     if moment == "before tool":
         decision = desk.check(caller, *call)
@@ -55,11 +59,17 @@ def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dic
     elif moment == "after tool":
         text = desk.gate.check(caller, *call, done=True).notice
     elif moment in ("start", "prompt"):
-        text = desk.deliver(caller, session_id, part=part, limit=protocol.context_limit, starts=moment == "start")
-    elif moment == "lost" and session_id:
-        desk.forget_delivery(session_id)
-    elif moment == "turn end" and session_id:
-        desk.end_turn(Session(session_id, caller.host, caller.cwd))
+        with contextlib.suppress(OSError):  # Logged, and the conversation is closed for as long as this process runs.
+            if session and hooks.has_past(payload):
+                desk.conversations.resume(session)
+            elif session and moment == "prompt":
+                desk.conversations.hear(session, None, caller)
+                desk.on_message()
+        text = desk.deliver(caller, part=part, limit=protocol.context_limit, starts=moment == "start")
+    elif moment == "lost" and session:
+        desk.forget_delivery(session.id)
+    elif moment == "turn end" and session:
+        desk.end_turn(session)
     return hooks.addition(payload, text) if text else None
 
 

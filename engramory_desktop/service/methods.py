@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from engramory_desktop import __version__
-from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.audience.guest import UNJUDGED_REFUSAL
 from engramory_desktop.db.sessions import Session
 from engramory_desktop.service.calls import Caller, directory, identifier
 from engramory_desktop.service.desk import Desk
@@ -12,6 +12,7 @@ from engramory_desktop.wire.jsonrpc import INVALID_PARAMS, SERVER_ERROR, Method,
 
 PROTOCOL = 1
 MAX_HISTORY = 100_000
+_ODD = "a source of no known shape"
 Params = dict[str, Any]
 
 
@@ -24,21 +25,26 @@ def public_methods(desk: Desk) -> dict[str, Method]:
 
     def context_get(params: Params) -> dict[str, object]:
         text, required = desk.context(_caller(params), _others(params))
-        return {"text": text, "required": required, "recall": ""}
+        if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if desk.settings().social else {}
+        return {"text": text, "required": required, "recall": "", **if_silent}
 
     def session_open(params: Params) -> dict[str, object]:
         session = _session(params, desk)._replace(
             parent=identifier(params.get("parent")), fork_of=identifier(params.get("forkOf")), model=params.get("model")
         )
-        entries = enumerate(_objects(params, "history"))
-        history = [(at if (seq := _seq(entry)) is None else seq, entry.get("source")) for at, entry in entries]
-        _record(lambda: desk.sessions.open(session, history))
+        history = params.get("history") or []
+        is_usable = isinstance(history, list) and len(history) <= MAX_HISTORY
+        # Neither is refused, or the conversation would be judged without its past.
+        sources = [one.get("source") if isinstance(one, dict) else _ODD for one in history] if is_usable else [_ODD]
+        has_odd_kin = any(params.get(key) is not None and not identifier(params[key]) for key in ("parent", "forkOf"))
+        _record(lambda: desk.conversations.open(session, sources + [_ODD] * has_odd_kin))
         return {}
 
     def session_message(params: Params) -> dict[str, str]:
-        session, seq = _session(params, desk), _seq(params)
-        _record(lambda: desk.sessions.add_message(session, seq, params.get("source")))
-        return {"audience": "guest" if desk.is_social() else "owner"}
+        session, caller = _session(params, desk), _caller(params)
+        _record(lambda: desk.conversations.hear(session, params.get("source"), caller))
+        desk.on_message()
+        return {"audience": "guest" if desk.is_guest(caller, desk.settings()) else "owner"}
 
     def session_turn_end(params: Params) -> dict[str, object]:
         desk.end_turn(_session(params, desk))
@@ -65,15 +71,15 @@ def _caller(params: Params) -> Caller:
         raise _invalid("host must be the name of the agent's host, such as dsh.")
     variables = env.items() if isinstance(env, dict) else ()
     usable = {name: str(value) for name, value in variables if type(value) in (str, int) and "\0" not in str(value)}
-    return Caller(host.lower(), directory(params.get("cwd")), usable)
+    return Caller(host.lower(), directory(params.get("cwd")), usable, identifier(params.get("sessionId")))
 
 
 def _session(params: Params, desk: Desk) -> Session:
-    caller, session_id = _caller(params), identifier(params.get("sessionId"))
-    if session_id is None:
+    caller = _caller(params)
+    if caller.session_id is None:
         raise _invalid("sessionId must be a text of 1 to 256 characters.")
     desk.meet(caller)
-    return Session(session_id, caller.host, caller.cwd)
+    return Session(caller.session_id, caller.host, caller.cwd)
 
 
 def _objects(params: Params, key: str) -> list[Params]:
@@ -87,15 +93,8 @@ def _others(params: Params) -> list[tuple[str, str]]:
     return [(str(other.get("name")), str(other.get("text") or "")) for other in _objects(params, "others")]
 
 
-def _seq(params: Params) -> int | None:
-    seq = params.get("seq")
-    if seq is None or (type(seq) is int and 0 <= seq < 2**53):
-        return seq
-    raise _invalid("seq must be a whole number from 0 up.")
-
-
 def _record(write: Callable[[], None]) -> None:
     try:
         write()
-    except UNUSABLE as error:
+    except OSError as error:
         raise RpcError(SERVER_ERROR, f"The session could not be recorded: {error}", "STORAGE_FAILED") from error

@@ -55,6 +55,15 @@ def read_fields(text: str) -> Fields:
     return Fields({key: str(value) for key, value in metadata.items()})
 
 
+def body_of(text: str) -> str:
+    """What follows the frontmatter, wherever near the top that starts."""
+    opening = _FENCE.search(text)
+    if opening is None or (opening.start() and not _FIELD_BELOW_FENCE.match(text, opening.end())):
+        return text
+    closing = _FENCE.search(text, opening.end())
+    return text[: opening.start()] + (text[closing.end() + 1 :] if closing else "")
+
+
 def _entries(lines: list[str]) -> list[tuple[str, str, list[str]]]:
     """Each `key: value` of the outermost level, with the lines indented below it."""
     entries: list[tuple[str, str, list[str]]] = []

@@ -1,6 +1,7 @@
 """A store and what a scan found in it, as immutable values that any thread may hold."""
 
 import os
+from datetime import date
 from typing import Literal, NamedTuple
 
 from engramory_desktop.files.paths import Identity
@@ -8,6 +9,7 @@ from engramory_desktop.messages import Message, say
 from engramory_desktop.store.cap import Cap, Size
 
 MAX_NAMES = 5_000
+DUE_DAYS = 3
 
 Kind = Literal["global", "pinned", "project", "claude-code", "folder"]
 State = Literal["ok", "warn", "over", "missing"]
@@ -48,6 +50,15 @@ class Note(NamedTuple):
     indexed: bool = False
     visible: bool = False
     problem: Message | None = None
+    stated: date | None = None  # Both are read only where the type may be `moment` or `upcoming`.
+    created: date | None = None
+
+    @property
+    def day(self) -> date | None:
+        return {"moment": self.stated or self.created, "upcoming": self.stated}.get(self.type)
+
+    def is_due(self, today: date) -> bool:
+        return self.type == "upcoming" and self.stated is not None and (self.stated - today).days <= DUE_DAYS
 
 
 class Index(NamedTuple):

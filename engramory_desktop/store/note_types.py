@@ -11,6 +11,7 @@ CHINESE_NAMES = {
 }
 TYPES = tuple(CHINESE_NAMES)
 BASIC_TYPES = TYPES[:4]
+DATED_TYPES = ("moment", "upcoming")
 UNTYPED = "untyped"
 
 _BY_NAME = {name: kind for kind, chinese in CHINESE_NAMES.items() for name in (kind, chinese)}

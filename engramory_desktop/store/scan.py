@@ -10,11 +10,12 @@ from functools import cache
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, cause, say
-from engramory_desktop.store.fields import read_fields
+from engramory_desktop.store.dates import field_date, stated_date
+from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
 from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Index, Note, Place, Store
-from engramory_desktop.store.note_types import UNTYPED, type_named
+from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
 
 NOTE_HEAD = 64 * 1024
@@ -100,11 +101,16 @@ def _read_note(root: str, file: str, info: os.stat_result) -> Note:
         if _is_foreign(text[:-1]):  # The last character may have been cut in two.
             problem = say("It is not UTF-8, so agents may misread it. Save it as UTF-8.")
     except OSError as error:
-        fields, problem = {}, say("It cannot be read: {cause}.", cause=cause(error))
+        text, fields, problem = "", {}, say("It cannot be read: {cause}.", cause=cause(error))
     folder, slash, _ = file.partition("/")
     kind = type_named(fields.get("type", "")) or (type_named(folder) if slash else None) or UNTYPED
     name = fields.get("name") or posixpath.basename(file)[:-3]
-    return Note(file, name, fields.get("description", ""), kind, info.st_mtime, problem=problem)
+    note = Note(file, name, fields.get("description", ""), kind, info.st_mtime, problem=problem)
+    if kind not in (*DATED_TYPES, UNTYPED):  # An untyped note may yet take its type from a heading.
+        return note
+    stated, unread = stated_date(fields, f"{name}\n{posixpath.basename(file)}", body_of(text))
+    problem = problem or (unread if kind != UNTYPED else None)
+    return note._replace(stated=stated, created=field_date(fields.get("created", "")), problem=problem)
 
 
 def _is_foreign(text: str) -> bool:

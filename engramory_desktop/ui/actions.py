@@ -5,17 +5,18 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QLocale, QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
+from PySide6.QtCore import QLocale, QObject, Signal
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from engramory_desktop.desktop import autostart, opener
-from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.service.connections import Agents
 from engramory_desktop.service.facade import Service
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.opening import checked_path
+from engramory_desktop.ui.dialogs import error_box, question_box
+from engramory_desktop.ui.social_dialog import SocialDialog
 from engramory_desktop.ui.words import tr, words
 
 T = TypeVar("T")
@@ -65,10 +66,10 @@ class Actions(QObject):
         self.in_background(read, tr("Not opened"), deliver)
 
     def save(self, values: Mapping[str, object]) -> None:
-        self._write(lambda: self.service.settings_file.update(values))
+        self.write(lambda: self.service.settings_file.update(values))
 
     def set_member(self, key: str, path: str, present: bool) -> None:
-        self._write(lambda: self.service.settings_file.set_member(key, path, present))
+        self.write(lambda: self.service.settings_file.set_member(key, path, present))
 
     def set_companion(self, on: bool) -> None:
         self._switch({"companion": on}, leaves_social=not on)
@@ -83,7 +84,7 @@ class Actions(QObject):
             except OSError as error:
                 raise UserError(say("Start at login was not changed: {cause}.", cause=cause(error))) from error
 
-        self._write(change)
+        self.write(change)
 
     def set_hidden(self, place: Place, hidden: bool) -> None:
         for path in [place.path] if hidden else {place.path, place.real}:
@@ -105,34 +106,49 @@ class Actions(QObject):
         if folder := self._pick_folder(tr("Choose a project")):
             self._create(folder)
 
-    def report(self, title: str, error: UserError) -> None:
-        box = self._box(QMessageBox.Icon.Warning, title, words(error.message))
-        if path := error.path:
-            if shorten(path) not in box.text() and path not in box.text():
-                box.setText(f"{box.text()}\n\n{path}")
-            copy = box.addButton(tr("Copy the path"), QMessageBox.ButtonRole.ActionRole)
-            copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(path))
-        box.setDefaultButton(box.addButton(tr("Close"), QMessageBox.ButtonRole.RejectRole))
-        box.show()
+    def choose_owner_hosts(self) -> None:
+        def ask(agents: Agents) -> None:
+            dialog = SocialDialog(agents, self.service.settings_file.current().owner_hosts)
+            dialog.chosen.connect(lambda hosts: self.save({"ownerHosts": hosts}))
+            self.show(dialog)
 
-    def keep(self, dialog: QDialog) -> None:
+        self.in_background(self.service.connections.agents, tr("Not saved"), ask)
+
+    def mark_conversation(self, session_id: str, only_owner: bool) -> None:
+        def mark() -> None:
+            self.write(lambda: self.service.connections.mark(session_id, only_owner))
+
+        warning = tr(
+            "Are you the only one who writes in this conversation, or reads it?\n\n"
+            "It gets your memory from its next message on. If a bridge brings other people into it without saying so, "
+            "as a group chat can, they can learn what the character knows of you."
+        )
+        if only_owner:
+            self.show(question_box(warning, tr("Only I write here"), tr("Cancel"), mark))
+        else:
+            mark()
+
+    def report(self, title: str, error: UserError) -> None:
+        self.show(error_box(title, error))
+
+    def show(self, dialog: QDialog) -> None:
         """A dialog has no parent, so that it outlives a window which is rebuilt or closed meanwhile."""
         self._dialogs = [*(shown for shown in self._dialogs if shown.isVisible()), dialog]
+        dialog.show()
 
     def _switch(self, values: Mapping[str, object], leaves_social: bool) -> None:
-        if not (leaves_social and self.service.settings_file.current().social):
-            self.save(values)
+        was_social = self.service.settings_file.current().social
+        if not (leaves_social and was_social):
+            self.save(values)  # Before any question, so that memory is closed at once.
+            if self.service.settings_file.current().social and not was_social:
+                self.choose_owner_hosts()
             return
         question = tr(
             "Leave social mode?\n\nEvery conversation gets your memory again, "
             "including those that other people reach through a chat bridge."
         )
-        box = self._box(QMessageBox.Icon.Question, tr("Leave social mode"), question)
-        leave = box.addButton(tr("Leave social mode"), QMessageBox.ButtonRole.AcceptRole)
-        box.setDefaultButton(box.addButton(tr("Stay social"), QMessageBox.ButtonRole.RejectRole))
-        leave.clicked.connect(lambda: self.save(values))
         self.changed.emit()  # The switch shows what is in force while the question is open.
-        box.show()
+        self.show(question_box(question, tr("Leave social mode"), tr("Stay social"), lambda: self.save(values)))
 
     def _create(self, project: str | None) -> None:
         def created(place: Place) -> None:
@@ -142,20 +158,12 @@ class Actions(QObject):
         system = QLocale.system().name()
         self.in_background(lambda: self.service.create_store(project, system)[0], tr("Not created"), created)
 
-    def _write(self, change: Callable[[], None]) -> None:
+    def write(self, change: Callable[[], None]) -> None:
         try:
             change()
         except UserError as error:
             self.report(tr("Not saved"), error)
         self.changed.emit()
-
-    def _box(self, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
-        box = QMessageBox(icon, title, "")
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(text)
-        box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.keep(box)
-        return box
 
     def _pick_folder(self, title: str) -> str | None:
         folder = QFileDialog.getExistingDirectory(QApplication.activeWindow(), title, absolute("~"))

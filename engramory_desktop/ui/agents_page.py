@@ -1,4 +1,4 @@
-"""The Agents page: each host and how it stands, rules files, and what was denied."""
+"""The Agents page: each host and how it stands, recent conversations, rules files, and what was denied."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QFrame, QPushButton, 
 
 from engramory_desktop.db.agents import Denial
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.hosts.registry import DSH, TITLES
 from engramory_desktop.service.connections import Agents, HostStatus
+from engramory_desktop.service.conversations import Conversation
+from engramory_desktop.settings.schema import Settings
 from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.forms import ScrollPage, form_line, section
@@ -23,12 +25,13 @@ class AgentsPage(ScrollPage):
         self._actions = actions
         self._shown: object = None
 
-    def show_agents(self, agents: Agents, unguarded: tuple[str, ...]) -> None:
+    def show_agents(self, agents: Agents, settings: Settings) -> None:
         # Calls come often and are shown to the minute.
         hosts = [
             (host._replace(last_call=None), host.last_call and clock_time(host.last_call)) for host in agents.hosts
         ]
-        wanted = hosts, agents.rules_files, agents.denials, unguarded
+        talks = [(one._replace(active=0), clock_time(one.active)) for one in agents.conversations]
+        wanted = hosts, talks, agents._replace(hosts=(), conversations=()), settings.unguarded, settings.social
         if wanted == self._shown:
             return
         self._shown = wanted
@@ -37,10 +40,11 @@ class AgentsPage(ScrollPage):
         add = button(tr("Choose a file…"), partial(connecting.offer_rules_file, self._actions))
         add.setObjectName("rules")
         meaning = tr("Keeps the rules of the memory in a marked block of a file such as AGENTS.md. It guards nothing.")
-        denials = [self._denial(denial, denial.path in unguarded) for denial in agents.denials]
+        denials = [self._denial(denial, denial.path in settings.unguarded) for denial in agents.denials]
         clear(self.sections)
         for part in (
-            section(tr("Hosts"), *map(self._host, agents.hosts)),
+            section(tr("Hosts"), *map(self._host, agents.hosts), *self._profiles(agents)),
+            section(tr("Recent conversations"), *self._conversations(agents, settings.social)),
             section(
                 tr("Any other agent"), form_line(tr("Rules file"), meaning, add), *map(self._rules, agents.rules_files)
             ),
@@ -62,9 +66,43 @@ class AgentsPage(ScrollPage):
                 else tr("Connected from its next start. No call yet.")
             )
         title = row(label(host.title, "strong"), label(state, "good" if host.connected else "chip"), STRETCH)
+        shown = label(detail, "muted", wrap=True) if host.connected else ElidedLabel(detail, "muted")
         top = row(*self._buttons(host))
-        top.insertLayout(0, column(title, *([ElidedLabel(detail, "muted")] if detail else []), spacing=4), 1)
+        top.insertLayout(0, column(title, *([shown] if detail else []), spacing=4), 1)
         return _with_todo(top, host)
+
+    def _profiles(self, agents: Agents) -> Iterator[QFrame]:
+        if agents.unlinked_profiles:
+            dsh = next(host for host in agents.hosts if host.name == DSH)
+            names = one_line(", ".join(agents.unlinked_profiles))
+            meaning = tr("These run the dsh-engramory plugin with settings of their own: {profiles}.", profiles=names)
+            link = button(tr("Link…"), partial(connecting.offer, self._actions, dsh, connects=True))
+            yield form_line(tr("dsh profiles that are not linked"), meaning, link)
+
+    def _conversations(self, agents: Agents, social: bool) -> Iterator[QFrame]:
+        if not agents.conversations:
+            yield form_line(tr("No conversation yet."), "", None)
+        elif not social:
+            meaning = tr("Social mode is off, so all of them get your memory. This is how it would judge them.")
+            yield frame("", row(label(meaning, "muted", wrap=True), margins=(16, 11, 14, 11)))
+        yield from map(self._conversation, agents.conversations)
+
+    def _conversation(self, conversation: Conversation) -> QFrame:
+        session, standing = conversation.session, conversation.standing
+        who = label(one_line(TITLES.get(session.host, session.host))[:24], "strong")
+        whose = label(tr("Yours"), "good") if standing.is_owners else label(tr("A guest's"), "chip")
+        place = [clock_time(conversation.active), shorten(session.cwd or ""), session.id[-8:]]
+        detail = ElidedLabel(one_line("  ·  ".join(filter(None, place))), "muted")
+        detail.setToolTip(tooltip(session.cwd or "", session.id))
+        layout = row(spacing=16, margins=(16, 11, 14, 11))
+        reason = label(one_line(words(standing.reason)), wrap=True)
+        layout.addLayout(column(row(who, whose, detail, STRETCH), reason, spacing=4), 1)
+        if standing.markable or conversation.marked:
+            mark = partial(self._actions.mark_conversation, session.id, not conversation.marked)
+            flip = button(tr("Remove the mark") if conversation.marked else tr("Only I write here…"), mark)
+            flip.setObjectName(f"mark {session.id!a}")
+            layout.addWidget(flip, 0, Qt.AlignmentFlag.AlignVCenter)
+        return frame("", layout)
 
     def _rules(self, rules: HostStatus) -> QFrame:
         top = row(*self._buttons(rules))

@@ -47,6 +47,7 @@ class Desktop(QObject):
     def __init__(self, app: QApplication, service: Service) -> None:
         super().__init__()
         self._app, self._service = app, service
+        service.desk.system_language = QLocale.system().name()
         self.daemon = Daemon(service, self)
         self.actions = Actions(service)
         self.window: Window | None = None  # Made when it is first wanted.

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from engramory_desktop.hosts.registry import DSH
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.ui.actions import Actions
@@ -16,14 +17,13 @@ def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:
 
     def ask(planned: tuple[Plan, Agents]) -> None:
         plan, agents = planned
-        if plan.change.after == plan.change.before:
+        if plan.is_empty:
             actions.changed.emit()
             return
         shares = actions.service.settings_file.current().share_claude_memory
         dialog = PlanDialog(plan, host, agents, shares, actions.autostart.is_on())
         dialog.confirmed.connect(partial(_carry_out, actions, plan))
-        actions.keep(dialog)
-        dialog.show()
+        actions.show(dialog)
 
     actions.in_background(
         lambda: (connections.plan(host.name, host.file, connects=connects), connections.agents()),
@@ -45,6 +45,8 @@ def _carry_out(actions: Actions, plan: Plan, choices: Choices) -> None:
             actions.save({"shareClaudeMemory": True})
         if choices.start_at_login:
             actions.set_autostart(True)
+        if plan.connects and plan.host not in (DSH, RULES) and actions.service.settings_file.current().social:
+            actions.choose_owner_hosts()
         actions.changed.emit()
         actions.agents_wanted.emit()  # Where anything that is left to do is shown.
 

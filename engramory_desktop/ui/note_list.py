@@ -1,6 +1,8 @@
 """A store's notes by type. Names only, so that it is safe on a shared screen."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QSize, Qt, Signal
+from datetime import date
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
 
@@ -9,9 +11,10 @@ from engramory_desktop.store.note_types import TYPES, UNTYPED
 from engramory_desktop.ui import rows, theme
 from engramory_desktop.ui.keyed_items import KEY, sync_children
 from engramory_desktop.ui.position import Folds
-from engramory_desktop.ui.words import ago, group_name, one_line, tooltip, tr, words
+from engramory_desktop.ui.words import ago, day_name, due_name, group_name, one_line, tooltip, tr, words
 
 ARCHIVE = "archive"
+Mark = tuple[str, str]  # Its words and its tone.
 AnyIndex = QModelIndex | QPersistentModelIndex
 
 
@@ -51,8 +54,14 @@ class NoteList(QTreeView):
     def current_note(self) -> Note | None:
         return self.note_at(self.currentIndex())
 
-    def hidden_in(self, group: str) -> int:
-        return sum(note.indexed and not note.visible for note in self._groups[group])
+    def marks_of(self, group: str) -> list[Mark]:
+        """What a folded group would hide."""
+        notes, today = () if group == ARCHIVE else self._groups[group], date.today()
+        hidden = sum(note.indexed and not note.visible for note in notes)
+        due = sum(note.is_due(today) for note in notes)
+        return [(tr("{count} past the cap", count=hidden), "over")] * bool(hidden) + [
+            (tr("{count} due", count=due), "accent")
+        ] * bool(due)
 
     def show_store(self, store: Store) -> None:
         blocked = self.blockSignals(True)
@@ -82,7 +91,7 @@ class NoteList(QTreeView):
         groups = {kind: [note for note in store.notes if note.type == kind] for kind in (*TYPES, UNTYPED)}
         groups[ARCHIVE] = list(store.archive)
         before, before_groups = self._notes, self._groups
-        self._groups = {kind: sorted(notes, key=_by_name) for kind, notes in groups.items() if notes}
+        self._groups = {kind: sorted(notes, key=_in_order) for kind, notes in groups.items() if notes}
         self._notes = {_key(note): note for notes in self._groups.values() for note in notes}
         headings = sync_children(self._items.invisibleRootItem(), list(self._groups))
         for heading, (kind, notes) in zip(headings, self._groups.items(), strict=True):
@@ -140,21 +149,30 @@ def _key(note: Note) -> str:
     return ascii(f"{note.name}/{note.file}")
 
 
-def _by_name(note: Note) -> tuple[str, str]:
-    return note.name.casefold(), note.file
+def _in_order(note: Note) -> tuple[bool, int, str, str]:
+    """Plans soonest first, moments latest first, and all else by name."""
+    day = note.day.toordinal() if note.day else 0
+    return note.day is None, -day if note.type == "moment" else day, note.name.casefold(), note.file
 
 
-def _mark(note: Note, archived: bool) -> tuple[str, str] | None:
-    """Its words and its tone."""
-    if archived or note.visible:
-        return None
-    return (tr("past the cap"), "over") if note.indexed else (tr("not in the index"), "warn")
+def _marks(note: Note, archived: bool) -> list[Mark]:
+    marks = []
+    if not (archived or note.visible):
+        marks.append((tr("past the cap"), "over") if note.indexed else (tr("not in the index"), "warn"))
+    if not archived and note.day and note.is_due(date.today()):
+        marks.append((due_name(note.day), "accent"))
+    return marks
+
+
+def _draw_marks(painter: QPainter, area: QRect, marks: list[Mark]) -> None:
+    for text, tone in marks:
+        area.adjust(0, 0, -rows.draw_at_right(painter, area, text, tone, f"{tone}_soft") - 8, 0)
 
 
 def _describe(item: QStandardItem, note: Note, archived: bool) -> None:
     item.setText(one_line(note.name) or one_line(note.file))
-    if (mark := _mark(note, archived)) or note.problem or item.accessibleDescription():
-        details = (mark[0] if mark else "", words(note.problem) if note.problem else "")
+    if (marks := _marks(note, archived)) or note.problem or item.accessibleDescription():
+        details = (*(text for text, _ in marks), words(note.problem) if note.problem else "")
         item.setAccessibleDescription(" ".join(filter(None, details)))
 
 
@@ -176,9 +194,9 @@ class _Delegate(QStyledItemDelegate):
                 theme.draw_icon(painter, "warning", "warn", rows.icon_area(area.left() + 21, area, 14))
             area.adjust(44, 0, 0, 0)
             if area.width() > 300:
-                area.adjust(0, 0, -max(rows.draw_at_right(painter, area, ago(note.modified), "muted") + 12, 92), 0)
-            if mark := _mark(note, archived):
-                area.adjust(0, 0, -rows.draw_at_right(painter, area, *mark, f"{mark[1]}_soft") - 8, 0)
+                when = day_name(note.day) if note.day else ago(note.modified)
+                area.adjust(0, 0, -max(rows.draw_at_right(painter, area, when, "muted") + 12, 92), 0)
+            _draw_marks(painter, area, _marks(note, archived))
             rows.draw_text(painter, area, index.data(), "muted" if archived else "text", theme.font())
         else:
             group, is_open = index.data(KEY), self._view.isExpanded(index)
@@ -187,8 +205,7 @@ class _Delegate(QStyledItemDelegate):
             )
             theme.draw_icon(painter, group, "accent", rows.icon_area(area.left() + 20, area))
             area.adjust(44, 0, 0, 0)
-            if not is_open and (hidden := self._view.hidden_in(group)):
-                rows.draw_at_right(painter, area, tr("{count} past the cap", count=hidden), "over", "over_soft")
+            _draw_marks(painter, area, [] if is_open else self._view.marks_of(group))
             area.adjust(rows.draw_text(painter, area, index.data(), "text", theme.font(bold=True)) + 8, 0, 0, 0)
             rows.draw_text(painter, area, str(index.model().rowCount(index)), "muted", theme.font())
         painter.restore()

@@ -12,7 +12,7 @@ from engramory_desktop.service.connections import RULES, Agents, HostStatus, Pla
 from engramory_desktop.store.cap import utf16_units
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.widgets import STRETCH, banner, button, column, frame, label, row
-from engramory_desktop.ui.words import tr
+from engramory_desktop.ui.words import tr, words
 
 
 class Choices(NamedTuple):
@@ -39,13 +39,19 @@ class PlanDialog(QDialog):
             *[self.login] * (is_new and not agents.connected and not starts),
         ]
         title, verb = _title(plan, host)
-        self.diff = QPlainTextEdit(plan.change.diff(), readOnly=True, tabChangesFocus=True)
+        self.diff = QPlainTextEdit(plan.diff(), readOnly=True, tabChangesFocus=True)
         self.diff.setAccessibleName(tr("The change"))
         self.diff.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.diff.setWordWrapMode(QTextOption.WrapMode.NoWrap)
         self._highlighter = _Diff(self.diff.document())
         what = tr("This changes {path} as shown, and nothing else in it.", path=shorten(plan.change.path))
-        parts: list[QWidget] = []
+        if plan.linking.settings:
+            what = tr(
+                "dsh profiles that run the dsh-engramory plugin get linked: {profiles}. The app takes over their "
+                "values, and from then on writes its switches and caps through to them.",
+                profiles=", ".join(plan.linking.settings["linkedProfiles"]),
+            )
+        parts: list[QWidget] = [banner(words(problem), "warn") for problem in plan.linking.skipped]
         if is_new and (writers := agents.other_writers(plan.host)):
             warning = tr(
                 "Already writing the memory: {hosts}. Two writers can overwrite each other's index lines, "
@@ -69,6 +75,8 @@ class PlanDialog(QDialog):
 def _title(plan: Plan, host: HostStatus) -> tuple[str, str]:
     if not plan.connects:
         return tr("Disconnect {host}", host=host.title), tr("Disconnect")
+    if host.connected and not host.outdated:
+        return tr("Link dsh's profiles"), tr("Link")
     if host.connected:
         return tr("Repair the wiring of {host}", host=host.title), tr("Repair")
     return tr("Connect {host}", host=host.title), tr("Connect")
@@ -76,6 +84,6 @@ def _title(plan: Plan, host: HostStatus) -> tuple[str, str]:
 
 class _Diff(QSyntaxHighlighter):
     def highlightBlock(self, line: str) -> None:
-        is_header = self.currentBlock().blockNumber() < 2
+        is_header = line.startswith(("--- ", "+++ "))
         tint = "muted" if is_header else {"+": "ok", "-": "over"}.get(line[:1], "muted")
         self.setFormat(0, utf16_units(line), theme.colour(tint))

@@ -35,6 +35,7 @@ class SettingsPage(ScrollPage):
         super().__init__(tr("Settings"))
         self._actions = actions
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
+        self.owner_hosts = button(tr("Choose…"), actions.choose_owner_hosts)
         self.caps = {key: _Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
         self.language = _Choice()
         self.autostart, self.notifications = Switch(tr("Start at login")), Switch(tr("Notifications"))
@@ -55,6 +56,7 @@ class SettingsPage(ScrollPage):
     def show_settings(self, settings: Settings) -> None:
         self.companion.setChecked(settings.companion)
         self.access.show_settings(settings)
+        self.owner_hosts.setEnabled(settings.social)
         for key, value in _caps_of(settings).items():
             if self.caps[key].value() != value:  # Else a number that is being typed would be wiped.
                 with QSignalBlocker(self.caps[key]):
@@ -74,18 +76,21 @@ class SettingsPage(ScrollPage):
 
     def _modes(self) -> QWidget:
         companion = tr(
-            "For role-play characters. Memory reaches the character even where its preset drops optional context."
+            "For role-play characters. They also remember moments that you shared, your plans and how they have "
+            "changed, and are told what is due."
         )
         access = tr(
             "Private gives every conversation your memory. Social is for a character that other people can reach: "
-            "every conversation counts as a guest's, gets no memory, and cannot open a store with its file tools. "
+            "once a guest writes, that conversation gets no memory and cannot open a store with its file tools. "
             "It prevents accidents, not attacks: a shell can still read the notes, "
-            "and Claude Code loads its own memory regardless."
+            "and some hosts load their own memory regardless."
         )
+        trusted = tr("In social mode their conversations count as yours, unless a bridge names a guest.")
         return section(
             tr("Modes"),
             form_line(tr("Companion mode"), companion, self.companion),
             form_line(tr("Memory access"), access, self.access),
+            form_line(tr("Hosts that only you type in"), trusted, self.owner_hosts),
         )
 
     def _caps(self) -> QWidget:

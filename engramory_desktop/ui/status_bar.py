@@ -33,7 +33,7 @@ class StatusBar(QStatusBar):
         if agents := len(snapshot.agents.connected):
             parts.append(tr("1 agent connected") if agents == 1 else tr("{count} agents connected", count=agents))
         if snapshot.settings.social:
-            parts.append(tr("Social mode: no conversation is given your memory"))
+            parts.append(tr("Social mode: guests get no memory"))
         self.summary.setText("  ·  ".join(parts))
         self.last_denial.setVisible(bool(snapshot.agents.denials))
         if snapshot.agents.denials:

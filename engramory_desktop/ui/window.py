@@ -88,7 +88,7 @@ class Window(QMainWindow):
             self.settings_page.show_settings(snapshot.settings)
         elif position.page == "agents":
             page = self.agents_page
-            self.agents_page.show_agents(snapshot.agents, snapshot.settings.unguarded)
+            self.agents_page.show_agents(snapshot.agents, snapshot.settings)
         elif store:
             page = self.store_page
             self.store_page.show_store(store)

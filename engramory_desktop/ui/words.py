@@ -124,6 +124,17 @@ def ago(moment: float) -> str:
         return tr("yesterday") if days else tr("today")
     if 1 < days < 30:
         return tr("{count} days ago", count=days)
+    return day_name(day)
+
+
+def due_name(day: date) -> str:
+    days = (day - date.today()).days
+    if days > 1:
+        return tr("due in {count} days", count=days)
+    return tr("past due") if days < 0 else tr("due tomorrow") if days else tr("due today")
+
+
+def day_name(day: date) -> str:
     return QLocale().toString(QDate(day.year, day.month, day.day), tr("d MMM yyyy"))
 
 

@@ -7,6 +7,8 @@ into handing work to another thread. Requests on one connection are answered in 
 import io
 import logging
 import re
+import select
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -89,7 +91,7 @@ class Server:
                 header_size, payload_size = int(framed[1]), int(framed[2])
                 if payload_size <= _CHUNK:
                     header, payload = reader.read(header_size), reader.read(payload_size)
-                    if len(header) + len(payload) == header_size + payload_size:
+                    if len(header) + len(payload) == header_size + payload_size and not _has_left(stream):
                         _send(stream, self._hook(header.decode("utf-8", "replace").split("\0"), payload) + b"\n")
                 return
             if len(start) == _CHUNK and not start.endswith(b"\n"):
@@ -116,6 +118,16 @@ class Server:
         _send(stream, reply)
         while chunk and not chunk.endswith(b"\n"):  # The rest of a refused line.
             chunk = reader.readline(_CHUNK)
+
+
+def _has_left(stream: io.RawIOBase) -> bool:
+    """A hook that gave up waiting has decided by itself, and its call must not be carried out twice."""
+    if sys.platform == "win32":
+        return False
+    else:  # noqa: RET505 (mypy skips only a branch)
+        poll = select.poll()
+        poll.register(stream, select.POLLHUP)
+        return bool(poll.poll(0))
 
 
 def _send(stream: io.RawIOBase, data: bytes) -> None:

@@ -3,14 +3,17 @@
 import contextlib
 import difflib
 import os
+import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from engramory_desktop.files.reading import MIB, as_text, read_whole
 from engramory_desktop.files.writing import REMOVE, update_file
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.wiring.part import Part, Receipt
 
+T = TypeVar("T")
+_SECRET = re.compile(r"""((?:key|token|secret|password|authorization)["']?: *["']?)[^"'\n,}]+""", re.IGNORECASE)
 FILE_LIMIT = 4 * MIB
 _BOM = "\ufeff"
 
@@ -24,8 +27,8 @@ class Change(NamedTuple):
     def diff(self) -> str:
         old, new = (as_text(data or b"").splitlines() for data in (self.before, self.after))
         old_name, new_name = ("/dev/null" if data is None else self.path for data in (self.before, self.after))
-        # One line of context, since these files also hold keys and tokens.
-        return "\n".join(difflib.unified_diff(old, new, old_name, new_name, n=1, lineterm=""))
+        # These files also hold keys and tokens, hence one line of context, and those masked.
+        return _SECRET.sub(r"\1…", "\n".join(difflib.unified_diff(old, new, old_name, new_name, n=1, lineterm="")))
 
 
 def _read(path: str) -> bytes | None:
@@ -37,13 +40,16 @@ def _read(path: str) -> bytes | None:
         raise _unreadable(path, error) from error
 
 
-def plan_adding(path: str, part: Part, receipt: Receipt) -> tuple[Change, bool]:
+def plan_adding(path: str, part: Part, receipt: Receipt, *, drops_bom: bool = False) -> tuple[Change, bool]:
     """Also says whether the file holds our part already."""
     before = _read(path)
     with _reading(path):
         is_in = part.is_in(_text(before))
         receipt = {**receipt} if is_in else {"existed": before is not None, "folders": _missing_folders(path)}
-        return Change(path, before, _edited(before, lambda text: part.added(text, receipt)), receipt), is_in
+        after = _edited(before, lambda text: part.added(text, receipt))
+    if drops_bom and after.startswith(_BOM.encode()):
+        after, receipt["bom"] = after.removeprefix(_BOM.encode()), True
+    return Change(path, before, after, receipt), is_in
 
 
 def plan_removing(path: str, part: Part, receipt: Receipt) -> Change:
@@ -52,8 +58,24 @@ def plan_removing(path: str, part: Part, receipt: Receipt) -> Change:
         if not part.is_in(_text(before)):
             return Change(path, before, before, receipt)
         after = _edited(before, lambda text: part.removed(text, receipt))
-    stays = after or receipt.get("existed") or os.path.islink(path)
+    if receipt.get("bom"):
+        after = _BOM.encode() + after.removeprefix(_BOM.encode())
+    stays = after or receipt.get("existed", os.path.islink(path))
     return Change(path, before, after if stays else None, receipt)
+
+
+def read_with(path: str, parse: Callable[[str], T]) -> T:
+    data = _read(path)
+    with _reading(path):
+        return parse(_text(data))
+
+
+def plan_editing(path: str, edit: Callable[[str], str]) -> Change:
+    """`edit` raises ValueError for a text that it cannot read."""
+    before = _read(path)
+    with _reading(path):
+        after = _edited(before, edit)
+    return Change(path, before, after or before, {})
 
 
 def apply(change: Change, locks: str, mode: int) -> None:

@@ -7,12 +7,14 @@ from engramory_desktop.files.writing import line_ending
 from engramory_desktop.wiring import jsonc
 from engramory_desktop.wiring.part import Receipt
 
+_LOADER = "import engramory_desktop.relay as "
+
 Group = dict[str, Any]
 
 
 def is_ours(handler: object) -> bool:
     command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and "engramory_desktop" in command and "relay" in command
+    return isinstance(command, str) and _LOADER in command
 
 
 class JsonHooks:

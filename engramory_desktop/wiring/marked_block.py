@@ -8,6 +8,7 @@ from engramory_desktop.wiring.part import Receipt
 BEGIN = "<!-- engramory:begin (Engramory Desktop rewrites this block) -->"
 END = "<!-- engramory:end -->"
 _MARK = re.compile(r"^<!-- engramory:(begin|end)\b[^\n]*?-->[ \t]*(?=\r?$)", re.MULTILINE)
+_MARK_OR_EXAMPLE = re.compile(rf"{_MARK.pattern}|^(```|~~~)[^\n]*\n(?:(?!\2)[^\n]*\n)*+\2", re.MULTILINE)
 
 
 class MarkedBlock:
@@ -18,6 +19,12 @@ class MarkedBlock:
         return _span(text) is not None
 
     def added(self, text: str, receipt: Receipt) -> str:
+        edited = self._added(text)
+        if not self.is_in(edited):
+            raise ValueError("a code block is never closed")
+        return edited
+
+    def _added(self, text: str) -> str:
         ending = line_ending(text)
         block = f"{BEGIN}\n{self._content}\n{END}".replace("\r\n", "\n").replace("\n", ending)
         if span := _span(text):
@@ -39,7 +46,7 @@ class MarkedBlock:
 
 
 def _span(text: str) -> tuple[int, int] | None:
-    marks = list(_MARK.finditer(text))
+    marks = [found for found in _MARK_OR_EXAMPLE.finditer(text) if found[1]]
     if marks and [mark[1] for mark in marks] != ["begin", "end"]:
         raise ValueError(f"the block's marks do not pair up (line {text.count(chr(10), 0, marks[0].start()) + 1})")
     return (marks[0].start(), marks[1].end()) if marks else None

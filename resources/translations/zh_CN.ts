@@ -39,6 +39,46 @@
 <translation>正在监视 1 个记忆库</translation>
 </message>
 <message>
+<source>A guest's</source>
+<translation>访客的</translation>
+</message>
+<message>
+<source>A guest's message came from {source}.</source>
+<translation>有一条访客消息来自 {source}。</translation>
+</message>
+<message>
+<source>A host's own memory folder cannot be withheld, because the host loads it by itself: {hosts}.</source>
+<translation>宿主自带的记忆文件夹由宿主自己加载，无法对访客隐藏：{hosts}。</translation>
+</message>
+<message>
+<source>A message came from a group chat, through {source}.</source>
+<translation>有一条消息来自群聊，经由 {source}。</translation>
+</message>
+<message>
+<source>A message came from a terminal, an editor, or a bridge that names no speaker.</source>
+<translation>有一条消息来自终端、编辑器，或不标明发言人的桥接程序。</translation>
+</message>
+<message>
+<source>A message came from {source}.</source>
+<translation>有一条消息来自 {source}。</translation>
+</message>
+<message>
+<source>A message came through dsh's web API with no time zone, or from another user.</source>
+<translation>有一条消息经 dsh 的 Web API 发来，没有时区，或来自其他用户。</translation>
+</message>
+<message>
+<source>A message could not be recorded, so its speaker is not known.</source>
+<translation>有一条消息没能记录下来，无法知道是谁发的。</translation>
+</message>
+<message>
+<source>A message did not say who wrote it.</source>
+<translation>有一条消息没有标明是谁发的。</translation>
+</message>
+<message>
+<source>A message named its speaker in a way that cannot be read.</source>
+<translation>有一条消息的发言人标记无法识别。</translation>
+</message>
+<message>
 <source>A store is a folder of markdown in which an agent keeps what it learns: one small note for each fact, and an index that it loads every time. Engramory shows how full that index is, and which notes the agent can no longer see.</source>
 <translation>记忆库是一个 Markdown 文件夹，智能体把学到的东西记在里面：每件事一条小笔记，外加一份每次都会加载的索引。Engramory 会显示索引有多满，以及哪些笔记智能体已经看不到了。</translation>
 </message>
@@ -99,6 +139,14 @@
 <translation>归档</translation>
 </message>
 <message>
+<source>Are you the only one who writes in this conversation, or reads it?
+
+It gets your memory from its next message on. If a bridge brings other people into it without saying so, as a group chat can, they can learn what the character knows of you.</source>
+<translation>这个对话只有你一个人发言和阅读吗？
+
+从下一条消息起，它会获得你的记忆。如果桥接程序不加说明地带入了别人（比如群聊），他们就可能得知角色所知道的关于你的事。</translation>
+</message>
+<message>
 <source>As a reader: it gets the memory, and may not write it</source>
 <translation>设为只读：可以获得记忆，但不能写入</translation>
 </message>
@@ -133,6 +181,10 @@
 <message>
 <source>Choose or name a rules file</source>
 <translation>选择或新建规则文件</translation>
+</message>
+<message>
+<source>Choose…</source>
+<translation>选择…</translation>
 </message>
 <message>
 <source>Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.</source>
@@ -203,6 +255,10 @@
 <translation>断开…</translation>
 </message>
 <message>
+<source>Done</source>
+<translation>完成</translation>
+</message>
+<message>
 <source>Engramory Desktop is already running, but does not answer on {path}.</source>
 <translation>Engramory Desktop 已在运行，但 {path} 没有响应。</translation>
 </message>
@@ -243,8 +299,8 @@
 <translation>所有项目通用</translation>
 </message>
 <message>
-<source>For role-play characters. Memory reaches the character even where its preset drops optional context.</source>
-<translation>用于角色扮演。即使角色预设会丢弃可选上下文，记忆也能送达。</translation>
+<source>For role-play characters. They also remember moments that you shared, your plans and how they have changed, and are told what is due.</source>
+<translation>用于角色扮演。角色还会记住你们的经历、你的约定和它自己的变化，并得知哪些约定即将到期。</translation>
 </message>
 <message>
 <source>General</source>
@@ -291,8 +347,24 @@
 <translation>宿主</translation>
 </message>
 <message>
+<source>Hosts that only you type in</source>
+<translation>只有你在用的宿主</translation>
+</message>
+<message>
+<source>In social mode their conversations count as yours, unless a bridge names a guest.</source>
+<translation>社交模式下，这些宿主的对话算作你的，除非桥接程序标明了访客。</translation>
+</message>
+<message>
+<source>In social mode, a conversation gets your memory only if you alone have written in it. Conversations that are running keep what they were given.</source>
+<translation>社交模式下，只有你一个人发过言的对话才能获得你的记忆。正在进行的对话会保留已经得到的内容。</translation>
+</message>
+<message>
 <source>In the tray, without opening the window.</source>
 <translation>只进入托盘，不打开窗口。</translation>
+</message>
+<message>
+<source>It began before Engramory was connected.</source>
+<translation>它在连接 Engramory 之前就开始了。</translation>
 </message>
 <message>
 <source>It cannot be read: {cause}.</source>
@@ -307,12 +379,20 @@
 <translation>编码不是 UTF-8，智能体可能读错。请另存为 UTF-8。</translation>
 </message>
 <message>
+<source>Its date, {value}, is not one certain day. Write it as 2026-03-05.</source>
+<translation>它的日期“{value}”不能确定是哪一天。请写成 2026-03-05 的形式。</translation>
+</message>
+<message>
 <source>Its frontmatter is not read: it starts on line {line}, not line 1.</source>
 <translation>未读取头部字段：它从第 {line} 行开始，而不是第 1 行。</translation>
 </message>
 <message>
 <source>Its frontmatter is not read: the closing --- is missing.</source>
 <translation>未读取头部字段：缺少结尾的 ---。</translation>
+</message>
+<message>
+<source>Its messages are marked as yours by {source}.</source>
+<translation>{source} 已标明消息是你发的。</translation>
 </message>
 <message>
 <source>Its settings switch all hooks off ({setting}), so it is not guarded.</source>
@@ -353,6 +433,18 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Lines</source>
 <translation>行数</translation>
+</message>
+<message>
+<source>Link</source>
+<translation>关联</translation>
+</message>
+<message>
+<source>Link dsh's profiles</source>
+<translation>关联 dsh 的配置档</translation>
+</message>
+<message>
+<source>Link…</source>
+<translation>关联…</translation>
 </message>
 <message>
 <source>Looking for stores…</source>
@@ -403,6 +495,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>还没有智能体受到守卫。连接：</translation>
 </message>
 <message>
+<source>No conversation yet.</source>
+<translation>还没有对话。</translation>
+</message>
+<message>
 <source>No index</source>
 <translation>没有索引</translation>
 </message>
@@ -417,6 +513,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No notes yet. They appear here as your agents save them.</source>
 <translation>还没有笔记。智能体保存后会显示在这里。</translation>
+</message>
+<message>
+<source>No one has written in it yet.</source>
+<translation>还没有人发言。</translation>
 </message>
 <message>
 <source>No program could open it: {cause}.</source>
@@ -475,12 +575,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>通知</translation>
 </message>
 <message>
+<source>Only I write here</source>
+<translation>只有我在这里发言</translation>
+</message>
+<message>
+<source>Only I write here…</source>
+<translation>只有我在这里发言…</translation>
+</message>
+<message>
 <source>Only the first {count} projects were searched for stores.</source>
 <translation>只在前 {count} 个项目中查找了记忆库。</translation>
 </message>
 <message>
 <source>Only the first {size} MiB of {index} were read.</source>
 <translation>只读取了 {index} 的前 {size} MiB。</translation>
+</message>
+<message>
+<source>Only you type in this host.</source>
+<translation>这个宿主只有你在用。</translation>
 </message>
 <message>
 <source>Open</source>
@@ -527,8 +639,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>专属</translation>
 </message>
 <message>
-<source>Private gives every conversation your memory. Social is for a character that other people can reach: every conversation counts as a guest's, gets no memory, and cannot open a store with its file tools. It prevents accidents, not attacks: a shell can still read the notes, and Claude Code loads its own memory regardless.</source>
-<translation>专属：每个对话都能获得你的记忆。社交：适用于别人也能联系到的角色，每个对话都按访客对待，得不到记忆，也不能用文件工具打开记忆库。它防的是意外，不是攻击：命令行仍能读取笔记，Claude Code 也总会加载它自己的记忆。</translation>
+<source>Private gives every conversation your memory. Social is for a character that other people can reach: once a guest writes, that conversation gets no memory and cannot open a store with its file tools. It prevents accidents, not attacks: a shell can still read the notes, and some hosts load their own memory regardless.</source>
+<translation>专属：每个对话都能获得你的记忆。社交：适用于别人也能联系到的角色，一旦有访客发言，那个对话就得不到记忆，也不能用文件工具打开记忆库。它防的是意外，不是攻击：命令行仍能读取笔记，有些宿主也总会加载自带的记忆。</translation>
 </message>
 <message>
 <source>Project</source>
@@ -547,6 +659,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>只读</translation>
 </message>
 <message>
+<source>Recent conversations</source>
+<translation>最近的对话</translation>
+</message>
+<message>
 <source>Recent denials</source>
 <translation>最近的拒绝记录</translation>
 </message>
@@ -561,6 +677,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Remove from the list (keeps the files)</source>
 <translation>从列表移除（保留文件）</translation>
+</message>
+<message>
+<source>Remove the mark</source>
+<translation>取消标记</translation>
 </message>
 <message>
 <source>Remove {path} from this list</source>
@@ -615,8 +735,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>社交</translation>
 </message>
 <message>
-<source>Social mode: no conversation is given your memory</source>
-<translation>社交模式：任何对话都得不到你的记忆</translation>
+<source>Social mode</source>
+<translation>社交模式</translation>
+</message>
+<message>
+<source>Social mode is off, so all of them get your memory. This is how it would judge them.</source>
+<translation>社交模式未开启，所以它们都能获得你的记忆。下面是开启后的判定结果。</translation>
+</message>
+<message>
+<source>Social mode: guests get no memory</source>
+<translation>社交模式：访客得不到记忆</translation>
 </message>
 <message>
 <source>Something needs your attention in the window</source>
@@ -703,6 +831,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这里没有 {index}，智能体不会从此记忆库加载任何内容。</translation>
 </message>
 <message>
+<source>These hosts do not say who is writing. One that you leave unticked gets no memory.</source>
+<translation>这些宿主不会标明是谁在发言。没有勾选的宿主得不到记忆。</translation>
+</message>
+<message>
+<source>These run the dsh-engramory plugin with settings of their own: {profiles}.</source>
+<translation>这些配置档运行着 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
+</message>
+<message>
 <source>This changes {path} as shown, and nothing else in it.</source>
 <translation>将按下面所示修改 {path}，其余内容不变。</translation>
 </message>
@@ -759,6 +895,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>索引超出上限，或智能体一直无法保存时。</translation>
 </message>
 <message>
+<source>Which hosts do only you type in?</source>
+<translation>哪些宿主只有你在用？</translation>
+</message>
+<message>
 <source>Wiring needs repair: {hosts}.</source>
 <translation>连接配置需要修复：{hosts}。</translation>
 </message>
@@ -767,8 +907,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>可写</translation>
 </message>
 <message>
+<source>You marked it: only you write here.</source>
+<translation>你已标记：只有你在这里发言。</translation>
+</message>
+<message>
+<source>You typed in dsh's own window.</source>
+<translation>你是在 dsh 自己的窗口里输入的。</translation>
+</message>
+<message>
+<source>Yours</source>
+<translation>你的</translation>
+</message>
+<message>
 <source>[Only the start of this note is shown.]</source>
 <translation>[只显示了这条笔记的开头。]</translation>
+</message>
+<message>
+<source>a bridge</source>
+<translation>桥接程序</translation>
 </message>
 <message>
 <source>a full path</source>
@@ -799,6 +955,26 @@ Every conversation gets your memory again, including those that other people rea
 <translation>yyyy年M月d日</translation>
 </message>
 <message>
+<source>dsh profiles that are not linked</source>
+<translation>未关联的 dsh 配置档</translation>
+</message>
+<message>
+<source>dsh profiles that run the dsh-engramory plugin get linked: {profiles}. The app takes over their values, and from then on writes its switches and caps through to them.</source>
+<translation>将关联运行 dsh-engramory 插件的 dsh 配置档：{profiles}。本应用会沿用它们的设置，此后把自己的开关和上限同步写入其中。</translation>
+</message>
+<message>
+<source>due in {count} days</source>
+<translation>{count} 天后到期</translation>
+</message>
+<message>
+<source>due today</source>
+<translation>今天到期</translation>
+</message>
+<message>
+<source>due tomorrow</source>
+<translation>明天到期</translation>
+</message>
+<message>
 <source>it is not saved as UTF-8</source>
 <translation>文件不是 UTF-8 编码</translation>
 </message>
@@ -809,6 +985,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>not in the index</source>
 <translation>不在索引中</translation>
+</message>
+<message>
+<source>past due</source>
+<translation>已过期</translation>
 </message>
 <message>
 <source>past the cap</source>
@@ -841,6 +1021,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count} days ago</source>
 <translation>{count} 天前</translation>
+</message>
+<message>
+<source>{count} due</source>
+<translation>{count} 项到期</translation>
 </message>
 <message>
 <source>{count} indexes went over their cap</source>

@@ -3,6 +3,7 @@ import sqlite3
 from pathlib import Path
 
 from engramory_desktop.db.agents import AgentRecords, Denial
+from engramory_desktop.db.sessions import Session, Sessions
 from engramory_desktop.service.calls import Caller
 from tests.support.sandbox import lines, make_store, write
 
@@ -17,6 +18,7 @@ def test_format_1_opens_whole(sandbox):
     assert records.last_calls() == {"dsh": 2}
     assert records.denials() == (Denial(3, "dsh", "Too long.", "/old/MEMORY.md", True),)
     assert records.wired()["/AGENTS.md"] == ("rules", 4, {"existed": True})
+    assert Sessions(records.database).find("one") == (Session("one", "dsh", "/old"), 5, True, [("dsh", "bare", "user")])
 
 
 def test_only_the_latest_denials_are_kept(sandbox):
@@ -35,5 +37,5 @@ def test_a_damaged_file_is_reported_and_left_alone_and_agents_are_still_answered
     assert service.desk.check(
         caller._replace(host="dsh"), "write", {"file_path": "MEMORY.md", "content": lines(201)}
     ).reason
-    assert "[a](a.md)" in service.desk.deliver(caller, "one", part=1, limit=10_000, starts=True)
+    assert "[a](a.md)" in service.desk.deliver(caller._replace(session_id="one"), part=1, limit=10_000, starts=True)
     assert damaged.read_text() == "not a database" * 100

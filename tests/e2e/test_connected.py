@@ -171,7 +171,7 @@ def test_dsh_reports_its_session_and_keeps_the_users_patch_file(sandbox, index):
     assert "unchanged line" in run_dsh(sandbox.env, sandbox.project).heard()
     rows = AgentRecords(str(sandbox.app)).database.rows
     assert [tuple(row) for row in rows("SELECT cwd, turn_ended > 0 FROM sessions")] == [(bytes(sandbox.project), 1)]
-    assert '{"kind": "user"}' in [source for (source,) in rows("SELECT source FROM messages")]
+    assert [why for (why,) in rows("SELECT why FROM speakers")] == ["bare"]
     sandbox.run("engramory", "disconnect", "dsh")
     assert file.read_text() == mine
 
@@ -207,3 +207,13 @@ def test_beside_the_dsh_engramory_plugin_nothing_comes_twice(sandbox, index, con
     rows = [{"insert": [{"id": "engramory", "name": str(write(sandbox.root / "plugin.mjs", stand_in))}]}]
     heard = run_dsh(sandbox.env, sandbox.project, rows=rows).heard()
     assert heard.count("unchanged line") == heard.count("your long-term memory") == 1
+
+
+@pytest.mark.parametrize("host", HOOKED)
+def test_with_a_raised_cap_the_whole_index_still_comes_at_the_start(sandbox, index, host):
+    sandbox.configure(maxBytes=60_000, maxLines=2000)
+    for file in (index, sandbox.global_store / "MEMORY.md"):
+        write(file, lines(500, "p" * 110))
+    connect(sandbox, host)
+    with sandbox.running():
+        assert RUN[host](sandbox.env, sandbox.project).heard(0).count("p" * 110) == 1000

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import signal
 import socket
 import subprocess
 
@@ -74,7 +75,10 @@ def test_captured_payloads(hook, sandbox):
         text = (
             file.read_text().replace("/home/user/proj", str(sandbox.project)).replace("/home/user", str(sandbox.home))
         )
-        if "decision" in (hook(text) or {}):
+        payload = json.loads(text)
+        if "tool_name" not in payload:  # Given once only, so the two commands cannot be compared.
+            assert "block" not in sandbox.run("engramory-hook", "claude-code", stdin=text).stdout
+        elif "decision" in (hook(payload) or {}):
             blocked.add(file.stem)
     assert blocked == {"pre-tool-edit", "pre-tool-write", "pre-tool-write-subagent"}
 
@@ -108,3 +112,14 @@ def test_it_exits_0_whatever_it_is_given(sandbox):
     assert (unknown.returncode, unknown.stdout, bare.returncode) == (0, "", 0)
     assert "no host named nobody" in unknown.stderr
     assert "usage" in bare.stdout
+
+
+def test_a_call_that_the_hook_gave_up_on_is_not_carried_out_again(sandbox, service):
+    with sandbox.running() as app:
+        app.send_signal(signal.SIGSTOP)
+        try:
+            assert "250 lines" in sandbox.run("engramory-hook", "claude-code", stdin=json.dumps(writing(250))).stdout
+        finally:
+            app.send_signal(signal.SIGCONT)
+        sandbox.check_write("MEMORY.md", lines(260))
+    assert [denial.host for denial in service.connections.agents().denials] == ["dsh", "claude-code"]

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engramory_desktop.recall.context import PREFACE, Section
+from engramory_desktop.recall.context import Section
 from engramory_desktop.recall.delivery import Offer, take
+from engramory_desktop.recall.phrases import ENGLISH
 from engramory_desktop.service.hook import answer_hook
 from engramory_desktop.store.cap import utf16_units
 from tests.support.sandbox import lines, write
@@ -16,7 +17,7 @@ from tests.support.sandbox import lines, write
 @given(st.lists(st.tuples(st.sampled_from("a中😀"), st.integers(0, 1500)), max_size=12), st.integers(700, 3000))
 def test_the_parts_fit_the_limit_and_hold_every_character_once(rows, limit):
     body = "\n".join({"a": "Ω"}.get(letter, letter) * count for letter, count in rows)
-    state, first = take({}, Offer("rules", [Section("## Heading", body)]), limit)
+    state, first = take({}, Offer("rules", [Section("## Heading", body)], ENGLISH), limit)
     parts = [first, *state["queue"]]
     assert all(utf16_units(part) <= limit for part in parts)
     assert re.sub("[^Ω中😀]", "", "".join(parts)) == body.replace("\n", "")
@@ -77,7 +78,7 @@ def test_gemini_gets_it_again_only_after_it_really_compressed(hook, index):
     assert not again("PreCompress", trigger="auto")
     assert again("PreCompress", trigger="manual")
     assert not again("BeforeModel", llm_request=request("a subagent's task"))
-    assert not again("BeforeModel", llm_request=request("<state_snapshot>", PREFACE))
+    assert not again("BeforeModel", llm_request=request("<state_snapshot>", ENGLISH.preface))
     assert again("BeforeModel", llm_request=request("<state_snapshot>"))
 
 

@@ -167,3 +167,29 @@ def test_the_commands(sandbox):
         "Disconnected",
         "codex was no",
     ]
+
+
+def test_connecting_again_keeps_a_readers_role(sandbox):
+    said = [sandbox.run("engramory", "connect", "dsh", *role).stdout for role in (["--reader"], [], ["--writer"])]
+    assert ["connected as a reader" in text for text in said] == [True, True, False]
+
+
+def test_a_bom_that_the_host_cannot_read_is_away_while_it_is_connected(sandbox):
+    file = write(sandbox.home / ".codex/hooks.json", "\ufeff{}\n")
+    sandbox.run("engramory", "connect", "codex")
+    assert file.read_bytes().startswith(b"{")
+    sandbox.run("engramory", "disconnect", "codex")
+    assert file.read_text("utf-8") == "\ufeff{}\n"
+
+
+def test_a_link_to_nothing_is_one_again(sandbox):
+    (sandbox.home / ".claude").mkdir()
+    (link := sandbox.home / ".claude/settings.json").symlink_to(sandbox.home / "dotfile.json")
+    for command in ("connect", "disconnect"):
+        sandbox.run("engramory", command, "claude-code")
+        assert (link.is_symlink(), link.exists()) == (True, command == "connect")
+
+
+def test_the_preview_shows_no_key(sandbox):
+    write(sandbox.home / ".claude/settings.json", '{"env":{"ANTHROPIC_API_KEY":"dummy-key"}}')
+    assert '"ANTHROPIC_API_KEY":"…"' in sandbox.run("engramory", "connect", "claude-code", "--dry-run").stdout

@@ -27,23 +27,23 @@ def run_claude(env, cwd, script=(), *, resume=False, prompt="Go on.", **model_op
     return model
 
 
-def run_dsh(env, cwd, script=(), *, rows=()):
-    program = _installed(SCRIPTS / "dsh", "dsh")
+def dsh_command(env, url, profile, rows=()):
+    """The start of its command line, and its environment."""
     rows = [
         {"id": "session-log-deepseek", "config": {"enabled": False}},
         {"insert": [{"id": "editor", "name": "@deepseek-ai/dsh-tool-str-replace-editor"}]},
         *rows,
     ]
     patch = write(Path(env["TMPDIR"]) / "test.patch.yml", json.dumps(rows))
+    quiet = {"DSH_TELEMETRY_DISABLED": "1", "DEEPSEEK_API_KEY": "dummy", "DEEPSEEK_BASE_URL": url}
+    command = [_installed(SCRIPTS / "dsh", "dsh"), "--profile", profile, "--patch", patch]
+    return command, {"DSH_HOME": os.path.join(env["HOME"], ".dsh"), **env, **quiet}
+
+
+def run_dsh(env, cwd, script=(), *, rows=()):
     with ScriptedModel(script) as model:
-        env = {
-            "DSH_HOME": os.path.join(env["HOME"], ".dsh"),
-            **env,
-            "DSH_TELEMETRY_DISABLED": "1",
-            "DEEPSEEK_API_KEY": "dummy",
-            "DEEPSEEK_BASE_URL": model.url,
-        }
-        _run([program, "--profile", "headless", "--patch", patch, "Go on."], env, cwd)
+        command, env = dsh_command(env, model.url, "headless", rows)
+        _run([*command, "Go on."], env, cwd)
     return model
 
 

@@ -12,12 +12,15 @@ class ScriptedModel:
         self.script = list(script)
         self.tokens_used = tokens_used  # A large number makes a host compact its conversation.
         self.requests = []
+        self.sessions = []  # For each request, the conversation that dsh says it belongs to.
+        self.script_for = None  # The one conversation that the script is for.
+        self.on_request = lambda: None
         model = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-                content_type, reply = model.answer(self.path, body)
+                content_type, reply = model.answer(self.path, body, self.headers["x-deepseek-harness-session-id"])
                 self.send_response(200)
                 self.send_header("content-type", content_type)
                 self.end_headers()
@@ -37,11 +40,13 @@ class ScriptedModel:
         self._server.shutdown()
         self._server.server_close()
 
-    def answer(self, path, body):
+    def answer(self, path, body, session=None):
         step = None
         if body.get("tools") and "count" not in path:  # A request without tools asks for a title or a summary.
             self.requests.append(body)
-            step = self.script.pop(0) if self.script else None
+            self.sessions.append(session)
+            self.on_request()
+            step = self.script.pop(0) if self.script and self.script_for in (None, session) else None
         number = len(self.requests)
         if "/models/" in path:
             reply = json.dumps(_gemini(step, self.tokens_used))

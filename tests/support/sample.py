@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from datetime import date, timedelta
 
 from tests.support.sandbox import lines, note, write
 
@@ -39,6 +40,20 @@ def build(sandbox, chinese=False):
         project.mkdir(parents=True, exist_ok=True)
     write(sandbox.home / ".claude.json", json.dumps({"projects": {str(project): {} for project in projects}}))
     return shop
+
+
+def add_companion_notes(store, chinese=False):
+    rows = (
+        ("upcoming", -2, "job-interview", "面试"),
+        ("upcoming", 1, "dentist", "看牙医"),
+        ("upcoming", 20, "trip-to-the-coast", "去海边"),
+        ("moment", -9, "first-snow", "一起看初雪"),
+        ("moment", -40, "burnt-pancakes", "煎糊的松饼"),
+    )
+    for kind, days, *names in rows:
+        name = names[chinese]
+        write(store / f"{name}.md", note(name, kind, str(date.today() + timedelta(days))))
+        write(store / "MEMORY.md", f"- [{name}]({name}.md)\n" + (store / "MEMORY.md").read_text("utf-8"))
 
 
 def _store(folder, groups, length, late=()):

@@ -15,9 +15,13 @@ def press(parent, name):
     next(b for b in buttons if b.isVisible() and name in (b.text().strip(), b.accessibleName())).click()
 
 
-def message_box():
+def shown_dialog(kind):
     shown = (widget for widget in widgets.QApplication.topLevelWidgets() if widget.isVisible())
-    return next((widget for widget in shown if isinstance(widget, widgets.QMessageBox)), None)
+    return next((widget for widget in shown if type(widget).__name__ == kind), None)
+
+
+def message_box():
+    return shown_dialog("QMessageBox")
 
 
 def entries(menu):

@@ -25,35 +25,31 @@ def test_sessions_outlast_a_restart_and_keep_no_text(sandbox):
         assert sandbox.call("session.message", **caller, text="") == {"audience": "guest"}
         assert sandbox.call("session.turnEnd", **caller) == {}
         wait_for(lambda: rows("SELECT 1 FROM sessions WHERE turn_ended"))
-        for bad in ({"sessionId": None}, {"history": 5}, {"history": [{"seq": "x"}]}):
+        for bad in ({"sessionId": None}, {"sessionId": "x" * 300}, {"host": 5}):
             with pytest.raises(ConnectionError):
                 sandbox.call("session.open", **caller | bad)
     assert [tuple(row) for row in rows("SELECT id, parent FROM sessions")] == [(b"one", b"zero")]
-    assert [tuple(row) for row in rows("SELECT seq, source FROM messages")] == [
-        (4, '{"kind": "old"}'),
-        (5, '{"kind": "user"}'),
-        (6, "null"),
-    ]
+    assert [tuple(row) for row in rows("SELECT why, kind FROM speakers")] == [("other", b"old")]
     assert b"private words" not in (sandbox.app / "agents.db").read_bytes()
 
 
 def test_the_app_and_several_hooks_record_side_by_side(sandbox):
-    params = {"host": "dsh", "sessionId": "one", "text": ""}
-    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "session.message", "params": params}).encode()
+    params = {"host": "dsh", "text": ""}
     command = [*sandbox.hook_command("dsh"), "--ask-app", "no"]
     with sandbox.running():
         hooks = [
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=sandbox.env) for _ in range(6)
         ]
-        for hook in hooks:
-            hook.stdin.write(line)
+        for number, hook in enumerate(hooks):
+            request = {"method": "session.message", "params": params | {"sessionId": f"hook {number}"}}
+            hook.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, **request}).encode())
             hook.stdin.close()
-        for _ in range(6):
-            sandbox.call("session.message", **params)
+        for number in range(6):
+            sandbox.call("session.message", **params, sessionId=f"app {number}")
         for hook in hooks:
             with hook:
                 assert json.load(hook.stdout)["result"] == {"audience": "owner"}
-    assert len(AgentRecords(str(sandbox.app)).database.rows("SELECT * FROM messages")) == 12
+    assert len(AgentRecords(str(sandbox.app)).database.rows("SELECT * FROM speakers")) == 12
 
 
 def test_the_skill(sandbox):

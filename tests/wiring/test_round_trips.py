@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engramory_desktop.hosts.dsh.patch_file import InsertedRow, _load
+from engramory_desktop.hosts.dsh.inserted_row import InsertedRow
+from engramory_desktop.hosts.dsh.patch_text import load
 from engramory_desktop.wiring import jsonc
 from engramory_desktop.wiring.json_hooks import JsonHooks
 from engramory_desktop.wiring.marked_block import MarkedBlock
 
-OURS = {"hooks": [{"type": "command", "command": "engramory_desktop relay '中'"}]}
-THEIRS = {"matcher": "x", "hooks": [{"type": "command", "command": 'say "// {[,"'}]}
+OURS = {"hooks": [{"type": "command", "command": "import engramory_desktop.relay as r '中'"}]}
+THEIRS = {"matcher": "x", "hooks": [{"type": "command", "command": 'engramory_desktop/relay "// {[,"'}]}
 HOOKS = JsonHooks({"Start": OURS, "Stop": OURS}, comments=True)
 ROW = InsertedRow({"id": "engramory-bridge", "name": "file:///a%20b.mjs", "config": {"command": ['it\'s # 中 "x"']}})
 
@@ -76,11 +77,12 @@ def test_only_ours_goes_from_a_file_that_the_user_rearranged(text):
 
 
 def test_repair_keeps_the_position_of_the_users_hooks():
-    old = {"hooks": [{"command": "/old/engramory_desktop relay"}]}
+    old = {"hooks": [{"command": "/old/python import engramory_desktop.relay as r"}]}
     repaired = json.loads(HOOKS.added(json.dumps({"hooks": {"Stop": [old, THEIRS], "Gone": [old]}}), {}))
     assert repaired == {"hooks": {"Stop": [OURS, THEIRS], "Start": [OURS]}}
 
 
+EXAMPLE = "\n```\n<!-- engramory:begin -->\nmine\n<!-- engramory:end -->\n```\n"
 ROWS = [
     "- id: a # why",
     "- id: b\n  config:\n    key: !!js process.env.X\n    'q': \"d\"",
@@ -101,7 +103,19 @@ def test_yaml(rows, indent, last, ending):
     text = "\n".join(indent + line if line else "" for row in rows for line in row.split("\n"))
     count = sum(row.startswith("-") for row in rows)
     text = (text + ("" if count else "\n[] # empty") + last).replace("\n", ending)
-    assert len(_load(round_trip(ROW, text))) == count + 1
+    assert len(load(round_trip(ROW, text))) == count + 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["# a\n[\n  # b\n]\n", "# a\n--- []\n", "# a\n---\n- id: a\n...\n", "[{id: a}]  # c\n", "[\n  {id: a},\n  # c\n]"],
+)
+def test_yaml_in_brackets_or_with_document_marks(text):
+    round_trip(ROW, text)
+
+
+def test_a_comment_below_our_row_stays():
+    assert ROW.removed(ROW.added("- id: a\n", {}) + "    # mine\n", {}) == "- id: a\n    # mine\n"
 
 
 @pytest.mark.parametrize(
@@ -112,11 +126,11 @@ def test_yaml_that_cannot_be_edited_by_lines_keeps_its_tags_and_stays_a_list(tex
     removed = ROW.removed(added, {"existed": True})
     assert (ROW.is_in(added), ROW.is_in(removed)) == (True, False)
     assert all("!!js" in version and "# note" in version for version in (added, removed))
-    assert len(_load(removed, may_be_blank=False)) == len(_load(text))
+    assert len(load(removed, may_be_blank=False)) == len(load(text))
 
 
 @given(
-    st.lists(st.sampled_from(["# Rules", "text", "\n", "<!-- other -->"]), max_size=6).map("".join),
+    st.lists(st.sampled_from(["# Rules", "text", "\n", "<!-- other -->", EXAMPLE]), max_size=6).map("".join),
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_marked_block(text, ending):

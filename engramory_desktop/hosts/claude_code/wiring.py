@@ -24,7 +24,8 @@ def setup(app: Installation) -> Setup:
         "PreToolUse": group(hook, matcher="Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|LS"),
         "Stop": group(hook),
     }
-    return Setup("claude", app.homes.claude, os.path.join(app.homes.claude, "settings.json"), JsonHooks(groups), _todo)
+    file = os.path.join(app.homes.claude, "settings.json")
+    return Setup("claude", app.homes.claude, file, JsonHooks(groups), _todo, has_own_memory=True)
 
 
 def _todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:

@@ -34,7 +34,11 @@ def setup(app: Installation) -> Setup:
             return None
         return say("Open Codex, type /hooks, and approve Engramory's hooks. Until then Codex skips them.")
 
-    return Setup("codex", folder, file, hooks, todo, lambda: {"void": [*_approvals(config, file).values()]}, (config,))
+    def receipt() -> Receipt:
+        return {"void": [*_approvals(config, file).values()]}
+
+    has_memories = os.path.isdir(os.path.join(folder, "memories"))
+    return Setup("codex", folder, file, hooks, todo, receipt, has_memories, (config,), drops_bom=True)
 
 
 def _approvals(config: str, file: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from engramory_desktop.files.reading import MIB, as_text, read_json_object, read_whole
@@ -14,6 +15,20 @@ def workspaces(home: str) -> list[str]:
     return [
         os.path.normpath(path) for path in found if isinstance(path, str) and os.path.isabs(path) and "\0" not in path
     ]
+
+
+def plugin_profiles(home: str) -> list[str]:
+    """The names of the profiles that run the dsh-engramory plugin, those with a window first."""
+    found = []
+    for entry in list_folder(os.path.join(home, "profiles")):
+        bundles = _at(read_json_object(os.path.join(entry.path, "package.json")), "dsh", "profile", "bundles")
+        if isinstance(bundles, list) and "dsh-engramory" in bundles:
+            found.append(entry.name)
+    return sorted(found, key=_interactive_first)
+
+
+def profile_patch(home: str, profile: str) -> str:
+    return os.path.join(home, "profiles", profile, "cordis.patch.yml")
 
 
 def language(home: str) -> str | None:
@@ -39,8 +54,11 @@ def _yaml_about_locale(path: str) -> Any:
         text = as_text(read_whole(path, MIB))
     except OSError:
         return None
-    if "locale" not in text:  # Spares most launches the import.
-        return None
+    return _parsed(text) if "locale" in text else None  # Spares most launches the import.
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> Any:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from engramory_desktop.hosts.dsh.patch_file import InsertedRow
+from engramory_desktop.hosts.dsh.inserted_row import InsertedRow
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.recall.skill import resource
 

@@ -2,7 +2,7 @@
 
 from engramory_desktop.hosts.gemini_cli.tools import read_call
 from engramory_desktop.hosts.hooks import Moment, Payload, Protocol
-from engramory_desktop.recall.context import PREFACE
+from engramory_desktop.recall.phrases import PHRASES
 
 _EVENTS: dict[str, Moment] = {
     "SessionStart": "start",  # Also on resuming, when Gemini CLI drops what hooks had added.
@@ -34,7 +34,7 @@ def _was_compressed(request: object) -> bool:
         else []
     )
     has_summary = any(mark in text for text in texts[:4] for mark in _SUMMARY_MARKS)
-    return has_summary and not any(PREFACE in text for text in texts)
+    return has_summary and not any(said.preface in text for text in texts for said in PHRASES.values())
 
 
-PROTOCOL = Protocol(read_call, _moment, context_limit=100_000, notice_before_tool=False)
+PROTOCOL = Protocol(read_call, _moment, context_limit=1_000_000, notice_before_tool=False)

@@ -25,7 +25,8 @@ def setup(app: Installation) -> Setup:
         "AfterAgent": hook(),
     }
     folder = os.path.join(app.environ.get("GEMINI_CLI_HOME") or app.homes.user, ".gemini")
-    return Setup("gemini", folder, os.path.join(folder, "settings.json"), JsonHooks(groups, comments=True), _todo)
+    file = os.path.join(folder, "settings.json")
+    return Setup("gemini", folder, file, JsonHooks(groups, comments=True), _todo, has_own_memory=True, drops_bom=True)
 
 
 def _todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:

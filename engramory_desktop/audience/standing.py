@@ -1,0 +1,50 @@
+"""Whose conversation it is. Doubt may cost the owner their memory, but never gives it to someone else."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from engramory_desktop.audience.speakers import DSH, GUESTS, OWNERS, UNSTAMPED, Speaker
+from engramory_desktop.messages import Message, say
+
+
+class Standing(NamedTuple):
+    is_owners: bool
+    reason: Message
+    markable: bool = False  # *Only I write here* would make it the owner's.
+
+
+UNKNOWN = Standing(False, say("No one has written in it yet."))
+
+
+def judge(speakers: Sequence[Speaker], marked: bool, owner_hosts: Collection[str], parent: Standing | None) -> Standing:
+    """`parent` is the current standing of a subagent's parent."""
+    if guest := next((speaker for speaker in speakers if speaker.why in GUESTS), None):
+        return Standing(False, _reason(guest))
+    unstamped = [speaker for speaker in speakers if speaker.why in UNSTAMPED]
+    doubtful = [speaker for speaker in unstamped if speaker.host == DSH or speaker.host not in owner_hosts]
+    if doubtful and not marked:
+        return Standing(False, _reason(doubtful[0]), markable=parent is None)
+    if parent:
+        return parent
+    if unstamped:
+        reason = say("You marked it: only you write here.") if doubtful else say("Only you type in this host.")
+        return Standing(True, reason)
+    owner = next((speaker for speaker in speakers if speaker.why in OWNERS), None)
+    return Standing(True, _reason(owner)) if owner else UNKNOWN
+
+
+def _reason(speaker: Speaker) -> Message:
+    source = speaker.kind if speaker.kind not in ("", "user") else say("a bridge")
+    unnamed = say("A message did not say who wrote it.")
+    return {
+        "owner": say("Its messages are marked as yours by {source}.", source=source),
+        "typed": say("You typed in dsh's own window."),
+        "guest": say("A guest's message came from {source}.", source=source),
+        "group": say("A message came from a group chat, through {source}.", source=source),
+        "odd": say("A message named its speaker in a way that cannot be read."),
+        "unrecorded": say("A message could not be recorded, so its speaker is not known."),
+        "bare": say("A message came from a terminal, an editor, or a bridge that names no speaker."),
+        "api": say("A message came through dsh's web API with no time zone, or from another user."),
+        "earlier": say("It began before Engramory was connected."),
+        "other": say("A message came from {source}.", source=source) if speaker.kind else unnamed,
+    }[speaker.why]

@@ -1,0 +1,70 @@
+"""The row that loads our bridge, in a dsh patch file."""
+
+import contextlib
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ruamel.yaml.comments import CommentedSeq
+
+from engramory_desktop.hosts.dsh.patch_text import appended, dash_column, last_line, load, offset, settled
+from engramory_desktop.wiring.part import Receipt
+
+
+class InsertedRow:
+    def __init__(self, row: Mapping[str, Any]) -> None:
+        self._row = dict(row)
+
+    def is_in(self, text: str) -> bool:
+        return any(map(self._ours_in, load(text)))
+
+    def added(self, text: str, receipt: Receipt) -> str:
+        if [row for entry in load(text) for row in self._ours_in(entry)] == [self._row]:
+            return text
+        if self.is_in(text):
+            text = self.removed(text, receipt)
+        entries = load(text)
+        lines = ["- insert:", f"    - id: {self._row['id']}"]
+        lines += (
+            f"      {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self._row.items() if key != "id"
+        )
+        edited = appended(text, entries, {"insert": [self._row]}, lines)
+        return settled(text, edited, entries)
+
+    def removed(self, text: str, receipt: Receipt) -> str:
+        entries, edited = load(text), text
+        for at in reversed([at for at, entry in enumerate(entries) if self._ours_in(entry)]):
+            entry = entries[at]
+            for row in self._ours_in(entry):
+                entry["insert"].remove(row)
+            if not entry["insert"] and len(entry) == 1:
+                edited = _without_entry(edited, entries, at)
+                del entries[at]
+        if not entries and edited.strip() == "[]" and not receipt.get("existed", True):
+            return ""
+        return settled(text, edited, entries)
+
+    def _ours_in(self, entry: object) -> list[Any]:
+        rows = entry.get("insert") if isinstance(entry, dict) else None
+        return (
+            [row for row in rows if isinstance(row, dict) and row.get("id") == self._row["id"]]
+            if isinstance(rows, list)
+            else []
+        )
+
+
+def _without_entry(text: str, entries: CommentedSeq, at: int) -> str:
+    """The last entry gives way to `[]`."""
+    if entries.fa.flow_style():
+        start = offset(text, *entries.lc.item(at))
+        with contextlib.suppress(ValueError):
+            return text[:start] + text[json.JSONDecoder().raw_decode(text, start)[1] :].removeprefix(",")
+        return text
+    lines, first, column = text.split("\n"), entries.lc.item(at)[0], dash_column(text, entries, at)
+    last = last_line(lines, first, column)
+    if len(entries) == 1:
+        after_row = re.search(r"(?<=[\]}\"])(?:[ \t]+#[^\"]*)?\r?$", lines[last])
+        return "\n".join([*lines[:first], "[]" + (after_row[0] if after_row else ""), *lines[last + 1 :]])
+    kept = "\n".join(lines[:first] + lines[last + 1 :])
+    return kept.removesuffix("\r") if last + 1 == len(lines) else kept

@@ -1,0 +1,111 @@
+"""A dsh patch file as text. The file must stay a YAML list: anything else, even only comments, stops dsh starting.
+
+The text is edited by lines and checked by parsing it again. Only where that cannot be done is it written anew by
+ruamel.yaml, which keeps tags but not all spacing.
+"""
+
+import io
+import json
+import re
+import warnings
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq, TaggedScalar
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from engramory_desktop.files.writing import line_ending
+
+_COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
+_OPENING_BRACKET = re.compile(r"(?:\s|#[^\n]*|---)*+\[")
+_DOCUMENT_END = re.compile(r"^\.\.\.(?!\S)", re.MULTILINE)
+_EMPTY_LIST = re.compile(r"^\[[ \t]*\](?=[ \t]*(?:#.*)?\r?$)", re.MULTILINE)
+
+
+def appended(text: str, entries: CommentedSeq, entry: object, lines: list[str]) -> str:
+    """With a further entry, which these lines spell. It is added to `entries` too."""
+    if (bracket := _OPENING_BRACKET.match(text)) and not _EMPTY_LIST.search(text):
+        at = bracket.end()
+        entries.insert(0, entry)  # Right behind the bracket, where no comment or comma is in the way.
+        return text[:at] + json.dumps(entry, ensure_ascii=False) + "," * (len(entries) > 1) + text[at:]
+    ending, indent = line_ending(text), " " * dash_column(text, entries, 0)
+    entries.append(entry)
+    block = ending.join(indent + line for line in lines)
+    if len(entries) == 1 and (empty := _EMPTY_LIST.search(text)):
+        return text[: empty.start()] + block + text[empty.end() :]
+    if end := _DOCUMENT_END.search(text):
+        return text[: end.start()] + block + ending + text[end.start() :]
+    # A file without a final newline stays without one, so that the way back needs no receipt.
+    return text + block + ending if text[-1:] in ("", "\n") else text + ending + block
+
+
+def last_line(lines: list[str], first: int, column: int) -> int:
+    """Of the block that starts in this line and column."""
+    last = first
+    for at in range(first + 1, len(lines)):
+        if not lines[at].strip() or lines[at][: column + 1].strip():
+            break
+        last = last if lines[at].lstrip().startswith("#") else at
+    return last
+
+
+def settled(text: str, edited: str, entries: CommentedSeq) -> str:
+    """The edited text if it holds these entries, and else the entries written anew."""
+    if _holds(edited, entries):
+        return edited
+    written = _dump(entries, line_ending(text))
+    if _holds(written, entries) and all(comment in written for comment in _COMMENT.findall(text)):
+        return written
+    raise ValueError("a change would lose a comment; write the list with one dash for each entry")
+
+
+def offset(text: str, line: int, column: int) -> int:
+    return sum(len(earlier) + 1 for earlier in text.split("\n")[:line]) + column
+
+
+def dash_column(text: str, entries: CommentedSeq, at: int) -> int:
+    line = text.split("\n")[entries.lc.item(at)[0]] if entries else ""
+    return len(line) - len(line.lstrip())
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = 1 << 20
+    return yaml
+
+
+def load(text: str, *, may_be_blank: bool = True) -> CommentedSeq:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            entries = _yaml().load(text)
+    except MarkedYAMLError as error:
+        raise ValueError(f"{error.problem} (line {error.problem_mark.line + 1})") from error
+    except YAMLError as error:
+        raise ValueError(str(error).partition("\n")[0]) from error
+    if entries is None and may_be_blank:
+        return CommentedSeq()
+    if not isinstance(entries, CommentedSeq):
+        raise ValueError("a patch file must be a YAML list")
+    return entries
+
+
+def _holds(text: str, entries: CommentedSeq) -> bool:
+    try:
+        return bool(_plain(load(text, may_be_blank=False)) == _plain(entries))
+    except ValueError:
+        return False
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return [(_plain(key), _plain(item)) for key, item in value.items()]
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return (str(value.tag), value.value) if isinstance(value, TaggedScalar) else value
+
+
+def _dump(entries: CommentedSeq, ending: str) -> str:
+    stream = io.StringIO()
+    _yaml().dump(entries, stream)
+    return stream.getvalue().replace("\r\n", "\n").replace("\n", ending)

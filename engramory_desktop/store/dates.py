@@ -1,0 +1,69 @@
+"""The date of a companion's note, as people and agents spell it. One that could mean two days is not guessed."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from datetime import date
+
+from engramory_desktop.messages import Message, say
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH = r"(?<![a-z])(?P<name>" + "|".join(f"{name}|{name[:3]}" for name in _MONTHS) + r"|sept)\.?"
+_YEAR, _DAY = r"(?<!\d)(?P<year>\d{4})(?!\d)", r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?"
+_IN_PROSE = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_YEAR}(?P<mark>[-/])(?P<month>\d\d?)(?P=mark){_DAY}",
+        rf"{_YEAR} ?年 ?(?P<month>\d\d?) ?月 ?{_DAY}",
+        rf"{_MONTH} {_DAY},? {_YEAR}",
+        rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
+    )
+]
+# In prose these would more likely be a version or a number.
+_IN_A_FIELD = [
+    re.compile(rf"^{_YEAR}\.(?P<month>\d\d?)\.{_DAY}"),
+    re.compile(r"^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?!\d)"),
+]
+_YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}")
+_FOUR_DIGITS = re.compile(r"\d{4}")
+
+
+def stated_date(fields: Mapping[str, str], name: str, body: str) -> tuple[date | None, Message | None]:
+    """The `date` field, or without one the first date in the name, description or body. Also why a field gave none."""
+    if spelt := fields.get("date"):
+        found = field_date(spelt)
+        unread = say("Its date, {value}, is not one certain day. Write it as 2026-03-05.", value=spelt[:40])
+        return found, None if found else unread
+    texts = (name, fields.get("description", ""), body)
+    return next(filter(None, (_first(text, _IN_PROSE) for text in texts)), None), None
+
+
+def field_date(spelt: str) -> date | None:
+    if found := _YEAR_LAST.match(spelt):
+        first, second, year = map(int, found.groups())
+        readings = {_real(year, first, second), _real(year, second, first)} - {None}
+        return readings.pop() if len(readings) == 1 else None
+    return _first(spelt, _IN_PROSE + _IN_A_FIELD)
+
+
+def _first(text: str, patterns: list[re.Pattern[str]]) -> date | None:
+    if not _FOUR_DIGITS.search(text):
+        return None
+    text = unicodedata.normalize("NFKC", text)  # Full-width digits and marks.
+    firsts = [first for pattern in patterns if (first := next(_dates(text, pattern), None))]
+    return min(firsts)[1] if firsts else None
+
+
+def _dates(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, date]]:
+    for found in pattern.finditer(text):
+        name = found.groupdict().get("name", "")[:3].casefold()
+        month = sum(at for at, full in enumerate(_MONTHS, 1) if full[:3] == name) if name else int(found["month"])
+        if day := _real(int(found["year"]), month, int(found["day"])):
+            yield found.start(), day
+
+
+def _real(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None

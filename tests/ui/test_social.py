@@ -1,0 +1,66 @@
+from datetime import date, timedelta
+
+from tests.service.test_links import profile
+from tests.support.sandbox import write
+from tests.ui.looking import Qt, entries, groups, message_box, press, select, shown_dialog, texts
+
+
+def test_a_flip_in_the_tray_closes_memory_at_once_and_then_asks_about_hosts(sandbox, desktop, store, qtbot):
+    def gets_memory():
+        return "a.md" in sandbox.call("context.get", host="claude-code", sessionId="one")["text"]
+
+    for host in ("dsh", "claude-code", "codex"):
+        sandbox.run("engramory", "connect", host)
+    sandbox.call("session.message", host="claude-code", sessionId="one", text="")
+    entries(desktop.tray.menu)["Companion mode"].trigger()
+    desktop.refresh()
+    assert gets_memory()
+    entries(entries(desktop.tray.menu)["Memory access"].menu())["Social"].trigger()
+    assert not gets_memory()
+    qtbot.waitUntil(lambda: bool(shown_dialog("SocialDialog")))
+    dialog = shown_dialog("SocialDialog")
+    assert list(dialog.boxes) == ["claude-code", "codex"]
+    assert "loads it by itself: Claude Code." in texts(dialog)
+    assert "keep what they were given" in texts(dialog)
+    press(dialog, "Claude Code")
+    press(dialog, "Done")
+    assert gets_memory()
+
+
+def test_conversations_show_whose_they_are_and_one_can_be_marked(sandbox, window, qtbot):
+    sandbox.configure(companion=True, audience="social")
+    window.go_to_agents()
+    caller = {"host": "dsh", "sessionId": "one", "text": "private words"}
+    sandbox.call("session.message", **caller, source={"kind": "plugin:onebot"})
+    qtbot.waitUntil(lambda: "A message came from plugin:onebot." in texts(window))
+    assert "A guest's" in texts(window)
+    for answer, audience in (("Cancel", "guest"), ("Only I write here", "owner")):
+        press(window, "Only I write here…")
+        press(message_box(), answer)
+        assert sandbox.call("session.message", **caller) == {"audience": audience}
+    qtbot.waitUntil(lambda: "You marked it" in texts(window))
+    press(window, "Remove the mark")
+    assert sandbox.call("session.message", **caller) == {"audience": "guest"}
+
+
+def test_a_profile_that_comes_later_is_linked_and_gets_each_flip(sandbox, window, qtbot):
+    sandbox.run("engramory", "connect", "dsh")
+    file = profile(sandbox)
+    window.go_to_agents()
+    qtbot.waitUntil(lambda: "not linked" in texts(window))
+    press(window, "Link…")
+    qtbot.waitUntil(lambda: bool(shown_dialog("PlanDialog")))
+    assert "+maxLines = 120" in shown_dialog("PlanDialog").diff.toPlainText()
+    press(shown_dialog("PlanDialog"), "Link")
+    qtbot.waitUntil(lambda: "not linked" not in texts(window))
+    press(window, "Companion mode")
+    qtbot.waitUntil(lambda: "companion: true" in file.read_text())
+
+
+def test_plans_stand_soonest_first_and_those_due_are_marked(store, window, qtbot):
+    for name, when in (("w", "someday"), ("x", 4), ("y", 2), ("z", -1)):
+        day = when if name == "w" else date.today() + timedelta(when)
+        write(store / f"{name}.md", f"---\ntype: upcoming\ndate: {day}\n---\n")
+    qtbot.waitUntil(lambda: groups(window).get("Upcoming") == ["z", "y", "x", "w"])
+    marks = [select(window, name).data(Qt.ItemDataRole.AccessibleDescriptionRole) for name in "zyx"]
+    assert marks == ["not in the index past due", "not in the index due in 2 days", "not in the index"]
