@@ -3,12 +3,13 @@
 import contextlib
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from engramory_desktop.files.reading import CONFIG_LIMIT, read_whole
 from engramory_desktop.messages import UserError, cause, say
 
 LOCK_SECONDS = 5
+STAGED = ".engramory-"  # How the name of a file starts that is not yet in place.
 _ATTEMPTS = 5
 REMOVE = b"\0remove"  # Returned by a change, by identity, to have the file deleted.
 
@@ -18,9 +19,17 @@ def make_private_folder(path: str) -> None:
 
 
 def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable[[], bool] = lambda: True) -> bool:
-    """Write beside the file, then swap. `mode` is for a new file; an existing one keeps its own."""
-    folder, name = os.path.split(path)
-    staged = os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
+    with staging(path, data, mode) as staged:
+        if not only_if():
+            return False
+        os.replace(staged, path)
+        return True
+
+
+@contextlib.contextmanager
+def staging(path: str, data: bytes, mode: int) -> Iterator[str]:
+    """A file beside `path`, ready to take its place. `mode` is for a new file; an existing one keeps its own."""
+    staged = os.path.join(os.path.dirname(path), f"{STAGED}{os.urandom(6).hex()}.tmp")
     try:
         with open(staged, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as file:
             with contextlib.suppress(FileNotFoundError):
@@ -28,13 +37,21 @@ def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if not only_if():
-            return False
-        os.replace(staged, path)
-        return True
+        yield staged
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(staged)
+
+
+def locked(real: str, locks: str, seconds: float = LOCK_SECONDS) -> contextlib.AbstractContextManager[object]:
+    """Keeps the app's other threads and processes off this path. Entering raises TimeoutError after `seconds`."""
+    import hashlib
+
+    from filelock import FileLock
+
+    make_private_folder(locks)
+    name = hashlib.sha256(os.fsencode(os.path.normcase(real))).hexdigest()[:16]
+    return FileLock(os.path.join(locks, f"{name}.lock"), timeout=seconds, poll_interval=0.01)
 
 
 def update_file(
@@ -44,15 +61,9 @@ def update_file(
 
     A link stays a link and its target is written. Returns whether anything was written.
     """
-    import hashlib
-
-    from filelock import FileLock
-
     target = os.path.realpath(path)
-    lock = os.path.join(locks, hashlib.sha256(os.fsencode(target)).hexdigest()[:16] + ".lock")
     try:
-        make_private_folder(locks)
-        with FileLock(lock, timeout=LOCK_SECONDS):
+        with locked(target, locks):
             for _ in range(_ATTEMPTS):
                 before = _current(target, limit)
                 after = change(before)

@@ -15,7 +15,7 @@ FOLDER_DEPTH = 3
 ARCHIVE, TEMPLATES = "archive", "templates"
 
 # As Syncthing, Dropbox, Nextcloud, ownCloud, Seafile and Nutstore name them.
-_CONFLICT_COPY = re.compile(
+CONFLICT_COPY = re.compile(
     r"\.sync-conflict-\d|_conflict-\d{8}|NSConflict"
     r"|[(（][^()]*(?:conflicted copy|case conflict|SFConflict|冲突副本)[^()]*[)）]",
     re.IGNORECASE,
@@ -27,6 +27,8 @@ class Listing(NamedTuple):
     folders: tuple[str, ...]  # Every folder that was read, the store first.
     unreadable: tuple[str, ...]
     truncated: bool
+    conflicts: dict[str, os.stat_result]  # Sync tools' conflict copies, which are no notes.
+    links: tuple[str, ...]  # Those named as a note would be.
 
 
 def list_folder(folder: str) -> list[os.DirEntry[str]]:
@@ -40,6 +42,8 @@ def list_folder(folder: str) -> list[os.DirEntry[str]]:
 def list_store(root: str) -> Listing:
     """Every markdown file, the index and the archive included. Raises OSError if the store itself is unreadable."""
     files: dict[str, os.stat_result] = {}
+    conflicts: dict[str, os.stat_result] = {}
+    links: list[str] = []
     folders: list[str] = []
     unreadable: list[str] = []
     truncated = False
@@ -61,11 +65,15 @@ def list_store(root: str) -> Listing:
                 if entry.is_dir(follow_symlinks=False):
                     if _is_searched(entry.name, prefix) and not is_link(entry.stat(follow_symlinks=False)):
                         pending.append((entry.path, f"{prefix}{entry.name}/"))
-                elif _is_note_name(entry.name) and stat.S_ISREG((info := entry.stat(follow_symlinks=False)).st_mode):
-                    files[prefix + entry.name] = info
+                elif _is_markdown(entry.name):
+                    info = entry.stat(follow_symlinks=False)
+                    if stat.S_ISREG(info.st_mode):
+                        (conflicts if CONFLICT_COPY.search(entry.name) else files)[prefix + entry.name] = info
+                    elif is_link(info):
+                        links.append(prefix + entry.name)
             except OSError:  # Gone since the folder was read.
                 continue
-    return Listing(files, tuple(folders), tuple(unreadable), truncated or bool(pending))
+    return Listing(files, tuple(folders), tuple(unreadable), truncated or bool(pending), conflicts, tuple(links))
 
 
 def is_archived(file: str) -> bool:
@@ -81,6 +89,6 @@ def _is_searched(name: str, prefix: str) -> bool:
     return prefix.count("/") < FOLDER_DEPTH and name[0] != "." and (bool(prefix) or name.lower() != TEMPLATES)
 
 
-def _is_note_name(name: str) -> bool:
+def _is_markdown(name: str) -> bool:
     # macOS leaves a `._name` beside each file that it copies to a foreign file system.
-    return name[-3:].lower() == ".md" and not name.startswith("._") and not _CONFLICT_COPY.search(name)
+    return name[-3:].lower() == ".md" and not name.startswith("._")

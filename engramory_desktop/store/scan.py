@@ -3,9 +3,6 @@
 import os
 import posixpath
 import time
-import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import cache
 
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
 from engramory_desktop.files.reading import MIB, as_text, read_head
@@ -17,6 +14,7 @@ from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
+from engramory_desktop.store.resolving import resolved
 
 NOTE_HEAD = 64 * 1024
 # File times are coarse, so a file this fresh could change again without its stamp changing.
@@ -120,7 +118,7 @@ def _is_foreign(text: str) -> bool:
 def _with_pointers(notes: list[Note], pointers: list[Pointer], gauge: Index, place: Place) -> tuple[Note, ...]:
     first_line: dict[str, int] = {}
     heading_type: dict[str, str] = {}
-    for pointer, file in _resolve(pointers, notes, place):
+    for pointer, file in resolved(pointers, notes, place):
         first_line.setdefault(file, pointer.line)
         if pointer.heading_type:
             heading_type.setdefault(file, pointer.heading_type)
@@ -134,37 +132,3 @@ def _with_pointers(notes: list[Note], pointers: list[Pointer], gauge: Index, pla
         else note
         for note in notes
     )
-
-
-def _resolve(pointers: Iterable[Pointer], notes: list[Note], place: Place) -> Iterator[tuple[Pointer, str]]:
-    files = {note.file for note in notes}
-
-    @cache
-    def by_path() -> dict[str, str]:
-        return {_fold(note.file): note.file for note in notes}
-
-    @cache
-    def by_wikilink() -> dict[str, str]:
-        # Later entries win: a path over a bare file name over a `name`, and a shallow file over a deep one.
-        deepest_first = sorted(notes, key=lambda note: -note.file.count("/"))
-        names = {_fold(note.name): note.file for note in deepest_first}
-        names |= {_fold(posixpath.basename(note.file)[:-3]): note.file for note in deepest_first}
-        return names | {path[:-3]: file for path, file in by_path().items()}
-
-    for pointer in pointers:
-        file: str | None = pointer.target + ".md" if pointer.wiki else pointer.target
-        if file in files:
-            pass
-        elif pointer.wiki:
-            file = by_wikilink().get(_fold(pointer.target).removesuffix(".md"))
-        else:
-            file = pointer.file_in(place.path) or pointer.file_in(place.real)
-            if file and file not in files:  # Another spelling counts if the file system takes it.
-                other = by_path().get(_fold(file))
-                file = other if other and os.path.lexists(os.path.join(place.real, file)) else None
-        if file:
-            yield pointer, file
-
-
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

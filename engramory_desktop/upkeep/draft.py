@@ -1,0 +1,58 @@
+"""A store as it would be after some changes. Nothing is written until its edits are applied."""
+
+import posixpath
+
+from engramory_desktop.store.edits import FileEdit, read_file
+from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.note_types import CHINESE_NAMES
+from engramory_desktop.upkeep.index_text import IndexText
+
+
+class Draft:
+    def __init__(self, store: Store, chinese: bool = False) -> None:
+        """`chinese` is the user's language, which counts where the index's own headings show none."""
+        self.store, self.place = store, store.place
+        self.notes: dict[str, Note] = {note.file: note for note in (*store.notes, *store.archive)}
+        self._chinese = chinese
+        self._read: dict[str, bytes | None] = {}
+        self._written: dict[str, bytes | None] = {}
+        self._taken = {file.casefold() for file in (*self.notes, self.place.index_name)}
+
+    def read(self, file: str) -> bytes | None:
+        """Raises UserError for a link, and for a file that is unreadable or too large."""
+        if file not in self._read:
+            self._read[file] = read_file(self.place.real, file)
+        return self._written.get(file, self._read[file])
+
+    def write(self, file: str, data: bytes | None) -> None:
+        """None deletes. A caller that adds, moves or deletes a note also updates `notes`."""
+        self.read(file)
+        self._written[file] = data
+        self._taken.add(file.casefold())
+
+    def index(self) -> IndexText:
+        """A copy, which `write_index` puts back."""
+        return IndexText(self.read(self.place.index_name) or b"")
+
+    def write_index(self, index: IndexText) -> None:
+        self.write(self.place.index_name, index.data())
+
+    def is_chinese(self) -> bool:
+        headings = {title.lower() for _, _, title in self.index().headings()}
+        if headings.isdisjoint(CHINESE_NAMES) and headings.isdisjoint(CHINESE_NAMES.values()):
+            return self._chinese
+        return not headings.isdisjoint(CHINESE_NAMES.values())
+
+    def free_name(self, file: str) -> str:
+        """This name, or the first numbered one like it that no file has, in any letter case."""
+        (stem, ending), number = posixpath.splitext(file), 1
+        while file.casefold() in self._taken or self.read(file) is not None:
+            number += 1
+            file = f"{stem}-{number}{ending}"
+        return file
+
+    def edits(self) -> tuple[FileEdit, ...]:
+        """Text reaches its new place before it leaves the old: new files, changed ones, the index, then deletions."""
+        edits = (FileEdit(file, before, self._written.get(file, before)) for file, before in self._read.items())
+        index = self.place.index_name
+        return tuple(sorted(edits, key=lambda edit: (edit.after is None, edit.file == index, edit.before is not None)))

@@ -1,0 +1,97 @@
+"""An index, or an archive's list, as lines to edit. What is not touched stays byte for byte."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from engramory_desktop.files.writing import line_ending
+from engramory_desktop.store.note_types import CHINESE_NAMES, type_named
+from engramory_desktop.store.pointers import Pointer, find_pointers
+
+HOOK_LENGTH = 100
+_BOM = "\ufeff"
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_FENCE = re.compile(r" {0,3}(```|~~~)")
+_LINK = re.compile(r"\[\[[^\[\]]{1,300}\]\]|\[(?:[^\[\]\\]|\\.){0,500}\]\((?:[^()]|\([^()]*\)){1,1000}\)")
+
+
+class IndexText:
+    def __init__(self, data: bytes) -> None:
+        text = data.decode("utf-8", "surrogateescape")  # Bytes that are no UTF-8 survive the way back.
+        self._bom = _BOM * text.startswith(_BOM)
+        self.ending = line_ending(text)
+        self.lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text.removeprefix(_BOM))  # Each with its own ending.
+
+    def data(self) -> bytes:
+        return (self._bom + "".join(self.lines)).encode("utf-8", "surrogateescape")
+
+    def pointers(self) -> list[Pointer]:
+        """A pointer's `line` counts from 1, and all other positions here from 0."""
+        return find_pointers("".join(self.lines))
+
+    def headings(self) -> list[tuple[int, int, str]]:
+        """Position, level and title."""
+        found, fence = [], None
+        for at, line in enumerate(self.lines):
+            if mark := _FENCE.match(line):
+                fence = None if fence == mark[1] else fence or mark[1]
+            elif fence is None and (heading := _HEADING.match(line)):
+                found.append((at, len(heading[1]), heading[2].strip().rstrip("#").strip(" *_")))
+        return found
+
+    def insert(self, at: int, lines: Iterable[str]) -> None:
+        if at and not self.lines[at - 1].endswith("\n"):
+            self.lines[at - 1] += self.ending
+        self.lines[at:at] = [line.rstrip("\r\n") + self.ending for line in lines]
+
+    def add(self, line: str, kind: str, chinese: bool) -> int:
+        """At the end of its type's section, which is made if the index has others. Returns its position."""
+        headings = self.headings()
+        own = next((at for at, _, title in headings if type_named(title) == kind), None)
+        end = next((at for at, _, _ in headings if own is not None and at > own), len(self.lines))
+        while end and not self.lines[end - 1].strip():
+            end -= 1
+        lines = [line]
+        if own is None and kind in CHINESE_NAMES and (not end or any(type_named(title) for *_, title in headings)):
+            lines = [*[""] * bool(end), f"## {CHINESE_NAMES[kind] if chinese else kind}", line]
+        elif end and self.lines[end - 1].lstrip().startswith(("|", "<")):  # A table or HTML block would swallow it.
+            lines = ["", line]
+        self.insert(end, lines)
+        return end + len(lines) - 1
+
+    def take_out(self, pointers: Iterable[Pointer]) -> list[str]:
+        """Removes these pointers, and returns what went: a whole line, or from one with other pointers just the link."""
+        going, taken = set(pointers), list[str]()
+        shared = {pointer.line for pointer in self.pointers() if pointer not in going}
+        targets = {(pointer.target, pointer.wiki) for pointer in going}
+        for number in sorted({pointer.line for pointer in going}, reverse=True):
+            if number not in shared:
+                taken.append(self.lines.pop(number - 1).rstrip("\r\n"))
+                continue
+            line = self.lines[number - 1]
+            for link, pointer in reversed(links_in(line)):
+                if (pointer.target, pointer.wiki) in targets:
+                    taken.append(f"- {link[0]}")
+                    line = line[: link.start()] + line[link.end() :]
+            self.lines[number - 1] = line
+        return taken[::-1]
+
+
+def links_in(line: str) -> list[tuple[re.Match[str], Pointer]]:
+    """Where in a line its pointers stand. One written as a reference, `[text][name]`, is not found."""
+    return [(link, found[0]) for link in _LINK.finditer(line) if (found := find_pointers(link[0]))]
+
+
+def link_target(file: str) -> str:
+    return re.sub(r"[\x00-\x20%#()<>\[\]\\|:&?`*]", lambda mark: quote(mark[0], safe=""), file)
+
+
+def pointer_line(name: str, file: str, hook: str = "") -> str:
+    """One line with exactly one pointer, whatever the texts hold."""
+    hook = " ".join(hook.split())
+    hook = hook if len(hook) <= HOOK_LENGTH else hook[: HOOK_LENGTH - 1].rstrip() + "…"
+    return f"- [{_escaped(name) or _escaped(file)}]({link_target(file)})" + (f" — {_escaped(hook)}" if hook else "")
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\[\]\\`<]", r"\\\g<0>", " ".join(text.split()))
