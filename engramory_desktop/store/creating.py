@@ -1,4 +1,4 @@
-"""Making a store. Nothing that exists is overwritten."""
+"""Making a store, and keeping it out of git. Nothing that exists is overwritten."""
 
 import os
 
@@ -6,9 +6,10 @@ from engramory_desktop.files.paths import is_within, path_is_link
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.files.writing import line_ending, make_private_folder, update_file
 from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.store.git import git
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.note_types import BASIC_TYPES, CHINESE_NAMES, TYPES
-from engramory_desktop.store.projects import STORE_FOLDER
+from engramory_desktop.store.projects import STORE_FOLDER, up_to_git_root
 
 
 def create_store(place: Place, locks: str, chinese: bool, companion: bool) -> bool:
@@ -26,15 +27,41 @@ def create_store(place: Place, locks: str, chinese: bool, companion: bool) -> bo
 
 def prepare_project(project: str, locks: str) -> str:
     """Have git ignore the project's store, before there is anything in it to commit. Returns the store's path."""
-    store, ignore_file = os.path.join(project, STORE_FOLDER), os.path.join(project, ".gitignore")
+    store = os.path.join(project, STORE_FOLDER)
     if not os.path.isdir(project):
         raise UserError(say("{path} is not a folder.", path=project))
     if not is_within(os.path.realpath(store), os.path.realpath(project)):
         raise UserError(say("{path} is a link out of the project, so nothing was written there.", path=store))
-    if path_is_link(ignore_file):
-        raise UserError(say("{path} is a link, which git does not follow. Make it a plain file.", path=ignore_file))
-    update_file(ignore_file, _with_ignore_rule, locks, 0o666)
+    update_file(_ignore_file(project), _with_ignore_rule, locks, 0o666)
     return store
+
+
+def is_open_to_git(place: Place) -> bool:
+    """Whether this is a project's store that git does not ignore. Named on the command line, one is a `folder`."""
+    project, name = os.path.split(os.path.normpath(place.path))
+    if place.kind not in ("project", "folder") or name != STORE_FOLDER:
+        return False
+    if not os.path.exists(os.path.join(up_to_git_root(project)[-1], ".git")):
+        return False
+    # Asked of a file in it, since the store may ignore itself from within. Git does not look behind a link.
+    path = name if path_is_link(os.path.join(project, name)) else f"{name}/{place.index_name}"
+    done = git(project, "check-ignore", "--quiet", "--no-index", "--", path)
+    return done is not None and done.returncode == 1
+
+
+def ignore_store(place: Place, locks: str) -> None:
+    """The rule goes last, where it overrules any earlier one."""
+    if is_open_to_git(place):
+        store = os.path.normpath(place.path)
+        rule = STORE_FOLDER if os.path.islink(store) else f"{STORE_FOLDER}/"  # To git a link is no folder.
+        update_file(_ignore_file(os.path.dirname(store)), lambda data: _with_line(data or b"", rule), locks, 0o666)
+
+
+def _ignore_file(project: str) -> str:
+    path = os.path.join(project, ".gitignore")
+    if path_is_link(path):
+        raise UserError(say("{path} is a link, which git does not follow. Make it a plain file.", path=path))
+    return path
 
 
 def _with_ignore_rule(data: bytes | None) -> bytes | None:
@@ -43,5 +70,10 @@ def _with_ignore_rule(data: bytes | None) -> bytes | None:
     rules = [line.rstrip() for line in text.split("\n") if line.rstrip().lstrip("!").strip("/") == STORE_FOLDER]
     if rules and not rules[-1].startswith("!"):
         return None
+    return _with_line(data, f"{STORE_FOLDER}/")
+
+
+def _with_line(data: bytes, line: str) -> bytes:
+    text = as_text(data)
     ending = line_ending(text)
-    return data + f"{ending if text and not text.endswith(chr(10)) else ''}{STORE_FOLDER}/{ending}".encode()
+    return data + f"{ending if text and not text.endswith(chr(10)) else ''}{line}{ending}".encode()

@@ -1,0 +1,36 @@
+"""What the doctor reports, and what can be done about it."""
+
+import hashlib
+from typing import Literal, NamedTuple
+
+from engramory_desktop.messages import Message
+
+Severity = Literal["problem", "hint"]
+Fix = Literal[
+    "compact",
+    "restore",
+    "archive-line",
+    "add-pointer",
+    "drop-line",
+    "keep-both",
+    "keep-original",
+    "keep-copy",
+    "ignore",
+]
+
+
+class Finding(NamedTuple):
+    code: str
+    severity: Severity
+    file: str
+    message: Message
+    line: int | None = None
+    target: str | None = None  # What a pointer names; for a conflict copy, its original.
+    fixes: tuple[Fix, ...] = ()
+    detail: str = ""  # Tells apart those that agree in code, file and target. Not for display.
+
+    @property
+    def key(self) -> str:
+        """The same while lines shift. A hash, since it is kept after the note is forgotten."""
+        identity = "\0".join((self.code, self.file, self.target or "", self.detail))
+        return hashlib.sha256(identity.encode("utf-8", "surrogatepass")).hexdigest()[:32]
