@@ -1,0 +1,125 @@
+"""Moving notes and text within a store so that every link still leads where it did."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
+
+from engramory_desktop.messages import UserError
+from engramory_desktop.store.pointers import Pointer
+from engramory_desktop.store.resolving import resolved
+from engramory_desktop.upkeep.archive_lists import is_absolute, rooted
+from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.index_text import link_target
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
+# Code and escapes are matched only to be passed over. A named group is a target, without its anchor.
+_MARKUP = re.compile(
+    r"""^[ \t]*+(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^[ \t]*+\1|\Z)
+    | \\. | (`++).{1,1000}?(?<!`)\2(?!`)
+    | \[\[(?P<wiki>[^\[\]\n|\#\\]{1,300}+)[^\[\]\n]{0,300}+\]\](?!\()
+    | (?:\]\(|^[ ]{0,3}\[[^\[\]\n]{1,300}\]:)[ \t]*+<(?P<angled>[^<>\n\#]{1,1000})
+    | \]\([ \t]*+(?P<inline>(?:[^()\n\#]|\([^()\n]{0,300}\)){1,1000}?)(?=\#|[ ]?\)|[ ]["'])
+    | ^[ ]{0,3}\[[^\[\]\n]{1,300}\]:[ \t]*+(?P<defined>[^\s\#]{1,1000})""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def decoded(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def readable(draft: Draft, file: str) -> bytes | None:
+    try:
+        return draft.read(file)
+    except UserError:
+        return None
+
+
+def rebased(draft: Draft, text: str, source: str, target: str) -> str:
+    """Text from a file in the folder `source`, as it must read in one in `target`."""
+    changes = []
+    for span, pointer in _links(text) if source != target else ():
+        if not pointer.wiki and _is_relative_link(draft, pointer := rooted(pointer, source)):
+            changes.append((span, _address(pointer.target, target)))
+    return _changed(text, changes)
+
+
+def move_notes(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
+    """Returns the name that each got: the wanted one, or a free one if a different file has that."""
+    before = [*draft.notes.values()]
+    files = [draft.place.index_name, *draft.notes]
+    texts = {file: decoded(data) for file in files if (data := readable(draft, file)) and b"]" in data}
+    links = {
+        file: [(span, rooted(pointer, posixpath.dirname(file))) for span, pointer in _links(text)]
+        for file, text in texts.items()
+    }
+    pointers = {pointer for found in links.values() for _, pointer in found}
+    led = dict(resolved(pointers, before, draft.place))
+
+    def relinked(file: str, moved: Mapping[str, str], astray: Mapping[Pointer, str]) -> bytes:
+        folder, changes = posixpath.dirname(moved.get(file, file)), []
+        for span, pointer in links.get(file, ()):
+            if pointer.wiki:
+                changes += [(span, astray[pointer][:-3])] if pointer in astray else []
+            elif led.get(pointer) in moved:
+                changes.append((span, _address(moved[led[pointer]], folder)))
+            elif folder != posixpath.dirname(file) and _is_relative_link(draft, pointer):
+                changes.append((span, _address(pointer.target, folder)))
+        return encoded(_changed(texts[file], changes)) if changes else draft.read(file) or b""
+
+    moved: dict[str, str] = {}
+    for file, name in wanted.items():
+        # A twin is what an interrupted move leaves behind.
+        is_twin = name in draft.notes and readable(draft, name) in (draft.read(file), relinked(file, wanted, {}))
+        moved[file] = name if is_twin else draft.free_name(name)
+        draft.write(moved[file], draft.read(file))
+    for file, name in moved.items():
+        draft.notes[name] = draft.notes.pop(file)._replace(file=name)
+    meant = {pointer: moved.get(file, file) for pointer, file in led.items() if pointer.wiki}
+    now = dict(resolved(meant, [*draft.notes.values()], draft.place))
+    astray = {pointer: file for pointer, file in meant.items() if now.get(pointer) != file}
+    twins = set(moved.values())
+    for file in [file for file in texts if file not in twins]:
+        draft.write(moved.get(file, file), relinked(file, moved, astray))
+    for file in moved:
+        draft.write(file, None)
+    return moved
+
+
+def _links(text: str) -> Iterator[tuple[tuple[int, int], Pointer]]:
+    for found in _MARKUP.finditer(text):
+        if (group := found.lastgroup) is None:
+            continue
+        if group == "wiki":
+            yield found.span(group), Pointer(0, found[group].strip(), True, None)
+        elif not _URL.match(found[group]):
+            target = unquote(re.sub(r"\\([()_])", r"\1", found[group]), errors="surrogateescape")
+            yield found.span(group), Pointer(0, target.replace("\\", "/"), False, None)
+
+
+def _is_relative_link(draft: Draft, pointer: Pointer) -> bool:
+    """Prose such as `handlers[0](event)` has the shape of a link, and must stay as it is."""
+    if is_absolute(pointer.target):
+        return False
+    return pointer.target.lower().endswith(".md") or os.path.lexists(os.path.join(draft.place.real, pointer.target))
+
+
+def _address(file: str, folder: str) -> str:
+    down, up = file.split("/"), folder.split("/") if folder else []
+    while up and len(down) > 1 and up[0] == down[0]:
+        del up[0], down[0]
+    return link_target("../" * len(up) + "/".join(down))
+
+
+def _changed(text: str, changes: list[tuple[tuple[int, int], str]]) -> str:
+    parts, done = [], 0
+    for (start, end), new in changes:
+        parts += [text[done:start], new]
+        done = end
+    return "".join(parts) + text[done:]
