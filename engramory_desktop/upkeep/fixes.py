@@ -12,13 +12,13 @@ from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.pointers import find_pointers
 from engramory_desktop.upkeep.archive_lists import leads
+from engramory_desktop.upkeep.archiving import archive_dead_lines
 from engramory_desktop.upkeep.conflicts import Hunk, find_hunks, settled
 from engramory_desktop.upkeep.doctor_pointers import file_named
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.finding import Finding, Fix
 from engramory_desktop.upkeep.index_text import IndexText, pointer_line
 
-DEAD_LINES = f"{ARCHIVE}/dead-pointers.md"
 _NEED_A_CHOICE = ("compact", "keep-original", "keep-copy")
 
 
@@ -70,12 +70,8 @@ def _take_out_lines(draft: Draft, index: IndexText, repeated: Iterable[Finding],
 
 
 def _archive_lines(draft: Draft, lines: Iterable[str]) -> None:
-    heading = "# 从索引中移出的行\n\n" if draft.is_chinese() else "# Lines taken out of the index\n\n"
-    kept = IndexText(draft.read(DEAD_LINES) or heading.encode())
-    if new := _not_in(kept.lines, lines):
-        kept.insert(len(kept.lines), new)
-        draft.write(DEAD_LINES, kept.data())
-        _register(draft, DEAD_LINES)
+    if items := [[line.rstrip("\r\n")] for line in _not_in((), lines)]:
+        archive_dead_lines(draft, items)
 
 
 def _merge_markers(draft: Draft, index: IndexText) -> None:

@@ -8,7 +8,7 @@ from engramory_desktop.messages import UserError
 from engramory_desktop.store.creating import ignore_store
 from engramory_desktop.store.edits import apply_edits
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.fixes import DEAD_LINES, fix, safe_fix, sides
+from engramory_desktop.upkeep.fixes import fix, safe_fix, sides
 from tests.support.sandbox import lines, tree, write
 from tests.upkeep.test_doctor import COPY, LABELS, POINTER, examine, full_note, git, make, markers, needs_links, scan
 
@@ -24,11 +24,15 @@ def mend(store, choose=safe_fix, history=None):
     return {path.relative_to(store).as_posix(): data.decode() for path, data in tree(store).items()}
 
 
+def archived_lines(files):
+    return [line for line in files["archive/dead-pointers.md"].splitlines()[1:] if line]
+
+
 def test_a_dead_pointers_line_goes_to_the_archive(sandbox):
     store = make(sandbox, {"MEMORY.md": "- [b](b.md) — a fact\n" + POINTER + "- [[c]] and [a](a.md)\n"})
     files = mend(store)
     assert files["MEMORY.md"] == POINTER + "-  and [a](a.md)\n"
-    assert files[DEAD_LINES].endswith("- [b](b.md) — a fact\n- [[c]]\n")
+    assert archived_lines(files) == ["- [b](../b.md) — a fact", "- [[c]]"]
     assert examine(store) == []
 
 
@@ -70,7 +74,7 @@ def test_several_fixes_leave_each_others_lines_alone(sandbox):
     store = make(sandbox, {"MEMORY.md": POINTER * 2 + B + "- prose\n" + B + POINTER + C, "d.md": full_note(name="d")})
     files = mend(store)
     assert files["MEMORY.md"] == POINTER + "- prose\n- [d](d.md) — About it\n"
-    assert files[DEAD_LINES].endswith("\n\n" + B + C)
+    assert archived_lines(files) == ["- [b](../b.md)", "- [c](../c.md)"]
 
 
 def test_markers_in_the_index_give_way_to_both_sides(sandbox):
@@ -78,7 +82,7 @@ def test_markers_in_the_index_give_way_to_both_sides(sandbox):
     store = make(sandbox, {"MEMORY.md": index, "b.md": OURS, "c.md": OURS})
     files = mend(store)
     assert files["MEMORY.md"] == "# Index\n" + POINTER + B + C + "- end\n"
-    assert files[DEAD_LINES].endswith("\n\n- old fact\n")
+    assert archived_lines(files) == ["- old fact"]
     assert examine(store) == []
 
 
@@ -187,6 +191,7 @@ def test_safe_fixes_heal_a_store_and_lose_no_line(sandbox, plain, ours, theirs, 
     index = "".join(plain) + (markers("".join(ours), "".join(theirs)) if ours else "")
     store = make(sandbox, {"MEMORY.md": index, "b.md": OURS, "MEMORY" + COPY: "".join(copy) or None})
     mend(store)
-    text = "".join(mend(store).values())  # A merge can bring to light a dead pointer or a repeated line.
+    files = mend(store)  # A merge can bring to light a dead pointer or a repeated line.
+    text = "".join(files.values()).replace("](../", "](")  # In the archive a link is spelt from there.
     assert examine(store) == []
     assert [line for line in (*plain, *copy, *ours, *(theirs if ours else ())) if line not in text] == []
