@@ -10,7 +10,7 @@ from engramory_desktop.service.facade import Service
 from tests.support.sandbox import Sandbox
 
 OUTSIDE_STORES = os.environ.get("ENGRAMORY_TEST_STORES")
-collect_ignore = [] if OUTSIDE_STORES else ["store/test_outside_stores.py"]
+collect_ignore_glob = [] if OUTSIDE_STORES else ["*/test_outside_*.py"]
 
 settings.register_profile(
     "seeded",

@@ -2,6 +2,7 @@
 
 python -m tests.screenshots            the pictures of the README, into docs/images
 python -m tests.screenshots FOLDER     every page, in light and dark, English and Chinese
+python -m tests.screenshots FOLDER dark-zh     only these looks
 """
 
 import sys
@@ -64,7 +65,9 @@ def tour(dark, language, destination):
             shoot("store")
             screen.press(window, "space")
             shoot("preview")
-            screen.press(window, "Escape", "ctrl+comma")
+            screen.press(window, "Escape")
+            upkeep_tour(screen, window, shop, shoot)
+            screen.press(window, "ctrl+comma")
             shoot("settings")
             screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
             shoot("settings-end")
@@ -87,7 +90,23 @@ def tour(dark, language, destination):
             shoot("tray", "root", "-crop", "520x380+760+0", "-fill", "#5d6785", "-draw", "color 0,0 floodfill")
 
 
-def main(folder=None):
+def upkeep_tour(screen, window, shop, shoot):
+    index = (shop / "MEMORY.md").read_text("utf-8")
+    write(shop / "MEMORY.md", "- [Old host](old-host.md)\n" + index.split("\n", 2)[2])
+    time.sleep(11)
+    screen.do("windowsize", window, 800, 540)
+    shoot("small")
+    screen.do("windowsize", window, 1000, 680)
+    screen.press(window, "ctrl+Tab")
+    shoot("health")
+    screen.press(window, "ctrl+Tab", "Down", "Home")
+    shoot("history")
+    screen.press(window, "ctrl+2", "ctrl+k")
+    shoot("compact", "root")
+    screen.do("key", "Escape")
+
+
+def main(folder=None, *looks):
     images = Path(folder or ROOT / "docs" / "images")
     images.mkdir(parents=True, exist_ok=True)
 
@@ -95,7 +114,8 @@ def main(folder=None):
         return images / f"{name}.png" if folder else name in README and images / f"{README[name]}.png"
 
     for dark, language in product((False, True), ("en", "zh")):
-        tour(dark, language, destination)
+        if not looks or f"{'dark' if dark else 'light'}-{language}" in looks:
+            tour(dark, language, destination)
 
 
 if __name__ == "__main__":

@@ -3,19 +3,17 @@
 import json
 from datetime import datetime
 
-from rich.console import Console
-from rich.text import Text
-
+from engramory_desktop.cli.basics import print_diff
 from engramory_desktop.cli.report import printable
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.service.connections import RULES, HostStatus, Plan
+from engramory_desktop.service.connections import RULES, HostStatus
 from engramory_desktop.service.facade import Service
 
 
 def connect(service: Service, host: str, file: str | None, *, reader: bool | None, share: bool, dry_run: bool) -> None:
     connections, settings = service.connections, service.settings_file
     plan = connections.plan(host, file, connects=True)
-    _show(plan)
+    print_diff(plan.diff() or f"{plan.change.path} needs no change.")
     for problem in plan.linking.skipped:
         print(f"A profile is not linked. {printable(str(problem))}")
     if dry_run:
@@ -78,9 +76,3 @@ def _host_json(host: HostStatus) -> dict[str, object]:
     called = host.last_call and datetime.fromtimestamp(host.last_call).astimezone().isoformat(timespec="seconds")
     fields = {"name": host.name, "found": host.found, "connected": host.connected, "reader": host.reader}
     return fields | {"lastCall": called, "needsRepair": host.outdated, "todo": host.todo and str(host.todo)}
-
-
-def _show(plan: Plan) -> None:
-    console = Console(soft_wrap=True, highlight=False)
-    for line in plan.diff().splitlines() or [f"{plan.change.path} needs no change."]:
-        console.print(Text(printable(line.expandtabs(4)), {"+": "green", "-": "red"}.get(line[0], "")))

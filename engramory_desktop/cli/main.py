@@ -10,7 +10,8 @@ import typer
 from rich.console import Console
 
 from engramory_desktop import __version__
-from engramory_desktop.cli import agents, report, serving
+from engramory_desktop.cli import agents, report, serving, upkeep
+from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.connections import RULES
@@ -23,16 +24,12 @@ USAGE, UNREADABLE = 64, 66
 _CHECK_STATUS = {"ok": 0, "warn": 1, "over": 2}
 
 
-def _examples(*lines: str) -> str:
-    return "\b\nExamples:\n" + "\n".join(f"  engramory {line}" for line in lines)
-
-
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog=_examples("status", "connect claude-code", "check .engramory-memory/MEMORY.md", "init ."),
+    epilog=examples("status", "connect claude-code", "check .engramory-memory/MEMORY.md", "init ."),
 )
 
 
@@ -46,18 +43,18 @@ def overview(
         raise typer.Exit
 
 
-@app.command(epilog=_examples("serve"))
+@app.command(epilog=examples("serve"))
 def serve() -> None:
     """Watch the stores and serve the guard socket, with no tray."""
     if not serving.serve(Service(os.environ)):
-        _warn(ALREADY_RUNNING)
+        warn(ALREADY_RUNNING)
         raise typer.Exit(1)
 
 
-@app.command(epilog=_examples("status", "status ~/notes/memory --json"))
+@app.command(epilog=examples("status", "status ~/notes/memory --json"))
 def status(
     stores: Annotated[list[str] | None, typer.Argument(metavar="[STORE]...", help="Only these folders.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     everything: Annotated[bool, typer.Option("--all", help="Include hidden stores.")] = False,
 ) -> None:
     """Show the gauges and notes of every known store."""
@@ -65,11 +62,11 @@ def status(
     survey, running = service.survey(stores or ()), service.is_running()
     shown = report.within_name_bound([store for store in survey.stores if everything or not store.place.hidden])
     for notice in survey.notices:
-        _warn(notice)
+        warn(notice)
     if as_json:
         for store in shown:
             if not store.place.usable:
-                _warn(f"{store.place.path}: {store.problem}")
+                warn(f"{store.place.path}: {store.problem}")
         listed = [report.store_json(store) for store in shown if store.place.usable]
         print(json.dumps({"running": running, "socket": service.folders.socket, "stores": listed}, indent=2))
     else:
@@ -83,22 +80,22 @@ def status(
             print(f"Hidden stores: {hidden}. --all shows them.")
         print(f"The app is running, on {service.folders.socket}." if running else "The app is not running.")
     if unread := [store for store in shown if stores and store.identity is None]:
-        _warn(f"{unread[0].place.path}: {unread[0].problem}")
+        warn(f"{unread[0].place.path}: {unread[0].problem}")
         raise typer.Exit(UNREADABLE)
 
 
-@app.command(epilog=_examples("check ~/.dsh/.engramory-memory/MEMORY.md"))
+@app.command(epilog=examples("check ~/.dsh/.engramory-memory/MEMORY.md"))
 def check(index: Annotated[str, typer.Argument(metavar="INDEX", help="An index file.")]) -> None:
     """Measure one index against its cap.
 
     Exits 0 within limits, 1 near the cap, 2 over it, 64 on wrong usage, 66 if it cannot be read.
     """
-    service = _service()
+    service = open_service()
     try:
         gauge, cap = service.measure(index)
     except OSError as error:
         inside = os.path.join(index, service.command_settings().index_name)
-        _warn(f"Cannot read {index}: {cause(error)}." + (f" Did you mean {inside}?" if os.path.isdir(index) else ""))
+        warn(f"Cannot read {index}: {cause(error)}." + (f" Did you mean {inside}?" if os.path.isdir(index) else ""))
         raise typer.Exit(UNREADABLE) from None
     line = f"{gauge.state.upper()}: {report.figures(gauge.size, cap)}."
     if gauge.cut_line:
@@ -107,16 +104,16 @@ def check(index: Annotated[str, typer.Argument(metavar="INDEX", help="An index f
     raise typer.Exit(_CHECK_STATUS[gauge.state])
 
 
-@app.command(epilog=_examples("init", "init ~/src/shop-api"))
+@app.command(epilog=examples("init", "init ~/src/shop-api"))
 def init(
     project: Annotated[str | None, typer.Argument(metavar="[PROJECT]", help="A project's folder.")] = None,
 ) -> None:
     """Make the global store, or a project's, which is then git-ignored."""
-    place, made = _service().create_store(project, system_language(os.environ))
+    place, made = open_service().create_store(project, system_language(os.environ))
     print(f"Created {place.index_path}" if made else f"{place.index_path} exists already, and was left as it is.")
 
 
-@app.command(epilog=_examples("context", "context --cwd ~/src/shop-api --host claude-code"))
+@app.command(epilog=examples("context", "context --cwd ~/src/shop-api --host claude-code"))
 def context(
     cwd: Annotated[str, typer.Option(metavar="DIR", help="The conversation's directory.")] = ".",
     host: Annotated[str, typer.Option("--host", metavar="HOST", help="The agent's host.")] = "dsh",
@@ -124,14 +121,14 @@ def context(
     """Print what the owner's agent would be given of its memory."""
     if not os.path.isdir(os.path.expanduser(cwd)):
         raise UserError(say("{path} is not a folder.", path=cwd))
-    print(_service().owner_context(cwd, host))
+    print(open_service().owner_context(cwd, host))
 
 
 Host = Annotated[str, typer.Argument(metavar="HOST", help=f"{', '.join(TITLES)}, or {RULES} with --file.")]
 RulesFile = Annotated[str | None, typer.Option("--file", metavar="FILE", help="A rules file, such as AGENTS.md.")]
 
 
-@app.command(epilog=_examples("connect claude-code", "connect codex --reader", "connect rules --file AGENTS.md"))
+@app.command(epilog=examples("connect claude-code", "connect codex --reader", "connect rules --file AGENTS.md"))
 def connect(
     host: Host,
     file: RulesFile = None,
@@ -146,19 +143,19 @@ def connect(
     """Give an agent its memory and the guard, or repair its wiring."""
     if reader and host == RULES:
         raise typer.BadParameter("a rules file cannot make an agent a reader.")
-    agents.connect(_service(), host, _rules_file(host, file), reader=reader, share=share, dry_run=dry_run)
+    agents.connect(open_service(), host, _rules_file(host, file), reader=reader, share=share, dry_run=dry_run)
 
 
-@app.command(epilog=_examples("disconnect codex", "disconnect rules --file AGENTS.md"))
+@app.command(epilog=examples("disconnect codex", "disconnect rules --file AGENTS.md"))
 def disconnect(host: Host, file: RulesFile = None) -> None:
     """Take out what `connect` put in, and nothing else."""
-    agents.disconnect(_service(), host, _rules_file(host, file))
+    agents.disconnect(open_service(), host, _rules_file(host, file))
 
 
-@app.command(epilog=_examples("hosts", "hosts --json"))
-def hosts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+@app.command(epilog=examples("hosts", "hosts --json"))
+def hosts(as_json: AsJson = False) -> None:
     """Show which agent hosts are found and connected."""
-    agents.list_hosts(_service(), as_json)
+    agents.list_hosts(open_service(), as_json)
 
 
 def _rules_file(host: str, file: str | None) -> str | None:
@@ -169,6 +166,9 @@ def _rules_file(host: str, file: str | None) -> str | None:
     return file and absolute(file)
 
 
+app.add_typer(upkeep.commands)
+
+
 def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -176,23 +176,12 @@ def main() -> int:
     try:
         return int(app(prog_name="engramory", standalone_mode=False) or 0)
     except typer.TyperException as error:  # Its own status, 2, would read as "over the cap".
-        _warn(f"{error.format_message()} See `engramory --help`.")
+        warn(f"{error.format_message()} See `engramory --help`.")
         return USAGE
     except typer.Abort:
         return 130
     except UserError as error:
-        _warn(error)
+        warn(error)
     except OSError as error:
-        _warn(f"{error.filename}: {cause(error)}" if error.filename else cause(error))
+        warn(f"{error.filename}: {cause(error)}" if error.filename else cause(error))
     return 1
-
-
-def _service() -> Service:
-    service = Service(os.environ)
-    for complaint in service.command_settings().complaints:
-        _warn(complaint)
-    return service
-
-
-def _warn(problem: object) -> None:
-    print(f"engramory: {report.printable(str(problem))}", file=sys.stderr)

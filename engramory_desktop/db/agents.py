@@ -5,13 +5,12 @@ import os
 import time
 from typing import Any, NamedTuple
 
-from engramory_desktop.db.database import Database
+from engramory_desktop.db.database import Database, blob, unblob
 
 KEPT_PROJECTS = 200
 KEPT_DENIALS = 50
 CALL_PRECISION_SECONDS = 30  # Calls are far more frequent than anyone needs to know, and each write waits for the disk.
 
-# Columns that hold a path or a caller's own word are BLOBs, since neither need be valid Unicode.
 _FORMAT_1 = (
     "CREATE TABLE projects (path BLOB PRIMARY KEY, seen REAL NOT NULL)",
     "CREATE TABLE hosts (name BLOB PRIMARY KEY, last_call REAL NOT NULL)",
@@ -39,14 +38,6 @@ class Wired(NamedTuple):
     host: str
     written: float
     receipt: dict[str, Any]  # What taking our part out of the file needs to know of how the file was.
-
-
-def blob(text: str | None) -> bytes | None:
-    return None if text is None else text.encode("utf-8", "surrogatepass")
-
-
-def unblob(data: bytes) -> str:
-    return data.decode("utf-8", "surrogatepass")
 
 
 class AgentRecords:

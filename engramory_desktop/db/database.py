@@ -3,16 +3,22 @@
 import contextlib
 import os
 import sqlite3
+import threading
+import time
 from collections.abc import Iterator, Sequence
 
-from engramory_desktop.files.writing import make_private_folder
+from engramory_desktop.files.paths import Identity, identity
+from engramory_desktop.files.writing import locked, make_private_folder
 
 BUSY_SECONDS = 1
 # What can go wrong with a database: locked, damaged, from a newer release, or on a full or read-only disk.
 UNUSABLE = (sqlite3.Error, OSError)
+_SET_ASIDE = ".damaged-"
 
 
 class Database:
+    """For small records on the way of an agent's call: each use has a connection of its own."""
+
     def __init__(self, path: str, migrations: Sequence[Sequence[str]]) -> None:
         """`migrations[n]` holds the statements that turn format n into n + 1; `PRAGMA user_version` is the format."""
         self.path = path
@@ -24,7 +30,7 @@ class Database:
 
     def reading(self) -> contextlib.AbstractContextManager[sqlite3.Connection | None]:
         """Reading makes no file, and takes no write lock."""
-        return self._connect() if os.path.exists(self.path) else contextlib.nullcontext()
+        return self._using() if os.path.exists(self.path) else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -32,18 +38,42 @@ class Database:
             make_private_folder(os.path.dirname(self.path))
             with contextlib.suppress(FileExistsError):
                 os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-        with self._connect() as db, db:
-            db.execute("PRAGMA secure_delete = ON")
+        with self._using() as db, db:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
+    def close(self) -> None:
+        """It opens again when it is next used."""
+
+    def _connection(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+        return contextlib.closing(self._connect(BUSY_SECONDS))
+
+    def _connect(self, patience: float) -> sqlite3.Connection:
+        db = sqlite3.connect(self.path, timeout=patience, isolation_level=None, check_same_thread=False)
+        db.row_factory = sqlite3.Row
+        return db
+
     @contextlib.contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        with contextlib.closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
-            db.row_factory = sqlite3.Row
-            if _format(db) != len(self._migrations):
-                self._migrate(db)
-            yield db
+    def _using(self) -> Iterator[sqlite3.Connection]:
+        opened = identity(self.path)
+        try:
+            with self._connection() as db:
+                db.execute("PRAGMA secure_delete = ON")
+                if _format(db) != len(self._migrations):
+                    self._migrate(db)
+                yield db
+        except sqlite3.DatabaseError as error:
+            is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+            if is_damaged and identity(self.path) == opened:  # Unless another process has seen to it.
+                self.close()
+                self._put_aside()
+            raise
+
+    def _put_aside(self) -> None:
+        aside = f"{self.path}{_SET_ASIDE}{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}"
+        for ending in ("-wal", "-shm", "-journal", ""):
+            with contextlib.suppress(FileNotFoundError):
+                os.rename(self.path + ending, aside + ending)
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         with db:
@@ -55,6 +85,77 @@ class Database:
                 for statement in statements:
                     db.execute(statement)
             db.execute(f"PRAGMA user_version = {len(self._migrations)}")
+
+
+class BusyDatabase(Database):
+    """For much writing: it stays open, with a write-ahead log, so that a commit does not wait for the disk.
+
+    A commit outlives a kill. To outlive a power cut as well, it takes `settle`.
+    """
+
+    PATIENCE = 10
+
+    def __init__(self, path: str, migrations: Sequence[Sequence[str]]) -> None:
+        super().__init__(path, migrations)
+        self._lock = threading.RLock()
+        self._open: tuple[Identity | None, sqlite3.Connection] | None = None
+
+    def __del__(self) -> None:
+        self.close()
+
+    def settle(self) -> bool:
+        """Moves the log into the file and empties it. False if another process was in the way."""
+        return not any(row[0] for row in self.rows("PRAGMA wal_checkpoint(TRUNCATE)"))
+
+    def scrub(self) -> None:
+        """Leaves no deleted text in a free page or the log."""
+        self.rows("VACUUM")
+        if not self.settle():
+            raise sqlite3.OperationalError("database is locked")
+
+    def close(self) -> None:
+        with self._lock:
+            if self._open:
+                self._open[1].close()
+            self._open = None
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            if self._open is None or self._open[0] != identity(self.path):
+                self.close()
+                self._open = identity(self.path), self._connect(self.PATIENCE)
+                try:
+                    self._prepare(self._open[1])
+                except sqlite3.Error:
+                    self.close()
+                    raise
+            yield self._open[1]
+
+    def _prepare(self, db: sqlite3.Connection) -> None:
+        if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+            # SQLite does not wait for others on this one step, so they take turns.
+            with locked(self.path, os.path.join(os.path.dirname(self.path), "locks")):
+                db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+                db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+
+
+def set_aside_in(folder: str) -> list[str]:
+    """The damaged databases that have been replaced."""
+    with contextlib.suppress(OSError):
+        found = (file for file in os.listdir(folder) if _SET_ASIDE in file and file[-1].isdigit())
+        return sorted(os.path.join(folder, file) for file in found)
+    return []
+
+
+def blob(text: str | None) -> bytes | None:
+    """For a column that holds a path or a caller's own word, since neither need be valid Unicode."""
+    return None if text is None else text.encode("utf-8", "surrogatepass")
+
+
+def unblob(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
 
 
 def _format(db: sqlite3.Connection) -> int:

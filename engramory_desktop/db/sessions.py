@@ -1,13 +1,14 @@
 """Conversations: who wrote in each, and what a host with hooks was given. No message's text is kept."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from engramory_desktop.db.agents import CALL_PRECISION_SECONDS, blob, unblob
-from engramory_desktop.db.database import Database
+from engramory_desktop.db.agents import CALL_PRECISION_SECONDS
+from engramory_desktop.db.database import Database, blob, set_aside_in, unblob
 
 DELIVERY_SECONDS = 30 * 24 * 3600
 _LONGEST_MODEL = 1024
@@ -71,13 +72,27 @@ class Sessions:
                 return []
             return [record for (key,) in db.execute(query, (count,)).fetchall() if (record := _record(db, unblob(key)))]
 
+    def has_lost_records(self) -> bool:
+        return bool(
+            [
+                path
+                for path in set_aside_in(os.path.dirname(self._database.path))
+                if path.startswith(self._database.path)
+            ]
+        )
+
+    def forget_deliveries(self) -> None:
+        """They hold index lines. Each running conversation is then given its memory whole again."""
+        if self._database.rows("SELECT 1 FROM deliveries LIMIT 1"):
+            with self._database.writing() as db:
+                db.execute("DELETE FROM deliveries")
+
     def set_marked(self, session_id: str, marked: bool) -> None:
         with self._database.writing() as db:
             db.execute("UPDATE sessions SET marked = ? WHERE id = ?", (marked, blob(session_id)))
 
     def end_turn(self, session: Session) -> None:
         with self._database.writing() as db:
-            _open(db, session)
             db.execute("UPDATE sessions SET turn_ended = ? WHERE id = ?", (time.time(), blob(session.id)))
 
     def deliver(self, session_id: str, step: Callable[[dict[str, Any]], tuple[dict[str, Any], str]]) -> str:

@@ -8,7 +8,7 @@ from engramory_desktop.hosts.arguments import Arguments
 
 Payload = Mapping[str, object]
 # `start`: the conversation holds no memory, and can be given it now. `lost`: the same, but not in this reply.
-Moment = Literal["start", "lost", "prompt", "before tool", "after tool", "turn end", "other"]
+Moment = Literal["start", "lost", "prompt", "before tool", "after tool", "after shell", "turn end", "other"]
 
 
 class Protocol(NamedTuple):
@@ -28,6 +28,8 @@ def usual_moment(payload: Payload) -> Moment | None:
         return "before tool"
     if event == "UserPromptSubmit":
         return "prompt"
+    if event == "PostToolUse" and payload.get("tool_name") == "Bash":
+        return "after shell"
     if event == "Stop":
         return "turn end"
     return "other" if event in ("PostToolUse", "SessionEnd", "SubagentStop", "PreCompact", "Notification") else None

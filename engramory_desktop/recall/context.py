@@ -41,6 +41,16 @@ def path_section(place: Place, phrases: Phrases) -> Section:
     return Section(f"## {title}: {place.index_path}")
 
 
+def overflow(place: Place, phrases: Phrases) -> str:
+    """Empty unless the index is over its cap."""
+    try:
+        gauge = read_index(place.index_path, place.cap).gauge
+    except OSError:
+        return ""
+    words = {"path": place.index_path, "excess": place.cap.excess(gauge.size), "line": gauge.cut_line}
+    return phrases.over.format_map(words) if gauge.cut_line else ""
+
+
 def index_section(place: Place, phrases: Phrases) -> Section:
     section = path_section(place, phrases)
     try:

@@ -17,6 +17,7 @@ class Phrases(NamedTuple):
     empty: str
     not_loaded: str
     cut: str
+    over: str
     calendar: str
     today: str
     due: str
@@ -53,6 +54,7 @@ ENGLISH = Phrases(
     not_loaded="(not loaded: it is a link, or cannot be read)",
     cut="[Cut before line {line}: the index is over its cap ({excess}), and the rest is not shown. "
     "Compact it: move prose into notes, merge twins, archive cold notes.]",
+    over="The memory index {path} is over its cap ({excess}), so it is not loaded from line {line} on. Compact it.",
     calendar="Calendar",
     today="Today is {day}.",
     due="Due {day}: {what}",
@@ -94,6 +96,7 @@ CHINESE = Phrases(
     not_loaded="（未加载：它是链接，或无法读取）",
     cut="[从第 {line} 行起被截断：索引已超出上限（{excess}），其余内容没有显示。"
     "请整理：把长段文字移进笔记，合并重复的笔记，归档冷门笔记。]",
+    over="记忆索引 {path} 已超出上限（{excess}），从第 {line} 行起不会被加载。请整理它。",
     calendar="日历",
     today="今天是 {day}。",
     due="{day} 到期：{what}",

@@ -5,10 +5,14 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engramory_desktop.db.losses import Loss
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import Message, say
+from engramory_desktop.service.keeper import Kept
+from engramory_desktop.service.loss_watch import describe
 from engramory_desktop.store.model import Store
 
+_MOST_AT_ONCE = 3
 STUCK_SECONDS = 120
 QUIET_SECONDS = 600  # An index that hovers around its cap is announced once in this time.
 
@@ -24,6 +28,7 @@ class Alerts:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._before: dict[str, Store] = {}
+        self._lost: set[Loss] = set()
         self._announced: dict[str, float] = {}
         self._denied: dict[str, float | None] = {}  # By index: since when, or None once that was announced.
 
@@ -33,8 +38,21 @@ class Alerts:
     def passed(self, index: str) -> None:
         self._denied.pop(index, None)
 
-    def due(self, stores: Sequence[Store]) -> list[Alert]:
-        return self._crossings(stores) + self._stuck_writes(stores)
+    def due(self, stores: Sequence[Store], kept: Kept) -> list[Alert]:
+        return self._crossings(stores) + self._stuck_writes(stores) + self._losses(stores, kept)
+
+    def _losses(self, stores: Sequence[Store], kept: Kept) -> list[Alert]:
+        shown = (store.place for store in stores if not store.place.hidden)
+        new = [(place, loss) for place in shown for loss in kept.of(place).losses if loss not in self._lost]
+        self._lost.update(loss for _, loss in new[:_MOST_AT_ONCE])  # The rest come at the next turn.
+        return [
+            Alert(
+                say("{name} seems to have lost memory", name=place.label),
+                say("{what} Undo is in the window and the tray's menu.", what=describe(loss)),
+                place.path,
+            )
+            for place, loss in new[:_MOST_AT_ONCE]
+        ]
 
     def _crossings(self, stores: Sequence[Store]) -> list[Alert]:
         now, crossed = self._clock(), []

@@ -20,6 +20,7 @@ class Decision(NamedTuple):
     index_file: str | None = None  # The index whose cap denied the write, or that the allowed write changes.
     path: str | None = None  # What a denied write was aimed at.
     exemptible: bool = False  # It was taken for an index only because of its name.
+    notes: tuple[str, ...] = ()  # The markdown files that an allowed call writes.
 
 
 class Target(NamedTuple):

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from engramory_desktop.audience import standing
 from engramory_desktop.audience.speakers import GUESTS, Speaker, speaker_of, stamped
 from engramory_desktop.audience.standing import Standing
-from engramory_desktop.db.agents import blob
-from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.db.database import UNUSABLE, blob
 from engramory_desktop.db.sessions import Record, Session, Sessions
 from engramory_desktop.files.writing import make_private_folder
 from engramory_desktop.service.calls import Caller
@@ -100,6 +99,8 @@ class Conversations:
             if session.fork_of and self._is_closed(session.fork_of):
                 self._close(session.id)
             known = self._sessions.find(session.id) if may_skip else None
+            if may_skip and known is None and self._sessions.has_lost_records():  # A guest may have written before.
+                self._sessions.open(session, lambda _: [Speaker(session.host, "earlier")])
             if not (known and self._sessions.is_current(known, speakers(known))):
                 self._sessions.open(session, speakers)
         except UNUSABLE:

@@ -15,11 +15,13 @@ from engramory_desktop.service.connections import Agents
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.hook import answer_hook
 from engramory_desktop.service.instance import LAUNCH_METHOD
+from engramory_desktop.service.keeper import Keeper, Kept
 from engramory_desktop.service.methods import public_methods
 from engramory_desktop.service.monitor import Monitor, Survey
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Store
+from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.wire.listener import listen
 from engramory_desktop.wire.server import Server
 
@@ -33,6 +35,7 @@ class Snapshot(NamedTuple):
     complete: bool = False
     guard_problem: Message | None = None
     agents: Agents = Agents()
+    kept: Kept = Kept()
 
 
 class Face(Protocol):
@@ -51,7 +54,11 @@ class Daemon:
         self._service = service
         self._face = face
         self._alerts = Alerts(clock)
-        self._monitor = Monitor(service.settings_file, self._find, service.workers, self._on_turn)
+        self._keeper = Keeper(service.upkeep, lambda: self._monitor.wake())
+        self._monitor: Monitor = Monitor(
+            service.settings_file, self._find, service.workers, self._on_turn, self._keeper.saw
+        )
+        self._history_was_on = True
         self._server: Server | None = None
         self._guard_problem: Message | None = None
         self._agents = Agents()
@@ -66,21 +73,25 @@ class Daemon:
             make_private_folder(self._service.folders.config)
         self._keep_listening()
         self.snapshot = self.snapshot._replace(guard_problem=self._guard_problem)
+        self._keeper.start()
         self._monitor.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._monitor.stop()
+        self._keeper.stop()
         if self._server:
             self._server.close()
 
     def look_again(self) -> None:
         self._monitor.look_again()
+        self._keeper.look_again()
 
     def _find(self, settings: Settings) -> Found:
         self._service.workers.submit("agents", self._look_at_agents)
         found = self._service.found = self._service.catalog.find(settings)
-        return found
+        notices = self._service.damage_notices()
+        return self._keeper.with_absent(found._replace(notices=(*found.notices, *notices)), settings)
 
     def _keep_listening(self) -> None:
         """Also after the socket's file was deleted, or what stood in its way has gone."""
@@ -126,11 +137,17 @@ class Daemon:
     def _on_turn(self, survey: Survey) -> None:
         self._keep_listening()
         settings = self._service.settings_file.current()
-        notices = settings.complaints + survey.notices + self._agents.link_problems
-        snapshot = Snapshot(settings, survey.stores, notices, survey.complete, self._guard_problem, self._agents)
+        for store in survey.stores if settings.history_enabled and not self._history_was_on else ():
+            self._keeper.saw(store.place)
+        kept, self._history_was_on = self._keeper.kept, settings.history_enabled
+        stores = tuple(
+            store._replace(problem=OFFLINE) if kept.of(store.place).offline else store for store in survey.stores
+        )
+        notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices
+        snapshot = Snapshot(settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept)
         if snapshot != self.snapshot:
             self.snapshot = snapshot
             self._face.show_snapshot(snapshot)
-        for alert in self._alerts.due(survey.stores):
+        for alert in self._alerts.due(stores, kept):
             if settings.notifications:
                 self._face.show_alert(alert)

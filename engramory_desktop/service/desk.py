@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from engramory_desktop.db.agents import CALL_PRECISION_SECONDS, AgentRecords, Denial
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.sessions import Session, Sessions
 from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.service.authors import announce
 from engramory_desktop.service.calls import Caller, Decision
 from engramory_desktop.service.conversations import Conversations
 from engramory_desktop.service.gate import Gate
@@ -66,12 +67,14 @@ class Desk:
 
     def check(self, caller: Caller, tool: object, arguments: object) -> Decision:
         self.meet(caller)
-        self.settings()
+        settings = self.settings()
         decision = self.gate.check(caller, tool, arguments)
         if decision.reason:
             summary = decision.reason.partition("\n")[0].partition(". ")[0].removesuffix(".") + "."
             denial = Denial(time.time(), caller.host, summary, decision.path, decision.exemptible)
             self._try(partial(self.records.add_denial, denial))
+        elif decision.notes and settings.history_enabled:
+            self._try(partial(announce, self._folders.data, caller.host, decision.notes))
         self.on_decision(decision)
         return decision
 
@@ -124,6 +127,24 @@ class Desk:
             return ""
         state, first = delivery.take({}, offer, limit)  # With no record, each hook works out its own part.
         return "".join([first, *state["queue"]][part - 1 : part])
+
+    def overflow_notice(self, caller: Caller) -> str:
+        """After a shell command, which the guard cannot judge. Each crossing of the cap is told once."""
+        memory = self.memory(caller)
+        if caller.session_id is None or self.is_guest(caller, memory.settings):
+            return ""
+        over = memory.overflows()
+
+        def step(state: dict[str, Any]) -> tuple[dict[str, Any], str]:
+            told = state.get("over", [])
+            news = "\n".join(text for index, text in over.items() if index not in told)
+            return state if told == [*over] else {**state, "over": [*over]}, news
+
+        try:
+            return self.sessions.deliver(caller.session_id, step)
+        except UNUSABLE:
+            self._on_error()
+            return ""
 
     def forget_delivery(self, session_id: str) -> None:
         self._try(lambda: self.sessions.deliver(session_id, lambda _: ({}, "")))

@@ -1,18 +1,23 @@
 """The service as a library: what a command or the window can ask for, whether or not the app is running."""
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from engramory_desktop.db.database import set_aside_in
+from engramory_desktop.files.paths import shorten
 from engramory_desktop.files.reading import MIB, as_text, read_head
-from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.service.calls import Caller, locate
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.desk import Desk
-from engramory_desktop.service.language import language
+from engramory_desktop.service.history import History
+from engramory_desktop.service.language import language, system_language
 from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
+from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.service.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import absolute, app_folders
@@ -41,6 +46,8 @@ class Service:
         self.found: Found | None = None  # The running app keeps this current.
         self.desk = Desk(self.folders, self.settings_file, environ, self._known_stores, log_call_failure)
         self.connections = Connections(self.folders, self.settings_file, environ, self.desk)
+        self.history = History(self.folders, self.settings_file)
+        self.upkeep = Upkeep(self.folders, self.history, self.desk, self._speaks_chinese)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)
@@ -64,7 +71,25 @@ class Service:
             found = Found(tuple({place.real: known.get(place.real, place) for place in named}.values()), ())
         scans = self.workers.gather({place.path: Scanner(place).scan for place in found.places}, TIMEOUT_SECONDS)
         stores = tuple(scans.get(place.path) or Store(place, problem=TIMED_OUT) for place in found.places)
-        return Survey(stores, settings.complaints + found.notices, complete=True)
+        return Survey(stores, settings.complaints + found.notices + self.damage_notices(), complete=True)
+
+    def damage_notices(self) -> tuple[Message, ...]:
+        return tuple(
+            say(
+                "A damaged database was set aside, and a new one begun. Move or delete {path} to clear this.",
+                path=shorten(path),
+            )
+            for path in set_aside_in(self.folders.data)
+        )
+
+    def place_named(self, folder: str) -> Place:
+        """Also one whose folder is gone, if history knows it."""
+        (place,) = (store.place for store in self.survey([folder]).stores)
+        if not os.path.isdir(place.real):
+            with self.history.explaining():
+                if self.history.records.store(place.real) is None:
+                    raise UserError(say("{path} is not a folder.", path=folder))
+        return place
 
     def measure(self, path: str) -> tuple[Index, Cap]:
         """One index file, by its store's own measure. Raises OSError if it cannot be read."""
@@ -85,6 +110,8 @@ class Service:
         else:
             place = places.place_at(prepare_project(absolute(project), self.folders.locks), "project", settings)
         made = create_store(place, self.folders.locks, self.language(system_language) == "zh", settings.companion)
+        with contextlib.suppress(UserError):  # The store is made all the same.
+            self.history.record(place)
         if project is not None:
             self.catalog.add_project(absolute(project))
         return place, made
@@ -97,6 +124,9 @@ class Service:
         except OSError as error:
             raise UserError(say("{index} cannot be read: {cause}.", index=file, cause=cause(error)), path) from error
         return as_text(data), info.st_size <= PREVIEW_LIMIT
+
+    def _speaks_chinese(self) -> bool:
+        return self.language(self.desk.system_language or system_language(self.environ)) == "zh"
 
     def _known_stores(self) -> list[str]:
         found = self.found or self.catalog.find(self.settings_file.current())

@@ -63,7 +63,7 @@ class Gate:
         except Exception:
             self._on_error()
             return Decision(guest.UNJUDGED_REFUSAL if stored.social else None)
-        return decision
+        return decision._replace(notes=tuple(note for one in decisions for note in one.notes))
 
     def _check_write(
         self, write: Write, caller: Caller, settings: Settings, homes: HostHomes, stored: Settings
@@ -85,12 +85,12 @@ class Gate:
             is_named = by_claude or indexes.has_name(target, settings.index_name)
             is_index = is_named and not indexes.is_exempt(target, settings, homes)
         if not is_index:
-            return Decision()
+            return Decision(notes=(target.real,) * target.real.lower().endswith(".md"))
         cap = cap_for(settings, by_claude)
         current = current or indexes.read_current(target, cap)
         verdict = judge(write, current, cap)
         if verdict.denial is None:
-            return Decision(None, verdict.notice, target.real if verdict.result else None)
+            return Decision(None, verdict.notice, target.real if verdict.result else None, notes=(target.real,))
         pinned = settings.index_path is not None
         try:
             advice = indexes.advice_for(target, current, verdict.result, pinned)

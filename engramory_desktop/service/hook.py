@@ -58,6 +58,8 @@ def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dic
         text = decision.notice if protocol.notice_before_tool else None
     elif moment == "after tool":
         text = desk.gate.check(caller, *call, done=True).notice
+    elif moment == "after shell":
+        text = desk.overflow_notice(caller)
     elif moment in ("start", "prompt"):
         with contextlib.suppress(OSError):  # Logged, and the conversation is closed for as long as this process runs.
             if session and hooks.has_past(payload):
@@ -65,6 +67,8 @@ def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dic
             elif session and moment == "prompt":
                 desk.conversations.hear(session, None, caller)
                 desk.on_message()
+            elif session and part == 1:
+                desk.conversations.open(session)
         text = desk.deliver(caller, part=part, limit=protocol.context_limit, starts=moment == "start")
     elif moment == "lost" and session:
         desk.forget_delivery(session.id)

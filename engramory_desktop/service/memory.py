@@ -10,7 +10,7 @@ from engramory_desktop.files.paths import is_network, resolve
 from engramory_desktop.hosts.registry import CLAUDE_CODE
 from engramory_desktop.recall import skill
 from engramory_desktop.recall.calendar import calendar_section
-from engramory_desktop.recall.context import Section, index_section, path_section, render
+from engramory_desktop.recall.context import Section, index_section, overflow, path_section, render
 from engramory_desktop.recall.delivery import Offer
 from engramory_desktop.recall.phrases import Phrases
 from engramory_desktop.service.calls import Caller
@@ -61,6 +61,10 @@ class Memory(NamedTuple):
             return Offer(self.phrases.closed, (), self.phrases, closed=True)
         return Offer(_joined(self.skill(), self._companion_rules()), self._indexes() + self._calendar(), self.phrases)
 
+    def overflows(self) -> dict[str, str]:
+        """By index, for those that are over their cap."""
+        return {place.index_path: text for place in self.places() if (text := overflow(place, self.phrases))}
+
     def _indexes(self) -> list[Section]:
         caller, places = self.caller, self.places()
         if caller.host == CLAUDE_CODE and caller.cwd and not is_network(caller.cwd):
@@ -69,7 +73,8 @@ class Memory(NamedTuple):
         if self.settings.inject_index:
             return [index_section(place, self.phrases) for place in places]
         # The skill of social mode names no path, so the owner's context must.
-        return [path_section(place, self.phrases) for place in places] if self.settings.social else []
+        named = (path_section(place, self.phrases)._replace(body=overflow(place, self.phrases)) for place in places)
+        return [section for section in named if section.body or self.settings.social]
 
     def _calendar(self) -> list[Section]:
         if not self.settings.companion:

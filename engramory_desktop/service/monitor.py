@@ -52,12 +52,14 @@ class Monitor:
         find: Callable[[Settings], Found],
         workers: Workers,
         on_turn: Callable[[Survey], None],
+        on_scan: Callable[[Place], None],
     ) -> None:
         """`on_turn` is called on the monitor's thread, after any change and at least every few seconds."""
         self._settings = settings
         self._find = find
         self._workers = workers
         self._on_turn = on_turn
+        self._on_scan = on_scan
         self._observer = Observer()
         self._settings_watches = Watches(self._observer, self.wake, recursive=False)
         self._tracked: dict[str, _Tracked] = {}
@@ -140,11 +142,12 @@ class Monitor:
         scanner = tracked.scanner
         # On a network drive another machine's changes send no event, but they do move these.
         marks = stamp(scanner.place.real), stamp(scanner.place.index_path)
-        if not was_dirty and marks == tracked.marks and tracked.watches.are_sound():
+        if not was_dirty and marks == tracked.marks and (tracked.watches.are_sound() or marks == (None, None)):
             return
         if scanner.place.usable and not scanner.folders:
             tracked.watches.cover([scanner.place.real])
         store, tracked.marks = scanner.scan(), marks
+        self._on_scan(scanner.place)
         if tracked.watches.cover(scanner.folders):
             tracked.dirty = True
         if store != tracked.store or tracked.dirty:

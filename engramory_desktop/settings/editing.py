@@ -1,29 +1,55 @@
 """Changing keys in TOML text while the rest, comments included, stays."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import tomlkit
 from tomlkit.items import Array, Item
 
 
 def set_keys(text: str, values: Mapping[str, object]) -> str:
-    """A value of None removes its key."""
-    document = tomlkit.parse(text)
-    for key, value in values.items():
-        old = document.item(key) if key in document else None
+    """A value of None removes its key. A key's first dots name the tables that it stands in."""
+    for dotted, value in values.items():
+        document = tomlkit.parse(text)
+        *path, key = dotted.split(".")
+        tables: list[Any] = [document]
+        for name in path:
+            if not isinstance(tables[-1].get(name), dict):
+                tables[-1][name] = tomlkit.table()
+            tables.append(tables[-1][name])
+        table = tables[-1]
+        old = (table.item(key) if hasattr(table, "item") else table[key]) if key in table else None
         if value is None and old is not None:
-            del document[key]
-            # The comment at the end of the key's line is the user's, and outlives the key.
-            if isinstance(old, Item) and old.trivia.comment:
-                document = tomlkit.parse(_with_comment(text, tomlkit.dumps(document), old.trivia.comment))
+            text = _without(text, tables, [*path, key], old.trivia.comment if isinstance(old, Item) else "")
         elif isinstance(old, Array) and isinstance(value, list):
             for position in reversed([at for at, entry in enumerate(old) if entry not in value]):
                 del old[position]
             old.extend([entry for entry in value if entry not in old])
+            text = tomlkit.dumps(document)
         elif value is not None:
-            document[key] = value
-        text = tomlkit.dumps(document)
+            table[key] = _inline(value) if isinstance(value, dict) else value
+            text = tomlkit.dumps(document)
     return text
+
+
+def _inline(values: Mapping[str, object]) -> Item:
+    table = tomlkit.inline_table()
+    table.update(values)
+    return table
+
+
+def _without(text: str, tables: list[Any], names: list[str], comment: str) -> str:
+    """A table goes with its last key, unless that would take a comment along."""
+    del tables[-1][names[-1]]
+    edited = tomlkit.dumps(tables[0])
+    if comment:  # The one at the end of the key's line is the user's, and outlives the key.
+        return _with_comment(text, edited, comment)
+    for at in reversed(range(len(names) - 1)):
+        if not tables[at + 1]:
+            del tables[at][names[at]]
+            shorter = tomlkit.dumps(tables[0])
+            edited = shorter if shorter.count("#") == edited.count("#") else edited
+    return edited
 
 
 def _with_comment(before: str, after: str, comment: str) -> str:

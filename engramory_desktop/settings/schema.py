@@ -32,6 +32,9 @@ class Settings(NamedTuple):
     share_claude_memory: bool = False
     linked_profiles: tuple[str, ...] = ()
     notifications: bool = True
+    history_enabled: bool = True
+    history_days: int = 90
+    history_max_megabytes: int = 200
     complaints: tuple[Message, ...] = ()
 
     @property
@@ -115,6 +118,9 @@ _KINDS = {
     "shareClaudeMemory": _FLAG,
     "linkedProfiles": _Kind(_text, say("a list of names"), many=True),
     "notifications": _FLAG,
+    "history.enabled": _FLAG,
+    "history.days": _COUNT,
+    "history.maxMegabytes": _COUNT,
 }
 
 _OVERRIDES = {
@@ -134,7 +140,7 @@ def language_of(name: str) -> str:
 
 
 def field_of(key: str) -> str:
-    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in key)
+    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in key).replace(".", "_")
 
 
 def is_default(key: str, value: object) -> bool:
@@ -145,7 +151,11 @@ def is_default(key: str, value: object) -> bool:
 def parse(raw: Mapping[str, object]) -> Settings:
     values: dict[str, Any] = {}
     complaints: list[Message] = []
-    for key, given in raw.items():
+    history = raw.get("history")
+    nested = {f"history.{key}": value for key, value in history.items()} if isinstance(history, dict) else {}
+    if history is not None and not isinstance(history, dict):
+        complaints.append(_complaint("history", history, _Kind(_flag, say("a table, such as [history]"))))
+    for key, given in {**raw, **nested}.items():
         kind = _KINDS.get(key)
         if kind is None:
             complaints += _misplaced(key, given)

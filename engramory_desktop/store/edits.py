@@ -4,6 +4,8 @@ Every new content is on the disk before the first file is swapped, and the swaps
 """
 
 import contextlib
+import functools
+import operator
 import os
 import stat
 from collections.abc import Sequence
@@ -57,8 +59,8 @@ def check_edits(root: str, edits: Sequence[FileEdit]) -> None:
             raise Stale(say("{path} changed meanwhile, so it was left as it is. Try again.", path=edit.file))
 
 
-def apply_edits(root: str, edits: Sequence[FileEdit]) -> None:
-    """The caller holds the store's lock."""
+def apply_edits(root: str, edits: Sequence[FileEdit], most_open: int = 0o666) -> None:
+    """The caller holds the store's lock. `most_open` bounds the mode of new files."""
     check_edits(root, edits)
     changes = {os.path.join(root, *edit.file.split("/")): edit for edit in edits if edit.after != edit.before}
     path = root
@@ -67,11 +69,12 @@ def apply_edits(root: str, edits: Sequence[FileEdit]) -> None:
             for path in dict.fromkeys(map(os.path.dirname, changes)):
                 _prepare(root, path)
             staged = {}
-            # A note that moves keeps its mode, so that a private one stays private.
-            modes = {edit.before: os.stat(path).st_mode & 0o777 for path, edit in changes.items() if edit.after is None}
+            # A note that moves keeps its mode, and other text is never more open than where it may have come from.
+            modes = {edit.before: os.stat(path).st_mode & 0o777 for path, edit in changes.items() if edit.before}
+            mode = functools.reduce(operator.and_, modes.values(), most_open) | 0o600
             for path, edit in changes.items():
                 if edit.after is not None:
-                    staged[path] = stack.enter_context(staging(path, edit.after, modes.get(edit.after, 0o666)))
+                    staged[path] = stack.enter_context(staging(path, edit.after, modes.get(edit.after, mode)))
             check_edits(root, edits)  # Agents take no lock, and writing all that out took a while.
             for path, edit in changes.items():
                 check_edits(root, [edit])

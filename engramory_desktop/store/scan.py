@@ -16,6 +16,7 @@ from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import resolved
 
+OFFLINE = say("Offline: its drive or the folder around it is not there. Nothing counts as deleted.")
 NOTE_HEAD = 64 * 1024
 # File times are coarse, so a file this fresh could change again without its stamp changing.
 _SETTLED_SECONDS = 2
@@ -41,6 +42,8 @@ class Scanner:
             listed_as = identity(place.real)
             listing = list_store(place.real)
         except FileNotFoundError:
+            if not os.path.isdir(os.path.dirname(place.real)):
+                return Store(place, problem=OFFLINE)
             return Store(place, problem=say("This folder does not exist. It is shown again as soon as it does."))
         except OSError as error:
             return Store(place, problem=say("This folder cannot be read: {cause}.", cause=cause(error)))

@@ -27,6 +27,7 @@ class Actions(QObject):
     changed = Signal()  # The settings or the set of stores may have; also after a change that failed or was declined.
     store_wanted = Signal(str)
     agents_wanted = Signal()
+    done = Signal(object)  # A `Receipt`, after the user changed a store.
     _finished = Signal(object)
 
     def __init__(self, service: Service) -> None:
@@ -51,19 +52,13 @@ class Actions(QObject):
     def read_note(self, store: Store, file: str, then: Callable[[str], None]) -> None:
         """`then` gets the text, or the reason why there is none."""
 
-        def read() -> tuple[str, bool] | UserError:
-            try:
-                return self.service.preview(store, file)
-            except UserError as error:
-                return error
-
         def deliver(result: tuple[str, bool] | UserError) -> None:
             if isinstance(result, UserError):
                 then(words(result.message))
             else:
                 then(result[0] if result[1] else f"{result[0]}\n\n{tr('[Only the start of this note is shown.]')}")
 
-        self.in_background(read, tr("Not opened"), deliver)
+        self.attempt(lambda: self.service.preview(store, file), deliver)
 
     def save(self, values: Mapping[str, object]) -> None:
         self.write(lambda: self.service.settings_file.update(values))
@@ -169,20 +164,26 @@ class Actions(QObject):
         folder = QFileDialog.getExistingDirectory(QApplication.activeWindow(), title, absolute("~"))
         return absolute(folder) if folder else None
 
-    def in_background(self, job: Callable[[], T], failure: str, then: Callable[[T], None] | None = None) -> None:
+    def in_background(self, job: Callable[[], T], failure: str, then: Callable[[T], object] | None = None) -> None:
+        def deliver(result: T | UserError) -> None:
+            if isinstance(result, UserError):
+                self.report(failure, result)
+            elif then:
+                then(result)
+
+        self.attempt(job, deliver)
+
+    def attempt(self, job: Callable[[], T], then: Callable[[T | UserError], None]) -> None:
         def work() -> None:
+            result: T | UserError
             try:
                 result = job()
+            except UserError as error:
+                result = error
             except Exception as error:
-                if not isinstance(error, UserError):
-                    log.exception("An action failed")
-                shown = (
-                    error if isinstance(error, UserError) else UserError(say("It failed: {cause}.", cause=cause(error)))
-                )
-                self._finished.emit(lambda: self.report(failure, shown))
-            else:
-                if then:
-                    self._finished.emit(lambda: then(result))
+                log.exception("An action failed")
+                result = UserError(say("It failed: {cause}.", cause=cause(error)))
+            self._finished.emit(lambda: then(result))
 
         threading.Thread(target=work, name="action", daemon=True).start()
 

@@ -1,7 +1,7 @@
 """Pages that scroll, made of titled cards with one line for each thing."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from engramory_desktop.ui.widgets import STRETCH, column, frame, label, row
 
@@ -18,6 +18,17 @@ class ScrollPage(QScrollArea):
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """See-through, and as wide as its place."""
+    area = QScrollArea(widgetResizable=True)
+    area.setObjectName("clear")
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(frame("clear", layout))
+    area.viewport().setObjectName("clear")
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
 
 
 def section(title: str, *lines: QWidget) -> QWidget:

@@ -44,7 +44,7 @@ class _Bar(QWidget):
             painter.fillRect(QRectF(self.width() * notch - 1, 0, 2, self.height()), theme.colour("card"))
 
 
-def gauge_card(store: Store, limit: Limit) -> QFrame:
+def gauge_card(store: Store, limit: Limit, aside: str = "") -> QFrame:
     amount, level = store.gauge.size.of(limit.unit), limit.level(store.gauge.size)
     title = {"lines": tr("Lines"), "bytes": tr("Size"), "characters": tr("Characters")}[limit.unit]
     value = label(number(amount, limit), "title")
@@ -53,7 +53,7 @@ def gauge_card(store: Store, limit: Limit) -> QFrame:
     most.setContentsMargins(0, 0, 0, value.fontMetrics().descent() - most.fontMetrics().descent())
     layout = column(
         row(label(title, "caption"), STRETCH, label(level_name(level), level if level != "ok" else "muted")),
-        row(value, most, STRETCH, spacing=5),
+        row(value, most, STRETCH, *([label(aside, "muted")] if aside else []), spacing=5),
         2,
         _Bar(amount, limit, level),
         spacing=4,

@@ -3,14 +3,12 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QFontDatabase, QSyntaxHighlighter, QTextOption
-from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import CLAUDE_CODE
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
-from engramory_desktop.store.cap import utf16_units
-from engramory_desktop.ui import theme
+from engramory_desktop.ui.diff_view import DiffView
 from engramory_desktop.ui.widgets import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.words import tr, words
 
@@ -39,11 +37,7 @@ class PlanDialog(QDialog):
             *[self.login] * (is_new and not agents.connected and not starts),
         ]
         title, verb = _title(plan, host)
-        self.diff = QPlainTextEdit(plan.diff(), readOnly=True, tabChangesFocus=True)
-        self.diff.setAccessibleName(tr("The change"))
-        self.diff.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.diff.setWordWrapMode(QTextOption.WrapMode.NoWrap)
-        self._highlighter = _Diff(self.diff.document())
+        self.diff = DiffView(tr("The change"), plan.diff(), wrap=False)
         what = tr("This changes {path} as shown, and nothing else in it.", path=shorten(plan.change.path))
         if plan.linking.settings:
             what = tr(
@@ -80,10 +74,3 @@ def _title(plan: Plan, host: HostStatus) -> tuple[str, str]:
     if host.connected:
         return tr("Repair the wiring of {host}", host=host.title), tr("Repair")
     return tr("Connect {host}", host=host.title), tr("Connect")
-
-
-class _Diff(QSyntaxHighlighter):
-    def highlightBlock(self, line: str) -> None:
-        is_header = line.startswith(("--- ", "+++ "))
-        tint = "muted" if is_header else {"+": "ok", "-": "over"}.get(line[:1], "muted")
-        self.setFormat(0, utf16_units(line), theme.colour(tint))

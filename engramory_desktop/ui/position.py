@@ -10,5 +10,6 @@ Folds = dict[str, set[str]]  # The folded groups of each store.
 class Position:
     store: str | None = None  # Kept while that store is away, so that it is shown again when it is back.
     page: Literal["store", "agents", "settings"] = "store"
+    tab: int = 0
     with_hidden: bool = False
     folds: Folds = field(default_factory=dict)

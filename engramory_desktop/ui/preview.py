@@ -75,8 +75,12 @@ class Preview(QFrame):
     def _fill(self, wanted: tuple[str, Note | None], text: str) -> None:
         if isValid(self) and wanted == self._showing:
             position = self.text.verticalScrollBar().value()
-            self.text.setPlainText(_LONG_RUN.sub(_broken_up, text))
+            self.text.setPlainText(wrappable(text))
             self.text.verticalScrollBar().setValue(position)
+
+
+def wrappable(text: str) -> str:
+    return _LONG_RUN.sub(_broken_up, text)
 
 
 def _broken_up(run: re.Match[str]) -> str:

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engramory_desktop import __version__
 from engramory_desktop.files.paths import shorten
@@ -13,6 +11,7 @@ from engramory_desktop.settings.schema import Settings, language_of
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.forms import ScrollPage, form_line, section
+from engramory_desktop.ui.inputs import Choice, Number
 from engramory_desktop.ui.switches import AccessSwitch, companion_switch
 from engramory_desktop.ui.widgets import (
     ElidedLabel,
@@ -27,8 +26,6 @@ from engramory_desktop.ui.widgets import (
 )
 from engramory_desktop.ui.words import tooltip, tr
 
-_LARGEST = 2**31 - 1
-
 
 class SettingsPage(ScrollPage):
     def __init__(self, actions: Actions) -> None:
@@ -36,11 +33,15 @@ class SettingsPage(ScrollPage):
         self._actions = actions
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
         self.owner_hosts = button(tr("Choose…"), actions.choose_owner_hosts)
-        self.caps = {key: _Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
-        self.language = _Choice()
+        self.caps = {key: Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
+        self.language = Choice()
         self.autostart, self.notifications = Switch(tr("Start at login")), Switch(tr("Notifications"))
         self.share = Switch(tr("Share Claude Code's memory"))
         self.share.clicked.connect(lambda on: actions.save({"shareClaudeMemory": on}))
+        self.history, self.days, self.megabytes = Switch(tr("Keep history")), Number(), Number()
+        self.history.clicked.connect(lambda on: actions.save({"history.enabled": on}))
+        self.days.valueChanged.connect(lambda days: actions.save({"history.days": days}))
+        self.megabytes.valueChanged.connect(lambda size: actions.save({"history.maxMegabytes": size}))
         self.lists = {key: _PathList(partial(actions.set_member, key)) for key in _PATH_SETTINGS}
         for key, number in self.caps.items():
             number.valueChanged.connect(partial(self._save_cap, key))
@@ -50,7 +51,7 @@ class SettingsPage(ScrollPage):
         self.autostart.clicked.connect(actions.set_autostart)
         self.notifications.clicked.connect(lambda on: actions.save({"notifications": on}))
 
-        for part in (self._modes(), self._caps(), self._general(), self._places(), self._footer()):
+        for part in (self._modes(), self._caps(), self._history(), self._general(), self._places(), self._footer()):
             self.sections.addWidget(part)
 
     def show_settings(self, settings: Settings) -> None:
@@ -58,9 +59,10 @@ class SettingsPage(ScrollPage):
         self.access.show_settings(settings)
         self.owner_hosts.setEnabled(settings.social)
         for key, value in _caps_of(settings).items():
-            if self.caps[key].value() != value:  # Else a number that is being typed would be wiped.
-                with QSignalBlocker(self.caps[key]):
-                    self.caps[key].setValue(min(value, _LARGEST))
+            self.caps[key].follow(value)
+        self.history.setChecked(settings.history_enabled)
+        self.days.follow(settings.history_days)
+        self.megabytes.follow(settings.history_max_megabytes)
         self.language.setCurrentIndex(1 + (language_of(settings.language) == "zh") if settings.language else 0)
         self.autostart.setChecked(self._actions.autostart.is_on())
         self.notifications.setChecked(settings.notifications)
@@ -104,8 +106,17 @@ class SettingsPage(ScrollPage):
             form_line(tr("Warn above this many bytes"), "", self.caps["warnBytes"]),
         )
 
+    def _history(self) -> QWidget:
+        keeps = tr("Every change to every store, on this computer only. Without it there is no undo and no loss alert.")
+        return section(
+            tr("History"),
+            form_line(tr("Keep history"), keeps, self.history),
+            form_line(tr("Days to keep"), tr("A file's last known version is always kept."), self.days),
+            form_line(tr("Most megabytes"), "", self.megabytes),
+        )
+
     def _general(self) -> QWidget:
-        when = tr("When an index goes over its cap, or an agent stays unable to save.")
+        when = tr("When memory is lost, an index goes over its cap, or an agent stays unable to save.")
         return section(
             tr("General"),
             form_line(tr("Language"), tr("Automatic follows dsh, then the system."), self.language),
@@ -142,30 +153,6 @@ _PATH_SETTINGS = ("stores", "projects", "hiddenStores", "unguarded")
 def _caps_of(settings: Settings) -> dict[str, int]:
     lines, size = cap_for(settings).limits
     return {"maxLines": lines.most, "maxBytes": size.most, "warnLines": lines.warn, "warnBytes": size.warn}
-
-
-class _Number(QSpinBox):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setRange(1, _LARGEST)
-        self.setKeyboardTracking(False)  # Typing 250 must not put the cap at 2 on the way.
-        self.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setFixedWidth(110)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # Scrolling the page changes no setting.
-
-
-class _Choice(QComboBox):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumWidth(130)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class _PathList(QWidget):

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter, QStandardItemModel
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.service.keeper import Kept
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import rows, theme
 from engramory_desktop.ui.gauges import draw_bar
@@ -20,6 +21,7 @@ class StoreList(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.stores: dict[str, Store] = {}
+        self.kept = Kept()
         self._items = QStandardItemModel(self)
         self._updating = False
         self.setModel(self._items)
@@ -32,7 +34,8 @@ class StoreList(QListView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.selectionModel().selectionChanged.connect(self._announce)
 
-    def show_stores(self, stores: Sequence[Store], selected: str | None) -> None:
+    def show_stores(self, stores: Sequence[Store], selected: str | None, kept: Kept) -> None:
+        self.kept = kept
         before, self.stores = self.stores, {store.place.path: store for store in stores}
         self._updating = True
         for item, store in zip(sync_children(self._items.invisibleRootItem(), list(self.stores)), stores, strict=True):
@@ -78,9 +81,10 @@ class _Delegate(QStyledItemDelegate):
         rows.draw_background(painter, option, "track")
         area = option.rect.adjusted(11, 9, -11, -7)
         top, bottom = area.adjusted(0, 0, 0, -area.height() // 2), area.adjusted(0, area.height() // 2, 0, 0)
-        mark = "hidden" if store.place.hidden else "warning" if state == "over" or store.problem else None
+        is_bad = state == "over" or bool(self._view.kept.of(store.place).losses)
+        mark = "hidden" if store.place.hidden else "warning" if is_bad or store.problem else None
         if mark:
-            tint = "muted" if resting else "over" if state == "over" else "warn"
+            tint = "muted" if resting else "over" if is_bad else "warn"
             theme.draw_icon(painter, mark, tint, rows.icon_area(top.right() - 15, top))
             top.adjust(0, 0, -22, 0)
         rows.draw_text(painter, top, index.data(), "muted" if resting else "text", theme.font(bold=True))

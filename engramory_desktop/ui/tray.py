@@ -13,6 +13,7 @@ from engramory_desktop.service.daemon import Snapshot
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.gauges import tray_icon
+from engramory_desktop.ui.mending import undo_loss
 from engramory_desktop.ui.switches import audience_names
 from engramory_desktop.ui.words import figure, level_name, menu_text, store_name, tr
 
@@ -61,7 +62,13 @@ class Tray(QSystemTrayIcon):
             lines = [f"{store_name(store.place)[:40]}: {level_name(store.gauge.state)}", numbers]
         else:
             lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
-        if snapshot.notices or snapshot.guard_problem or any(host.todo for host in snapshot.agents.connected):
+        has_loss = any(snapshot.kept.of(store.place).losses for store in snapshot.stores if not store.place.hidden)
+        if (
+            has_loss
+            or snapshot.notices
+            or snapshot.guard_problem
+            or any(host.todo for host in snapshot.agents.connected)
+        ):
             lines.append(tr("Something needs your attention in the window"))
         # Some trays read HTML here and others would show its escapes, so the bracket gives way to a look-alike.
         self.setToolTip("\n".join(lines).replace("<", "‹"))
@@ -73,6 +80,10 @@ class Tray(QSystemTrayIcon):
                 child.deleteLater()
         menu.clear()
         _add(menu, tr("Open Engramory"), self.window_wanted.emit)
+        for store in self._snapshot.stores:
+            for loss in () if store.place.hidden else self._snapshot.kept.of(store.place).losses[-1:]:
+                text = tr("Undo the loss in {name}", name=menu_text(store_name(store.place), 28))
+                _add(menu, text, partial(undo_loss, self._actions, store.place, loss))
         menu.addSeparator()
         active, resting = fullest_first(self._snapshot.stores, time.time())
         for store in (active + resting)[:_MENU_STORES]:

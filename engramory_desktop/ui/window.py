@@ -33,7 +33,7 @@ class Window(QMainWindow):
         self._actions, self._position, self._snapshot = actions, position, snapshot
         self._noticed: object = None
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
-        self.store_list, self.store_page = StoreList(), StorePage(actions, position.folds)
+        self.store_list, self.store_page = StoreList(), StorePage(actions, position)
         self.empty_page, self.settings_page = EmptyPage(actions), SettingsPage(actions)
         self.agents_page = AgentsPage(actions)
         self._waiting = label(tr("Looking for stores…"), "muted")
@@ -60,7 +60,7 @@ class Window(QMainWindow):
             ("Ctrl+,", self.go_to_settings),
             ("Ctrl+1", self.store_list.setFocus),
             ("Ctrl+3", self.go_to_agents),
-            ("Ctrl+2", self.store_page.notes.setFocus),
+            ("Ctrl+2", self.store_page.focus_notes),
         ):
             QShortcut(QKeySequence(keys), self, act)
         self.show_snapshot(snapshot)
@@ -79,7 +79,7 @@ class Window(QMainWindow):
         self.toggle_hidden.setText(" " + tr("Hidden stores ({count})", count=hidden))
         listed = [store for store in snapshot.stores if position.with_hidden or not store.place.hidden]
         store = self._choose(listed) if position.page == "store" else None
-        self.store_list.show_stores(listed, store.place.path if store else None)
+        self.store_list.show_stores(listed, store.place.path if store else None, snapshot.kept)
         self.agents_button.setChecked(position.page == "agents")
         self.settings_button.setChecked(position.page == "settings")
         page: QWidget = self.empty_page if snapshot.complete else self._waiting
@@ -91,7 +91,7 @@ class Window(QMainWindow):
             self.agents_page.show_agents(snapshot.agents, snapshot.settings)
         elif store:
             page = self.store_page
-            self.store_page.show_store(store)
+            self.store_page.show_store(store, snapshot)
         self.empty_page.show_reason(hidden > 0)
         self.pages.setCurrentWidget(page)
 
@@ -108,7 +108,7 @@ class Window(QMainWindow):
         self.show_snapshot(self._snapshot)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.store_page.set_previewing(False)  # The screen may be shared by the time it is shown again.
+        self.store_page.notes_tab.set_previewing(False)  # The screen may be shared by the time it is shown again.
         self.hidden.emit()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -120,9 +120,12 @@ class Window(QMainWindow):
 
     def _choose(self, stores: list[Store]) -> Store | None:
         if self._position.store is None and stores and self._snapshot.complete:
-            self._position.store = next((s for s in stores if s.gauge.state == "over"), stores[0]).place.path
+            self._position.store = max(stores, key=self._urgency).place.path
         wanted = (store for store in stores if self._position.store in (store.place.path, store.place.real))
         return next(wanted, stores[0] if stores else None)
+
+    def _urgency(self, store: Store) -> tuple[bool, bool]:
+        return bool(self._snapshot.kept.of(store.place).losses), store.gauge.state == "over"
 
     def _show_notices(self, snapshot: Snapshot) -> None:
         on_store = self._position.page == "store"

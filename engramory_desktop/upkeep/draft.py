@@ -13,6 +13,7 @@ class Draft:
         """`chinese` is the user's language, which counts where the index's own headings show none."""
         self.store, self.place = store, store.place
         self.notes: dict[str, Note] = {note.file: note for note in (*store.notes, *store.archive)}
+        self.most_open = 0o666  # The mode of new files.
         self._chinese = chinese
         self._read: dict[str, bytes | None] = {}
         self._written: dict[str, bytes | None] = {}

@@ -27,16 +27,20 @@
 <translation>已连接 1 个智能体</translation>
 </message>
 <message>
-<source>1 note</source>
-<translation>1 条笔记</translation>
-</message>
-<message>
 <source>1 note lies past the cap, so agents do not see it.</source>
 <translation>有 1 条笔记在上限之外，智能体看不到。</translation>
 </message>
 <message>
 <source>1 store watched</source>
 <translation>正在监视 1 个记忆库</translation>
+</message>
+<message>
+<source>A damaged database was set aside, and a new one begun. Move or delete {path} to clear this.</source>
+<translation>一个损坏的数据库已被移到一旁，并已新建一个。移走或删除 {path} 即可消除此提示。</translation>
+</message>
+<message>
+<source>A file's last known version is always kept.</source>
+<translation>每个文件最后已知的版本始终保留。</translation>
 </message>
 <message>
 <source>A guest's</source>
@@ -87,8 +91,20 @@
 <translation>添加文件夹…</translation>
 </message>
 <message>
+<source>Add a pointer</source>
+<translation>添加索引行</translation>
+</message>
+<message>
 <source>Add a project…</source>
 <translation>添加项目…</translation>
+</message>
+<message>
+<source>Add to .gitignore</source>
+<translation>加入 .gitignore</translation>
+</message>
+<message>
+<source>Added {file}</source>
+<translation>新增 {file}</translation>
 </message>
 <message>
 <source>Add…</source>
@@ -111,6 +127,10 @@
 <translation>智能体只加载上限以内的索引。让索引超出上限的写入会被守卫拒绝。</translation>
 </message>
 <message>
+<source>Agents see {name} again.</source>
+<translation>智能体又能看到 {name} 了。</translation>
+</message>
+<message>
 <source>Already writing the memory: {hosts}. Two writers can overwrite each other's index lines, so consider making this one a reader.</source>
 <translation>已在写入记忆的有：{hosts}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
 </message>
@@ -121,6 +141,14 @@
 <message>
 <source>An agent could not save to {name}</source>
 <translation>智能体无法保存到 {name}</translation>
+</message>
+<message>
+<source>An agent wrote meanwhile, so the plan was made again.</source>
+<translation>期间有智能体写入，方案已重新生成。</translation>
+</message>
+<message>
+<source>And {count} more, which `engramory doctor` lists.</source>
+<translation>另有 {count} 条，可用 `engramory doctor` 列出。</translation>
 </message>
 <message>
 <source>And {count} more, which `engramory status` lists.</source>
@@ -137,6 +165,18 @@
 <message>
 <source>Archive</source>
 <translation>归档</translation>
+</message>
+<message>
+<source>Archive the coldest notes: {count}</source>
+<translation>归档最久未动的笔记：{count}</translation>
+</message>
+<message>
+<source>Archive the coldest user and feedback notes: {count}</source>
+<translation>归档最久未动的用户和反馈笔记：{count}</translation>
+</message>
+<message>
+<source>Archive the line</source>
+<translation>归档这一行</translation>
 </message>
 <message>
 <source>Are you the only one who writes in this conversation, or reads it?
@@ -159,12 +199,28 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>“自动”先跟随 dsh，再跟随系统。</translation>
 </message>
 <message>
+<source>Bring back</source>
+<translation>取回</translation>
+</message>
+<message>
 <source>Cancel</source>
 <translation>取消</translation>
 </message>
 <message>
+<source>Changed {file}</source>
+<translation>修改 {file}</translation>
+</message>
+<message>
+<source>Changes</source>
+<translation>改动</translation>
+</message>
+<message>
 <source>Characters</source>
 <translation>字符数</translation>
+</message>
+<message>
+<source>Checking…</source>
+<translation>正在检查…</translation>
 </message>
 <message>
 <source>Choose a file…</source>
@@ -177,6 +233,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Choose a project</source>
 <translation>选择项目</translation>
+</message>
+<message>
+<source>Choose a side</source>
+<translation>选择保留哪一方</translation>
 </message>
 <message>
 <source>Choose or name a rules file</source>
@@ -199,8 +259,28 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>关闭预览</translation>
 </message>
 <message>
+<source>Compact</source>
+<translation>压缩</translation>
+</message>
+<message>
+<source>Compact {name}</source>
+<translation>压缩 {name}</translation>
+</message>
+<message>
+<source>Compacted</source>
+<translation>已压缩</translation>
+</message>
+<message>
+<source>Compact…</source>
+<translation>压缩…</translation>
+</message>
+<message>
 <source>Companion mode</source>
 <translation>大肥鱼模式</translation>
+</message>
+<message>
+<source>Compare…</source>
+<translation>对比…</translation>
 </message>
 <message>
 <source>Connect</source>
@@ -243,6 +323,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>创建全局记忆库</translation>
 </message>
 <message>
+<source>Days to keep</source>
+<translation>保留天数</translation>
+</message>
+<message>
+<source>Deleted {file}</source>
+<translation>删除 {file}</translation>
+</message>
+<message>
 <source>Disconnect</source>
 <translation>断开</translation>
 </message>
@@ -255,8 +343,20 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>断开…</translation>
 </message>
 <message>
+<source>Dismiss</source>
+<translation>忽略</translation>
+</message>
+<message>
 <source>Done</source>
 <translation>完成</translation>
+</message>
+<message>
+<source>Drop repeated and blank lines, and archive dead pointers: {count}</source>
+<translation>去掉重复行和空行，归档失效的索引行：{count}</translation>
+</message>
+<message>
+<source>Drop the line</source>
+<translation>去掉这一行</translation>
 </message>
 <message>
 <source>Engramory Desktop is already running, but does not answer on {path}.</source>
@@ -267,6 +367,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>回车打开 · 空格预览</translation>
 </message>
 <message>
+<source>Every change to every store, on this computer only. Without it there is no undo and no loss alert.</source>
+<translation>记录每个记忆库的每次改动，只存在本机。关闭后无法撤销，也没有丢失提醒。</translation>
+</message>
+<message>
 <source>Every store is hidden</source>
 <translation>所有记忆库都已隐藏</translation>
 </message>
@@ -275,12 +379,36 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>反馈</translation>
 </message>
 <message>
+<source>File</source>
+<translation>文件</translation>
+</message>
+<message>
 <source>Files that only share the index's name. Add one from a denial.</source>
 <translation>只是与索引同名的文件。可从拒绝记录中添加。</translation>
 </message>
 <message>
 <source>Fine</source>
 <translation>正常</translation>
+</message>
+<message>
+<source>First seen</source>
+<translation>首次记录</translation>
+</message>
+<message>
+<source>Fix all ({count})</source>
+<translation>全部修复（{count}）</translation>
+</message>
+<message>
+<source>Fixed</source>
+<translation>已修复</translation>
+</message>
+<message>
+<source>Fixed.</source>
+<translation>已修复。</translation>
+</message>
+<message>
+<source>Fold moments into the archive, by month: {count}</source>
+<translation>把经历按月收进归档：{count}</translation>
 </message>
 <message>
 <source>Folder</source>
@@ -303,8 +431,36 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>用于角色扮演。角色还会记住你们的经历、你的约定和它自己的变化，并得知哪些约定即将到期。</translation>
 </message>
 <message>
+<source>Forget for good</source>
+<translation>彻底遗忘</translation>
+</message>
+<message>
+<source>Forget for good…</source>
+<translation>彻底遗忘…</translation>
+</message>
+<message>
+<source>Forget {file} for good?
+
+The note, its pointer and all its history are removed. This cannot be undone.</source>
+<translation>彻底遗忘 {file}？
+
+这条笔记、它的索引行和全部历史都会被删除，无法撤销。</translation>
+</message>
+<message>
+<source>Forget {file} for good…</source>
+<translation>彻底遗忘 {file}…</translation>
+</message>
+<message>
+<source>Forgotten</source>
+<translation>已遗忘</translation>
+</message>
+<message>
 <source>General</source>
 <translation>通用</translation>
+</message>
+<message>
+<source>Git does not ignore this store, so its notes could be committed. Add it to .gitignore.</source>
+<translation>git 没有忽略这个记忆库，笔记可能被提交。请把它加入 .gitignore。</translation>
 </message>
 <message>
 <source>Global</source>
@@ -317,6 +473,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Guard running</source>
 <translation>守卫运行中</translation>
+</message>
+<message>
+<source>Health</source>
+<translation>健康</translation>
 </message>
 <message>
 <source>Hidden</source>
@@ -341,6 +501,30 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Hide this store</source>
 <translation>隐藏此记忆库</translation>
+</message>
+<message>
+<source>History</source>
+<translation>历史</translation>
+</message>
+<message>
+<source>History cannot be used ({path}): {cause}.</source>
+<translation>历史记录无法使用（{path}）：{cause}。</translation>
+</message>
+<message>
+<source>History does not know the whole store before change {number}.</source>
+<translation>历史记录不掌握第 {number} 次改动之前整个记忆库的状态。</translation>
+</message>
+<message>
+<source>History is switched off, so nothing new is recorded.</source>
+<translation>历史记录已关闭，不再记录新的改动。</translation>
+</message>
+<message>
+<source>History is switched off, so what a restore replaces would be lost. Switch it on first.</source>
+<translation>历史记录已关闭，恢复时被替换的内容会丢失。请先开启。</translation>
+</message>
+<message>
+<source>History no longer has {file}. Archive its line instead.</source>
+<translation>历史记录里已没有 {file}。请改为归档它的索引行。</translation>
 </message>
 <message>
 <source>Hosts</source>
@@ -375,12 +559,92 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>操作失败：{cause}。</translation>
 </message>
 <message>
+<source>It has no known type. Set its type field to user, feedback, project or reference.</source>
+<translation>没有可识别的类型。请把 type 字段设为 user、feedback、project 或 reference。</translation>
+</message>
+<message>
+<source>It has no {field} date. Add one, written as 2026-03-05.</source>
+<translation>缺少 {field} 日期。请补上，写成 2026-03-05。</translation>
+</message>
+<message>
+<source>It has no {field} field. Add one to its frontmatter.</source>
+<translation>缺少 {field} 字段。请在文件头里补上。</translation>
+</message>
+<message>
+<source>It has no “How to apply:” line. Add one that says what to do.</source>
+<translation>缺少“怎么用：”一行。请补上该怎么做。</translation>
+</message>
+<message>
+<source>It has no “Why:” line. Add one that gives the reason.</source>
+<translation>缺少“为什么：”一行。请补上原因。</translation>
+</message>
+<message>
+<source>It holds git's conflict markers. Compare the two sides and pick one.</source>
+<translation>含有 git 的冲突标记。请对比双方并选择一方。</translation>
+</message>
+<message>
+<source>It holds git's conflict markers. Keep the pointers of both sides.</source>
+<translation>含有 git 的冲突标记。请保留双方的索引行。</translation>
+</message>
+<message>
+<source>It holds what looks like a secret ({kind}: {masked}). Revoke that, and save only where it is kept.</source>
+<translation>疑似含有密钥（{kind}：{masked}）。请吊销它，笔记里只记它存放在哪里。</translation>
+</message>
+<message>
+<source>It is a conflict copy of {file}, which is gone. Keep the copy, or delete it.</source>
+<translation>这是 {file} 的冲突副本，而原文件已不在。请保留或删除这个副本。</translation>
+</message>
+<message>
+<source>It is a conflict copy of {file}. Compare the two and pick one.</source>
+<translation>这是 {file} 的冲突副本。请对比两者并选择一个。</translation>
+</message>
+<message>
+<source>It is a conflict copy of {file}. Keep the pointers of both.</source>
+<translation>这是 {file} 的冲突副本。请保留两者的索引行。</translation>
+</message>
+<message>
+<source>It is a link, which is not followed. Put the file itself there.</source>
+<translation>这是一个链接，不会被跟随。请把文件本身放在这里。</translation>
+</message>
+<message>
+<source>It is empty. Restore it from History, or delete it and its pointer.</source>
+<translation>内容为空。请从历史中恢复，或连同索引行一起删除。</translation>
+</message>
+<message>
+<source>It is larger than {size} MiB, so it is left out of history and not checked. Split or shorten it.</source>
+<translation>超过 {size} MiB，因此不进入历史，也不做检查。请拆分或缩短。</translation>
+</message>
+<message>
 <source>It is not UTF-8, so agents may misread it. Save it as UTF-8.</source>
 <translation>编码不是 UTF-8，智能体可能读错。请另存为 UTF-8。</translation>
 </message>
 <message>
+<source>It is over its cap: agents see nothing from line {line} on. Compact it.</source>
+<translation>已超上限：从第 {line} 行起智能体都看不到。请压缩。</translation>
+</message>
+<message>
+<source>It is over its cap: agents see nothing from line {line} on. Compact it. Not visible: {notes}</source>
+<translation>已超上限：从第 {line} 行起智能体都看不到。请压缩。看不到的笔记：{notes}</translation>
+</message>
+<message>
+<source>It points to {target}, which is gone. Restore it, or archive the line.</source>
+<translation>指向的 {target} 已被删除。请恢复它，或归档这一行。</translation>
+</message>
+<message>
+<source>It points to {target}, which is not there. Write it, or archive the line.</source>
+<translation>指向的 {target} 不存在。请写出它，或归档这一行。</translation>
+</message>
+<message>
 <source>Its date, {value}, is not one certain day. Write it as 2026-03-05.</source>
 <translation>它的日期“{value}”不能确定是哪一天。请写成 2026-03-05 的形式。</translation>
+</message>
+<message>
+<source>Its frontmatter is never closed. Add a line of --- below the last field.</source>
+<translation>文件头没有闭合。请在最后一个字段下面加一行 ---。</translation>
+</message>
+<message>
+<source>Its frontmatter is not read. Remove what stands above the first ---.</source>
+<translation>文件头不会被读取。请删掉第一个 --- 上面的内容。</translation>
 </message>
 <message>
 <source>Its frontmatter is not read: it starts on line {line}, not line 1.</source>
@@ -395,12 +659,40 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>{source} 已标明消息是你发的。</translation>
 </message>
 <message>
+<source>Its name differs from {other} only in case, so some systems keep just one of them. Rename it.</source>
+<translation>名称与 {other} 只有大小写之差，有些系统只会保留其一。请改名。</translation>
+</message>
+<message>
+<source>Its scope is neither global nor repo. Make it one of them, or remove it.</source>
+<translation>scope 既不是 global 也不是 repo。请改成其中之一，或删掉它。</translation>
+</message>
+<message>
 <source>Its settings switch all hooks off ({setting}), so it is not guarded.</source>
 <translation>它的设置关闭了所有钩子（{setting}），因此不受守卫保护。</translation>
 </message>
 <message>
 <source>Its wiring is for another place or other settings of the app. Repair it by connecting again.</source>
 <translation>它的连接配置对应的是本应用的另一个位置或另一套设置。重新连接即可修复。</translation>
+</message>
+<message>
+<source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
+<translation>{field} 不是一个确定的真实日期。请写成 2026-03-05。</translation>
+</message>
+<message>
+<source>Keep both sides</source>
+<translation>保留双方</translation>
+</message>
+<message>
+<source>Keep history</source>
+<translation>保留历史</translation>
+</message>
+<message>
+<source>Keep the other</source>
+<translation>保留对方的</translation>
+</message>
+<message>
+<source>Keep this one</source>
+<translation>保留本机的</translation>
 </message>
 <message>
 <source>Keeps the rules of the memory in a marked block of a file such as AGENTS.md. It guards nothing.</source>
@@ -483,6 +775,30 @@ Every conversation gets your memory again, including those that other people rea
 <translation>最多行数</translation>
 </message>
 <message>
+<source>Most megabytes</source>
+<translation>最多占用（MB）</translation>
+</message>
+<message>
+<source>Move above the cut</source>
+<translation>移到截断线之前</translation>
+</message>
+<message>
+<source>Move long lines' text and prose into notes: {count}</source>
+<translation>把长行的文字和大段叙述移入笔记：{count}</translation>
+</message>
+<message>
+<source>Move to another store</source>
+<translation>移到其他记忆库</translation>
+</message>
+<message>
+<source>Move to the archive</source>
+<translation>归档</translation>
+</message>
+<message>
+<source>Moved</source>
+<translation>已移动</translation>
+</message>
+<message>
 <source>Near the cap</source>
 <translation>接近上限</translation>
 </message>
@@ -503,6 +819,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>没有索引</translation>
 </message>
 <message>
+<source>No line differs. Only line endings or a mark at the start may.</source>
+<translation>各行内容相同，可能只是换行符或文件开头的标记不同。</translation>
+</message>
+<message>
 <source>No longer guarded</source>
 <translation>已不再守卫</translation>
 </message>
@@ -519,12 +839,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>还没有人发言。</translation>
 </message>
 <message>
+<source>No pointer leads to it, so agents will not find it. Add one to the index.</source>
+<translation>没有索引行指向它，智能体找不到。请在索引里加一行。</translation>
+</message>
+<message>
 <source>No program could open it: {cause}.</source>
 <translation>没有程序能打开它：{cause}。</translation>
 </message>
 <message>
 <source>No store has changed in 30 days</source>
 <translation>30 天内没有记忆库发生变化</translation>
+</message>
+<message>
+<source>No text is lost: it moves into notes or the archive. History is off, so there is no undo.</source>
+<translation>文字不会丢失，只是移入笔记或归档。历史记录已关闭，因此无法撤销。</translation>
+</message>
+<message>
+<source>No text is lost: it moves into notes or the archive. You can undo this afterwards.</source>
+<translation>文字不会丢失，只是移入笔记或归档。之后可以撤销。</translation>
 </message>
 <message>
 <source>Not a memory index</source>
@@ -563,16 +895,36 @@ Every conversation gets your memory again, including those that other people rea
 <translation>笔记</translation>
 </message>
 <message>
+<source>Notes that dropped out of the index: {count}.</source>
+<translation>有 {count} 条笔记从索引中消失。</translation>
+</message>
+<message>
+<source>Notes that lost nearly all their text: {count}.</source>
+<translation>有 {count} 条笔记的内容几乎全部丢失。</translation>
+</message>
+<message>
 <source>Nothing has been denied.</source>
 <translation>还没有拒绝过任何调用。</translation>
+</message>
+<message>
+<source>Nothing is recorded yet.</source>
+<translation>还没有记录。</translation>
 </message>
 <message>
 <source>Nothing is remembered of agents' calls, because {path} cannot be used: {cause}.</source>
 <translation>无法使用 {path}，智能体的调用不会被记录：{cause}。</translation>
 </message>
 <message>
+<source>Nothing is wrong with this store.</source>
+<translation>这个记忆库没有问题。</translation>
+</message>
+<message>
 <source>Notifications</source>
 <translation>通知</translation>
+</message>
+<message>
+<source>Offline: its drive or the folder around it is not there. Nothing counts as deleted.</source>
+<translation>已离线：所在的磁盘或上级文件夹不在。不会被当作删除。</translation>
 </message>
 <message>
 <source>Only I write here</source>
@@ -643,6 +995,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>专属：每个对话都能获得你的记忆。社交：适用于别人也能联系到的角色，一旦有访客发言，那个对话就得不到记忆，也不能用文件工具打开记忆库。它防的是意外，不是攻击：命令行仍能读取笔记，有些宿主也总会加载自带的记忆。</translation>
 </message>
 <message>
+<source>Problems: {problems} · Hints: {hints}</source>
+<translation>问题：{problems} · 提示：{hints}</translation>
+</message>
+<message>
 <source>Project</source>
 <translation>项目</translation>
 </message>
@@ -699,8 +1055,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>修复…</translation>
 </message>
 <message>
+<source>Restore the note</source>
+<translation>恢复笔记</translation>
+</message>
+<message>
+<source>Restored</source>
+<translation>已恢复</translation>
+</message>
+<message>
+<source>Restore…</source>
+<translation>恢复…</translation>
+</message>
+<message>
 <source>Rules file</source>
 <translation>规则文件</translation>
+</message>
+<message>
+<source>Select a change to see it, or to undo it.</source>
+<translation>选择一次改动来查看或撤销。</translation>
 </message>
 <message>
 <source>Select a note to read it here.</source>
@@ -725,6 +1097,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Show</source>
 <translation>查看</translation>
+</message>
+<message>
+<source>Show dismissed ({count})</source>
+<translation>显示已忽略的（{count}）</translation>
 </message>
 <message>
 <source>Size</source>
@@ -787,12 +1163,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已失联：它的项目已被移动或删除，Claude Code 不会再加载它。</translation>
 </message>
 <message>
+<source>Switch it on</source>
+<translation>开启</translation>
+</message>
+<message>
 <source>The cap</source>
 <translation>上限</translation>
 </message>
 <message>
 <source>The change</source>
 <translation>改动内容</translation>
+</message>
+<message>
+<source>The change was undone.</source>
+<translation>改动已撤销。</translation>
 </message>
 <message>
 <source>The folder {folder} cannot be read, so its notes are missing.</source>
@@ -811,8 +1195,52 @@ Every conversation gets your memory again, including those that other people rea
 <translation>索引已满，此后没有写入成功过。请让智能体精简索引。</translation>
 </message>
 <message>
+<source>The index is nearing its cap.</source>
+<translation>索引快到上限了。</translation>
+</message>
+<message>
+<source>The index lost more than half of its text.</source>
+<translation>索引丢失了一半以上的内容。</translation>
+</message>
+<message>
+<source>The index of {store} has no room for that ({excess}). Compact it first.</source>
+<translation>{store} 的索引已放不下（{excess}）。请先压缩。</translation>
+</message>
+<message>
+<source>The index was compacted.</source>
+<translation>索引已压缩。</translation>
+</message>
+<message>
+<source>The note is forgotten for good.</source>
+<translation>这条笔记已彻底遗忘。</translation>
+</message>
+<message>
+<source>The other side's</source>
+<translation>对方的</translation>
+</message>
+<message>
 <source>The pinned index {path} is relative, so each conversation has its own and none can be listed.</source>
 <translation>固定的索引 {path} 是相对路径，每个对话各有一份，因此无法列出。</translation>
+</message>
+<message>
+<source>The pointer on line {line} cannot be moved. Write it as [name](file).</source>
+<translation>第 {line} 行的链接无法移动。请写成 [名称](文件)。</translation>
+</message>
+<message>
+<source>The pointer to {file} is too long to fit above the cut. Shorten it first.</source>
+<translation>{file} 的索引行太长，截断线之前放不下。请先缩短。</translation>
+</message>
+<message>
+<source>The side that you do not keep goes to the archive.</source>
+<translation>未保留的一方会放进归档。</translation>
+</message>
+<message>
+<source>The store was restored.</source>
+<translation>记忆库已恢复。</translation>
+</message>
+<message>
+<source>The store's folder was deleted.</source>
+<translation>记忆库的文件夹被删除了。</translation>
 </message>
 <message>
 <source>The store's folder was moved or replaced after it was listed.</source>
@@ -823,12 +1251,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>Claude Code 和 dsh 的记忆库会自动出现在这里。</translation>
 </message>
 <message>
+<source>The whole store, as it was before this change</source>
+<translation>整个记忆库，回到这次改动之前</translation>
+</message>
+<message>
 <source>There is no host named {host}. Known: {known}.</source>
 <translation>没有名为 {host} 的宿主。可用的有：{known}。</translation>
 </message>
 <message>
 <source>There is no {index} here, so agents load nothing from this store.</source>
 <translation>这里没有 {index}，智能体不会从此记忆库加载任何内容。</translation>
+</message>
+<message>
+<source>There is nothing to compact.</source>
+<translation>没有可压缩的内容。</translation>
 </message>
 <message>
 <source>These hosts do not say who is writing. One that you leave unticked gets no memory.</source>
@@ -843,12 +1279,28 @@ Every conversation gets your memory again, including those that other people rea
 <translation>将按下面所示修改 {path}，其余内容不变。</translation>
 </message>
 <message>
+<source>This computer's</source>
+<translation>本机的</translation>
+</message>
+<message>
+<source>This damaged database could not be cleaned. Delete it, as it may hold the note's text.</source>
+<translation>这个损坏的数据库无法清理，里面可能还有笔记的文字。请删除它。</translation>
+</message>
+<message>
+<source>This folder cannot be read, so its notes are missing. Check its permissions.</source>
+<translation>无法读取这个文件夹，其中的笔记缺失。请检查权限。</translation>
+</message>
+<message>
 <source>This folder cannot be read: {cause}.</source>
 <translation>无法读取此文件夹：{cause}。</translation>
 </message>
 <message>
 <source>This folder does not exist. It is shown again as soon as it does.</source>
 <translation>此文件夹不存在。它一旦出现就会重新显示。</translation>
+</message>
+<message>
+<source>This line repeats line {first}. Drop it.</source>
+<translation>这一行与第 {first} 行重复。请去掉。</translation>
 </message>
 <message>
 <source>This store holds more than can be listed, so some notes are not shown.</source>
@@ -859,12 +1311,36 @@ Every conversation gets your memory again, including those that other people rea
 <translation>此记忆库未被使用：它是指向项目之外 {real} 的链接。</translation>
 </message>
 <message>
+<source>This store's history has no change {number}.</source>
+<translation>这个记忆库的历史里没有第 {number} 次改动。</translation>
+</message>
+<message>
+<source>This store's history has no file {file}.</source>
+<translation>这个记忆库的历史里没有文件 {file}。</translation>
+</message>
+<message>
 <source>Timed out: the drive of this store does not answer.</source>
 <translation>已超时：此记忆库所在的磁盘没有响应。</translation>
 </message>
 <message>
 <source>Unavailable</source>
 <translation>不可用</translation>
+</message>
+<message>
+<source>Undo</source>
+<translation>撤销</translation>
+</message>
+<message>
+<source>Undo the loss in {name}</source>
+<translation>撤销 {name} 的丢失</translation>
+</message>
+<message>
+<source>Undo this change</source>
+<translation>撤销这次改动</translation>
+</message>
+<message>
+<source>Undone</source>
+<translation>已撤销</translation>
 </message>
 <message>
 <source>Untyped</source>
@@ -891,8 +1367,12 @@ Every conversation gets your memory again, including those that other people rea
 <translation>行数超过多少时提醒</translation>
 </message>
 <message>
-<source>When an index goes over its cap, or an agent stays unable to save.</source>
-<translation>索引超出上限，或智能体一直无法保存时。</translation>
+<source>What was lost is back.</source>
+<translation>丢失的内容已找回。</translation>
+</message>
+<message>
+<source>When memory is lost, an index goes over its cap, or an agent stays unable to save.</source>
+<translation>记忆丢失、索引超过上限，或智能体一直无法保存时通知。</translation>
 </message>
 <message>
 <source>Which hosts do only you type in?</source>
@@ -901,6 +1381,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Wiring needs repair: {hosts}.</source>
 <translation>连接配置需要修复：{hosts}。</translation>
+</message>
+<message>
+<source>With these steps the index stays over its cap.</source>
+<translation>只做这些步骤，索引仍然超过上限。</translation>
 </message>
 <message>
 <source>Writer</source>
@@ -921,6 +1405,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>[Only the start of this note is shown.]</source>
 <translation>[只显示了这条笔记的开头。]</translation>
+</message>
+<message>
+<source>[[{target}]] matches no note. Correct the name, or write that note.</source>
+<translation>[[{target}]] 没有对应的笔记。请改正名称，或写出这条笔记。</translation>
+</message>
+<message>
+<source>[{count} more lines are not shown.]</source>
+<translation>[另有 {count} 行未显示。]</translation>
 </message>
 <message>
 <source>a bridge</source>
@@ -949,6 +1441,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>a plain file name</source>
 <translation>不含路径的文件名</translation>
+</message>
+<message>
+<source>a table, such as [history]</source>
+<translation>一个表，例如 [history]</translation>
 </message>
 <message>
 <source>d MMM yyyy</source>
@@ -983,8 +1479,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>刚刚</translation>
 </message>
 <message>
+<source>new</source>
+<translation>新</translation>
+</message>
+<message>
 <source>not in the index</source>
 <translation>不在索引中</translation>
+</message>
+<message>
+<source>now {figure}</source>
+<translation>当前 {figure}</translation>
 </message>
 <message>
 <source>past due</source>
@@ -1027,16 +1531,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{count} 项到期</translation>
 </message>
 <message>
+<source>{count} files</source>
+<translation>{count} 个文件</translation>
+</message>
+<message>
 <source>{count} indexes went over their cap</source>
 <translation>{count} 份索引超出了上限</translation>
 </message>
 <message>
-<source>{count} notes</source>
-<translation>{count} 条笔记</translation>
+<source>{count} new</source>
+<translation>{count} 条新改动</translation>
 </message>
 <message>
 <source>{count} notes lie past the cap, so agents do not see them.</source>
 <translation>有 {count} 条笔记在上限之外，智能体看不到。</translation>
+</message>
+<message>
+<source>{count} notes were deleted.</source>
+<translation>有 {count} 条笔记被删除。</translation>
 </message>
 <message>
 <source>{count} past the cap</source>
@@ -1047,8 +1559,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>正在监视 {count} 个记忆库</translation>
 </message>
 <message>
+<source>{count} to fix</source>
+<translation>{count} 项待修</translation>
+</message>
+<message>
 <source>{file} is a link, which could lead anywhere on this computer.</source>
 <translation>{file} 是一个链接，可能指向这台电脑上的任何位置。</translation>
+</message>
+<message>
+<source>{file} is a list of archived notes. Choose one of those instead.</source>
+<translation>{file} 是归档笔记的清单。请选择其中的某一条。</translation>
+</message>
+<message>
+<source>{file} is in the archive. Bring it back first.</source>
+<translation>{file} 在归档里。请先取回。</translation>
+</message>
+<message>
+<source>{file} is larger than {size} MiB.</source>
+<translation>{file} 超过 {size} MiB。</translation>
 </message>
 <message>
 <source>{file} is no longer there.</source>
@@ -1061,6 +1589,26 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{file} is not a regular file.</source>
 <translation>{file} 不是普通文件。</translation>
+</message>
+<message>
+<source>{file} is not in the archive.</source>
+<translation>{file} 不在归档里。</translation>
+</message>
+<message>
+<source>{file} is the index, not a note.</source>
+<translation>{file} 是索引，不是笔记。</translation>
+</message>
+<message>
+<source>{file} was restored.</source>
+<translation>{file} 已恢复。</translation>
+</message>
+<message>
+<source>{file}, as it was before this change</source>
+<translation>{file}，回到这次改动之前</translation>
+</message>
+<message>
+<source>{file}, line {line}</source>
+<translation>{file}，第 {line} 行</translation>
 </message>
 <message>
 <source>{index} cannot be read: {cause}.</source>
@@ -1087,8 +1635,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{key} 应为{expected}，因此忽略了 {value}。</translation>
 </message>
 <message>
+<source>{name} is back.</source>
+<translation>{name} 已取回。</translation>
+</message>
+<message>
+<source>{name} is in the archive.</source>
+<translation>{name} 已归档。</translation>
+</message>
+<message>
+<source>{name} is now in {store}.</source>
+<translation>{name} 已移到 {store}。</translation>
+</message>
+<message>
 <source>{name} is over its cap</source>
 <translation>{name} 超出了上限</translation>
+</message>
+<message>
+<source>{name} seems to have lost memory</source>
+<translation>{name} 似乎丢失了记忆</translation>
 </message>
 <message>
 <source>{path} cannot be read, so it was left as it is: {cause}.</source>
@@ -1119,8 +1683,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{path} 一直在变化，因此未作改动。请重试。</translation>
 </message>
 <message>
+<source>{path} was damaged, and was set aside. Try again.</source>
+<translation>{path} 已损坏，被移到一旁。请重试。</translation>
+</message>
+<message>
 <source>{program} ended with status {status}</source>
 <translation>{program} 以状态 {status} 退出</translation>
+</message>
+<message>
+<source>{reason} Check its permissions.</source>
+<translation>{reason}请检查权限。</translation>
+</message>
+<message>
+<source>{target} lies outside the store, so it is not followed. Save it as a note.</source>
+<translation>{target} 在记忆库之外，不会被跟随。请把它存为笔记。</translation>
+</message>
+<message>
+<source>{what} Undo is in the window and the tray's menu.</source>
+<translation>{what}可在窗口或托盘菜单里撤销。</translation>
 </message>
 </context>
 </TS>

@@ -1,126 +1,27 @@
-"""Speed, as ratios within one run: `python -m tests.benchmarks`. Exits 1 if a target is missed."""
+"""Speed, as ratios within one run: `python -m tests.benchmarks [PART…]`. Exits 1 if a target is missed."""
 
-import contextlib
-import json
-import os
-import random
-import socket
-import statistics
-import subprocess
+import importlib
 import sys
 import tempfile
-import time
 
-from engramory_desktop.service.facade import Service
-from tests.support.sandbox import Sandbox, lines, make_store, note, write
+from tests.benchmarks.timing import Row
+from tests.support.sandbox import Sandbox
 
-ECHO_SERVER = """
-import asyncio, sys
-async def echo(reader, writer):
-    writer.write(await reader.readline())
-    await writer.drain()
-    writer.close()
-async def main():
-    async with await asyncio.start_unix_server(echo, sys.argv[1]) as server:
-        print(flush=True)
-        await server.serve_forever()
-asyncio.run(main())
-"""
+PARTS = ("history", "calls")
 
 
-def medians(rounds, **jobs):
-    """In milliseconds. The jobs take turns in shuffled order, so that a busy moment hits them all alike."""
-    times, order, chance = {name: [] for name in jobs}, list(jobs), random.Random(0)
-    for _ in range(rounds):
-        chance.shuffle(order)
-        for name in order:
-            start = time.perf_counter()
-            jobs[name]()
-            times[name].append((time.perf_counter() - start) * 1000)
-    return [statistics.median(taken) for taken in times.values()]
-
-
-@contextlib.contextmanager
-def echo_server(address):
-    with subprocess.Popen([sys.executable, "-c", ECHO_SERVER, address], stdout=subprocess.PIPE) as server:
-        try:
-            server.stdout.readline()
-            yield
-        finally:
-            server.kill()
-
-
-def round_trip(address, line, expected):
-    with socket.socket(socket.AF_UNIX) as client:
-        client.connect(address)
-        client.sendall(line)
-        reply = client.recv(65536)
-    assert reply.endswith(expected), reply
-
-
-def disk_to_window(sandbox, store):
-    """From saving a note to the window having been painted with it, in milliseconds."""
-    os.environ.clear()
-    os.environ.update(sandbox.env, QT_QPA_PLATFORM="offscreen")
-    from engramory_desktop.ui.app import Desktop, make_application
-
-    app = make_application()
-    desktop, taken = Desktop(app, Service(sandbox.env)), []
-    with desktop.daemon:
-        page = desktop.show_window().store_page
-        for number in range(41):
-            name, start = f"changed-{number}", time.perf_counter()
-            write(store / "0.md", note(name))
-            while not (page.store and page.store.notes[0].name == name):
-                app.processEvents()
-                time.sleep(0.001)
-            page.repaint()
-            taken.append((time.perf_counter() - start) * 1000)
-            time.sleep(0.05)
-        desktop.close()
-    return taken[1:]
-
-
-def measure(sandbox):
-    (sandbox.project / ".git").mkdir()
-    store = make_store(sandbox.project / ".engramory-memory", [str(number) for number in range(120)])
-    arguments = {
-        "file_path": str(store / "MEMORY.md"),
-        "content": lines(140, "- [A note](a-note.md) and what it is about"),
-    }
-    payload = json.dumps({"cwd": str(sandbox.project), "tool_name": "Write", "tool_input": arguments}).encode()
-    params = {"host": "dsh", "cwd": str(sandbox.project), "tool": "write", "arguments": arguments}
-    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "guard.check", "params": params}).encode() + b"\n"
-    hook_line = Service(sandbox.env).connections.installation().hook_line("claude-code")
-    address, echo, hook = sandbox.socket, str(sandbox.root / "echo"), ["/bin/sh", "-c", hook_line]
-
-    def spawn(command):
-        done = subprocess.run(command, input=payload, env=sandbox.env, capture_output=True, check=True)
-        assert not done.stdout + done.stderr, done
-
-    hooks = {"ours": lambda: spawn(hook), "empty": lambda: spawn([sys.executable, "-I", "-S", "-c", ""])}
-    with sandbox.running(), echo_server(echo):
-        yield "Hook call, app running", "empty `python -I -S`", 1.4, *medians(150, **hooks)
-        trips = medians(
-            3000,
-            ours=lambda: round_trip(address, line, b'{"decision": "allow"}}\n'),
-            echo=lambda: round_trip(echo, line, line),
-        )
-        yield "Guard round trip", "asyncio echo server", 3, *trips
-    yield "Hook call, app not running", "empty `python -I -S`", None, *medians(60, **hooks)
-    yield "Disk to window, slowest of 40", "250 ms", 1, max(disk_to_window(sandbox, store)), 250
-
-
-def main():
+def main(*parts):
     missed = False
     print("| What | Against | Measured | Ratio | At most |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as root:
-        for what, against, target, ours, base in measure(Sandbox(root)):
-            missed |= bool(target and ours / base > target)
-            most = f"{target}×" if target else ""
-            print(f"| {what} | {against} | {ours:.2f} / {base:.2f} ms | {ours / base:.2f}× | {most} |")
+    for part in parts or PARTS:
+        with tempfile.TemporaryDirectory() as root:
+            for found in importlib.import_module(f"tests.benchmarks.{part}").measure(Sandbox(root)):
+                what, against, most, ours, base, unit = Row(*found)
+                missed |= bool(most and ours / base > most)
+                figures = f"{ours:.2f} / {base:.2f} {unit} | {ours / base:.2f}× | {f'{most}×' if most else ''}"
+                print(f"| {what} | {against} | {figures} |", flush=True)
     return int(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

@@ -28,7 +28,7 @@ def test_only_the_latest_denials_are_kept(sandbox):
     assert [denial.time for denial in records.denials()] == list(range(59, 9, -1))
 
 
-def test_a_damaged_file_is_reported_and_left_alone_and_agents_are_still_answered(sandbox, service):
+def test_a_damaged_file_is_set_aside_whole_and_agents_are_still_answered(sandbox, service):
     damaged = write(sandbox.app / "agents.db", "not a database" * 100)
     service.catalog.add_project(str(make_store(sandbox.project / ".engramory-memory").parent))
     survey, caller = service.survey(), Caller("codex", str(sandbox.project), {})
@@ -38,4 +38,5 @@ def test_a_damaged_file_is_reported_and_left_alone_and_agents_are_still_answered
         caller._replace(host="dsh"), "write", {"file_path": "MEMORY.md", "content": lines(201)}
     ).reason
     assert "[a](a.md)" in service.desk.deliver(caller._replace(session_id="one"), part=1, limit=10_000, starts=True)
-    assert damaged.read_text() == "not a database" * 100
+    (aside,) = damaged.parent.glob("agents.db.damaged-*")
+    assert aside.read_text() == "not a database" * 100

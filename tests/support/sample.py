@@ -30,7 +30,7 @@ def build(sandbox, chinese=False):
     source = sandbox.home / "src"
     projects = [source / name for name in ("shop-api", "blog", "photo-sorter")]
     shop = _store(projects[0] / ".engramory-memory", CHINESE if chinese else SHOP, 206, late=(4, 5, 8))
-    write(shop / "retry-budget.md", note("重试预算" if chinese else "retry-budget", "project"))
+    write(shop / "retry-budget.md", _dated(note("重试预算" if chinese else "retry-budget", "reference")))
     for name in ("old-ci", "v1-api", "spring-sale"):
         write(shop / "archive" / f"{name}.md", note(name, "project"))
     _store(sandbox.global_store, GLOBAL, 84)
@@ -56,6 +56,10 @@ def add_companion_notes(store, chinese=False):
         write(store / "MEMORY.md", f"- [{name}]({name}.md)\n" + (store / "MEMORY.md").read_text("utf-8"))
 
 
+def _dated(text):
+    return text.replace("\n---\n", "\ncreated: 2026-03-02\nupdated: 2026-03-09\n---\n", 1)
+
+
 def _store(folder, groups, length, late=()):
     names = [(kind, name) for kind, listed in groups.items() for name in listed]
     for number, (kind, name) in enumerate(names):
@@ -64,7 +68,7 @@ def _store(folder, groups, length, late=()):
             "**How to apply:** show the hit in the reply."
         )
         moment = time.time() - (600 if number in late else 86400 * (1 + number * 7 % 23))
-        os.utime(write(folder / f"{name}.md", note(name, kind, body)), (moment, moment))
+        os.utime(write(folder / f"{name}.md", _dated(note(name, kind, body))), (moment, moment))
     pointers = [f"- [{name}]({name}.md)\n" for _, name in names]
     early = "".join(pointer for number, pointer in enumerate(pointers) if number not in late)
     prose = lines(

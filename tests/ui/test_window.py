@@ -38,7 +38,7 @@ def test_a_change_keeps_the_selection_the_scroll_position_and_the_folds(window, 
     height = view.visualRect(chosen).top()
     for name, kind in (("p00a", "project"), ("d", "user")):
         write(store / f"{name}.md", note(name, kind))
-    qtbot.waitUntil(lambda: "65 notes" in texts(window))
+    qtbot.waitUntil(lambda: window.store_page.tabs[0].text() == "Notes · 65")
     assert (view.current_note().name, view.visualRect(view.currentIndex()).top()) == ("p40", height)
     assert not view.isExpanded(view.model().index(0, 0))
     write(store / "p40.md", note("renamed", "reference"))

@@ -22,6 +22,7 @@ def setup(app: Installation) -> Setup:
         "SessionStart": carriers,
         "UserPromptSubmit": carriers,
         "PreToolUse": group(hook, matcher="Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|LS"),
+        "PostToolUse": group(hook, matcher="Bash"),
         "Stop": group(hook),
     }
     file = os.path.join(app.homes.claude, "settings.json")

@@ -20,6 +20,7 @@ def setup(app: Installation) -> Setup:
             "SessionStart": carrier,
             "UserPromptSubmit": carrier,
             "PreToolUse": group(hook, matcher="apply_patch|view_image"),
+            "PostToolUse": group(hook, matcher="Bash"),
             "Stop": group(hook),
         }
     )

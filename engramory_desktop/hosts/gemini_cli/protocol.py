@@ -20,6 +20,8 @@ def _moment(payload: Payload) -> Moment | None:
     event = payload.get("hook_event_name") or ("BeforeTool" if "tool_name" in payload else "")
     if event == "PreCompress":  # An automatic one fires before every step, whether or not anything is compressed.
         return "lost" if payload.get("trigger") == "manual" else "other"
+    if event == "AfterTool" and payload.get("tool_name") == "run_shell_command":
+        return "after shell"
     if event == "BeforeModel":
         return "lost" if _was_compressed(payload.get("llm_request")) else "other"
     return _EVENTS.get(event) if isinstance(event, str) else None

@@ -21,7 +21,7 @@ def setup(app: Installation) -> Setup:
         "BeforeModel": hook(),
         "PreCompress": hook(matcher="manual"),
         "BeforeTool": hook(matcher=f"^({_WRITES}|{_READS})$"),
-        "AfterTool": hook(matcher=f"^({_WRITES})$"),
+        "AfterTool": hook(matcher=f"^({_WRITES}|run_shell_command)$"),
         "AfterAgent": hook(),
     }
     folder = os.path.join(app.environ.get("GEMINI_CLI_HOME") or app.homes.user, ".gemini")

@@ -1,0 +1,186 @@
+"""`engramory doctor`, `compact`, `history`, `restore` and `forget`."""
+
+import json
+import os
+import posixpath
+import shlex
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from engramory_desktop.cli.basics import AsJson, examples, open_service, print_diff, warn
+from engramory_desktop.cli.report import figures, printable
+from engramory_desktop.db.history import Change
+from engramory_desktop.files.paths import is_within
+from engramory_desktop.messages import UserError, say
+from engramory_desktop.service.loss_watch import describe
+from engramory_desktop.service.memory import scanned
+from engramory_desktop.settings.folders import absolute
+from engramory_desktop.store.model import Place
+from engramory_desktop.upkeep.compaction import Compaction, StepName, plan_compaction
+from engramory_desktop.upkeep.diffs import diff_of
+from engramory_desktop.upkeep.finding import Finding
+from engramory_desktop.upkeep.fixes import safe_fix
+
+commands = typer.Typer()
+StoreFolder = Annotated[str, typer.Argument(metavar="STORE", help="A store's folder.")]
+_FILES_SHOWN = 10
+
+
+@commands.command(epilog=examples("doctor .engramory-memory", "doctor .engramory-memory --fix"))
+def doctor(
+    store: StoreFolder,
+    no_schema: Annotated[bool, typer.Option("--no-schema", help="Do not check the notes' fields.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Make the fixes that need no choice.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find what is wrong with a store. Exits 1 if a problem remains."""
+    service = open_service()
+    place, upkeep = service.place_named(store), service.upkeep
+    if (found := scanned(place)).identity is None and found.problem:
+        raise UserError(found.problem)
+    health, fixed = upkeep.examine(found, schema=not no_schema), list[Finding]()
+    for _ in range(2 * fix):  # Merging two sides can bring up a dead or a repeated pointer.
+        if chosen := [(finding, safe) for finding in health.findings if (safe := safe_fix(finding))]:
+            upkeep.fix(place, chosen)
+            fixed += (finding for finding, _ in chosen)
+            health = upkeep.examine(scanned(place), schema=not no_schema)
+    if as_json:
+        print(json.dumps({"findings": [_finding_json(finding) for finding in health.findings]}, indent=2))
+    else:
+        for state, findings in (
+            ("fixed", [one for one in fixed if one not in health.findings]),
+            ("", health.findings),
+        ):
+            for one in findings:
+                where = f"{one.file}:{one.line}" if one.line else one.file
+                print(printable(f"{where}: {state or one.severity} {one.code}" + ("" if state else f": {one.message}")))
+        if not health.findings:
+            print("Nothing is wrong.")
+        if health.dismissed:
+            print(f"Dismissed in the window: {len(health.dismissed)}.")
+    raise typer.Exit(any(finding.severity == "problem" for finding in health.findings))
+
+
+@commands.command(epilog=examples("compact .engramory-memory", "compact .engramory-memory --apply"))
+def compact(
+    store: StoreFolder,
+    apply: Annotated[bool, typer.Option("--apply", help="Carry the plan out.")] = False,
+    personal: Annotated[bool, typer.Option("--archive-personal", help="Archive user and feedback notes too.")] = False,
+) -> None:
+    """Show how the index can be brought below its warning level, with no text lost."""
+    service = open_service()
+    place, chosen = service.place_named(store), dict[StepName, bool]({"archive-personal": personal})
+    draft, plan = service.upkeep.plan_compaction(place, chosen)
+    diff, change = diff_of(draft.edits()), None
+    if diff and apply:
+        plans: list[Compaction] = []
+        change = service.upkeep.change(place, lambda fresh: plans.append(plan_compaction(fresh, chosen)), "compact")
+        plan = plans[-1]
+    else:
+        print_diff(diff)
+    for step in plan.steps:
+        print(f"[{'x' if step.ticked else ' '}] {step.summary}" + ("" if step.ticked else " (--archive-personal)"))
+    if not diff:
+        print(f"There is nothing to compact: {figures(plan.before.size, place.cap)}.")
+        return
+    print(f"Before: {figures(plan.before.size, place.cap)}\nAfter:  {figures(plan.after.size, place.cap)}")
+    if plan.after.state == "over":
+        print("That is still over the cap.")
+    print(f"Compacted.{_way_back(store, change)}" if apply else "Nothing was changed. --apply carries this out.")
+
+
+@commands.command(epilog=examples("history .engramory-memory", "history .engramory-memory --show 12"))
+def history(
+    store: StoreFolder,
+    show: Annotated[int | None, typer.Option(metavar="ID", min=1, max=2**62, help="Print this change's diff.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a store's changes, newest first."""
+    service = open_service()
+    place, kept = service.place_named(store), service.history
+    kept.record(place)
+    for notice in service.damage_notices():
+        warn(notice)
+    if not kept.is_on:
+        warn("History is switched off, so nothing new is recorded.")
+    changes = kept.changes(place, last=show, limit=1) if show else kept.changes(place)
+    if show and [change.id for change in changes] != [show]:
+        raise UserError(say("This store's history has no change {number}.", number=show))
+    if as_json:
+        print(json.dumps({"changes": [_change_json(change) for change in changes]}, indent=2))
+    elif show:
+        print_diff(diff_of(map(kept.edit_of, changes[0].versions)))
+    else:
+        for loss in service.upkeep.losses.open_in(place):
+            print(f"{describe(loss)} `engramory restore {printable(store)} --loss` undoes that.")
+        for change in changes:
+            when = f"{datetime.fromtimestamp(change.time):%Y-%m-%d %H:%M:%S}"
+            print(printable(f"{change.id}  {when}  {change.host or change.cause or ''}").rstrip())
+            for version in change.versions[:_FILES_SHOWN]:
+                print(printable(f"    {version.kind:<9}{version.file}"))
+            if len(change.versions) > _FILES_SHOWN:
+                print(f"    and {len(change.versions) - _FILES_SHOWN} more")
+
+
+@commands.command(
+    epilog=examples("restore .engramory-memory --before 12 MEMORY.md", "restore .engramory-memory --loss")
+)
+def restore(
+    store: StoreFolder,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Only this file of the store.")] = None,
+    before: Annotated[int | None, typer.Option(metavar="ID", help="A change, as `history` lists it.")] = None,
+    loss: Annotated[bool, typer.Option("--loss", help="Undo the losses that were alerted.")] = False,
+) -> None:
+    """Put a file, or the whole store, back as it was before a change."""
+    if (before is None) != loss or (loss and file):
+        raise typer.BadParameter("give either --before ID, with or without a FILE, or --loss.")
+    service = open_service()
+    place, upkeep = service.place_named(store), service.upkeep
+    if before is None:
+        undone = [upkeep.losses.undo(place, one) for one in reversed(upkeep.losses.open_in(place))]
+        change = next(filter(None, undone), None)
+    else:
+        change = upkeep.restore(place, before, file and _in_store(place, file))
+    print(f"Restored.{_way_back(store, change)}" if change else "Nothing had to change.")
+
+
+@commands.command(epilog=examples("forget .engramory-memory old-address.md --yes"))
+def forget(
+    store: StoreFolder,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A note of the store.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Confirm it: there is no way back.")] = False,
+) -> None:
+    """Remove a note, its pointer and all its history, for good."""
+    if not yes:
+        raise typer.BadParameter("this cannot be undone, so it needs --yes.")
+    service = open_service()
+    place = service.place_named(store)
+    for path in service.upkeep.forget(place, _in_store(place, file)):
+        warn(f"{path} is a damaged database that could not be cleaned. Delete it, as it may hold the note's text.")
+    print(printable(f"{file} is forgotten."))
+
+
+def _in_store(place: Place, file: str) -> str:
+    """Also as the shell completes it, with the store's folder in front."""
+    for folder in (place.path, place.real):
+        if is_within(absolute(file), folder) and (os.path.isabs(file) or not is_within(os.getcwd(), folder)):
+            return os.path.relpath(absolute(file), folder).replace(os.sep, "/")
+    return posixpath.normpath(file.replace(os.sep, "/"))
+
+
+def _way_back(store: str, change: int | None) -> str:
+    return printable(f" To undo it: engramory restore {shlex.quote(store)} --before {change}") if change else ""
+
+
+def _finding_json(finding: Finding) -> dict[str, object]:
+    fields = {key: getattr(finding, key) for key in ("code", "severity", "file", "line", "target")}
+    return {key: value for key, value in fields.items() if value is not None} | {"message": str(finding.message)}
+
+
+def _change_json(change: Change) -> dict[str, object]:
+    when = datetime.fromtimestamp(change.time).astimezone().isoformat(timespec="seconds")
+    files = [{"file": version.file, "change": version.kind} for version in change.versions]
+    fields = {"id": change.id, "time": when, "host": change.host, "cause": change.cause, "files": files}
+    return {key: value for key, value in fields.items() if value is not None}

@@ -1,0 +1,182 @@
+"""`history.db`: every version of every store's files, each content once. docs/settings.md describes the format."""
+
+import hashlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from engramory_desktop.db.database import BusyDatabase, blob, unblob
+
+_FORMAT_1 = (
+    "CREATE TABLE stores (id INTEGER PRIMARY KEY, real BLOB NOT NULL UNIQUE, path BLOB NOT NULL, kind TEXT NOT NULL,"
+    " name BLOB NOT NULL, index_name BLOB NOT NULL, device TEXT NOT NULL, inode TEXT NOT NULL,"
+    " horizon INTEGER NOT NULL DEFAULT 0, judged INTEGER NOT NULL DEFAULT 0, seen INTEGER NOT NULL DEFAULT 0)",
+    "CREATE TABLE contents (hash BLOB PRIMARY KEY, data BLOB NOT NULL)",
+    "CREATE TABLE heads (store INTEGER NOT NULL, file BLOB NOT NULL, hash BLOB NOT NULL, present INTEGER NOT NULL,"
+    " stamp TEXT NOT NULL, recorded REAL NOT NULL, PRIMARY KEY (store, file)) WITHOUT ROWID",
+    "CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, store INTEGER NOT NULL, time REAL NOT NULL,"
+    " host BLOB, cause TEXT)",
+    "CREATE INDEX changes_by_store ON changes (store, id)",
+    "CREATE TABLE versions (change INTEGER NOT NULL, file BLOB NOT NULL, before BLOB, after BLOB,"
+    " PRIMARY KEY (change, file)) WITHOUT ROWID",
+    "CREATE TABLE losses (id INTEGER PRIMARY KEY AUTOINCREMENT, store INTEGER NOT NULL, time REAL NOT NULL,"
+    " rule TEXT NOT NULL, count INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,"
+    " open INTEGER NOT NULL)",
+    "CREATE TABLE dismissed (real BLOB NOT NULL, key TEXT NOT NULL, PRIMARY KEY (real, key)) WITHOUT ROWID",
+)
+
+# Why the app itself made a change. These words are stored; a change by anyone else has none.
+Cause = Literal["first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove"]
+
+
+class Known(NamedTuple):
+    """A store, as history last saw it."""
+
+    real: str
+    path: str
+    kind: str
+    name: str
+    index_name: str
+    device: str
+    inode: str
+    id: int = 0
+    horizon: int = 0  # The store is known whole only after this change.
+    judged: int = 0
+    seen: int = 0
+
+
+class Head(NamedTuple):
+    """A file's last known version."""
+
+    hash: bytes
+    present: bool
+    stamp: str  # While the file has this one, it need not be read.
+    recorded: float
+
+
+class Version(NamedTuple):
+    file: str
+    before: bytes | None  # Hashes. None: no file.
+    after: bytes | None
+
+    @property
+    def kind(self) -> str:
+        return "added" if self.before is None else "deleted" if self.after is None else "modified"
+
+
+class Change(NamedTuple):
+    id: int
+    store: int
+    time: float
+    host: str | None
+    cause: Cause | None
+    versions: tuple[Version, ...]
+
+
+def digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+class HistoryRecords:
+    def __init__(self, data_folder: str) -> None:
+        self.database = BusyDatabase(os.path.join(data_folder, "history.db"), [_FORMAT_1])
+
+    def stores(self, real: str | None = None) -> list[Known]:
+        columns = "real, path, kind, name, index_name, device, inode, id, horizon, judged, seen"
+        where = ("WHERE real = ?", blob(real)) if real else ("",)
+        rows = self.database.rows(f"SELECT {columns} FROM stores {where[0]}", *where[1:])
+        return [Known._make(unblob(value) if isinstance(value, bytes) else value for value in row) for row in rows]
+
+    def store(self, real: str) -> Known | None:
+        return next(iter(self.stores(real)), None)
+
+    def heads(self, store: int) -> dict[str, Head]:
+        rows = self.database.rows("SELECT file, hash, present, stamp, recorded FROM heads WHERE store = ?", store)
+        return {unblob(row[0]): Head._make(row[1:]) for row in rows}
+
+    def content(self, key: bytes | None) -> bytes | None:
+        if key is None:
+            return None
+        for (data,) in self.database.rows("SELECT data FROM contents WHERE hash = ?", key):
+            return bytes(data)
+        raise sqlite3.DataError("that version is no longer kept")
+
+    def changes(self, store: int, *, first: int = 0, last: int = 2**62, limit: int = -1) -> list[Change]:
+        """Newest first."""
+        return self._changes("store = ? AND id BETWEEN ? AND ?", (store, first, last), limit)
+
+    def changes_between(self, start: float, end: float) -> list[Change]:
+        """Of all stores, first sights aside."""
+        return self._changes("time BETWEEN ? AND ? AND cause IS NOT 'first'", (start, end), 2_000)
+
+    def latest(self) -> dict[int, tuple[int, float]]:
+        """By store: its newest change, and when that was."""
+        newest = "SELECT max(id) FROM changes WHERE store = stores.id"
+        rows = self.database.rows(f"SELECT store, changes.id, time FROM stores JOIN changes ON changes.id = ({newest})")
+        return {store: (change, moment) for store, change, moment in rows}
+
+    def unseen(self) -> dict[int, int]:
+        """By store: how many changes others have made since the user last looked."""
+        join = "stores JOIN changes ON store = stores.id AND changes.id > seen AND (cause ISNULL OR host NOTNULL)"
+        return {row[0]: row[1] for row in self.database.rows(f"SELECT store, count(*) FROM {join} GROUP BY 1")}
+
+    def add(
+        self,
+        known: Known,
+        heads: Mapping[str, Head],
+        found: Mapping[str, tuple[bytes | None, str]],
+        host: str | None,
+        cause: Cause | None,
+    ) -> int | None:
+        """`found` holds the content and stamp of each file that was read. Returns the change, if there was one."""
+        now, versions, contents, new_heads, change = time.time(), [], [], [], None
+        for file, (data, stamp) in found.items():
+            head, name, after = heads.get(file), blob(file), None if data is None else digest(data)
+            before = head.hash if head and head.present else None
+            recorded = head.recorded if head and after == before else now
+            new_heads.append((name, after or before, after is not None, stamp, recorded))
+            if after != before:
+                versions.append((name, before, after))
+                contents += [(after, data)] * (after is not None)
+        with self.database.writing() as db:
+            (store,) = db.execute(
+                "INSERT INTO stores (real, path, kind, name, index_name, device, inode) VALUES (?, ?, ?, ?, ?, ?, ?)"
+                " ON CONFLICT (real) DO UPDATE SET index_name = ?5, device = ?6, inode = ?7, path = iif(?3 = 'folder',"
+                " path, ?2), name = iif(?3 = 'folder', name, ?4), kind = iif(?3 = 'folder', kind, ?3) RETURNING id",
+                (blob(known.real), blob(known.path), known.kind, blob(known.name), blob(known.index_name), *known[5:7]),
+            ).fetchall()[0]
+            db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents)
+            db.executemany(f"REPLACE INTO heads VALUES ({store}, ?, ?, ?, ?, ?)", new_heads)
+            if versions:
+                change = db.execute(
+                    "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (store, now, blob(host), cause)
+                ).lastrowid
+                db.executemany(f"INSERT INTO versions VALUES ({change}, ?, ?, ?)", versions)
+            if change and cause == "first":
+                db.execute("UPDATE stores SET horizon = ?1, judged = ?1 WHERE id = ?2", (change, store))
+        return change
+
+    def advance(self, store: int, mark: Literal["judged", "seen"], change: int) -> None:
+        with self.database.writing() as db:
+            db.execute(f"UPDATE stores SET {mark} = max({mark}, ?) WHERE id = ?", (change, store))
+
+    def dismissed(self, real: str) -> set[str]:
+        return {key for (key,) in self.database.rows("SELECT key FROM dismissed WHERE real = ?", blob(real))}
+
+    def set_dismissed(self, real: str, keys: Iterable[str]) -> None:
+        with self.database.writing() as db:
+            db.execute("DELETE FROM dismissed WHERE real = ?", (blob(real),))
+            db.executemany("INSERT INTO dismissed VALUES (?, ?)", ((blob(real), key) for key in set(keys)))
+
+    def _changes(self, where: str, values: tuple[object, ...], limit: int) -> list[Change]:
+        chosen = f"SELECT * FROM changes WHERE {where} ORDER BY id DESC LIMIT {limit:d}"
+        query = f"SELECT c.*, file, before, after FROM ({chosen}) c JOIN versions ON change = id ORDER BY id DESC, file"
+        grouped: dict[tuple[int, int, float, bytes | None, Cause | None], list[Version]] = {}
+        for row in self.database.rows(query, *values):
+            grouped.setdefault(row[:5], []).append(Version(unblob(row[5]), row[6], row[7]))
+        return [
+            Change(number, store, moment, unblob(host) if host else None, cause, tuple(versions))
+            for (number, store, moment, host, cause), versions in grouped.items()
+        ]

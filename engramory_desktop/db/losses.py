@@ -1,0 +1,44 @@
+"""The loss alerts in `history.db`. Each names a run of changes, from which its Undo is worked out afresh."""
+
+import time
+from typing import Literal, NamedTuple
+
+from engramory_desktop.db.database import Database
+
+Rule = Literal["store", "notes", "index", "note", "pointers"]
+
+
+class Loss(NamedTuple):
+    id: int
+    store: int
+    time: float
+    rule: Rule
+    number: int  # Of the notes or pointers concerned.
+    first: int
+    last: int
+
+
+class Losses:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def open(self) -> list[Loss]:
+        rows = self._database.rows(
+            "SELECT id, store, time, rule, count, first, last FROM losses WHERE open ORDER BY id"
+        )
+        return [Loss._make(row) for row in rows]
+
+    def last_alerted(self, store: int) -> int:
+        return max(
+            (last or 0 for (last,) in self._database.rows("SELECT max(last) FROM losses WHERE store = ?", store)),
+            default=0,
+        )
+
+    def add(self, store: int, rule: Rule, number: int, first: int, last: int) -> None:
+        with self._database.writing() as db:
+            values = store, time.time(), rule, number, first, last
+            db.execute("INSERT INTO losses VALUES (NULL, ?, ?, ?, ?, ?, ?, 1)", values)
+
+    def close(self, loss: int) -> None:
+        with self._database.writing() as db:
+            db.execute("UPDATE losses SET open = 0 WHERE id = ?", (loss,))

@@ -1,0 +1,43 @@
+"""Which host announced which write. A file, because the guard and the recorder may be different processes."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Iterable, Mapping
+
+from engramory_desktop.files.reading import read_whole
+from engramory_desktop.files.writing import make_private_folder
+
+_FILE = "writes.log"
+_LARGEST = 64 * 1024
+_PATIENCE_SECONDS = 120  # A host may wait for the user's permission between the guard's answer and the write.
+
+
+def announce(data_folder: str, host: str, paths: Iterable[str]) -> None:
+    log, lines = os.path.join(data_folder, _FILE), (json.dumps([time.time(), host, path]) + "\n" for path in paths)
+    make_private_folder(data_folder)
+    with open(log, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write("".join(lines).encode())
+        is_full = file.tell() > _LARGEST
+    if is_full:
+        os.replace(log, log + ".1")
+
+
+def author_of(data_folder: str, written: Mapping[str, tuple[float, float]]) -> str | None:
+    """`written` gives, by path, when the version before it was recorded and when this one was written."""
+    hosts = set()
+    for log in (_FILE + ".1", _FILE):
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            lines = read_whole(os.path.join(data_folder, log), 64 * _LARGEST).splitlines()
+            for moment, host, path in map(json.loads, lines):
+                since, at = written.get(path, (0, 0))
+                if max(since, at - _PATIENCE_SECONDS) < moment <= at + 2:
+                    hosts.add(str(host))
+    return hosts.pop() if len(hosts) == 1 else None
+
+
+def forget_authors(data_folder: str) -> None:
+    for log in (_FILE, _FILE + ".1"):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(os.path.join(data_folder, log))

@@ -1,0 +1,130 @@
+"""What the user can do to a store, from the window and the command line alike."""
+
+import contextlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from engramory_desktop.db import pruning
+from engramory_desktop.db.database import UNUSABLE, set_aside_in
+from engramory_desktop.db.history import Cause
+from engramory_desktop.messages import UserError, say
+from engramory_desktop.service.authors import forget_authors
+from engramory_desktop.service.desk import Desk
+from engramory_desktop.service.history import History
+from engramory_desktop.service.loss_watch import LossWatch
+from engramory_desktop.service.memory import scanned
+from engramory_desktop.settings.folders import AppFolders
+from engramory_desktop.store.creating import ignore_store
+from engramory_desktop.store.edits import Stale, check_edits
+from engramory_desktop.store.model import Place, Store
+from engramory_desktop.upkeep import fixes, moves
+from engramory_desktop.upkeep.compaction import Compaction, StepName, plan_compaction
+from engramory_desktop.upkeep.doctor import Doctor
+from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.finding import Finding, Fix
+from engramory_desktop.upkeep.forgetting import Traces
+
+_ATTEMPTS = 3
+
+
+class Health(NamedTuple):
+    findings: tuple[Finding, ...]
+    dismissed: tuple[Finding, ...]
+
+
+class Upkeep:
+    def __init__(self, folders: AppFolders, history: History, desk: Desk, is_chinese: Callable[[], bool]) -> None:
+        self.history = history
+        self.losses = LossWatch(history, self.draft)
+        self._folders = folders
+        self._desk = desk
+        self._is_chinese = is_chinese
+        self._doctors: dict[str, Doctor] = {}
+
+    def draft(self, place: Place) -> Draft:
+        return Draft(scanned(place), self._is_chinese())
+
+    def examine(self, store: Store, *, schema: bool = True) -> Health:
+        real, dismissed, heads = store.place.real, set[str](), {}
+        with contextlib.suppress(*UNUSABLE):  # The doctor needs no history.
+            dismissed, heads = self.history.records.dismissed(real), self.history.heads(store.place)
+        found = self._doctors.setdefault(real, Doctor()).examine(store, schema=schema, in_history=heads.__contains__)
+        return Health(*(tuple(one for one in found if (one.key in dismissed) == away) for away in (False, True)))
+
+    def set_dismissed(self, place: Place, findings: Sequence[Finding]) -> None:
+        with self.history.explaining():
+            self.history.records.set_dismissed(place.real, (finding.key for finding in findings))
+
+    def fix(self, place: Place, chosen: Sequence[tuple[Finding, Fix]]) -> int | None:
+        """Each finding must still stand, since its fix goes by its line."""
+        if any(fix == "ignore" for _, fix in chosen):
+            ignore_store(place, self._folders.locks)
+
+        def last_known(file: str) -> bytes | None:
+            return self.history.records.content(heads[file].hash) if file in heads else None
+
+        with self.history.holding(place):
+            draft, heads = self.draft(place), self.history.heads(place)
+            draft.index()  # Read first, so that a change after the examination makes the draft stale.
+            health = self.examine(draft.store)
+            standing = {finding.key: finding for finding in (*health.findings, *health.dismissed)}
+            wanted = [(standing[one.key], fix) for one, fix in chosen if one.key in standing and fix != "ignore"]
+            fixes.fix(draft, wanted, last_known)
+            return self.history.apply_held(draft, "fix")
+
+    def plan_compaction(self, place: Place, chosen: Mapping[StepName, bool]) -> tuple[Draft, Compaction]:
+        draft = self.draft(place)
+        if not draft.store.has_index:
+            raise UserError(draft.store.problem or say("No index"), place.path)
+        return draft, plan_compaction(draft, chosen)
+
+    def change(self, place: Place, edit: Callable[[Draft], object], why: Cause) -> int | None:
+        """Worked out again if an agent wrote in between."""
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                with self.history.holding(place):
+                    edit(draft := self.draft(place))
+                    return self.history.apply_held(draft, why)
+            except Stale:
+                if not attempts_left:
+                    raise
+        raise AssertionError("the last attempt returns or raises")
+
+    def restore(self, place: Place, before: int, file: str | None = None) -> int | None:
+        return self.change(place, lambda draft: self.history.restore(draft, before, file), "restore")
+
+    def revert(self, place: Place, change: int) -> int | None:
+        return self.change(place, lambda draft: self.history.revert(draft, change), "undo")
+
+    def move_to_store(self, source: Place, file: str, target: Place) -> None:
+        """It is in its new store before it leaves the old one."""
+        if source.real == target.real:
+            return
+        leaving, arriving = self.draft(source), self.draft(target)
+        moves.move_to_store(leaving, arriving, file)
+        check_edits(source.real, leaving.edits())
+        arriving.most_open = os.stat(source.path_of(file)).st_mode & 0o666
+        self.history.apply(arriving, "move")
+        self.history.apply(leaving, "move")
+
+    def forget(self, place: Place, file: str) -> list[str]:
+        """For good. Returns the set-aside databases, which cannot be cleaned."""
+        database = self.history.records.database
+        if file.casefold() == place.index_name.casefold():
+            raise UserError(say("{file} is the index, not a note.", file=file))
+        self.history.record(place)
+        with self.history.holding(place):
+            draft, known = self.draft(place), self.history.records.store(place.real)
+            versions = pruning.versions_of(database, known.id, file) if known else {}
+            current = draft.read(file) if file in draft.notes else None
+            if current is None and not versions.get(file):
+                raise UserError(say("{file} is not a markdown file of this store.", file=file))
+            traces = Traces(draft, versions | {file: [*versions.get(file, ()), current or b""]})
+            traces.remove_from_store(file)
+            self.history.apply_held(draft, "forget")
+            if known:
+                pruning.forget(database, known.id, file, traces.cleaned)
+            self._desk.sessions.forget_deliveries()
+            forget_authors(self._folders.data)
+        return set_aside_in(self._folders.data)

@@ -1,0 +1,72 @@
+"""The user's changes to a store. Each runs in the background, and leaves a receipt with the way back."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engramory_desktop.db.losses import Loss
+from engramory_desktop.messages import UserError, say
+from engramory_desktop.store.model import Note, Place
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.dialogs import question_box
+from engramory_desktop.ui.words import one_line, store_name, tr
+from engramory_desktop.upkeep.draft import Draft
+
+
+class Receipt(NamedTuple):
+    place: Place
+    text: str
+    change: int | None  # What Undo takes back.
+
+
+def mend(actions: Actions, place: Place, job: Callable[[], int | None], text: str) -> None:
+    def done(change: int | None) -> None:
+        actions.changed.emit()
+        actions.done.emit(Receipt(place, text, change))
+
+    actions.in_background(job, tr("Not changed"), done)
+
+
+def move_note(actions: Actions, place: Place, note: Note, move: Callable[[Draft, str], object], text: str) -> None:
+    upkeep = actions.service.upkeep
+    mend(actions, place, lambda: upkeep.change(place, lambda draft: move(draft, note.file), "move"), text)
+
+
+def move_to_store(actions: Actions, place: Place, note: Note, target: Place) -> None:
+    text = tr("{name} is now in {store}.", name=one_line(note.name), store=store_name(target))
+    mend(actions, place, lambda: actions.service.upkeep.move_to_store(place, note.file, target), text)
+
+
+def undo_loss(actions: Actions, place: Place, loss: Loss) -> None:
+    mend(actions, place, lambda: actions.service.upkeep.losses.undo(place, loss), tr("What was lost is back."))
+
+
+def dismiss_loss(actions: Actions, loss: Loss) -> None:
+    losses = actions.service.upkeep.losses.losses
+    actions.in_background(lambda: losses.close(loss.id), tr("Not saved"), lambda _: actions.changed.emit())
+
+
+def revert(actions: Actions, place: Place, change: int) -> None:
+    mend(actions, place, lambda: actions.service.upkeep.revert(place, change), tr("The change was undone."))
+
+
+def restore(actions: Actions, place: Place, before: int, file: str | None) -> None:
+    text = tr("{file} was restored.", file=one_line(file)) if file else tr("The store was restored.")
+    mend(actions, place, lambda: actions.service.upkeep.restore(place, before, file), text)
+
+
+def forget(actions: Actions, place: Place, file: str) -> None:
+    def done(uncleaned: list[str]) -> None:
+        actions.changed.emit()
+        actions.done.emit(Receipt(place, tr("The note is forgotten for good."), None))
+        for path in uncleaned:
+            problem = say("This damaged database could not be cleaned. Delete it, as it may hold the note's text.")
+            actions.report(tr("Forget for good"), UserError(problem, path))
+
+    def go() -> None:
+        actions.in_background(lambda: actions.service.upkeep.forget(place, file), tr("Not changed"), done)
+
+    question = tr(
+        "Forget {file} for good?\n\nThe note, its pointer and all its history are removed. This cannot be undone.",
+        file=one_line(file),
+    )
+    actions.show(question_box(question, tr("Forget for good"), tr("Cancel"), go))
