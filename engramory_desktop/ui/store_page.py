@@ -103,28 +103,27 @@ class StorePage(QWidget):
             self.notes_tab.show_store(store)
         self.store, self._trail, self._history_on = store, trail, history_on
         self._count(2, tr("{count} new", count=trail.unseen) if trail.unseen else "")
-        self._hint.setVisible(self._position.tab == 0 and bool(store.notes or store.archive))
+        self._fit()
         self.health.examine(store)
         self.history.follow(place, history_on)
         self._show_banners()
 
     def show_tab(self, at: int) -> None:
-        had_focus = self._stack.isAncestorOf(self.focusWidget())
         self._position.tab = at
         self._stack.setCurrentIndex(at)
-        self._hint.setVisible(at == 0 and not self.notes.isHidden())
+        self._fit()
         for number, tab in enumerate(self.tabs):
             tab.setChecked(number == at)
-        if had_focus:
+        if self.isVisible():
             (self.notes, self.tabs[1], self.history.list)[at].setFocus()
         if at == 1 and self.store:  # What git ignores can change with no event in the store.
             self.health.examine(self.store)
 
-    def focus_notes(self) -> None:
-        self.show_tab(0)
-        self.notes.setFocus()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        self._hint.setVisible(self.width() >= _NARROW and self._position.tab == 0 and not self.notes.isHidden())
         for target in (self.open_index, self.open_folder):
             target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
 

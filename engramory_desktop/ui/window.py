@@ -60,7 +60,7 @@ class Window(QMainWindow):
             ("Ctrl+,", self.go_to_settings),
             ("Ctrl+1", self.store_list.setFocus),
             ("Ctrl+3", self.go_to_agents),
-            ("Ctrl+2", self.store_page.focus_notes),
+            ("Ctrl+2", lambda: self.store_page.show_tab(0)),
         ):
             QShortcut(QKeySequence(keys), self, act)
         self.show_snapshot(snapshot)
