@@ -28,3 +28,12 @@ class UserError(Exception):
         super().__init__(str(message))
         self.message = message
         self.path = path
+
+
+class Refusal(UserError):
+    """One that a program may tell apart, by `MEMORY_` and its code."""
+
+    def __init__(self, code: str, message: Message | str) -> None:
+        """A plain text is for an agent alone, and is not translated."""
+        super().__init__(Message("{text}", (("text", message),)) if isinstance(message, str) else message)
+        self.code = code

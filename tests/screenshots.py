@@ -104,6 +104,9 @@ def upkeep_tour(screen, window, shop, shoot):
     screen.press(window, "ctrl+2", "ctrl+k")
     shoot("compact", "root")
     screen.do("key", "Escape")
+    screen.press(window, "ctrl+f", *"symbol", "Down", "Down", "space")
+    shoot("search")
+    screen.press(window, "Escape", "Escape")
 
 
 def main(folder=None, *looks):

@@ -95,8 +95,9 @@ class BusyDatabase(Database):
 
     PATIENCE = 10
 
-    def __init__(self, path: str, migrations: Sequence[Sequence[str]]) -> None:
+    def __init__(self, path: str, migrations: Sequence[Sequence[str]], *, is_disposable: bool = False) -> None:
         super().__init__(path, migrations)
+        self._is_disposable = is_disposable
         self._lock = threading.RLock()
         self._open: tuple[Identity | None, sqlite3.Connection] | None = None
 
@@ -131,6 +132,13 @@ class BusyDatabase(Database):
                     self.close()
                     raise
             yield self._open[1]
+
+    def _put_aside(self) -> None:
+        if not self._is_disposable:
+            super()._put_aside()
+        for ending in ("-wal", "-shm", "") * self._is_disposable:  # A copy would only keep forgotten text alive.
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(self.path + ending)
 
     def _prepare(self, db: sqlite3.Connection) -> None:
         if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":

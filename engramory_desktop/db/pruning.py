@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from engramory_desktop.db.database import BusyDatabase, blob, unblob
 from engramory_desktop.db.history import digest
@@ -38,30 +38,33 @@ def prune(database: BusyDatabase, days: int, most_bytes: int) -> None:
     database.rows("PRAGMA incremental_vacuum")
 
 
-def forget(database: BusyDatabase, store: int, file: str, cleaned: Callable[[str, bytes], bytes]) -> None:
-    """Takes out a file under all its earlier names, and rewrites each version of its store's other files."""
+def forget(
+    database: BusyDatabase, store: int, file: str, cleaners: Mapping[int, Callable[[str, bytes], bytes]]
+) -> None:
+    """Takes out a file under all its earlier names, and rewrites each version of the other files in its stores."""
     with database.writing() as db:
         for owner, name in aliases(db, store, file):
             db.execute("DELETE FROM heads WHERE store = ? AND file = ?", (owner, blob(name)))
             mine = "SELECT id FROM changes WHERE store = ?"
             db.execute(f"DELETE FROM versions WHERE file = ? AND change IN ({mine})", (blob(name), owner))
-        for name, keys in _hashes(db, store).items():
-            for old in keys:
-                data = _content(db, old)
-                if (clean := cleaned(name, data)) != data:
-                    _swap(db, store, name, old, clean)
+        for owner, cleaned in cleaners.items():
+            for name, keys in _hashes(db, owner).items():
+                for old in keys:
+                    data = _content(db, old)
+                    if (clean := cleaned(name, data)) != data:
+                        _swap(db, owner, name, old, clean)
         db.execute("DELETE FROM versions WHERE before IS after")
         _sweep(db)
     database.scrub()
 
 
-def versions_of(database: BusyDatabase, store: int, file: str) -> dict[str, list[bytes]]:
-    """All that is kept of a file, by each name that it has had."""
-    found: dict[str, list[bytes]] = {}
+def versions_of(database: BusyDatabase, store: int, file: str) -> dict[int, dict[str, list[bytes]]]:
+    """All that is kept of a file, by each store that it has been in and each name that it has had there."""
+    found: dict[int, dict[str, list[bytes]]] = {}
     with database.reading() as db:
         for owner, name in aliases(db, store, file) if db else ():
             assert db
-            found.setdefault(name, []).extend(_content(db, key) for key in _hashes(db, owner).get(name, ()))
+            found.setdefault(owner, {})[name] = [_content(db, key) for key in _hashes(db, owner).get(name, ())]
     return found
 
 

@@ -72,7 +72,9 @@ ENGLISH = Phrases(
     in_auto_memory="in your auto-memory",
     in_shared="in the project memory that your context names, or failing that {otherwise}",
     read_yourself="No index is loaded for you, so read it yourself.",
-    writer="Save what a later conversation will need and could not find out for itself.",
+    writer="Save what a later conversation will need and could not find out for itself. If you have the tools "
+    "`memory_save`, `memory_search`, `memory_read`, `memory_forget` and `memory_compact`, prefer them to file tools: "
+    "they write a note and its pointer together, also where a sandbox keeps you out, and drop no other agent's lines.",
     reader="You are a reader: you may not write these stores. The rules below are for writers.",
     claude_reader="You are a reader: you may write your own auto-memory, and no other store.",
     report="After a write, say what you added, updated, archived and skipped.",
@@ -112,7 +114,9 @@ CHINESE = Phrases(
     in_auto_memory="存入你的自动记忆",
     in_shared="存入上下文写明的项目记忆；如果也没有，就{otherwise}",
     read_yourself="索引不会自动加载，请自己去读。",
-    writer="保存以后的对话用得上、又无法自行查到的事。",
+    writer="保存以后的对话用得上、又无法自行查到的事。如果你有 `memory_save`、`memory_search`、`memory_read`、"
+    "`memory_forget` 和 `memory_compact` 这些工具，优先用它们而不是文件工具：它们把笔记和索引行一起写好，"
+    "不受沙箱限制，也不会弄丢其他智能体的行。",
     reader="你是只读的：不能写这些记忆库。下面的规则是给可写的智能体看的。",
     claude_reader="你是只读的：除了你自己的自动记忆，不能写任何记忆库。",
     report="写完之后，说明你新增、更新、归档和跳过了什么。",

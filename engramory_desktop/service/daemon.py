@@ -18,6 +18,7 @@ from engramory_desktop.service.instance import LAUNCH_METHOD
 from engramory_desktop.service.keeper import Keeper, Kept
 from engramory_desktop.service.methods import public_methods
 from engramory_desktop.service.monitor import Monitor, Survey
+from engramory_desktop.service.note_methods import note_methods
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Store
@@ -99,7 +100,7 @@ class Daemon:
             if self._server.listener.is_reachable():
                 return
             self._server.close()
-        methods = public_methods(self._service.desk)
+        methods = public_methods(self._service.desk) | note_methods(self._service.notes)
         methods[LAUNCH_METHOD] = lambda params: {
             "leaving": self._face.meet_launch(params.get("display") is True, params.get("window") is True)
         }

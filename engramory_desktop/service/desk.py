@@ -9,10 +9,12 @@ from engramory_desktop.db.agents import CALL_PRECISION_SECONDS, AgentRecords, De
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.sessions import Session, Sessions
 from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.hosts.memory_tools import READING, SERVER, own_tool
+from engramory_desktop.messages import Refusal
 from engramory_desktop.service.authors import announce
 from engramory_desktop.service.calls import Caller, Decision
 from engramory_desktop.service.conversations import Conversations
-from engramory_desktop.service.gate import Gate
+from engramory_desktop.service.gate import READER_REFUSAL, Gate
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, host_homes
 from engramory_desktop.settings.schema import Settings, with_overrides
@@ -69,6 +71,8 @@ class Desk:
         self.meet(caller)
         settings = self.settings()
         decision = self.gate.check(caller, tool, arguments)
+        if not decision.reason and (own := own_tool(tool)):
+            decision = self._announce(caller, own, arguments, SERVER in str(tool)) or decision
         if decision.reason:
             summary = decision.reason.partition("\n")[0].partition(". ")[0].removesuffix(".") + "."
             denial = Denial(time.time(), caller.host, summary, decision.path, decision.exemptible)
@@ -160,6 +164,23 @@ class Desk:
                 self._met.clear()
             self._met[key] = now
             self.later(f"meet {key}", partial(self._try, partial(self._record_call, caller)))
+
+    def refusal(self, caller: Caller, *, writes: bool) -> Refusal | None:
+        """Of the app's own tools and records."""
+        settings = self.settings()
+        if self.is_guest(caller, settings):
+            return Refusal("CLOSED", self.memory(caller).phrases.closed)
+        return Refusal("READER", READER_REFUSAL) if writes and caller.host in settings.reader_hosts else None
+
+    def _announce(self, caller: Caller, tool: str, arguments: object, is_surely_ours: bool) -> Decision | None:
+        from engramory_desktop.service.announcements import Announcements
+
+        word, refusal = Announcements(self._folders.data), self.refusal(caller, writes=tool not in READING)
+        if refusal and refusal.code == "CLOSED":
+            self._try(partial(word.withdraw, tool, arguments))
+        elif not (refusal and is_surely_ours):
+            self._try(partial(word.leave, caller, tool, arguments))
+        return Decision(str(refusal)) if refusal and is_surely_ours else None
 
     def _record_call(self, caller: Caller) -> None:
         self.records.add_call(caller.host)

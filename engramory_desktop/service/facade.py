@@ -17,10 +17,12 @@ from engramory_desktop.service.history import History
 from engramory_desktop.service.language import language, system_language
 from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
+from engramory_desktop.service.notes import Notes
+from engramory_desktop.service.search import Search
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.service.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
-from engramory_desktop.settings.folders import absolute, app_folders
+from engramory_desktop.settings.folders import AppFolders, absolute, app_folders
 from engramory_desktop.settings.schema import Settings, with_overrides
 from engramory_desktop.store import claude_memory, places
 from engramory_desktop.store.cap import Cap, cap_for
@@ -37,9 +39,9 @@ _PROBE_SECONDS = 1.0
 
 
 class Service:
-    def __init__(self, environ: Mapping[str, str]) -> None:
+    def __init__(self, environ: Mapping[str, str], folders: AppFolders | None = None) -> None:
         self.environ = environ
-        self.folders = app_folders(environ)
+        self.folders = folders or app_folders(environ)
         self.settings_file = SettingsFile(self.folders)
         self.workers = Workers()
         self.catalog = Catalog(self.folders, environ, partial(Workers().gather, patience=_PROBE_SECONDS))
@@ -47,7 +49,9 @@ class Service:
         self.desk = Desk(self.folders, self.settings_file, environ, self._known_stores, log_call_failure)
         self.connections = Connections(self.folders, self.settings_file, environ, self.desk)
         self.history = History(self.folders, self.settings_file)
-        self.upkeep = Upkeep(self.folders, self.history, self.desk, self._speaks_chinese)
+        self.search = Search(self.folders.data)
+        self.upkeep = Upkeep(self.folders, self.history, self.search, self.desk, self._speaks_chinese)
+        self.notes = Notes(self.desk, self.upkeep)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)

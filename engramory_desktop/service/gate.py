@@ -20,7 +20,7 @@ from engramory_desktop.store import claude_memory
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.store.projects import STORE_FOLDER
 
-_READER_REFUSAL = "This agent is connected as a reader: it may read the memory, but not write it."
+READER_REFUSAL = "This agent is connected as a reader: it may read the memory, but not write it."
 _OWN_FILES_REFUSAL = (
     "Engramory Desktop's own settings and data are not for agents to write. Ask the user to change them."
 )
@@ -72,7 +72,7 @@ class Gate:
         if target is None:
             target, current = Target(write.path, write.path), Current(unreadable=True)
         elif caller.host in settings.reader_hosts and self._is_others_store(target, caller, settings, homes):
-            return Decision(_READER_REFUSAL, path=target.real)
+            return Decision(READER_REFUSAL, path=target.real)
         elif self._is_own_file(target, stored):
             return Decision(_OWN_FILES_REFUSAL, path=target.real)
         else:

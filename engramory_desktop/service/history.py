@@ -69,7 +69,7 @@ class History:
         with self.holding(draft.place):
             return self.apply_held(draft, why)
 
-    def apply_held(self, draft: Draft, why: Cause) -> int | None:
+    def apply_held(self, draft: Draft, why: Cause, host: str | None = None) -> int | None:
         place, edits = draft.place, draft.edits()
         if (known := self._known(place)) and whereabouts(known) == "offline" and why not in ("init", "save"):
             raise UserError(OFFLINE, place.path)
@@ -85,7 +85,7 @@ class History:
             change = None
             with contextlib.suppress(*UNUSABLE):  # The next look records it.
                 change = self._record(
-                    place, why, {edit.file: edit.after for edit in edits if edit.after != edit.before}
+                    place, why, {edit.file: edit.after for edit in edits if edit.after != edit.before}, host
                 )
         return change
 
@@ -152,7 +152,9 @@ class History:
             return self.records.store(place.real)
         return None
 
-    def _record(self, place: Place, why: Cause | None, own: dict[str, bytes | None] | None = None) -> int | None:
+    def _record(
+        self, place: Place, why: Cause | None, own: dict[str, bytes | None] | None = None, host: str | None = None
+    ) -> int | None:
         """With `own`, only those of our edits that took place: what an agent wrote meanwhile is not ours."""
         if not self.is_on:
             return None
@@ -171,7 +173,7 @@ class History:
         found = {file: seen for file, seen in found.items() if seen[1] or not _is_unchanged(heads.get(file), seen[0])}
         if known and not found and known[5:7] == where:
             return None
-        host = self._author(place, heads, found) if known and why is None else None
+        host = self._author(place, heads, found) if known and why is None else host
         return self.records.add(now, heads, found, host, why or (None if known else "first"))
 
     def _author(self, place: Place, heads: dict[str, Head], found: Found) -> str | None:

@@ -13,7 +13,7 @@ from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.calls import Caller, directory, identifier
 from engramory_desktop.service.desk import Desk
 from engramory_desktop.settings.file import SettingsFile
-from engramory_desktop.settings.folders import AppFolders, app_folders
+from engramory_desktop.settings.folders import as_wired
 
 
 def answer_hook(desk: Desk, fields: list[str], data: bytes) -> bytes:
@@ -78,12 +78,8 @@ def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dic
 
 
 def answer_alone(options: Mapping[str, str], fields: list[str], data: bytes) -> bytes:
-    """The app is not running. `options` may carry its folders, since the host's environment can differ from its own."""
-    given = [options.get(f"--{name}", "") for name in AppFolders._fields]
-    found = given if all(given) else app_folders(os.environ)
-    folders = AppFolders(*(path or default for path, default in zip(given, found, strict=True)))
-    environ = {"DSH_HOME": options.get("--dsh-home", ""), "CLAUDE_CONFIG_DIR": options.get("--claude-home", "")}
-    environ |= os.environ
+    """The app is not running."""
+    folders, environ = as_wired(options, os.environ)
     settings = SettingsFile(folders)
 
     def known_stores() -> list[str]:

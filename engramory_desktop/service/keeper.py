@@ -1,4 +1,4 @@
-"""The running app's side of history: it records each change, judges quiet stores, and prunes."""
+"""The running app's side of history: it records and indexes each change, judges quiet stores, and prunes."""
 
 import contextlib
 import threading
@@ -38,6 +38,7 @@ class Trail(NamedTuple):
 class Kept(NamedTuple):
     trails: Mapping[str, Trail] = MappingProxyType({})  # By a store's real path.
     notices: tuple[Message, ...] = ()
+    searchable: int = 0  # Counts up whenever a search could have other results.
 
     def of(self, place: Place) -> Trail:
         return self.trails.get(place.real, Trail())
@@ -53,6 +54,7 @@ class Keeper:
         self._changed = threading.Condition()
         self._stopped = False
         self._problems: dict[str, Message] = {}
+        self._searchable = 0
         self._offline: set[str] = set()
         self._stores: list[tuple[Known, float]] = []  # Each with the time of its newest change.
         self._thread = threading.Thread(target=self._run, name="keeper", daemon=True)
@@ -70,6 +72,7 @@ class Keeper:
     def saw(self, place: Place) -> None:
         """The store may have changed."""
         self._after(_GATHER_SECONDS, f"record {place.real}", partial(self._record, place))
+        self._after(_GATHER_SECONDS, f"index {place.real}", partial(self._index, place))
 
     def look_again(self) -> None:
         self._after(_GATHER_SECONDS / 2, "survey", self._survey)
@@ -108,6 +111,11 @@ class Keeper:
         self._after(_PRUNE_SECONDS, "prune", self._prune)
         self.look_again()
 
+    def _index(self, place: Place) -> None:
+        with contextlib.suppress(UserError):  # The next search reports it.
+            self._searchable += self._upkeep.search.follow(place)
+        self.look_again()
+
     def _judge(self, place: Place) -> None:
         with contextlib.suppress(UserError):  # The next record reports it.
             if wait := self._history.is_on and self._upkeep.losses.judge(place):
@@ -138,7 +146,7 @@ class Keeper:
             }
         except UserError as error:
             notices[error.message] = None
-        if (kept := Kept(trails, tuple(notices))) != self.kept:
+        if (kept := Kept(trails, tuple(notices), self._searchable)) != self.kept:
             self.kept = kept
             self._on_change()
 

@@ -18,13 +18,13 @@ Params = dict[str, Any]
 
 def public_methods(desk: Desk) -> dict[str, Method]:
     def guard_check(params: Params) -> dict[str, str]:
-        decision = desk.check(_caller(params), params.get("tool"), params.get("arguments"))
+        decision = desk.check(caller_of(params), params.get("tool"), params.get("arguments"))
         if decision.reason:
             return {"decision": "deny", "reason": decision.reason}
         return {"decision": "allow", "notice": decision.notice} if decision.notice else {"decision": "allow"}
 
     def context_get(params: Params) -> dict[str, object]:
-        text, required = desk.context(_caller(params), _others(params))
+        text, required = desk.context(caller_of(params), _others(params))
         if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if desk.settings().social else {}
         return {"text": text, "required": required, "recall": "", **if_silent}
 
@@ -41,7 +41,7 @@ def public_methods(desk: Desk) -> dict[str, Method]:
         return {}
 
     def session_message(params: Params) -> dict[str, str]:
-        session, caller = _session(params, desk), _caller(params)
+        session, caller = _session(params, desk), caller_of(params)
         _record(lambda: desk.conversations.hear(session, params.get("source"), caller))
         desk.on_message()
         return {"audience": "guest" if desk.is_guest(caller, desk.settings()) else "owner"}
@@ -54,7 +54,7 @@ def public_methods(desk: Desk) -> dict[str, Method]:
         "hello": lambda _: {"protocol": PROTOCOL, "version": __version__},
         "guard.check": guard_check,
         "context.get": context_get,
-        "skill.get": lambda params: desk.skill(_caller(params), _others(params)),
+        "skill.get": lambda params: desk.skill(caller_of(params), _others(params)),
         "session.open": session_open,
         "session.message": session_message,
         "session.turnEnd": session_turn_end,
@@ -65,7 +65,7 @@ def _invalid(message: str) -> RpcError:
     return RpcError(INVALID_PARAMS, message, "INVALID")
 
 
-def _caller(params: Params) -> Caller:
+def caller_of(params: Params) -> Caller:
     host, env = identifier(params.get("host")), params.get("env")
     if host is None:
         raise _invalid("host must be the name of the agent's host, such as dsh.")
@@ -75,7 +75,7 @@ def _caller(params: Params) -> Caller:
 
 
 def _session(params: Params, desk: Desk) -> Session:
-    caller = _caller(params)
+    caller = caller_of(params)
     if caller.session_id is None:
         raise _invalid("sessionId must be a text of 1 to 256 characters.")
     desk.meet(caller)

@@ -14,6 +14,7 @@ from engramory_desktop.service.desk import Desk
 from engramory_desktop.service.history import History
 from engramory_desktop.service.loss_watch import LossWatch
 from engramory_desktop.service.memory import scanned
+from engramory_desktop.service.search import Search
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.creating import ignore_store
 from engramory_desktop.store.edits import Stale, check_edits
@@ -34,10 +35,13 @@ class Health(NamedTuple):
 
 
 class Upkeep:
-    def __init__(self, folders: AppFolders, history: History, desk: Desk, is_chinese: Callable[[], bool]) -> None:
+    def __init__(
+        self, folders: AppFolders, history: History, search: Search, desk: Desk, is_chinese: Callable[[], bool]
+    ) -> None:
         self.history = history
         self.losses = LossWatch(history, self.draft)
         self._folders = folders
+        self.search = search
         self._desk = desk
         self._is_chinese = is_chinese
         self._doctors: dict[str, Doctor] = {}
@@ -79,13 +83,13 @@ class Upkeep:
             raise UserError(draft.store.problem or say("No index"), place.path)
         return draft, plan_compaction(draft, chosen)
 
-    def change(self, place: Place, edit: Callable[[Draft], object], why: Cause) -> int | None:
+    def change(self, place: Place, edit: Callable[[Draft], object], why: Cause, host: str | None = None) -> int | None:
         """Worked out again if an agent wrote in between."""
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 with self.history.holding(place):
                     edit(draft := self.draft(place))
-                    return self.history.apply_held(draft, why)
+                    return self.history.apply_held(draft, why, host)
             except Stale:
                 if not attempts_left:
                     raise
@@ -116,7 +120,8 @@ class Upkeep:
         self.history.record(place)
         with self.history.holding(place):
             draft, known = self.draft(place), self.history.records.store(place.real)
-            versions = pruning.versions_of(database, known.id, file) if known else {}
+            everywhere = pruning.versions_of(database, known.id, file) if known else {}
+            versions = everywhere.pop(known.id) if known else {}
             current = draft.read(file) if file in draft.notes else None
             if current is None and not versions.get(file):
                 raise UserError(say("{file} is not a markdown file of this store.", file=file))
@@ -124,7 +129,13 @@ class Upkeep:
             traces.remove_from_store(file)
             self.history.apply_held(draft, "forget")
             if known:
-                pruning.forget(database, known.id, file, traces.cleaned)
+                cleaners = {known.id: traces.cleaned}
+                for other in self.history.records.stores():
+                    if other.id in everywhere:
+                        there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
+                        cleaners[other.id] = Traces(self.draft(there), everywhere[other.id]).cleaned
+                pruning.forget(database, known.id, file, cleaners)
             self._desk.sessions.forget_deliveries()
             forget_authors(self._folders.data)
+            self.search.forget_deleted(place)
         return set_aside_in(self._folders.data)

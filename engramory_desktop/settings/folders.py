@@ -68,3 +68,14 @@ def _default_socket(data: str) -> str:
     if sys.platform == "win32":
         return rf"\\.\pipe\{APP}-{digest}"
     return f"/tmp/{APP}-{os.getuid()}/{digest}.sock"
+
+
+WIRED_OPTIONS = (*(f"--{name}" for name in AppFolders._fields), "--dsh-home", "--claude-home")
+
+
+def as_wired(options: Mapping[str, str], environ: Mapping[str, str]) -> tuple[AppFolders, dict[str, str]]:
+    """For a process that a host starts. Its options carry the app's paths, as the host's environment can differ."""
+    given = [options.get(f"--{name}", "") for name in AppFolders._fields]
+    found = given if all(given) else app_folders(environ)
+    homes = {"DSH_HOME": options.get("--dsh-home", ""), "CLAUDE_CONFIG_DIR": options.get("--claude-home", "")}
+    return AppFolders(*(path or default for path, default in zip(given, found, strict=True))), {**homes, **environ}

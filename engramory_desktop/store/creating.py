@@ -16,13 +16,20 @@ def create_store(place: Place, locks: str, chinese: bool, companion: bool) -> bo
     """Returns False if the store already has an index."""
     if os.path.lexists(place.index_path):
         return False
-    headings = [CHINESE_NAMES[kind] if chinese else kind for kind in (TYPES if companion else BASIC_TYPES)]
-    index = ("# 记忆索引\n" if chinese else "# Memory index\n") + "".join(f"\n## {name}\n" for name in headings)
     try:
         make_private_folder(place.path)
     except OSError as error:
         raise UserError(say("Could not create {path}: {cause}.", path=place.path, cause=cause(error))) from error
-    return update_file(place.index_path, lambda existing: index.encode() if existing is None else None, locks, 0o666)
+    return update_file(
+        place.index_path, lambda existing: new_index(chinese, companion) if existing is None else None, locks, 0o666
+    )
+
+
+def new_index(chinese: bool, companion: bool) -> bytes:
+    headings = [CHINESE_NAMES[kind] if chinese else kind for kind in (TYPES if companion else BASIC_TYPES)]
+    return (
+        ("# 记忆索引\n" if chinese else "# Memory index\n") + "".join(f"\n## {name}\n" for name in headings)
+    ).encode()
 
 
 def prepare_project(project: str, locks: str) -> str:

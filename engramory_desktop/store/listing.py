@@ -12,6 +12,7 @@ from engramory_desktop.files.paths import is_link
 ENTRIES_PER_FOLDER = 2_000
 FOLDERS_PER_STORE = 500
 FOLDER_DEPTH = 3
+SETTLED_SECONDS = 2  # File times can be this coarse.
 ARCHIVE, TEMPLATES = "archive", "templates"
 
 # As Syncthing, Dropbox, Nextcloud, ownCloud, Seafile and Nutstore name them.
@@ -74,6 +75,13 @@ def list_store(root: str) -> Listing:
             except OSError:  # Gone since the folder was read.
                 continue
     return Listing(files, tuple(folders), tuple(unreadable), truncated or bool(pending), conflicts, tuple(links))
+
+
+def settled_stamp(info: os.stat_result, now: float) -> str:
+    """While a file has this stamp it is the same. Empty for one so fresh that it could change within the same tick."""
+    if max(info.st_ctime, info.st_mtime) > now - SETTLED_SECONDS:
+        return ""
+    return f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
 
 
 def is_archived(file: str) -> bool:

@@ -10,7 +10,7 @@ from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.store.dates import field_date, stated_date
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
-from engramory_desktop.store.listing import is_archived, list_store
+from engramory_desktop.store.listing import SETTLED_SECONDS, is_archived, list_store
 from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
@@ -18,8 +18,6 @@ from engramory_desktop.store.resolving import resolved
 
 OFFLINE = say("Offline: its drive or the folder around it is not there. Nothing counts as deleted.")
 NOTE_HEAD = 64 * 1024
-# File times are coarse, so a file this fresh could change again without its stamp changing.
-_SETTLED_SECONDS = 2
 
 
 class Scanner:
@@ -90,7 +88,7 @@ class Scanner:
     def _note(self, file: str, info: os.stat_result, known: tuple[Stamp, Note] | None) -> Note:
         now = stamp_of(info)
         note = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
-        if abs(time.time() - info.st_mtime) > _SETTLED_SECONDS:
+        if abs(time.time() - info.st_mtime) > SETTLED_SECONDS:
             self._notes[file] = now, note
         return note
 

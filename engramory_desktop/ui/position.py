@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+Page = Literal["store", "agents", "settings"]
 Folds = dict[str, set[str]]  # The folded groups of each store.
 
 
 @dataclass
 class Position:
     store: str | None = None  # Kept while that store is away, so that it is shown again when it is back.
-    page: Literal["store", "agents", "settings"] = "store"
+    page: Page = "store"
     tab: int = 0
     with_hidden: bool = False
     folds: Folds = field(default_factory=dict)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QVBoxLayout,
@@ -59,6 +60,17 @@ def icon_button(name: str, icon: str, on_click: Callable[[], object] | None = No
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(name))
     return widget
+
+
+def search_field(name: str) -> QLineEdit:
+    field = QLineEdit(placeholderText=name, maxLength=2_000)
+    field.setAccessibleName(name)
+    field.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+    wipe = field.addAction(theme.icon("close"), QLineEdit.ActionPosition.TrailingPosition)
+    wipe.triggered.connect(field.clear)
+    wipe.setVisible(False)
+    field.textChanged.connect(lambda text: wipe.setVisible(bool(text)))
+    return field
 
 
 def picture(name: str, size: int, tint: str = "muted") -> QLabel:

@@ -7,11 +7,12 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLayout, QMainWindow, QMenu, QScrollArea, QSplitter, QStackedWidget, QWidget
 
 from engramory_desktop.service.daemon import Snapshot
-from engramory_desktop.store.model import Store
+from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.agents_page import AgentsPage, agents_banner
 from engramory_desktop.ui.empty_page import EmptyPage
-from engramory_desktop.ui.position import Position
+from engramory_desktop.ui.position import Page, Position
+from engramory_desktop.ui.search_page import SearchPage
 from engramory_desktop.ui.settings_page import SettingsPage
 from engramory_desktop.ui.status_bar import StatusBar
 from engramory_desktop.ui.store_list import StoreList
@@ -35,11 +36,18 @@ class Window(QMainWindow):
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
         self.store_list, self.store_page = StoreList(), StorePage(actions, position)
         self.empty_page, self.settings_page = EmptyPage(actions), SettingsPage(actions)
-        self.agents_page = AgentsPage(actions)
+        self.agents_page, self.search_page = AgentsPage(actions), SearchPage(actions)
         self._waiting = label(tr("Looking for stores…"), "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pages = QStackedWidget()
-        for page in (self._waiting, self.empty_page, self.store_page, self.agents_page, self.settings_page):
+        for page in (
+            self._waiting,
+            self.empty_page,
+            self.store_page,
+            self.search_page,
+            self.agents_page,
+            self.settings_page,
+        ):
             self.pages.addWidget(page)
         self._notices = column()
         self._notice_area = frame("", row(self._notices, margins=(22, 14, 22, 0)))
@@ -54,13 +62,16 @@ class Window(QMainWindow):
 
         self.store_list.chosen.connect(self.go_to_store)
         self.store_list.customContextMenuRequested.connect(self._show_store_menu)
+        self.search_page.field.textChanged.connect(lambda: self.show_snapshot(self._snapshot))
+        self.search_page.reveal_wanted.connect(self._reveal)
         for keys, act in (
+            ("Ctrl+F", self._start_search),
             ("Ctrl+Q", self.quit_wanted.emit),
             ("Ctrl+W", self.close),
             ("Ctrl+,", self.go_to_settings),
             ("Ctrl+1", self.store_list.setFocus),
             ("Ctrl+3", self.go_to_agents),
-            ("Ctrl+2", lambda: self.store_page.show_tab(0)),
+            ("Ctrl+2", self._go_to_notes),
         ):
             QShortcut(QKeySequence(keys), self, act)
         self.show_snapshot(snapshot)
@@ -78,15 +89,19 @@ class Window(QMainWindow):
         self.toggle_hidden.setChecked(position.with_hidden)
         self.toggle_hidden.setText(" " + tr("Hidden stores ({count})", count=hidden))
         listed = [store for store in snapshot.stores if position.with_hidden or not store.place.hidden]
-        store = self._choose(listed) if position.page == "store" else None
+        wanted = self._wanted_page()
+        store = self._choose(listed) if wanted == "store" else None
         self.store_list.show_stores(listed, store.place.path if store else None, snapshot.kept)
-        self.agents_button.setChecked(position.page == "agents")
-        self.settings_button.setChecked(position.page == "settings")
+        self.agents_button.setChecked(wanted == "agents")
+        self.settings_button.setChecked(wanted == "settings")
         page: QWidget = self.empty_page if snapshot.complete else self._waiting
-        if position.page == "settings":
+        if wanted == "search":
+            page = self.search_page
+            self.search_page.search(snapshot, listed)
+        elif wanted == "settings":
             page = self.settings_page
             self.settings_page.show_settings(snapshot.settings)
-        elif position.page == "agents":
+        elif wanted == "agents":
             page = self.agents_page
             self.agents_page.show_agents(snapshot.agents, snapshot.settings)
         elif store:
@@ -96,16 +111,32 @@ class Window(QMainWindow):
         self.pages.setCurrentWidget(page)
 
     def go_to_store(self, path: str) -> None:
-        self._position.store, self._position.page = path, "store"
-        self.show_snapshot(self._snapshot)
+        self._position.store = path
+        self.go_to("store")
 
     def go_to_settings(self) -> None:
-        self._position.page = "settings"
-        self.show_snapshot(self._snapshot)
+        self.go_to("settings")
 
     def go_to_agents(self) -> None:
-        self._position.page = "agents"
+        self.go_to("agents")
+
+    def go_to(self, page: Page) -> None:
+        self._position.page = page
+        self.search_page.field.clear()
         self.show_snapshot(self._snapshot)
+
+    def _go_to_notes(self) -> None:
+        self.go_to("store")
+        self.store_page.show_tab(0)
+
+    def _reveal(self, path: str, note: Note) -> None:
+        self._position.store = path
+        self._go_to_notes()
+        self.store_page.notes.reveal(note)
+
+    def _start_search(self) -> None:
+        self.search_page.field.setFocus()
+        self.search_page.field.selectAll()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.store_page.notes_tab.set_previewing(False)  # The screen may be shared by the time it is shown again.
@@ -118,6 +149,9 @@ class Window(QMainWindow):
             self.setTabOrder(first, second)
         return super().focusNextPrevChild(forward)
 
+    def _wanted_page(self) -> str:
+        return "search" if self.search_page.field.text().strip() else self._position.page
+
     def _choose(self, stores: list[Store]) -> Store | None:
         if self._position.store is None and stores and self._snapshot.complete:
             self._position.store = max(stores, key=self._urgency).place.path
@@ -128,7 +162,7 @@ class Window(QMainWindow):
         return bool(self._snapshot.kept.of(store.place).losses), store.gauge.state == "over"
 
     def _show_notices(self, snapshot: Snapshot) -> None:
-        on_store = self._position.page == "store"
+        on_store = self._wanted_page() == "store"
         hosts = [host._replace(last_call=None) for host in snapshot.agents.hosts if on_store]
         if (snapshot.guard_problem, snapshot.notices, hosts) == self._noticed:
             return
@@ -167,7 +201,7 @@ class Window(QMainWindow):
             toggle.setCheckable(True)
         leave = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
         heading = row(label(tr("Stores"), "caption"), margins=(11, 6, 0, 4))
-        parts = heading, self.store_list, add, self.toggle_hidden, 4, frame("rule"), 4
+        parts = self.search_page.field, 2, heading, self.store_list, add, self.toggle_hidden, 4, frame("rule"), 4
         sidebar = frame(
             "sidebar", column(*parts, self.agents_button, self.settings_button, leave, spacing=2, margins=(8, 10, 8, 8))
         )

@@ -9,11 +9,9 @@ from typing import Literal
 from engramory_desktop.db.history import Head, Known
 from engramory_desktop.files.paths import identity
 from engramory_desktop.store.edits import FILE_LIMIT
-from engramory_desktop.store.listing import list_folder, list_store
+from engramory_desktop.store.listing import list_folder, list_store, settled_stamp
 from engramory_desktop.store.model import Place
 
-# File times are coarse, so a file this fresh could change again without its stamp changing.
-_SETTLED_SECONDS = 2
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_BINARY", "O_NOFOLLOW"))
 
 Found = dict[str, tuple[bytes | None, str]]  # By file: its content, or None if it is gone, and its stamp.
@@ -63,11 +61,11 @@ def look(place: Place, heads: Mapping[str, Head]) -> Found:
                 files[file] = info
             elif file in heads and heads[file].present:
                 found[file] = None, ""
-    settled, root = time.time() - _SETTLED_SECONDS, place.real + os.sep
+    now, root = time.time(), place.real + os.sep
     for file, info in files.items():
-        stamp, head = f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}", heads.get(file)
-        if (head is None or head.stamp != stamp) and (data := _read(root + file, info.st_size)) is not None:
-            found[file] = data, stamp if info.st_ctime < settled and info.st_mtime < settled else ""
+        stamp, head = settled_stamp(info, now), heads.get(file)
+        if not (stamp and head and head.stamp == stamp) and (data := _read(root + file, info.st_size)) is not None:
+            found[file] = data, stamp
     return found
 
 

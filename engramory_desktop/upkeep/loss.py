@@ -155,12 +155,12 @@ def _shrunk(run: list[Write], now: bytes | None) -> list[Write]:
 
 
 def _renamed(gone: dict[str, list[Write]], nearby: Sequence[Write]) -> set[str]:
-    """Those that came up again with the same content, or under the same name in another folder."""
+    """Those that came up again with the same content, or under the same name in another folder of this store."""
     last = {write.file: write.after for write in nearby}
     added = [write for write in nearby if write.before is None and write.after and last[write.file] is not None]
     contents, names = (
         Counter(write.after for write in added),
-        {posixpath.basename(one.file) for one in added if one.file not in gone},
+        {posixpath.basename(one.file) for one in added if one.file not in gone and one.file[0] != "/"},
     )
     found = set()
     for file, run in gone.items():

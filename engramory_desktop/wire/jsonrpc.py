@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from engramory_desktop.messages import Refusal, UserError
 from engramory_desktop.wire.client import exchange
 
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
@@ -64,11 +65,18 @@ def _reply(request: object, methods: Mapping[str, Method]) -> dict[str, object] 
         outcome = {"result": methods[name](params or {})}
     except RpcError as error:
         outcome = {"error": error.body}
+    except UserError as error:
+        code = error.code if isinstance(error, Refusal) else "FAILED"
+        outcome = {
+            "error": RpcError(INVALID_PARAMS if code == "INVALID" else SERVER_ERROR, str(error), f"MEMORY_{code}").body
+        }
     except Exception:
         import logging  # Slow to import, and the hook answers a bridge through here.
 
         logging.getLogger(__name__).exception("%s failed", name)
-        outcome = {"error": RpcError(INTERNAL_ERROR, "The app failed on this request. Its log says why.").body}
+        outcome = {
+            "error": RpcError(INTERNAL_ERROR, "The app failed on this request. Its log says why.", "MEMORY_FAILED").body
+        }
     return {"jsonrpc": "2.0", "id": number, **outcome} if "id" in fields else None
 
 

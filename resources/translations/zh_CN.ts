@@ -627,6 +627,10 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <translation>已超上限：从第 {line} 行起智能体都看不到。请压缩。看不到的笔记：{notes}</translation>
 </message>
 <message>
+<source>It may then use Engramory's memory tools without asking. Nothing else is approved.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>It points to {target}, which is gone. Restore it, or archive the line.</source>
 <translation>指向的 {target} 已被删除。请恢复它，或归档这一行。</translation>
 </message>
@@ -671,8 +675,8 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <translation>它的设置关闭了所有钩子（{setting}），因此不受守卫保护。</translation>
 </message>
 <message>
-<source>Its wiring is for another place or other settings of the app. Repair it by connecting again.</source>
-<translation>它的连接配置对应的是本应用的另一个位置或另一套设置。重新连接即可修复。</translation>
+<source>Its wiring is incomplete, or for another place or other settings of the app. Repair it by connecting again.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
@@ -749,6 +753,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Make a writer</source>
 <translation>设为可写</translation>
+</message>
+<message>
+<source>Matches: {count}</source>
+<translation>匹配：{count}</translation>
 </message>
 <message>
 <source>Memory access</source>
@@ -829,6 +837,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No memory store yet</source>
 <translation>还没有记忆库</translation>
+</message>
+<message>
+<source>No note matches.</source>
+<translation>没有匹配的笔记。</translation>
 </message>
 <message>
 <source>No notes yet. They appear here as your agents save them.</source>
@@ -1071,6 +1083,22 @@ Every conversation gets your memory again, including those that other people rea
 <translation>规则文件</translation>
 </message>
 <message>
+<source>Search</source>
+<translation>搜索</translation>
+</message>
+<message>
+<source>Search all notes</source>
+<translation>搜索全部笔记</translation>
+</message>
+<message>
+<source>Search cannot be used: {cause}.</source>
+<translation>搜索无法使用：{cause}。</translation>
+</message>
+<message>
+<source>Search results</source>
+<translation>搜索结果</translation>
+</message>
+<message>
 <source>Select a change to see it, or to undo it.</source>
 <translation>选择一次改动来查看或撤销。</translation>
 </message>
@@ -1101,6 +1129,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Show dismissed ({count})</source>
 <translation>显示已忽略的（{count}）</translation>
+</message>
+<message>
+<source>Show in its store</source>
+<translation>在记忆库中显示</translation>
 </message>
 <message>
 <source>Size</source>
@@ -1165,6 +1197,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Switch it on</source>
 <translation>开启</translation>
+</message>
+<message>
+<source>The best {count} matches</source>
+<translation>最匹配的 {count} 条</translation>
 </message>
 <message>
 <source>The cap</source>
@@ -1275,8 +1311,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这些配置档运行着 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
 </message>
 <message>
-<source>This changes {path} as shown, and nothing else in it.</source>
-<translation>将按下面所示修改 {path}，其余内容不变。</translation>
+<source>This changes only what is shown, in {paths}.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>This computer's</source>
@@ -1469,6 +1505,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>due tomorrow</source>
 <translation>明天到期</translation>
+</message>
+<message>
+<source>it has another MCP server named {name}, which must be renamed or removed first</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>it is not saved as UTF-8</source>
@@ -1685,6 +1725,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{path} was damaged, and was set aside. Try again.</source>
 <translation>{path} 已损坏，被移到一旁。请重试。</translation>
+</message>
+<message>
+<source>{path} was left as it is: {cause}.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{program} ended with status {status}</source>

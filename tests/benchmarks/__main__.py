@@ -7,7 +7,7 @@ import tempfile
 from tests.benchmarks.timing import Row
 from tests.support.sandbox import Sandbox
 
-PARTS = ("history", "calls")
+PARTS = ("history", "search", "calls")
 
 
 def main(*parts):

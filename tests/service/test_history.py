@@ -196,6 +196,7 @@ def test_forgetting_leaves_the_text_in_none_of_the_apps_files(watched, sandbox):
         write(watched.folder / "address.md", note("address", body=text))
         write(watched.folder / "MEMORY.md", index(range(30)) + f"- [Home](address.md) — okapihook {text[:20]}\n")
         watched.record()
+        watched.service.search.follow(watched.place)
         watched.service.desk.deliver(Caller("codex", str(sandbox.project), {}, "s"), part=1, limit=9000, starts=True)
     watched.upkeep.change(watched.place, lambda draft: moves.archive_note(draft, "address.md"), "move")
     words = b"zebrastreet", b"quaggalane", b"okapihook"
@@ -280,3 +281,13 @@ def test_a_private_note_stays_private_in_another_store(watched, sandbox):
     (watched.folder / "fact-1.md").chmod(0o600)
     watched.upkeep.move_to_store(watched.place, "fact-1.md", other)
     assert os.stat(other.path_of("fact-1.md")).st_mode & 0o777 == 0o600
+
+
+def test_forgetting_follows_a_note_to_the_store_that_it_came_from_and_spares_a_namesake(watched, sandbox):
+    other = Watched(watched.service, write(sandbox.home / "other/MEMORY.md", "- [Home](fact-1.md) — okapi\n").parent)
+    write(other.folder / "fact-1.md", note("home", body="zebra"))
+    watched.service.search.follow(other.place)
+    watched.upkeep.move_to_store(other.place, "fact-1.md", watched.place)
+    watched.upkeep.forget(watched.place, "fact-1-2.md")
+    assert [word for word in (b"okapi", b"zebra") if word in app_bytes(sandbox)] == []
+    assert (watched.folder / "MEMORY.md").read_bytes() == index(range(30)).encode()

@@ -1,0 +1,5 @@
+import sys
+
+from engramory_desktop.cli.main import main
+
+sys.exit(main())

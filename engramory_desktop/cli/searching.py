@@ -1,0 +1,63 @@
+"""`engramory search` and `mcp`."""
+
+import json
+import os
+from typing import Annotated
+
+import typer
+
+from engramory_desktop.cli.basics import AsJson, examples, open_service
+from engramory_desktop.cli.report import printable
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.service.facade import Service
+from engramory_desktop.service.log import logging_to
+from engramory_desktop.settings.folders import WIRED_OPTIONS, as_wired
+
+commands = typer.Typer()
+
+
+@commands.command(
+    epilog=examples("search refund rounding", "search 迁移 --json"),
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
+)
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Any text.")],
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="At most this many notes.")] = 100,
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Read every note anew first.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find notes in all stores that are not hidden, best first."""
+    service = open_service()
+    if rebuild:
+        service.search.discard()
+    places = {
+        place.real: place for place in service.catalog.find(service.command_settings()).places if not place.hidden
+    }
+    hits = service.search.find_afresh(" ".join(query), [*places.values()], limit)
+    if as_json:
+        print(json.dumps({"results": [hit._replace(store=places[hit.store].path)._asdict() for hit in hits]}, indent=2))
+        return
+    for hit in hits:
+        print(printable(f"{hit.name}  {shorten(places[hit.store].path_of(hit.file))}"))
+    if not hits:
+        print("No note matches.")
+
+
+@commands.command(
+    epilog=examples("mcp", "mcp --host cursor"),
+    context_settings={"ignore_unknown_options": True, "allow_extra_args": True},
+)
+def mcp(
+    context: typer.Context,
+    host: Annotated[str | None, typer.Option("--host", metavar="HOST", help="The agent's host.")] = None,
+) -> None:
+    """Serve the memory tools over MCP, on stdin and stdout. `connect` registers this with a host."""
+    from engramory_desktop.cli.mcp_server import make_server
+
+    options = dict(zip(context.args[::2], context.args[1::2], strict=False))
+    if len(context.args) % 2 or not options.keys() <= {*WIRED_OPTIONS}:
+        raise typer.BadParameter(f"mcp takes --host, {', '.join(WIRED_OPTIONS)}, each with a value.")
+    folders, environ = as_wired(options, os.environ)
+    service = Service(environ, folders)
+    with logging_to(folders.logs):
+        make_server(service, host and host.lower(), os.getcwd()).run()

@@ -1,0 +1,83 @@
+"""`search.db`: the words of every note. It holds nothing of its own, so it can always be deleted."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from engramory_desktop.db.database import BusyDatabase, blob, unblob
+
+TOKENIZER = "porter unicode61 remove_diacritics 2"
+_FORMAT_1 = (
+    "CREATE TABLE notes (id INTEGER PRIMARY KEY, store BLOB NOT NULL, file BLOB NOT NULL, stamp TEXT NOT NULL,"
+    " name BLOB NOT NULL, description BLOB NOT NULL, UNIQUE (store, file))",
+    f"CREATE VIRTUAL TABLE words USING fts5 (name, description, body, spelt, tokenize = '{TOKENIZER}')",
+    "INSERT INTO words (words, rank) VALUES ('rank', 'bm25(8, 3, 1, 0.5)')",
+)
+
+
+class Hit(NamedTuple):
+    store: str  # Its real path.
+    file: str
+    name: str
+    description: str
+
+
+class Entry(NamedTuple):
+    file: str
+    stamp: str
+    name: str
+    description: str
+    columns: tuple[str, str, str, str]
+
+
+class SearchIndex:
+    def __init__(self, data_folder: str) -> None:
+        self.database = BusyDatabase(os.path.join(data_folder, "search.db"), [_FORMAT_1], is_disposable=True)
+
+    def stamps(self, store: str) -> dict[str, str]:
+        rows = self.database.rows("SELECT file, stamp FROM notes WHERE store = ?", blob(store))
+        return {unblob(file): stamp for file, stamp in rows}
+
+    def update(self, store: str, entries: Sequence[Entry], gone: Iterable[str] = ()) -> None:
+        keys = [(blob(store), blob(file)) for file in (*gone, *(entry.file for entry in entries))]
+        with self.database.writing() as db:
+            db.executemany("DELETE FROM words WHERE rowid = (SELECT id FROM notes WHERE store = ? AND file = ?)", keys)
+            db.executemany("DELETE FROM notes WHERE store = ? AND file = ?", keys)
+            first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM notes").fetchone()[0]
+            db.executemany(
+                "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?)",
+                (
+                    (at, blob(store), blob(one.file), one.stamp, blob(one.name), blob(one.description))
+                    for at, one in enumerate(entries, first)
+                ),
+            )
+            db.executemany(
+                "INSERT INTO words (rowid, name, description, body, spelt) VALUES (?, ?, ?, ?, ?)",
+                ((at, *entry.columns) for at, entry in enumerate(entries, first)),
+            )
+
+    def find(self, query: str, stores: Collection[str], limit: int) -> list[Hit]:
+        """Best first."""
+        ranked = (
+            "SELECT store, file, notes.name, notes.description FROM words JOIN notes ON id = words.rowid"
+            " WHERE words MATCH ? ORDER BY rank"
+        )
+        with self.database.reading() as db:
+            if db is None:
+                return []
+            with contextlib.closing(db.execute(ranked, (query,))) as rows:
+                return [
+                    Hit(*map(unblob, row)) for row in islice((row for row in rows if unblob(row[0]) in stores), limit)
+                ]
+
+    def purge(self) -> None:
+        """Leaves no trace of what was deleted, which FTS5 holds on to until it is rebuilt."""
+        if os.path.exists(self.database.path):
+            with self.database.writing() as db:
+                db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+            self.database.scrub()
+
+    def stores(self) -> list[str]:
+        return [unblob(store) for (store,) in self.database.rows("SELECT DISTINCT store FROM notes")]

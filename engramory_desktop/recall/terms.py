@@ -1,0 +1,63 @@
+"""Text as SQLite's FTS5 should see it. That stems English, and cannot split Chinese or Japanese into words.
+
+So those go in as overlapping pairs of characters, which any word of two or more then matches.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+LONGEST_QUERY = 2_000
+_UNSPACED = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
+_RUN = re.compile(f"[{_UNSPACED}]+")
+_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+_SURROGATE = re.compile("[\0\ud800-\udfff]")
+
+QUESTION_WORDS = frozenset(
+    """a about am an and any are as at be been but by can could d did do does doing for from had has have he her him his
+    how i if in into is it its just let ll m me my of on or our please re s shall she should so some t tell than that
+    the their them then there these they this those to us ve was we were what when where which who whom whose why will
+    with would you your""".split()  # noqa: SIM905
+)
+# Cut out before pairing, or each would also make a pair with either neighbour.
+_CHINESE_QUESTION_WORDS = re.compile(
+    "为什么|什么|怎么样|怎么|怎样|如何|哪些|哪个|哪里|哪儿|多少|是不是|有没有|是否|可以|请问|帮我|一下|这个|那个|我们|你们"
+    "|[我你的了吗呢吧啊是]"
+)
+
+
+def indexed(text: str) -> str:
+    """A run also ends in its last character alone, so that every character starts a token."""
+    if text.isascii():
+        return text.replace("\0", " ")
+    return _RUN.sub(lambda run: f" {' '.join(run[0][at : at + 2] for at in range(len(run[0])))} ", _plain(text))
+
+
+def terms(text: str) -> list[str]:
+    """In order, each once."""
+    found: list[str] = []
+    for word in _WORD.findall(_plain(text).lower()):
+        found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))] if is_unspaced(word) else [word]
+    return [*dict.fromkeys(found)]
+
+
+def telling_terms(text: str) -> list[str]:
+    """Without the words that any question has."""
+    return [term for term in terms(_CHINESE_QUESTION_WORDS.sub(" ", text)) if term not in QUESTION_WORDS]
+
+
+def is_unspaced(term: str) -> bool:
+    return bool(_RUN.match(term))
+
+
+def phrase(term: str) -> str:
+    """A term holds letters and digits only, so in quotes it is never an operator."""
+    return f'"{term}"' + "*" * (len(term) == 1 and is_unspaced(term))
+
+
+def any_of(found: Iterable[str]) -> str:
+    return " OR ".join(map(phrase, found))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", _SURROGATE.sub(" ", text))

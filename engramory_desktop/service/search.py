@@ -1,0 +1,104 @@
+"""Searching the notes of any stores, and keeping their words in step with the disk."""
+
+import contextlib
+import os
+import posixpath
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.db.search import Entry, Hit, SearchIndex
+from engramory_desktop.files.reading import MIB, as_text, read_head
+from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.recall.queries import columns, queries
+from engramory_desktop.store.fields import body_of, read_fields
+from engramory_desktop.store.listing import list_store, settled_stamp
+from engramory_desktop.store.model import Place
+
+T = TypeVar("T")
+SEARCHED_BYTES = MIB
+_BATCH = 250  # A search waits for no more notes than this.
+
+
+class Search:
+    def __init__(self, data_folder: str) -> None:
+        self.index = SearchIndex(data_folder)
+
+    def follow(self, place: Place) -> bool:
+        """Reads the notes that changed. Returns whether there were any."""
+        return self._surely(lambda: self._follow(place))
+
+    def find(self, text: str, places: Sequence[Place], limit: int, *, is_typing: bool = False) -> list[Hit]:
+        """In the notes as they were last followed."""
+        stores = {place.real for place in places}
+        for query in queries(text, is_typing=is_typing):
+            if hits := self._surely(partial(self.index.find, query, stores, limit)):
+                return hits
+        return []
+
+    def find_afresh(self, text: str, places: Sequence[Place], limit: int) -> list[Hit]:
+        def search() -> list[Hit]:
+            for place in places:
+                self._follow(place)
+            return self.find(text, places, limit)
+
+        return self._surely(search)
+
+    def forget_deleted(self, like: Place) -> None:
+        """In every store, since a note may have come from another."""
+
+        def purge() -> None:
+            for real in self.index.stores():
+                self._follow(like if real == like.real else like._replace(real=real))
+            self.index.purge()
+
+        self._surely(purge)
+
+    def discard(self) -> None:
+        def empty() -> None:
+            for real in self.index.stores():
+                self.index.update(real, (), self.index.stamps(real))
+            self.index.purge()
+
+        self._surely(empty)
+
+    def _surely(self, job: Callable[[], T]) -> T:
+        with contextlib.suppress(*UNUSABLE, UserError):  # A damaged file is gone after this try.
+            return job()
+        try:
+            return job()
+        except UNUSABLE as error:
+            raise UserError(say("Search cannot be used: {cause}.", cause=cause(error))) from error
+
+    def _follow(self, place: Place) -> bool:
+        files = {}
+        with contextlib.suppress(OSError):  # A store that is away has no notes to find.
+            files = list_store(place.real).files if place.usable else {}
+        known, now = self.index.stamps(place.real), time.time()
+        stamps = {
+            file: settled_stamp(info, now)
+            for file, info in files.items()
+            if file.casefold() != place.index_name.casefold()
+        }
+        changed = [file for file, stamp in stamps.items() if not stamp or stamp != known.get(file)]
+        if gone := known.keys() - stamps.keys():
+            self.index.update(place.real, (), gone)
+        for start in range(0, len(changed), _BATCH):
+            self.index.update(
+                place.real, [_entry(place, file, stamps[file]) for file in changed[start : start + _BATCH]]
+            )
+        return bool(gone or changed)
+
+
+def _entry(place: Place, file: str, stamp: str) -> Entry:
+    try:
+        text = as_text(read_head(os.path.join(place.real, file), SEARCHED_BYTES, follow=False)[0])
+    except OSError:
+        text = stamp = ""
+    fields, stem = read_fields(text).values, posixpath.basename(file)[:-3]
+    name, description = fields.get("name") or stem, fields.get("description", "")
+    return Entry(
+        file, stamp, name, description, columns(name if name == stem else f"{name} {stem}", description, body_of(text))
+    )

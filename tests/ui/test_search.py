@@ -1,0 +1,38 @@
+import threading
+
+from tests.support.sandbox import note, wait_for, write
+from tests.ui.looking import Qt, press, texts
+
+
+def names(window):
+    return [entry.title for entry in window.search_page.results.entries]
+
+
+def test_typing_finds_notes_and_the_results_follow_the_disk(window, store, qtbot, sandbox):
+    page, opened = window.search_page, sandbox.fake_launcher()
+    qtbot.keyClicks(page.field, "zebr")
+    qtbot.waitUntil(lambda: "No note matches." in texts(page))
+    write(store / "b.md", note("<i>b</i>", body="Zebras."))
+    qtbot.waitUntil(lambda: names(window) == ["<i>b</i>"])
+    assert page.preview.isHidden()
+    qtbot.keyClick(page.results, Qt.Key.Key_Space)
+    qtbot.waitUntil(lambda: "Zebras." in page.preview.text.toPlainText())
+    qtbot.keyClick(page.field, Qt.Key.Key_Return)
+    assert wait_for(opened)[0].endswith("b.md")
+    press(page, "Show in its store")
+    assert (page.field.text(), window.store_page.notes.current_note().file) == ("", "b.md")
+
+
+def test_typing_goes_on_while_a_search_hangs_and_only_the_last_text_is_then_asked(window, service, qtbot, monkeypatch):
+    asked, released, find = [], threading.Event(), service.search.find
+
+    def slow(text, *arguments, **options):
+        asked.append(text)
+        released.wait(30)
+        return find(text, *arguments, **options)
+
+    monkeypatch.setattr(service.search, "find", slow)
+    qtbot.keyClicks(window.search_page.field, "about body")
+    released.set()
+    qtbot.waitUntil(lambda: "about body" in asked and len(names(window)) == 3)
+    assert set(asked) == {"a", "about body"}
