@@ -142,8 +142,7 @@ def _pointer_findings(
     others = {place.index_name, *listing.links, *map(original_of, listing.conflicts)}
     stand_ins = (Note(file, posixpath.basename(file), "", UNTYPED, 0) for file in others)
     known = [*store.notes, *store.archive, *stand_ins]
-    wikilinks = {file: reading.pointers for file, reading in readings.items() if file != place.index_name}
-    yield from dead_wikilinks(store, wikilinks, known)
+    yield from dead_wikilinks(store, {file: one for file, one in readings.items() if file != place.index_name}, known)
     if _is_index_unknown(store, readings):
         return
     reading = readings.get(place.index_name, Reading())

@@ -1,11 +1,14 @@
 """What the doctor can tell from one file alone, which holds for as long as that file stays the same."""
 
+import re
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from engramory_desktop.files.reading import MIB, as_text
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.store.edits import FILE_LIMIT, read_file
-from engramory_desktop.store.fields import read_fields
+from engramory_desktop.store.fields import Fields, read_fields
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.upkeep.conflicts import find_hunks
 from engramory_desktop.upkeep.doctor_schema import field_faults, label_faults
@@ -13,15 +16,17 @@ from engramory_desktop.upkeep.finding import Finding, Fix
 from engramory_desktop.upkeep.secrets import find_secrets
 
 Role = Literal["index", "note", "aside"]  # What is set aside is never loaded, so only a secret in it matters.
+_BRACKETED = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
 
 
 class Reading(NamedTuple):
     findings: tuple[Finding, ...] = ()
     data: bytes | None = None  # Of an index that can be understood.
-    pointers: tuple[Pointer, ...] = ()  # Of a note, only its wikilinks.
+    pointers: tuple[Pointer, ...] = ()  # Of a note, whatever looks like a wikilink, even in code.
     fields: tuple[Finding, ...] = ()
     labels: tuple[Finding, ...] | None = None  # None where the note cannot be held to the schema.
     was_read: bool = True
+    wikilinks: Callable[[], tuple[Pointer, ...]] = tuple  # The real ones. Parsing is slow, and seldom needed.
 
 
 def examine_file(root: str, file: str, size: int, role: Role) -> Reading:
@@ -51,11 +56,20 @@ def examine_file(root: str, file: str, size: int, role: Role) -> Reading:
         return Reading(found + markers, data, tuple(find_pointers(text)))
     if markers:
         return Reading(found + markers)
-    if fault := _note_fault(text):
+    if fault := _note_fault(text, fields := read_fields(text)):
         return Reading((*found, Finding("unreadable", "problem", file, fault, 1, detail=fault.template)))
-    wikilinks = tuple(pointer for pointer in find_pointers(text) if pointer.wiki) if "[[" in text else ()
-    labels = None if read_fields(text).problem else tuple(label_faults(file, text))
-    return Reading(found, None, wikilinks, tuple(field_faults(file, text)), labels)
+    names = (re.split(r"\\?\||#", inside)[0].strip() for inside in _BRACKETED.findall(text.replace("\r", " ")))
+    alike = tuple(Pointer(0, name, True, None) for name in names if name)
+    labels = None if fields.problem else tuple(label_faults(file, text))
+    faults = tuple(field_faults(file, text, fields))
+    return Reading(found, None, alike, faults, labels, wikilinks=cache(partial(_wikilinks, root, file)))
+
+
+def _wikilinks(root: str, file: str) -> tuple[Pointer, ...]:
+    try:
+        return tuple(pointer for pointer in find_pointers(as_text(read_file(root, file) or b"")) if pointer.wiki)
+    except UserError:
+        return ()
 
 
 def _secret(file: str, line: int, kind: str, masked: str) -> Finding:
@@ -88,9 +102,9 @@ def _markers(file: str, text: str, role: Role) -> tuple[Finding, ...]:
     return (Finding("conflict", "problem", file, message, hunks[0].start + 1, fixes=fixes),)
 
 
-def _note_fault(text: str) -> Message | None:
+def _note_fault(text: str, fields: Fields) -> Message | None:
     if not text.strip():
         return say("It is empty. Restore it from History, or delete it and its pointer.")
-    if text.startswith("---") and read_fields(text).problem:
+    if text.startswith("---") and fields.problem:
         return say("Its frontmatter is never closed. Add a line of --- below the last field.")
     return None

@@ -12,6 +12,7 @@ from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.archive_lists import leads, reachable
+from engramory_desktop.upkeep.doctor_file import Reading
 from engramory_desktop.upkeep.finding import Finding, Fix
 from engramory_desktop.upkeep.index_text import IndexText
 
@@ -43,7 +44,9 @@ def dead_pointers(
             yield Finding("dangling", "problem", place.index_name, message, pointer.line, target, fixes)
 
 
-def dead_wikilinks(store: Store, by_file: dict[str, tuple[Pointer, ...]], known: Sequence[Note]) -> Iterator[Finding]:
+def dead_wikilinks(store: Store, readings: dict[str, Reading], known: Sequence[Note]) -> Iterator[Finding]:
+    doubtful = set(_unmatched([pointer for one in readings.values() for pointer in one.pointers], known, store))
+    by_file = {file: one.wikilinks() for file, one in readings.items() if not doubtful.isdisjoint(one.pointers)}
     dead = set(_unmatched([pointer for pointers in by_file.values() for pointer in pointers], known, store))
     for file, pointers in by_file.items():
         for target, line in {pointer.target: pointer.line for pointer in reversed(pointers) if pointer in dead}.items():

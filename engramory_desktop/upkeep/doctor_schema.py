@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from engramory_desktop.messages import Message, say
 from engramory_desktop.store.dates import field_date
-from engramory_desktop.store.fields import body_of, read_fields
+from engramory_desktop.store.fields import Fields, body_of
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.upkeep.finding import Finding
 
@@ -28,8 +28,8 @@ _WHY = _label("why|为什么|為什麼|原因")
 _HOW = _label("how[ -]to[ -]apply|怎么用|怎麼用|如何应用|如何應用|如何使用")
 
 
-def field_faults(file: str, text: str) -> Iterator[Finding]:
-    fields, unread = read_fields(text)
+def field_faults(file: str, text: str, read: Fields) -> Iterator[Finding]:
+    fields, unread = read
     if unread:
         yield _fault(file, "frontmatter", say("Its frontmatter is not read. Remove what stands above the first ---."))
         return

@@ -13,6 +13,7 @@ _BOM = "\ufeff"
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _LINK = re.compile(r"\[\[[^\[\]]{1,300}\]\]|\[(?:[^\[\]\\]|\\.){0,500}\]\((?:[^()]|\([^()]*\)){1,1000}\)")
+_PLAIN_LINK = re.compile(r"\[[^\[\]\\`<\n]*\]\((\w[\w./-]*\.md)\)")  # It needs no parser, which is slow.
 
 
 class IndexText:
@@ -24,6 +25,12 @@ class IndexText:
 
     def data(self) -> bytes:
         return (self._bom + "".join(self.lines)).encode("utf-8", "surrogateescape")
+
+    def is_wide(self) -> bool:
+        """UTF-16, as Windows PowerShell writes it. No line of it can be read or edited here."""
+        return bool(self.lines) and (
+            self.lines[0].startswith(("\udcff\udcfe", "\udcfe\udcff")) or "\0" in self.lines[0]
+        )
 
     def pointers(self) -> list[Pointer]:
         """A pointer's `line` counts from 1, and all other positions here from 0."""
@@ -60,7 +67,7 @@ class IndexText:
         return end + len(lines) - 1
 
     def take_out(self, pointers: Iterable[Pointer]) -> list[str]:
-        """Removes these pointers, and returns what went: a whole line, or from one with other pointers just the link."""
+        """Removes these pointers, and returns what went: a whole line, or just the link if others share its line."""
         going, taken = set(pointers), list[str]()
         shared = {pointer.line for pointer in self.pointers() if pointer not in going}
         targets = {(pointer.target, pointer.wiki) for pointer in going}
@@ -79,7 +86,11 @@ class IndexText:
 
 def links_in(line: str) -> list[tuple[re.Match[str], Pointer]]:
     """Where in a line its pointers stand. One written as a reference, `[text][name]`, is not found."""
-    return [(link, found[0]) for link in _LINK.finditer(line) if (found := find_pointers(link[0]))]
+    return [(link, found[0]) for link in _LINK.finditer(line) if (found := _pointers_of(link[0]))]
+
+
+def _pointers_of(link: str) -> list[Pointer]:
+    return [Pointer(1, plain[1], False, None)] if (plain := _PLAIN_LINK.fullmatch(link)) else find_pointers(link)
 
 
 def link_target(file: str) -> str:
@@ -94,4 +105,5 @@ def pointer_line(name: str, file: str, hook: str = "") -> str:
 
 
 def _escaped(text: str) -> str:
+    text = text.encode(errors="replace").decode()  # A quoted field can spell half a character.
     return re.sub(r"[\[\]\\`<]", r"\\\g<0>", " ".join(text.split()))

@@ -195,3 +195,8 @@ def test_safe_fixes_heal_a_store_and_lose_no_line(sandbox, plain, ours, theirs, 
     text = "".join(files.values()).replace("](../", "](")  # In the archive a link is spelt from there.
     assert examine(store) == []
     assert [line for line in (*plain, *copy, *ours, *(theirs if ours else ())) if line not in text] == []
+
+
+def test_a_description_with_half_a_character_still_gives_a_pointer(sandbox):
+    store = make(sandbox, {"b.md": '---\nname: b\ndescription: "half \\ud83d"\n---\nBody.\n'})
+    assert "- [b](b.md) — half ?" in mend(store)["MEMORY.md"]
