@@ -17,6 +17,7 @@ from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.loss_watch import describe
 from engramory_desktop.service.memory import scanned
 from engramory_desktop.settings.folders import absolute
+from engramory_desktop.store.edits import Stale
 from engramory_desktop.store.model import Place
 from engramory_desktop.upkeep.compaction import Compaction, StepName, plan_compaction
 from engramory_desktop.upkeep.diffs import diff_of
@@ -73,16 +74,19 @@ def compact(
     service = open_service()
     place, chosen = service.place_named(store), dict[StepName, bool]({"archive-personal": personal})
     draft, plan = service.upkeep.plan_compaction(place, chosen)
-    diff, change = diff_of(draft.edits()), None
-    if diff and apply:
-        plans: list[Compaction] = []
-        change = service.upkeep.change(place, lambda fresh: plans.append(plan_compaction(fresh, chosen)), "compact")
-        plan = plans[-1]
+    has_work, change = any(edit.after != edit.before for edit in draft.edits()), None
+    if has_work and apply:
+        try:
+            change = service.history.apply(draft, "compact")
+        except Stale:
+            plans: list[Compaction] = []
+            change = service.upkeep.change(place, lambda fresh: plans.append(plan_compaction(fresh, chosen)), "compact")
+            plan = plans[-1]
     else:
-        print_diff(diff)
+        print_diff(diff_of(draft.edits()))
     for step in plan.steps:
         print(f"[{'x' if step.ticked else ' '}] {step.summary}" + ("" if step.ticked else " (--archive-personal)"))
-    if not diff:
+    if not has_work:
         print(f"There is nothing to compact: {figures(plan.before.size, place.cap)}.")
         return
     print(f"Before: {figures(plan.before.size, place.cap)}\nAfter:  {figures(plan.after.size, place.cap)}")
@@ -131,7 +135,7 @@ def restore(
     store: StoreFolder,
     file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Only this file of the store.")] = None,
     before: Annotated[int | None, typer.Option(metavar="ID", help="A change, as `history` lists it.")] = None,
-    loss: Annotated[bool, typer.Option("--loss", help="Undo the losses that were alerted.")] = False,
+    loss: Annotated[bool, typer.Option("--loss", help="Undo what loss alerts are about.")] = False,
 ) -> None:
     """Put a file, or the whole store, back as it was before a change."""
     if (before is None) != loss or (loss and file):
@@ -139,6 +143,9 @@ def restore(
     service = open_service()
     place, upkeep = service.place_named(store), service.upkeep
     if before is None:
+        if not service.is_running():  # Then nobody has looked for a loss.
+            service.history.record(place)
+            upkeep.losses.judge_now(place)
         undone = [upkeep.losses.undo(place, one) for one in reversed(upkeep.losses.open_in(place))]
         change = next(filter(None, undone), None)
     else:

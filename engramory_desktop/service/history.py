@@ -20,7 +20,7 @@ from engramory_desktop.store.edits import FileEdit, apply_edits
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history_look import Found, look, whereabouts
+from engramory_desktop.upkeep.history_look import Found, is_on_absent_drive, look, whereabouts
 from engramory_desktop.upkeep.loss import Write
 from engramory_desktop.upkeep.undo import revert
 
@@ -71,8 +71,8 @@ class History:
 
     def apply_held(self, draft: Draft, why: Cause, host: str | None = None) -> int | None:
         place, edits = draft.place, draft.edits()
-        if (known := self._known(place)) and whereabouts(known) == "offline" and why not in ("init", "save"):
-            raise UserError(OFFLINE, place.path)
+        if why != "init" and not (why == "save" and self._is_made_anew(place)):
+            self.require_online(place)
         try:
             self._record(place, None)
             self.records.database.settle()
@@ -88,6 +88,16 @@ class History:
                     place, why, {edit.file: edit.after for edit in edits if edit.after != edit.before}, host
                 )
         return change
+
+    def require_on(self) -> None:
+        if not self.is_on:
+            raise UserError(
+                say("History is switched off, so what a restore replaces would be lost. Switch it on first.")
+            )
+
+    def require_online(self, place: Place) -> None:
+        if (known := self._known(place)) and whereabouts(known) == "offline":
+            raise UserError(OFFLINE, place.path)
 
     def changes(self, place: Place, *, last: int = 2**62, limit: int = -1) -> list[Change]:
         """Newest first."""
@@ -112,7 +122,9 @@ class History:
             if file is not None and file not in was:
                 raise UserError(say("This store's history has no file {file}.", file=file))
             for name in was if file is None else [file]:
-                if not _is_same(heads.get(name), was[name]):
+                # The last known version is not on the disk if the folder was renamed, or the file grew too large.
+                is_missing = was[name] is not None and not os.path.lexists(os.path.join(draft.place.real, name))
+                if name == file or is_missing or not _is_same(heads.get(name), was[name]):
                     draft.write(name, self.records.content(was[name]))
 
     def revert(self, draft: Draft, number: int) -> None:
@@ -136,16 +148,19 @@ class History:
             pruning.prune(self.records.database, settings.history_days, settings.history_max_megabytes * MIB)
 
     def _since(self, place: Place, number: int) -> tuple[Known, list[Change]]:
-        if not self.is_on:
-            raise UserError(
-                say("History is switched off, so what a restore replaces would be lost. Switch it on first.")
-            )
+        self.require_on()
         self._record(place, None)
         known = self.records.store(place.real)
         later = self.records.changes(known.id, first=number) if known and 0 < number < 2**62 else []
         if not (known and later and later[-1].id == number):
             raise UserError(say("This store's history has no change {number}.", number=number))
         return known, later
+
+    def _is_made_anew(self, place: Place) -> bool:
+        """The global store goes with dsh's home. Any other, made anew, would stand in the way of its drive."""
+        is_in_home = place.kind == "global" and not self._settings.current().global_store
+        known = self._known(place)
+        return is_in_home and not os.path.islink(place.path) and not (known and is_on_absent_drive(known))
 
     def _known(self, place: Place) -> Known | None:
         with contextlib.suppress(*UNUSABLE):

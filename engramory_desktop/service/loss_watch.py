@@ -43,10 +43,10 @@ class LossWatch:
         if newest and 0 <= (quiet := time.time() - newest[0].time) < QUIET_SECONDS:
             return QUIET_SECONDS - quiet
         if newest:
-            self._judge(place)
+            self.judge_now(place)
         return 0
 
-    def _judge(self, place: Place) -> None:
+    def judge_now(self, place: Place) -> None:
         with self._history.holding(place):
             known = self._records.store(place.real)
             new = self._records.changes(known.id, first=known.judged + 1) if known else []
@@ -75,6 +75,8 @@ class LossWatch:
 
     def undo(self, place: Place, loss: Loss) -> int | None:
         with self._history.holding(place):
+            self._history.require_on()
+            self._history.require_online(place)  # Else it would look as if nothing were left to undo.
             known, draft, change = self._records.store(place.real), self._draft_of(place), None
             if known and (damage := self._damage(known, loss.first, loss.last, draft)):
                 undo(damage, draft)

@@ -18,7 +18,7 @@ from engramory_desktop.upkeep.compaction import Compaction, plan_compaction
 from engramory_desktop.upkeep.doctor_schema import faults_for_type, label_faults
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.forgetting import Traces
-from engramory_desktop.upkeep.saving import Fact, Saved, checked, note_named, save
+from engramory_desktop.upkeep.saving import Fact, Saved, checked, note_named, replaced_by, save
 
 RESULTS = 20
 _TWIN_SHARE = 0.6  # Of the words in two notes' names and descriptions.
@@ -62,7 +62,7 @@ class Notes:
     def save(self, caller: Caller, given: Fact) -> Reply:
         places = self._places(caller, writes=True)
         fact, memory, notices = checked(given._replace(scope=_scope(given.scope))), self._desk.memory(caller), []
-        holding = (place for place in places if not fact.scope and note_named(fact.name, scanned(place).notes))
+        holding = (place for place in places if not fact.scope and replaced_by(fact, scanned(place).notes))
         place = next(holding, places[0 if fact.scope == "repo" else -1])
         if fact.scope == "repo" and place.kind == "global":
             fact = fact._replace(scope="")
@@ -136,6 +136,8 @@ def _about_index(place: Place, saved: Saved) -> list[str]:
             f"The note is saved, but {pointer}: {place.index_path} is full ({saved.excess}). "
             "Compact it with memory_compact, or merge twins, and then save this note again."
         ]
+    if not saved.indexed:
+        return [f"The note is saved, but it has no pointer yet: {place.index_path} is not UTF-8. Tell the user."]
     return ["The index is nearly full. Compact it soon, with memory_compact."] * (scanned(place).gauge.state != "ok")
 
 

@@ -7,6 +7,7 @@ import contextlib
 import functools
 import operator
 import os
+import posixpath
 import stat
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from engramory_desktop.files.paths import is_link
 from engramory_desktop.files.reading import MIB, read_head
 from engramory_desktop.files.writing import STAGED, make_private_folder, staging
 from engramory_desktop.messages import UserError, cause, say
-from engramory_desktop.store.listing import list_folder
+from engramory_desktop.store.listing import is_archived, list_folder
 
 FILE_LIMIT = 4 * MIB  # A larger file is neither changed nor kept in history.
 
@@ -84,6 +85,16 @@ def apply_edits(root: str, edits: Sequence[FileEdit], most_open: int = 0o666) ->
                     os.replace(staged[path], path)
     except OSError as error:
         raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error)), path) from error
+    for folder in {posixpath.dirname(edit.file) for edit in changes.values() if edit.after is None}:
+        _drop_empty_archive(root, folder)
+
+
+def _drop_empty_archive(root: str, folder: str) -> None:
+    """So that undoing a compaction leaves none of the folders that it made."""
+    with contextlib.suppress(OSError):
+        while is_archived(folder + "/"):
+            os.rmdir(os.path.join(root, folder))
+            folder = posixpath.dirname(folder)
 
 
 def _prepare(root: str, folder: str) -> None:

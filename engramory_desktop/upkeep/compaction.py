@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Literal, NamedTuple, get_args
 
-from engramory_desktop.messages import Message, say
+from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.store.model import Index
 from engramory_desktop.upkeep.archiving import archive_coldest, fold_moments
 from engramory_desktop.upkeep.draft import Draft
@@ -32,6 +32,9 @@ class Compaction(NamedTuple):
 
 def plan_compaction(draft: Draft, chosen: Mapping[StepName, bool], today: date | None = None) -> Compaction:
     """A step that `chosen` does not name is ticked, except for the one that archives user and feedback notes."""
+    if draft.index().is_wide():
+        name = draft.place.index_name
+        raise UserError(say("{index} is not UTF-8, so agents may misread it. Save it as UTF-8.", index=name))
     today, before, counts = today or date.today(), _gauge(draft), Counter[StepName]()
     ticked = {name: chosen.get(name, name != "archive-personal") for name in STEP_NAMES}
     # A step can leave work for an earlier one, such as the head of a table whose rows all went. That work is done

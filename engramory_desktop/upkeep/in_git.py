@@ -30,7 +30,22 @@ def as_in_git(root: str, files: Mapping[str, tuple[bytes, bytes | None]]) -> set
         is_known = any(not answer.endswith(" missing") for answer in earlier)
         if (head.endswith(" missing") and is_known) if now is None else head in _ids(now):
             found.add(file)
-    return found
+    return found - _untracked(top, prefix, [file for file in found if files[file][1] is None])
+
+
+def _untracked(top: str, prefix: str, missing: list[str]) -> set[str]:
+    """Those that git ignores and did not itself just take away: it knows them only from before they were ignored."""
+    paths = {os.fsencode(f"./{prefix}/{file}"): file for file in missing}
+    done = git(top, "check-ignore", "-z", "--stdin", given=b"\0".join(paths)) if paths else None
+    if not (ignored := [path for path in (done.stdout.split(b"\0") if done else ()) if path in paths]):
+        return set()
+    move = git(top, "reflog", "-1", "--format=%gs")
+    if move and not move.stdout.startswith(b"commit"):
+        asked = b"".join(b"HEAD@{1}:%s\n" % path for path in ignored)
+        if (done := git(top, "cat-file", "--batch-check=%(objectname)", given=asked)) and not done.returncode:
+            answers = zip(ignored, done.stdout.split(b"\n"), strict=False)
+            ignored = [path for path, answer in answers if answer.endswith(b" missing")]
+    return {paths[path] for path in ignored}
 
 
 def _ids(data: bytes) -> list[str]:

@@ -45,10 +45,11 @@ class _Parsed(NamedTuple):
 
 
 class Outline:
-    def __init__(self, draft: Draft, file: str | None = None) -> None:
+    def __init__(self, draft: Draft, file: str | None = None, data: bytes | None = None) -> None:
+        """`data` stands in for what the file holds now."""
         self.file = file or draft.place.index_name
         self.folder = posixpath.dirname(self.file)
-        self._draft, self._data = draft, draft.read(self.file) or b""
+        self._draft, self._data = draft, (draft.read(self.file) or b"") if data is None else data
         text = IndexText(self._data)
         self.lines, self.ending = text.lines, text.ending
         written, links, self.blocks = _parsed("".join(self.lines))

@@ -18,11 +18,13 @@ from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.index_text import pointer_line
 from engramory_desktop.upkeep.note_text import note_text, with_fields
+from engramory_desktop.upkeep.outline import append_readably
 from engramory_desktop.upkeep.secrets import find_secrets
 
 LONGEST_NAME, LONGEST_DESCRIPTION, LARGEST_BODY = 120, 1_000, 64 * 1024
 _LONGEST_STEM = 60  # Of four bytes each at most, which any file system takes.
 _DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")  # Windows opens these in place of a file.
+_SIGNS = re.compile(r"[a-z][#+]+(?!\w)|^\W+$", re.IGNORECASE)  # Meaning that a file's name drops.
 _UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -38,7 +40,7 @@ class Fact(NamedTuple):
 class Saved(NamedTuple):
     file: str
     indexed: bool
-    excess: str  # Why the pointer was not written, if it was not.
+    excess: str  # By how much the pointer would pass the cap, if it was left out for that.
 
 
 def checked(fact: Fact) -> Fact:
@@ -74,8 +76,14 @@ def note_named(name: str, notes: Iterable[Note]) -> Note | None:
     return next(exact, None) or next(alike, None)
 
 
+def replaced_by(fact: Fact, notes: Iterable[Note]) -> Note | None:
+    """A note on C# lies in `c.md`, and must not be overwritten by one on C."""
+    has_signs = _SIGNS.search(fact.name)
+    return note_named(fact.name, (note for note in notes if has_signs or not _SIGNS.search(note.name)))
+
+
 def save(draft: Draft, fact: Fact, today: date) -> Saved:
-    old = note_named(fact.name, draft.store.notes)
+    old = replaced_by(fact, draft.store.notes)
     file = old.file if old else draft.free_name(_stem(fact.name) + ".md")
     before = draft.read(file)
     created = "" if before and "created" in read_fields(as_text(before)).values else today.isoformat()
@@ -89,10 +97,12 @@ def save(draft: Draft, fact: Fact, today: date) -> Saved:
 def _point(draft: Draft, file: str, fact: Fact) -> Saved:
     """By the guard's rule: an index may not grow past its cap."""
     index, cap, line = draft.index(), draft.place.cap, pointer_line(fact.name, file, fact.description)
+    if index.is_wide():
+        return Saved(file, False, "")
     before, pointers = cap.measure(index.data()), index.pointers()
     own = [pointer for pointer, found in resolved(pointers, [*draft.notes.values()], draft.place) if found == file]
     if not own:
-        index.add(line, fact.type, draft.is_chinese())
+        append_readably(index, [line], fact.type, draft.is_chinese())
     else:
         at, is_alone = own[0].line - 1, sum(pointer.line == own[0].line for pointer in pointers) == 1
         # One in a table or in a sentence is the author's own arrangement.
@@ -101,7 +111,7 @@ def _point(draft: Draft, file: str, fact: Fact) -> Saved:
             if own[0].heading_type in (None, fact.type):
                 index.insert(at, [bullet[0] + line.removeprefix("- ")])
             else:
-                index.add(line, fact.type, draft.is_chinese())
+                append_readably(index, [line], fact.type, draft.is_chinese())
     if not (excess := cap.excess(cap.measure(index.data()), before)):
         draft.write_index(index)
     return Saved(file, bool(own) or not excess, excess)

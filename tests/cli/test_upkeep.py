@@ -54,3 +54,12 @@ def test_a_wrong_command_says_why_and_changes_nothing(sandbox, store, arguments,
     done = sandbox.run("engramory", arguments[0], store, *arguments[1:])
     assert (done.returncode, done.stderr.count("\n"), tree(sandbox.home)) == (status, 1, before)
     assert said in done.stderr
+
+
+def test_undoing_a_compaction_leaves_no_empty_archive(sandbox, store):
+    write(store / "MEMORY.md", index([*range(30), *range(100, 300)]))
+    before = set(store.rglob("*"))
+    change = re.search(r"--before (\d+)", sandbox.run("engramory", "compact", store, "--apply").stdout)[1]
+    assert (store / "archive").is_dir()
+    sandbox.run("engramory", "restore", store, "--before", change)
+    assert set(store.rglob("*")) == before

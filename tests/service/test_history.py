@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
 import time
 
 import pytest
@@ -291,3 +292,150 @@ def test_forgetting_follows_a_note_to_the_store_that_it_came_from_and_spares_a_n
     watched.upkeep.forget(watched.place, "fact-1-2.md")
     assert [word for word in (b"okapi", b"zebra") if word in app_bytes(sandbox)] == []
     assert (watched.folder / "MEMORY.md").read_bytes() == index(range(30)).encode()
+
+
+def test_an_alert_outlasts_an_undo_while_the_drive_is_away(watched):
+    before, drive = tree(watched.folder), watched.folder.parent
+    write(watched.folder / "MEMORY.md", index(range(28)))
+    (loss,) = watched.losses()
+    away = drive.rename(drive.with_name("unplugged"))
+    with pytest.raises(UserError, match="Offline"):
+        watched.upkeep.losses.undo(watched.place, loss)
+    away.rename(drive)
+    watched.undo()
+    assert tree(watched.folder) == before
+
+
+def test_undo_replaces_nothing_while_history_is_off(watched, sandbox):
+    write(watched.folder / "fact-1.md", "one line")
+    assert watched.losses()
+    write(sandbox.settings, "[history]\nenabled = false\n")
+    with pytest.raises(UserError, match="switched off"):
+        watched.undo()
+
+
+def test_the_command_undoes_a_loss_that_no_app_was_there_to_see(watched, sandbox):
+    before = tree(watched.folder)
+    write(watched.folder / "MEMORY.md", "")
+    assert "Restored" in sandbox.run("engramory", "restore", watched.folder, "--loss").stdout
+    assert tree(watched.folder) == before
+
+
+def test_a_store_whose_folder_was_renamed_is_restored_whole(watched):
+    before = tree(watched.folder)
+    write(watched.folder / "fact-1.md", "one")
+    change = watched.record()[0].id
+    watched.folder.rename(watched.folder.with_name("old"))
+    watched.upkeep.restore(watched.place, change)
+    assert tree(watched.folder) == before
+
+
+def test_restoring_a_file_that_grew_too_large_says_so(watched):
+    write(watched.folder / "fact-2.md", "two")
+    change = watched.record()[0].id
+    write(watched.folder / "fact-1.md", "x\n" * FILE_LIMIT)
+    with pytest.raises(UserError, match="larger than"):
+        watched.upkeep.restore(watched.place, change, "fact-1.md")
+
+
+@pytest.mark.parametrize("by_git", [False, True])
+def test_a_store_that_git_once_tracked_is_lost_unless_git_took_it_away(watched, by_git):
+    def git(*arguments):
+        command = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org", *arguments]
+        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+        subprocess.run(command, cwd=watched.folder.parent, env=env, check=True, capture_output=True)
+
+    for step in ("init", "add .", "commit -m all", "branch tracked", f"rm -r --cached {watched.folder.name}"):
+        git(*step.split())
+    write(watched.folder.parent / ".gitignore", watched.folder.name)
+    for step in ("add .", "commit -m ignore", *(["checkout tracked", "checkout -"] if by_git else ["clean -fdx"])):
+        git(*step.split())
+    assert [loss.rule for loss in watched.losses()] == ([] if by_git else ["store"])
+
+
+def archive_with_a_link(watched):
+    watched.upkeep.change(watched.place, lambda draft: moves.archive_note(draft, "home.md"), "move")
+    return "archive/home.md"
+
+
+def rename_with_its_field(watched):
+    old = watched.folder / "home.md"
+    write(watched.folder / "flat.md", old.read_text().replace("name: home", "name: flat"))
+    old.unlink()
+    write(watched.folder / "MEMORY.md", index(range(30)) + "- [Flat](flat.md) — okapi\n")
+    return "flat.md"
+
+
+def rename_and_reuse_the_name(watched):
+    rename_with_its_field(watched)
+    watched.record()
+    write(watched.folder / "home.md", note("home", body="another fact"))
+    write(watched.folder / "MEMORY.md", index(range(30)) + "- [Flat](flat.md) — okapi\n- [New](home.md)\n")
+    return "flat.md"
+
+
+def settle_a_conflict(watched):
+    copy = write(watched.folder / "home.sync-conflict-20260301-101010-ABCDEFG.md", note("home", body="zebra too"))
+    watched.record()
+    copy.unlink()
+    return "home.md"
+
+
+def rename_the_folder(watched):
+    watched.__init__(watched.service, watched.folder.rename(watched.folder.with_name("renamed")))
+    return "home.md"
+
+
+@pytest.mark.parametrize(
+    "past",
+    [archive_with_a_link, rename_with_its_field, rename_and_reuse_the_name, settle_a_conflict, rename_the_folder],
+)
+def test_forgetting_reaches_what_the_note_was_before(watched, sandbox, past):
+    write(watched.folder / "home.md", note("home", body="zebra, see [one](fact-1.md)"))
+    write(watched.folder / "MEMORY.md", index(range(30)) + "- [Home](home.md) — okapi\n")
+    watched.record()
+    file = past(watched)
+    watched.upkeep.forget(watched.place, file)
+    assert [word for word in (b"zebra", b"okapi") if word in app_bytes(sandbox)] == []
+    if past is rename_and_reuse_the_name:
+        assert (watched.folder / "MEMORY.md").read_bytes() == (index(range(30)) + "- [New](home.md)\n").encode()
+        assert b"another fact" in app_bytes(sandbox)
+
+
+def test_forgetting_spares_a_deleted_note_that_was_wiped_by_the_same_line(watched):
+    before = (watched.folder / "fact-2.md").read_bytes()
+    for file in ("fact-1.md", "fact-2.md"):
+        write(watched.folder / file, "TODO\n")
+    change = watched.record()[0].id
+    (watched.folder / "fact-2.md").unlink()
+    watched.upkeep.forget(watched.place, "fact-1.md")
+    watched.upkeep.restore(watched.place, change, "fact-2.md")
+    assert (watched.folder / "fact-2.md").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("entry", "left"),
+    [
+        ("- [Home](home.md) — okapi\n  and more okapi\n", ""),
+        ("- [Home](home.md) — okapi, see [[fact-1]]\n", ""),
+        ("- [Home](h%6Fme.md) — okapi; [Work](work.md) — job\n", "- [Work](work.md) — job\n"),
+        ("- [Home](home.md) — okapi\n    - [Work](work.md)\n", "- [Work](work.md)\n"),
+    ],
+)
+def test_forgetting_takes_the_whole_entry_and_leaves_other_pointers(watched, sandbox, entry, left):
+    for name in ("home", "work"):
+        write(watched.folder / f"{name}.md", note(name))
+    aside = write(watched.folder / "archive/old.md", note("old", body="- We chose tabs, as [[home]] says."))
+    before = aside.read_bytes()
+    write(watched.folder / "MEMORY.md", entry + index(range(30)))
+    watched.upkeep.forget(watched.place, "home.md")
+    assert (watched.folder / "MEMORY.md").read_bytes() == (left + index(range(30))).encode()
+    assert b"okapi" not in app_bytes(sandbox)
+    assert aside.read_bytes() == before
+
+
+def test_forgetting_takes_a_link_from_a_line_that_also_holds_a_reference(watched):
+    write(watched.folder / "home.md", note("home"))
+    write(watched.folder / "MEMORY.md", "- [One][1] [Home](home.md)\n\n[1]: fact-1.md\n")
+    watched.upkeep.forget(watched.place, "home.md")
+    assert (watched.folder / "MEMORY.md").read_text() == "- [One][1] \n\n[1]: fact-1.md\n"

@@ -1,4 +1,5 @@
 import json
+import shutil
 import time
 from datetime import date
 
@@ -7,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from engramory_desktop.messages import Refusal
+from engramory_desktop.messages import Refusal, UserError
 from engramory_desktop.service.calls import Caller
 from engramory_desktop.service.memory import scanned
 from engramory_desktop.store.fields import read_fields
@@ -196,3 +197,40 @@ def test_on_the_socket_readers_only_read_and_guests_get_nothing(sandbox):
         assert [ask(method, "dsh", "other") for method in methods] == ["MEMORY_CLOSED"] * 5
         assert [ask(method, "codex", "own") for method in methods] == [None, None, *["MEMORY_READER"] * 3]
         assert [ask(method, "dsh", "own") for method in methods] == [None] * 5
+
+
+def test_a_save_makes_no_store_where_a_drive_belongs(save, sandbox):
+    drive = sandbox.home / "drive"
+    sandbox.configure(globalStore=make_store(drive / "memory"))
+    save()
+    drive.rename(sandbox.home / "unplugged")
+    with pytest.raises(UserError, match="Offline"):
+        save(name="later")
+    assert not drive.exists()
+
+
+def test_a_save_makes_the_global_store_anew_once_its_home_is_gone(save, sandbox):
+    save()
+    shutil.rmtree(sandbox.global_store.parent)
+    assert save(name="later")["indexed"]
+
+
+def test_a_note_on_c_overwrites_none_on_its_relatives(save):
+    assert len({save(name=name)["file"] for name in ("C#", "C++", "C", "🙂", "note")}) == 5
+
+
+def test_a_pointer_is_not_swallowed_by_a_code_block_that_was_never_closed(save, sandbox, service):
+    write(sandbox.global_store / "MEMORY.md", "# Memory\n```\nmake test\n")
+    assert save()["indexed"]
+    assert findings(service, sandbox.global_store) == ()
+
+
+def test_an_index_in_utf_16_is_left_as_it_is(save, sandbox, service, caller):
+    data = lines(210).encode("utf-16")
+    index = write(sandbox.global_store / "MEMORY.md", data[:200])
+    reply = save()
+    assert (reply["indexed"], "UTF-8" in reply["notice"], index.read_bytes()) == (False, True, data[:200])
+    write(index, data)
+    with pytest.raises(UserError, match="UTF-8"):
+        service.notes.compact(caller, "")
+    assert index.read_bytes() == data
