@@ -13,7 +13,7 @@ from engramory_desktop.service.facade import Service
 def connect(service: Service, host: str, file: str | None, *, reader: bool | None, share: bool, dry_run: bool) -> None:
     connections, settings = service.connections, service.settings_file
     plan = connections.plan(host, file, connects=True)
-    print_diff(plan.diff() or f"{plan.change.path} needs no change.")
+    print_diff(plan.diff() or f"{file or host} needs no change.")
     for problem in plan.linking.skipped:
         print(f"A profile is not linked. {printable(str(problem))}")
     if dry_run:
@@ -43,12 +43,8 @@ def connect(service: Service, host: str, file: str | None, *, reader: bool | Non
 def disconnect(service: Service, host: str, file: str | None) -> None:
     plan = service.connections.plan(host, file, connects=False)
     service.connections.carry_out(plan)
-    was_connected = plan.change.after != plan.change.before
-    print(
-        f"Disconnected: our part of {plan.change.path} is gone."
-        if was_connected
-        else f"{file or host} was not connected."
-    )
+    files = " and ".join(plan.files)
+    print(f"Disconnected: our part of {files} is gone." if files else f"{file or host} was not connected.")
 
 
 def list_hosts(service: Service, as_json: bool) -> None:

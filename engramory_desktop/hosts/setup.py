@@ -9,7 +9,8 @@ from typing import NamedTuple
 from engramory_desktop.messages import Message
 from engramory_desktop.settings.folders import HostHomes
 from engramory_desktop.wiring.json_hooks import Group
-from engramory_desktop.wiring.part import Part, Receipt
+from engramory_desktop.wiring.part import Receipt, Target
+from engramory_desktop.wiring.server_entry import MODULE, Entry
 
 HOOK_SECONDS = 10  # After which a host gives up on a hook, and lets the call through.
 
@@ -19,7 +20,7 @@ class Installation(NamedTuple):
 
     python: str
     root: str  # The folder that holds the package.
-    options: tuple[str, ...]  # The app's paths, for the hook.
+    options: tuple[str, ...]  # The app's paths, for the hook and the memory tools.
     socket: str
     environ: Mapping[str, str]
     homes: HostHomes
@@ -29,6 +30,13 @@ class Installation(NamedTuple):
         # Not the path of a script: were the app deleted, Python would exit 2 for that, which blocks every call.
         loader = "import sys;sys.path.append(sys.argv.pop(1));import engramory_desktop.relay as r;r.run()"
         return [self.python, "-I", "-S", "-c", loader, self.root, host, *self.options, *more]
+
+    def tools_arguments(self, host: str) -> list[str]:
+        return [self.python, "-I", "-m", MODULE, "mcp", "--host", host, *self.options]
+
+    def tools_entry(self, host: str) -> Entry:
+        command, *arguments = self.tools_arguments(host)
+        return {"command": command, "args": arguments}
 
     def hook_line(self, host: str, *more: str, powershell: bool = False) -> str:
         arguments = self.hook_arguments(host, *more)
@@ -47,14 +55,15 @@ def nothing_to_do(text: str, receipt: Receipt, has_called: bool) -> Message | No
 class Setup(NamedTuple):
     command: str
     folder: str  # The host is found if either of these is.
-    file: str
-    part: Part
+    targets: tuple[Target, ...]  # The first holds the hooks, and is the file that the next two speak of.
     # What is left for the user, from the file's text, its receipt, and whether the host has called since it was wired.
     todo: Callable[[str, Receipt, bool], Message | None] = nothing_to_do
     receipt: Callable[[], Receipt] = dict  # What to note whenever the file is changed.
     has_own_memory: bool = False  # A folder that it loads by itself, whoever is writing.
-    also_read: tuple[str, ...] = ()  # The other files on which `todo` depends.
-    drops_bom: bool = False  # The host cannot read its own file if that has one.
+
+    @property
+    def file(self) -> str:
+        return self.targets[0].path
 
 
 def group(*commands: str, matcher: str | None = None, **options: object) -> Group:

@@ -12,7 +12,6 @@ import engramory_desktop
 from engramory_desktop.db.agents import Denial, Wired
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files.paths import shorten, stamp
-from engramory_desktop.files.reading import as_text
 from engramory_desktop.hosts.registry import DSH, TITLES, module_of
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.messages import Message, UserError, cause, say
@@ -26,13 +25,15 @@ from engramory_desktop.settings.folders import AppFolders, host_homes
 from engramory_desktop.store.cap import CLAUDE_CHARACTERS, cap_for
 from engramory_desktop.store.places import global_path
 from engramory_desktop.wiring import changes
-from engramory_desktop.wiring.changes import Change
+from engramory_desktop.wiring.changes import Change, Standing
 from engramory_desktop.wiring.marked_block import MarkedBlock
-from engramory_desktop.wiring.part import Part
+from engramory_desktop.wiring.part import Part, Receipt, Target
 
 RULES = "rules"
 _SKILL_SIZE = 5_000
-_OUTDATED = say("Its wiring is for another place or other settings of the app. Repair it by connecting again.")
+_OUTDATED = say(
+    "Its wiring is incomplete, or for another place or other settings of the app. Repair it by connecting again."
+)
 
 
 class HostStatus(NamedTuple):
@@ -69,19 +70,24 @@ class Agents(NamedTuple):
 
 class Plan(NamedTuple):
     host: str
-    change: Change
+    changes: tuple[Change, ...]  # One for each of the host's files.
     connects: bool
     linking: Linking = Linking({})
 
     @property
     def is_empty(self) -> bool:
-        return self.change.after == self.change.before and not self.linking.settings
+        return not self.files and not self.linking.settings
+
+    @property
+    def files(self) -> list[str]:
+        """Those of the host's own that it changes."""
+        return [change.path for change in self.changes if not change.is_empty]
 
     def diff(self) -> str:
         """Of every file that it changes, the app's settings among them."""
         taken = [f"+{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.linking.settings.items()]
         own = "\n".join(["--- settings.toml", "+++ settings.toml", *taken]) if taken else ""
-        return "\n".join(filter(None, [own, *(change.diff() for change in (*self.linking.changes, self.change))]))
+        return "\n".join(filter(None, [own, *(change.diff() for change in (*self.linking.changes, *self.changes))]))
 
 
 class Connections:
@@ -92,6 +98,7 @@ class Connections:
         self._desk = desk
         self._records = desk.records
         self._known: dict[str, tuple[object, HostStatus]] = {}
+        self._standings: dict[str, tuple[object, Standing | Message]] = {}
 
     def installation(self) -> Installation:
         homes, settings = host_homes(self._environ), self._settings.current()
@@ -133,19 +140,20 @@ class Connections:
     def plan(self, host: str, file: str | None = None, *, connects: bool) -> Plan:
         """`file` is the rules file, where that stands for a host."""
         setup = self._setup(host, file)
-        receipt = wired.receipt if (wired := self._wired().get(setup.file)) else {}
+        wired = self._wired()
+        targets = [(target, _receipt(wired, target.path)) for target in setup.targets]
         if not connects:
-            return Plan(host, changes.plan_removing(setup.file, setup.part, receipt), False)
+            return Plan(host, tuple(changes.plan_removing(*target) for target in targets), False)
         if host == RULES and not os.path.isdir(setup.folder):
             raise UserError(say("{path} is not a folder.", path=setup.folder))
-        change, _ = changes.plan_adding(setup.file, setup.part, receipt, drops_bom=setup.drops_bom)
+        first, *others = (changes.plan_adding(*target) for target in targets)
         linking = self._desk.links.plan() if host == DSH else Linking({})
-        return Plan(host, change._replace(receipt=change.receipt | setup.receipt()), True, linking)
+        return Plan(host, (first._replace(receipt=first.receipt | setup.receipt()), *others), True, linking)
 
     def carry_out(self, plan: Plan, *, reader: bool | None = None) -> None:
         """Without `reader`, the host keeps its role."""
         reader = plan.host in self._settings.current().reader_hosts if reader is None else reader
-        change, is_reader = plan.change, reader and plan.connects
+        due, is_reader = [changes.refreshed(change) for change in plan.changes], reader and plan.connects
         # A reader is marked before it is wired and unmarked after, so that a failure in between never lets it write.
         if is_reader:
             self._set_reader(plan.host, True)
@@ -153,10 +161,11 @@ class Connections:
             self._desk.links.link(plan.linking)
         elif plan.host == DSH:
             self._desk.links.unlink()
-        changes.apply(change, self._folders.locks, 0o666 if plan.host == RULES else 0o600)
-        if change.after != change.before:
-            with contextlib.suppress(*UNUSABLE):  # Without a receipt, disconnecting is only less exact about spacing.
-                self._records.set_wired(change.path, plan.host, change.receipt if plan.connects else None)
+        for change in due if plan.connects else reversed(due):  # The tools are never there without the hooks.
+            made = changes.apply(change, self._folders.locks, 0o666 if plan.host == RULES else 0o600)
+            if not made.is_empty:
+                with contextlib.suppress(*UNUSABLE):  # Without a receipt, disconnecting is only less exact.
+                    self._records.set_wired(made.path, plan.host, made.receipt if plan.connects else None)
         if not is_reader:
             self._set_reader(plan.host, False)
 
@@ -171,7 +180,7 @@ class Connections:
 
     def _setup(self, host: str, file: str | None = None) -> Setup:
         if host == RULES and file:
-            return Setup("", os.path.dirname(file), file, self._rules_block())
+            return Setup("", os.path.dirname(file), (Target(file, self._rules_block()),))
         if host not in TITLES:
             raise UserError(say("There is no host named {host}. Known: {known}.", host=host, known=", ".join(TITLES)))
         setup: Setup = module_of(host, "wiring").setup(self.installation())
@@ -188,23 +197,46 @@ class Connections:
         settings, record = self._settings.current(), wired.get(setup.file)
         found = os.path.isdir(setup.folder) or bool(shutil.which(setup.command, path=self._environ.get("PATH")))
         has_called = bool(last_call and record and last_call > record.written)
-        key = [stamp(path) for path in (setup.file, *setup.also_read)], settings, record, has_called
+        key = [stamp(target.path) for target in setup.targets], settings, record, has_called
         if (known := self._known.get(setup.file)) is None or known[0] != key:
-            status, receipt = HostStatus(name, setup.file, found), record.receipt if record else {}
-            try:
-                change, connected = changes.plan_adding(setup.file, setup.part, receipt, drops_bom=setup.drops_bom)
-            except UserError as error:
-                status = status._replace(todo=error.message)
-            else:
-                if connected:
-                    outdated = change.after != change.before
-                    todo = _OUTDATED if outdated else setup.todo(as_text(change.before or b""), receipt, has_called)
-                    status = status._replace(connected=True, outdated=outdated, todo=todo)
+            status = self._wiring_status(HostStatus(name, setup.file, found), setup, wired, has_called)
             known = self._known[setup.file] = key, status
         is_reader = name in settings.reader_hosts
         return known[1]._replace(
             found=found, reader=is_reader, last_call=last_call, has_own_memory=setup.has_own_memory
         )
+
+    def _wiring_status(self, status: HostStatus, setup: Setup, wired: dict[str, Wired], has_called: bool) -> HostStatus:
+        results = [self._standing(target) for target in setup.targets]
+        standings = [result for result in results if isinstance(result, Standing)]
+        status = status._replace(connected=any(standing.is_in for standing in standings))
+        if problems := [result for result in results if isinstance(result, Message)]:
+            return status._replace(todo=problems[0])
+        if not status.connected:
+            return status
+        if not all(standing.is_current for standing in standings):
+            return status._replace(outdated=True, todo=_OUTDATED)
+        receipt = _receipt(wired, setup.file)
+        try:
+            todo = changes.read_with(setup.file, lambda text: setup.todo(text, receipt, has_called))
+        except UserError as error:
+            todo = error.message
+        return status._replace(todo=todo)
+
+    def _standing(self, target: Target) -> Standing | Message:
+        """Kept for each file, so that one that is busy does not have the others parsed again."""
+        key = stamp(target.path), self._settings.current()
+        if (known := self._standings.get(target.path)) is None or known[0] != key:
+            try:
+                known = key, changes.standing(target)
+            except UserError as error:
+                known = key, error.message
+            self._standings[target.path] = known
+        return known[1]
+
+
+def _receipt(wired: dict[str, Wired], path: str) -> Receipt:
+    return wired[path].receipt if path in wired else {}
 
 
 def _python() -> str:

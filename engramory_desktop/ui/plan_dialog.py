@@ -1,4 +1,4 @@
-"""Shows what connecting or disconnecting would change in a host's file, and asks."""
+"""Shows what connecting or disconnecting would change in a host's files, and asks."""
 
 from typing import NamedTuple
 
@@ -38,7 +38,8 @@ class PlanDialog(QDialog):
         ]
         title, verb = _title(plan, host)
         self.diff = DiffView(tr("The change"), plan.diff(), wrap=False)
-        what = tr("This changes {path} as shown, and nothing else in it.", path=shorten(plan.change.path))
+        paths = ", ".join(map(shorten, plan.files))
+        what = tr("This changes only what is shown, in {paths}.", paths=paths)
         if plan.linking.settings:
             what = tr(
                 "dsh profiles that run the dsh-engramory plugin get linked: {profiles}. The app takes over their "
@@ -46,6 +47,9 @@ class PlanDialog(QDialog):
                 profiles=", ".join(plan.linking.settings["linkedProfiles"]),
             )
         parts: list[QWidget] = [banner(words(problem), "warn") for problem in plan.linking.skipped]
+        if is_new:
+            tools = tr("It may then use Engramory's memory tools without asking. Nothing else is approved.")
+            parts.append(label(tools, "muted", wrap=True))
         if is_new and (writers := agents.other_writers(plan.host)):
             warning = tr(
                 "Already writing the memory: {hosts}. Two writers can overwrite each other's index lines, "

@@ -15,6 +15,7 @@ from tests.support.sandbox import lines, tree, write
 
 RUN = {"dsh": run_dsh, "claude-code": run_claude, "codex": run_codex, "gemini-cli": run_gemini}
 HOOKED = list(RUN)[1:]
+REWRITTEN = (".claude.json", "config.toml")  # By the host itself, so that they outlast our part.
 
 
 def saving(host, path, *contents):
@@ -76,12 +77,13 @@ def test_a_connected_host_gets_its_memory_and_is_guarded(sandbox, index, host, r
 def test_a_reader_may_not_write_and_after_disconnecting_the_host_runs_as_before(sandbox, index, host):
     before = tree(sandbox.home)
     connect(sandbox, host, "--reader")
-    (wired,) = tree(sandbox.home).keys() - before.keys()
+    wired, *others = sorted(tree(sandbox.home).keys() - before.keys(), key=lambda file: file.name in REWRITTEN)
     heard = RUN[host](sandbox.env, sandbox.project, saving(host, index, "mine\n")).heard()
     assert "connected as a reader" in heard
     assert index.read_text() == "unchanged line\n"
     sandbox.run("engramory", "disconnect", host)
     assert not wired.exists()
+    assert not any(b"engramory_desktop" in file.read_bytes() for file in others if file.exists())
     assert "unchanged line" not in RUN[host](sandbox.env, sandbox.project, saving(host, index, lines(250))).heard(0)
     assert index.read_text() == lines(250)
 
@@ -155,7 +157,8 @@ def test_codex_skips_the_hooks_until_they_are_approved_and_we_say_so(sandbox, in
             reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == number)
     hooks = reply["result"]["data"][0]["hooks"]
     approvals = (f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n' for hook in hooks)
-    write(sandbox.home / ".codex/config.toml", "".join(approvals))
+    config = sandbox.home / ".codex/config.toml"
+    write(config, config.read_text() + "".join(approvals))
     assert todo() is None
     assert "unchanged line" in run_codex(sandbox.env, sandbox.project, trusted=False).heard()
     sandbox.env["ENGRAMORY_SOCKET"] = str(sandbox.root / "moved.sock")

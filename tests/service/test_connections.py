@@ -2,12 +2,15 @@ import json
 import stat
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
+from engramory_desktop.hosts.memory_tools import TOOLS
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.facade import Service
-from tests.support.sandbox import ROOT, lines, write
+from engramory_desktop.wiring import changes
+from tests.support.sandbox import ROOT, lines, tree, write
 
 FILES = {
     "dsh": ".dsh/cordis.patch.yml",
@@ -193,3 +196,119 @@ def test_a_link_to_nothing_is_one_again(sandbox):
 def test_the_preview_shows_no_key(sandbox):
     write(sandbox.home / ".claude/settings.json", '{"env":{"ANTHROPIC_API_KEY":"dummy-key"}}')
     assert '"ANTHROPIC_API_KEY":"…"' in sandbox.run("engramory", "connect", "claude-code", "--dry-run").stdout
+
+
+BUSY = {"claude-code": ".claude.json", "codex": ".codex/config.toml"}
+each_busy_host = pytest.mark.parametrize("host", BUSY)
+
+
+def setting(host, value):
+    return f'{{\n  "mine": "{value}"\n}}\n' if host == "claude-code" else f'mine = "{value}"\n'
+
+
+@each_busy_host
+def test_the_second_file_stays_a_link_and_gets_its_bytes_back(sandbox, service, host):
+    original = ("\ufeff" + setting(host, "x")).replace("\n", "\r\n").encode()
+    target, link = write(sandbox.home / "dotfiles/file", original), sandbox.home / BUSY[host]
+    link.parent.mkdir(exist_ok=True)
+    link.symlink_to(target)
+    change(service, host)
+    assert b"engramory_desktop.cli" in target.read_bytes()
+    assert target.read_bytes().count(b"\n") == target.read_bytes().count(b"\r\n")
+    assert service.connections.plan(host, connects=True).is_empty
+    change(service, host, connects=False)
+    assert (link.is_symlink(), target.read_bytes()) == (True, original)
+
+
+@each_busy_host
+def test_what_a_running_host_writes_after_the_preview_stays(sandbox, service, host):
+    plan = service.connections.plan(host, connects=True)
+    file = write(sandbox.home / BUSY[host], setting(host, "first"))
+    service.connections.carry_out(plan)
+    assert (status(service, host).connected, status(service, host).outdated) == (True, False)
+    plan = service.connections.plan(host, connects=False)
+    write(file, file.read_text().replace("first", "second"))
+    service.connections.carry_out(plan)
+    assert file.read_text() == setting(host, "second")
+
+
+@each_busy_host
+def test_when_the_second_file_does_not_parse_nothing_is_written(sandbox, service, host):
+    plan = service.connections.plan(host, connects=True)
+    file = write(sandbox.home / BUSY[host], "{ oops")
+    for attempt in (lambda: service.connections.carry_out(plan, reader=True), lambda: change(service, host)):
+        with pytest.raises(UserError, match="cannot be read"):
+            attempt()
+    assert tree(sandbox.home) == {file: b"{ oops"}
+    assert not status(service, host).reader
+    assert str(file) in str(status(service, host).todo)
+
+
+@each_busy_host
+def test_missing_tools_need_repair(sandbox, service, host):
+    change(service, host)
+    assert not status(service, host).outdated
+    write(sandbox.home / BUSY[host], setting(host, "x"))
+    assert status(service, host).outdated
+    assert service.connections.plan(host, connects=True).files == [str(sandbox.home / BUSY[host])]
+    change(service, host)
+    assert not status(service, host).outdated
+
+
+@each_host
+def test_a_server_of_the_users_with_our_name_is_left_alone(sandbox, service, host):
+    text = {
+        "dsh": "- insert: [{id: mine, config: {serverName: engramory}}]\n",
+        "codex": '[mcp_servers.engramory]\ncommand = "mine"\n',
+    }.get(host, '{"mcpServers": {"engramory": {"command": "mine"}}}')
+    file = write(sandbox.home / (FILES | BUSY)[host], text)
+    with pytest.raises(UserError, match="another MCP server named engramory"):
+        change(service, host)
+    change(service, host, connects=False)
+    assert tree(sandbox.home) == {file: text.encode()}
+    assert not status(service, host).connected
+
+
+def test_only_the_memory_tools_are_approved(sandbox, service):
+    for host in FILES:
+        change(service, host)
+    claude, gemini = (json.loads((sandbox.home / FILES[host]).read_text()) for host in ("claude-code", "gemini-cli"))
+    codex = tomllib.loads((sandbox.home / BUSY["codex"]).read_text())
+    assert claude["permissions"] == {"allow": [f"mcp__engramory__{tool}" for tool in TOOLS]}
+    assert (
+        gemini["mcpServers"]["engramory"]["includeTools"] == [*codex["mcp_servers"]["engramory"]["tools"]] == [*TOOLS]
+    )
+
+
+def test_claude_codes_own_file_follows_its_folder(sandbox):
+    folder = sandbox.home / "elsewhere"
+    change(Service(sandbox.env | {"CLAUDE_CONFIG_DIR": str(folder)}), "claude-code")
+    assert set(tree(sandbox.home)) == {folder / "settings.json", folder / ".claude.json"}
+
+
+@pytest.mark.parametrize(
+    ("host", "text"),
+    [
+        ("claude-code", '{"mcpServers":{"db":{"args":["--pass","dummy-1"],"env":{"URL":"pg://me:dummy-2@db"}}}}'),
+        ("codex", "api_key = 'dummy-1'\n[mcp_servers.db]\nargs = ['--pass', \"dummy-2\"]"),
+    ],
+)
+def test_the_preview_shows_our_server_and_no_value_of_another(sandbox, service, host, text):
+    write(sandbox.home / BUSY[host], text)
+    diff = service.connections.plan(host, connects=True).diff()
+    assert all(word in diff for word in ("engramory_desktop.cli", "…", sys.prefix))
+    assert "dummy" not in diff
+
+
+def test_a_large_file_is_previewed_by_its_change_and_not_read_again_for_the_status(sandbox, service, monkeypatch):
+    projects = {f"/src/{number}": {"tools": [], "trusted": True, "prompt": "x" * 1000} for number in range(5000)}
+    text = json.dumps({"projects": projects}, indent=2)
+    write(sandbox.home / ".claude.json", text)
+    plan = service.connections.plan("claude-code", connects=True)
+    diff = plan.changes[1].diff()
+    assert f"@@ -{len(text.splitlines()) - 2}," in diff
+    assert len(diff.splitlines()) < 40
+    service.connections.carry_out(plan)
+    assert status(service, "claude-code").connected
+    monkeypatch.setattr(changes, "read_whole", lambda *_: pytest.fail("read again"))
+    assert not status(service, "claude-code").outdated

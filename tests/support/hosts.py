@@ -17,13 +17,13 @@ NODE = shutil.which("node")  # Looked up before a test's environment replaces th
 NODE_HOSTS = Path(sys.prefix) / "hosts" / "node_modules" / ".bin"
 
 
-def run_claude(env, cwd, script=(), *, resume=False, prompt="Go on.", **model_options):
+def run_claude(env, cwd, script=(), *, resume=False, prompt="Go on.", mode="acceptEdits", **model_options):
     sdk = importlib.util.find_spec("claude_agent_sdk")
     program = _installed(sdk and Path(sdk.origin).parent / "_bundled" / "claude", "Claude Code")
     with ScriptedModel(script, **model_options) as model:
         quiet = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"]
         env = {**env, **dict.fromkeys(quiet, "1"), "ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
-        _run([program, "-p", prompt, "--permission-mode", "acceptEdits", *["--continue"] * resume], env, cwd)
+        _run([program, "-p", prompt, *["--permission-mode", mode] * bool(mode), *["--continue"] * resume], env, cwd)
     return model
 
 
@@ -62,7 +62,8 @@ def codex_command(url="http://127.0.0.1:9", **more):
         "sandbox_mode": "workspace-write",
         **more,
     }
-    options = (part for key, value in config.items() for part in ("-c", f"{key}={json.dumps(value)}"))
+    pairs = (f"{key}={json.dumps(value)}" for key, value in config.items() if value is not None)
+    options = (part for pair in pairs for part in ("-c", pair))
     return [_installed(NODE and NODE_HOSTS / "codex", "Codex"), *options]
 
 
@@ -75,7 +76,7 @@ def run_codex(env, cwd, script=(), *, resume=False, trusted=True, config=None, *
     return model
 
 
-def run_gemini(env, cwd, script=(), *, resume=False, settings=None, **model_options):
+def run_gemini(env, cwd, script=(), *, resume=False, settings=None, mode="yolo", **model_options):
     program = _installed(NODE and NODE_HOSTS / "gemini", "Gemini CLI")
     quiet = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -87,7 +88,7 @@ def run_gemini(env, cwd, script=(), *, resume=False, settings=None, **model_opti
     write(Path(cwd) / ".gemini" / "settings.json", json.dumps(quiet))
     with ScriptedModel(script, **model_options) as model:
         env = with_node(env) | {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": model.url}
-        command = [program, "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "Go on."]
+        command = [program, "-m", "gemini-2.5-pro", *["--approval-mode", mode] * bool(mode), "-p", "Go on."]
         _run(command + ["--resume", "latest"] * resume, env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, cwd)
     return model
 

@@ -81,7 +81,9 @@ def _responses(step, number, tokens, _):
     if step and isinstance(step[1], str):
         item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": step[0], "input": step[1]}
     elif step:
-        item = {"type": "function_call", "call_id": f"call_{number}", "name": step[0], "arguments": json.dumps(step[1])}
+        namespace, _, name = step[0].rpartition(".")
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": name, "arguments": json.dumps(step[1])}
+        item |= {"namespace": namespace} if namespace else {}
     usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
     yield "response.created", {"response": {"id": f"resp_{number}"}}
     yield "response.output_item.done", {"item": item}

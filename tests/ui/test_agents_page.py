@@ -33,7 +33,8 @@ def test_connecting_from_the_banner_shows_the_change_first(desktop, window, sand
     file = write(sandbox.home / ".claude/settings.json", "{}")
     (sandbox.home / ".codex").mkdir()
     click("Connect Claude Code")
-    assert '"PreToolUse"' in dialog().diff.toPlainText()
+    assert all(key in dialog().diff.toPlainText() for key in ('"PreToolUse"', '"allow"', '"mcpServers"'))
+    assert "~/.claude/settings.json, ~/.claude.json" in texts(dialog())
     press(dialog(), "Cancel")
     assert file.read_text() == "{}"
 

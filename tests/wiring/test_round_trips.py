@@ -1,21 +1,30 @@
 """Whatever a file holds, adding our part keeps it, adding again changes nothing, and removing gives the same bytes."""
 
 import json
+import tomllib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engramory_desktop.hosts.dsh.inserted_row import InsertedRow
+from engramory_desktop.hosts.dsh.inserted_row import InsertedRow, ServerRow
 from engramory_desktop.hosts.dsh.patch_text import load
 from engramory_desktop.wiring import jsonc
 from engramory_desktop.wiring.json_hooks import JsonHooks
+from engramory_desktop.wiring.json_tools import JsonApprovals, JsonServer
 from engramory_desktop.wiring.marked_block import MarkedBlock
+from engramory_desktop.wiring.part import Parts
+from engramory_desktop.wiring.server_entry import MODULE
+from engramory_desktop.wiring.toml_default import TomlDefault
+from engramory_desktop.wiring.toml_server import TomlServer
 
 OURS = {"hooks": [{"type": "command", "command": "import engramory_desktop.relay as r '中'"}]}
 THEIRS = {"matcher": "x", "hooks": [{"type": "command", "command": 'engramory_desktop/relay "// {[,"'}]}
 HOOKS = JsonHooks({"Start": OURS, "Stop": OURS}, comments=True)
 ROW = InsertedRow({"id": "engramory-bridge", "name": "file:///a%20b.mjs", "config": {"command": ['it\'s # 中 "x"']}})
+ENTRY = {"command": 'C:\\it\'s # "中"', "args": ["-m", MODULE], "tools": {"save": {"mode": "approve"}}}
+ROWS_OF_DSH = Parts(ROW, ServerRow({"id": "tools", "config": {"serverName": "ours", **ENTRY}}))
+TOML = Parts(TomlServer("ours", ENTRY), TomlDefault("grace", 5, "why"))
 
 
 def round_trip(part, text):
@@ -104,6 +113,7 @@ def test_yaml(rows, indent, last, ending):
     count = sum(row.startswith("-") for row in rows)
     text = (text + ("" if count else "\n[] # empty") + last).replace("\n", ending)
     assert len(load(round_trip(ROW, text))) == count + 1
+    assert len(load(round_trip(ROWS_OF_DSH, text))) == count + 2
 
 
 @pytest.mark.parametrize(
@@ -112,6 +122,7 @@ def test_yaml(rows, indent, last, ending):
 )
 def test_yaml_in_brackets_or_with_document_marks(text):
     round_trip(ROW, text)
+    round_trip(ROWS_OF_DSH, text)
 
 
 def test_a_comment_below_our_row_stays():
@@ -136,3 +147,62 @@ def test_yaml_that_cannot_be_edited_by_lines_keeps_its_tags_and_stays_a_list(tex
 def test_marked_block(text, ending):
     text = text.replace("\n", ending)
     assert round_trip(MarkedBlock("one\n<!-- engramory:end -->\ntwo"), text).startswith(text)
+
+
+SETTINGS = st.fixed_dictionaries(
+    {},
+    optional={
+        "hooks": st.just({}),
+        "mcpServers": st.sampled_from([{}, {"theirs": {"args": []}}]),
+        "permissions": st.fixed_dictionaries(
+            {}, optional={"allow": st.sampled_from([[], ["Bash"], ["save", "Bash"]]), "deny": st.just([])}
+        ),
+    },
+)
+
+
+@given(SETTINGS.flatmap(spelt) | st.sampled_from(["", "\n"]), st.sampled_from(["\n", "\r\n"]))
+def test_a_server_and_approvals_in_json(text, ending):
+    text = jsonc.without_comments(text).replace("\n", ending)
+    parts = Parts(HOOKS, JsonServer("ours", ENTRY), JsonApprovals(["save", "read"]))
+    before, after = json.loads(text.strip() or "{}"), json.loads(round_trip(parts, text))
+    assert after["mcpServers"] == before.get("mcpServers", {}) | {"ours": ENTRY}
+    assert sorted(after["permissions"]["allow"]) == sorted(
+        {*before.get("permissions", {}).get("allow", ()), "save", "read"}
+    )
+
+
+@given(SETTINGS.flatmap(spelt))
+def test_a_server_in_json_with_comments(text):
+    added = round_trip(Parts(HOOKS, JsonServer("ours", ENTRY, comments=True)), text)
+    assert jsonc.load(added, comments=True)["mcpServers"]["ours"] == ENTRY
+
+
+TOP = ["#:schema x", "a = nan # why", "grace = 0", 's = """\n[mcp_servers.ours]\n"""', "l = [\n[1],\n]", "", "  "]
+TABLES = ["[mcp_servers]", '[mcp_servers."theirs"]\ncommand = "x"', "[[many]]", "# [mcp_servers.ours]", ""]
+
+
+@given(
+    st.lists(st.sampled_from(TOP), unique=True),
+    st.lists(st.sampled_from(TABLES), unique=True),
+    st.sampled_from(["", "\n"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_toml(top, tables, last, ending):
+    text = ("\n".join(top + tables) + last).replace("\n", ending)
+    added = round_trip(TOML, text)
+    assert tomllib.loads(added)["mcp_servers"]["ours"] == ENTRY
+    assert tomllib.loads(added)["grace"] == (0 if "grace = 0" in top else 5)
+    assert "\r\n" not in text or added.count("\n") == added.count("\r\n")
+
+
+def test_toml_that_was_rearranged_keeps_what_is_not_ours():
+    ours = f'[mcp_servers."ours"]\nargs = [\n  "{MODULE}",\n]\nenabled = false\n'
+    text = ours + "# mine\n[projects.a]\nx = 1\n\n[mcp_servers.ours.env]\n'A B' = 'c'\n"
+    assert TOML.removed(text, {}) == "# mine\n[projects.a]\nx = 1\n"
+    assert tomllib.loads(TOML.added(text, {}))["mcp_servers"]["ours"] == ENTRY | {"enabled": False, "env": {"A B": "c"}}
+
+
+def test_toml_with_its_servers_in_braces_is_not_broken():
+    with pytest.raises(ValueError, match="a table of its own"):
+        TOML.added('mcp_servers = {theirs = {command = "x"}}\n', {})

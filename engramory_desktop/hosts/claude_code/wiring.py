@@ -1,14 +1,16 @@
-"""Connecting Claude Code: hooks in the user's `settings.json`."""
+"""Connecting Claude Code: hooks and approvals in the user's `settings.json`, the tools in `.claude.json`."""
 
 import os
 
 from engramory_desktop.hosts.claude_code.protocol import PROTOCOL
+from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import Installation, Setup, group
 from engramory_desktop.messages import Message, say
 from engramory_desktop.recall.delivery import parts_needed
 from engramory_desktop.wiring import jsonc
 from engramory_desktop.wiring.json_hooks import JsonHooks
-from engramory_desktop.wiring.part import Receipt
+from engramory_desktop.wiring.json_tools import JsonApprovals, JsonServer
+from engramory_desktop.wiring.part import Parts, Receipt, Target
 
 MAX_PARTS = 16
 
@@ -18,15 +20,27 @@ def setup(app: Installation) -> Setup:
     # The limit on context is for each hook, so it takes several to carry two full indexes.
     count = min(parts_needed(app.context_size, PROTOCOL.context_limit), MAX_PARTS)
     carriers = group(*(app.hook_line("claude-code", "--part", str(part)) for part in range(1, count + 1)))
+    tools = [f"mcp__{SERVER}__{tool}" for tool in TOOLS]
     groups = {
         "SessionStart": carriers,
         "UserPromptSubmit": carriers,
-        "PreToolUse": group(hook, matcher="Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|LS"),
+        "PreToolUse": group(hook, matcher="|".join(["Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|LS", *tools])),
         "PostToolUse": group(hook, matcher="Bash"),
         "Stop": group(hook),
     }
-    file = os.path.join(app.homes.claude, "settings.json")
-    return Setup("claude", app.homes.claude, file, JsonHooks(groups), _todo, has_own_memory=True)
+    # Without `alwaysLoad` the tools are hidden behind a search, and the first request does not wait for them.
+    server = JsonServer(SERVER, {"type": "stdio", **app.tools_entry("claude-code"), "alwaysLoad": True})
+    targets = (
+        Target(os.path.join(app.homes.claude, "settings.json"), Parts(JsonHooks(groups), JsonApprovals(tools))),
+        Target(_state_file(app), server, is_busy=True),
+    )
+    return Setup("claude", app.homes.claude, targets, _todo, has_own_memory=True)
+
+
+def _state_file(app: Installation) -> str:
+    if os.path.exists(older := os.path.join(app.homes.claude, ".config.json")):  # Claude Code prefers it.
+        return older
+    return os.path.join(app.homes.claude if app.environ.get("CLAUDE_CONFIG_DIR") else app.homes.user, ".claude.json")
 
 
 def _todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:

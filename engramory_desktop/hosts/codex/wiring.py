@@ -1,25 +1,29 @@
-"""Connecting Codex: hooks in `hooks.json`, which it silently skips until the user has approved them."""
+"""Connecting Codex: hooks in `hooks.json`, which it skips until the user approves them; the tools in `config.toml`."""
 
 import os
 import re
 import tomllib
 
 from engramory_desktop.files.reading import MIB, as_text, read_whole
+from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import Installation, Setup, group
 from engramory_desktop.messages import Message, say
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.wiring.json_hooks import JsonHooks
-from engramory_desktop.wiring.part import Receipt
+from engramory_desktop.wiring.part import Parts, Receipt, Target
+from engramory_desktop.wiring.toml_default import TomlDefault
+from engramory_desktop.wiring.toml_server import TomlServer
 
 
 def setup(app: Installation) -> Setup:
     hook = app.hook_line("codex", powershell=True)
     carrier = group(hook, additionalContextLimit=0)  # Else a long context loses its middle.
+    tools = [f"mcp__{SERVER}__{tool}" for tool in TOOLS]
     hooks = JsonHooks(
         {
             "SessionStart": carrier,
             "UserPromptSubmit": carrier,
-            "PreToolUse": group(hook, matcher="apply_patch|view_image"),
+            "PreToolUse": group(hook, matcher="|".join(["apply_patch|view_image", *tools])),
             "PostToolUse": group(hook, matcher="Bash"),
             "Stop": group(hook),
         }
@@ -39,7 +43,13 @@ def setup(app: Installation) -> Setup:
         return {"void": [*_approvals(config, file).values()]}
 
     has_memories = os.path.isdir(os.path.join(folder, "memories"))
-    return Setup("codex", folder, file, hooks, todo, receipt, has_memories, (config,), drops_bom=True)
+    approved = {tool: {"approval_mode": "approve"} for tool in TOOLS}
+    # Deferred tools are hidden behind a search.
+    server = TomlServer(SERVER, {**app.tools_entry("codex"), "omit_tools_from": ["deferred"], "tools": approved})
+    # Codex waits one second otherwise. `required` would make it wait too, but stop it once the app is deleted.
+    grace = TomlDefault("mcp_optional_startup_grace_ms", 5000, "time for the memory tools to start")
+    targets = Target(file, hooks, drops_bom=True), Target(config, Parts(server, grace), is_busy=True)
+    return Setup("codex", folder, targets, todo, receipt, has_memories)
 
 
 def _approvals(config: str, file: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The row that loads our bridge, in a dsh patch file."""
+"""Our rows in a dsh patch file."""
 
 import contextlib
 import json
@@ -10,6 +10,7 @@ from ruamel.yaml.comments import CommentedSeq
 
 from engramory_desktop.hosts.dsh.patch_text import appended, dash_column, last_line, load, offset, settled
 from engramory_desktop.wiring.part import Receipt
+from engramory_desktop.wiring.server_entry import is_ours, name_taken
 
 
 class InsertedRow:
@@ -33,6 +34,8 @@ class InsertedRow:
         return settled(text, edited, entries)
 
     def removed(self, text: str, receipt: Receipt) -> str:
+        if not self.is_in(text):
+            return text
         entries, edited = load(text), text
         for at in reversed([at for at, entry in enumerate(entries) if self._ours_in(entry)]):
             entry = entries[at]
@@ -46,12 +49,30 @@ class InsertedRow:
         return settled(text, edited, entries)
 
     def _ours_in(self, entry: object) -> list[Any]:
-        rows = entry.get("insert") if isinstance(entry, dict) else None
-        return (
-            [row for row in rows if isinstance(row, dict) and row.get("id") == self._row["id"]]
-            if isinstance(rows, list)
-            else []
-        )
+        return [row for row in _inserted(entry) if self._is_ours(row)]
+
+    def _is_ours(self, row: dict[str, Any]) -> bool:
+        return bool(row.get("id") == self._row["id"])
+
+
+class ServerRow(InsertedRow):
+    """A row of dsh's MCP client."""
+
+    def added(self, text: str, receipt: Receipt) -> str:
+        name = self._row["config"]["serverName"]
+        for row in (row for entry in load(text) for row in _inserted(entry) if not self._is_ours(row)):
+            config = row.get("config")
+            if row.get("id") == self._row["id"] or (isinstance(config, dict) and config.get("serverName") == name):
+                raise name_taken(name)
+        return super().added(text, receipt)
+
+    def _is_ours(self, row: dict[str, Any]) -> bool:
+        return super()._is_ours(row) and is_ours(row.get("config"))
+
+
+def _inserted(entry: object) -> list[dict[str, Any]]:
+    rows = entry.get("insert") if isinstance(entry, dict) else None
+    return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
 
 def _without_entry(text: str, entries: CommentedSeq, at: int) -> str:

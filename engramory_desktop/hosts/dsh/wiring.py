@@ -1,15 +1,20 @@
-"""Connecting dsh: one row that loads the bridge, in the patch file that every profile reads and dsh never rewrites."""
+"""Connecting dsh: rows for the bridge and the tools, in the patch file that all profiles read and dsh leaves alone."""
 
 import os
 from pathlib import Path
 
-from engramory_desktop.hosts.dsh.inserted_row import InsertedRow
+from engramory_desktop.hosts.dsh.inserted_row import InsertedRow, ServerRow
+from engramory_desktop.hosts.memory_tools import SERVER
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.recall.skill import resource
+from engramory_desktop.wiring.part import Parts, Target
 
 
 def setup(app: Installation) -> Setup:
     # The bridge has tried the socket itself by the time it runs this command.
     config = {"socket": app.socket, "command": app.hook_arguments("dsh", "--ask-app", "no")}
     row = {"id": "engramory-bridge", "name": Path(resource("dsh-bridge.mjs")).as_uri(), "config": config}
-    return Setup("dsh", app.homes.dsh, os.path.join(app.homes.dsh, "cordis.patch.yml"), InsertedRow(row))
+    server = {"transport": "stdio", "serverName": SERVER, **app.tools_entry("dsh")}
+    tools = {"id": "engramory-tools", "name": "@deepseek-ai/dsh-mcp-client", "config": server}
+    target = Target(os.path.join(app.homes.dsh, "cordis.patch.yml"), Parts(InsertedRow(row), ServerRow(tools)))
+    return Setup("dsh", app.homes.dsh, (target,))

@@ -1,16 +1,19 @@
-"""Connecting Gemini CLI: hooks in the user's `settings.json`, which may hold comments."""
+"""Connecting Gemini CLI: hooks and the tools in the user's `settings.json`, which may hold comments."""
 
 import os
 from functools import partial
 
+from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import HOOK_SECONDS, Installation, Setup, group
 from engramory_desktop.messages import Message, say
 from engramory_desktop.wiring import jsonc
 from engramory_desktop.wiring.json_hooks import JsonHooks
-from engramory_desktop.wiring.part import Receipt
+from engramory_desktop.wiring.json_tools import JsonServer
+from engramory_desktop.wiring.part import Parts, Receipt, Target
 
 _WRITES = "write_file|replace"
 _READS = "read_file|read_many_files|list_directory|glob|grep_search|search_file_content"
+_MEMORY = "|".join(f"mcp_{SERVER}_{tool}" for tool in TOOLS)
 
 
 def setup(app: Installation) -> Setup:
@@ -20,13 +23,16 @@ def setup(app: Installation) -> Setup:
         "BeforeAgent": hook(),
         "BeforeModel": hook(),
         "PreCompress": hook(matcher="manual"),
-        "BeforeTool": hook(matcher=f"^({_WRITES}|{_READS})$"),
+        "BeforeTool": hook(matcher=f"^({_WRITES}|{_READS}|{_MEMORY})$"),
         "AfterTool": hook(matcher=f"^({_WRITES}|run_shell_command)$"),
         "AfterAgent": hook(),
     }
     folder = os.path.join(app.environ.get("GEMINI_CLI_HOME") or app.homes.user, ".gemini")
-    file = os.path.join(folder, "settings.json")
-    return Setup("gemini", folder, file, JsonHooks(groups, comments=True), _todo, has_own_memory=True, drops_bom=True)
+    # `trust` approves all that a server offers, and `includeTools` keeps that to these.
+    entry = {**app.tools_entry("gemini-cli"), "includeTools": [*TOOLS], "trust": True}
+    parts = Parts(JsonHooks(groups, comments=True), JsonServer(SERVER, entry, comments=True))
+    target = Target(os.path.join(folder, "settings.json"), parts, drops_bom=True)
+    return Setup("gemini", folder, (target,), _todo, has_own_memory=True)
 
 
 def _todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:
