@@ -8,6 +8,7 @@ export const inject = ['tools']
 const SOCKET_MS = 2000
 const COMMAND_MS = 8000
 const REST_MS = 30_000 // After a timeout, so that an app that hangs costs one wait and not one for each call.
+const RECENT_LENGTH = 4000
 const CONTEXT = 'engramory-desktop'
 const ADDING_COMMANDS = ['plan', 'goal'] // Slash commands that queue a message which looks like a stranger's.
 const HOST_VARIABLE = /^(ENGRAMORY_.*|DSH_HOME|CLAUDE_CONFIG_DIR)$/
@@ -97,13 +98,20 @@ export function apply(ctx, config) {
 
   function follow(session, event) {
     open(session)
-    for (const message of newMessages(session, event)) report(session, ['session.message', message])
+    const { recent } = stateOf(session)
+    for (const message of newMessages(session, event)) {
+      report(session, ['session.message', message])
+      // The latest from each kind of source. With no app, nothing else remembers what to recall records for.
+      const kind = JSON.stringify([message.source?.kind, message.source?.speaker?.role])
+      recent.delete(kind)
+      recent.set(kind, { ...message, text: message.text.slice(0, RECENT_LENGTH) })
+    }
     if (event.type === 'turn/end') report(session, ['session.turnEnd'])
   }
 
   function open(session) {
     if (states.has(session)) return
-    states.set(session, { backlog: [], sending: Promise.resolve(), seen: new Set(), commands: new Set() })
+    states.set(session, { backlog: [], sending: Promise.resolve(), seen: new Set(), commands: new Set(), recent: new Map() })
     const { parentSession, origin } = session.header
     const isSubagent = origin === 'subagent' // What it inherited is judged with its parent.
     const events = session.snapshotEvents().slice(isSubagent ? session.inheritedEventCount : 0)
@@ -153,13 +161,16 @@ export function apply(ctx, config) {
   ctx.inject(['systemPrompt'], (scope) => {
     // dsh calls `text` again after assembling, and that cannot wait, so each session's answer is kept.
     const given = new WeakMap()
-    const entries = { [CONTEXT]: false, [`${CONTEXT}-required`]: true }
-    const textOf = (session, required) => {
-      const context = session && given.get(session)
-      return context?.required === required ? context.text : ''
+    const entries = {}
+    for (const [field, entry] of Object.entries({ text: CONTEXT, recall: `${CONTEXT}-recall` })) {
+      Object.assign(entries, { [entry]: { field, required: false }, [`${entry}-required`]: { field, required: true } })
     }
-    for (const [entry, required] of Object.entries(entries)) {
-      const text = ({ agent }) => textOf(agent?.session, required)
+    const textOf = (session, { field, required }) => {
+      const context = session && given.get(session)
+      return context?.required === required ? context[field] : ''
+    }
+    for (const [entry, { required }] of Object.entries(entries)) {
+      const text = ({ agent }) => textOf(agent?.session, entries[entry])
       scope.systemPrompt.context({ name: entry, order: 900, required, interpolate: false, text })
     }
     const assemble = async (assembly, { agent }, next) => {
@@ -167,7 +178,8 @@ export function apply(ctx, config) {
       const result = await next()
       if (!session) return result
       const others = result.contexts.filter((entry) => !(entry.name in entries)).map(({ name, text }) => ({ name, text }))
-      const [context] = await Promise.all([question(session, 'context.get', { others }), refreshSkill()])
+      const recent = session.header.origin === 'subagent' ? [] : [...stateOf(session).recent.values()]
+      const [context] = await Promise.all([question(session, 'context.get', { others, recent }), refreshSkill()])
       given.set(session, context)
       if (context) refusalIfSilent = context.refusalIfSilent
       for (const entry of result.contexts) if (entry.name in entries) entry.text = textOf(session, entries[entry.name])

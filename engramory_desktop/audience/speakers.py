@@ -54,6 +54,15 @@ def stamped(speaker: Speaker, role: str) -> Speaker | None:
     return stamp if says_nothing or (stamp and stamp.why in GUESTS) else speaker
 
 
+def is_human(host: str, source: object, role: str) -> bool:
+    """Whether Dream may take it for the user's own words, as far as the message itself says."""
+    speaker = speaker_of(host, source)
+    speaker = speaker and stamped(speaker, role)
+    if speaker and speaker.why == "group":
+        return isinstance(source, dict) and source["speaker"].get("role") == "owner"
+    return speaker is not None and speaker.why != "guest"
+
+
 def _why(host: str, source: dict[str, object]) -> Why | None:
     stamp, kind = source.get("speaker", {}), source.get("kind", "")
     if not isinstance(stamp, dict):

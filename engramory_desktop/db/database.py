@@ -95,9 +95,12 @@ class BusyDatabase(Database):
 
     PATIENCE = 10
 
-    def __init__(self, path: str, migrations: Sequence[Sequence[str]], *, is_disposable: bool = False) -> None:
+    def __init__(
+        self, path: str, migrations: Sequence[Sequence[str]], *, is_disposable: bool = False, is_only_copy: bool = False
+    ) -> None:
         super().__init__(path, migrations)
         self._is_disposable = is_disposable
+        self._synchronous = "FULL" if is_only_copy else "NORMAL"
         self._lock = threading.RLock()
         self._open: tuple[Identity | None, sqlite3.Connection] | None = None
 
@@ -146,7 +149,7 @@ class BusyDatabase(Database):
             with locked(self.path, os.path.join(os.path.dirname(self.path), "locks")):
                 db.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute(f"PRAGMA synchronous = {self._synchronous}")
 
 
 def set_aside_in(folder: str) -> list[str]:

@@ -73,13 +73,8 @@ class Sessions:
             return [record for (key,) in db.execute(query, (count,)).fetchall() if (record := _record(db, unblob(key)))]
 
     def has_lost_records(self) -> bool:
-        return bool(
-            [
-                path
-                for path in set_aside_in(os.path.dirname(self._database.path))
-                if path.startswith(self._database.path)
-            ]
-        )
+        path = self._database.path
+        return any(aside.startswith(path) for aside in set_aside_in(os.path.dirname(path)))
 
     def forget_deliveries(self) -> None:
         """They hold index lines. Each running conversation is then given its memory whole again."""
@@ -121,13 +116,15 @@ def _open(db: sqlite3.Connection, session: Session) -> None:
 
 def _record(db: sqlite3.Connection, session_id: str) -> Record | None:
     key = (blob(session_id),)
-    row = db.execute("SELECT host, cwd, parent, fork_of, active, marked FROM sessions WHERE id = ?", key).fetchone()
+    row = db.execute(
+        "SELECT host, cwd, parent, fork_of, active, marked, model FROM sessions WHERE id = ?", key
+    ).fetchone()
     if row is None:
         return None
     cwd, parent, fork_of = (None if value is None else unblob(value) for value in row[1:4])
     speakers = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", key)
     return Record(
-        Session(session_id, unblob(row["host"]), cwd, parent, fork_of),
+        Session(session_id, unblob(row["host"]), cwd, parent, fork_of, json.loads(row["model"] or "null")),
         row["active"],
         bool(row["marked"]),
         [(unblob(host), why, unblob(kind)) for host, why, kind in speakers],

@@ -18,6 +18,8 @@ class Protocol(NamedTuple):
     moment: Callable[[Payload], Moment | None]  # None for an event that is not known.
     context_limit: int  # Of one reply, in UTF-16 units.
     notice_before_tool: bool = True
+    human_part: Callable[[str], str] = str  # Of a prompt, which can also be the host's own text.
+    prompts_on_stop: bool = False  # A stop hook's reason comes back as if it were a prompt.
 
 
 def usual_moment(payload: Payload) -> Moment | None:

@@ -15,6 +15,7 @@ from engramory_desktop.store.cap import utf16_units
 State = dict[str, Any]
 _OVERHEAD = 500  # Of a part's frame, preface and number.
 _ROUND_SECONDS = 60
+_MOST_RECALLED = 500
 
 
 class Offer(NamedTuple):
@@ -53,6 +54,16 @@ def take(state: State, offer: Offer, limit: int) -> tuple[State, str]:
     return {**state, "rules": offer.rules, "given": given, "queue": queue[1:], "closed": offer.closed}, "".join(
         queue[:1]
     )
+
+
+def with_recall(state: State, reply: str, block: str, keys: Sequence[str], limit: int) -> tuple[State, str]:
+    """Dream's block goes with the reply, or after it where both do not fit."""
+    if not block:
+        return state, reply
+    state = {**state, "recalled": [*state.get("recalled", ()), *keys][-_MOST_RECALLED:]}
+    if utf16_units(both := f"{reply}\n\n{block}".lstrip()) <= limit:
+        return state, both
+    return {**state, "queue": [*state["queue"], block]}, reply
 
 
 def _changes(before: dict[str, str], after: dict[str, str], phrases: Phrases) -> Iterator[str]:

@@ -6,16 +6,17 @@ from functools import partial
 from typing import NamedTuple
 
 from engramory_desktop.audience import standing
-from engramory_desktop.audience.speakers import GUESTS, Speaker, speaker_of, stamped
+from engramory_desktop.audience.speakers import GUESTS, Speaker, is_human, speaker_of, stamped
 from engramory_desktop.audience.standing import Standing
 from engramory_desktop.db.database import UNUSABLE, blob
 from engramory_desktop.db.sessions import Record, Session, Sessions
 from engramory_desktop.files.writing import make_private_folder
+from engramory_desktop.hosts.registry import protocol_of
 from engramory_desktop.service.calls import Caller
 
 SHOWN = 12
 _MAX_ANCESTORS = 32
-_ROLE = "ENGRAMORY_SPEAKER"
+ROLE = "ENGRAMORY_SPEAKER"
 
 
 class Conversation(NamedTuple):
@@ -50,13 +51,13 @@ class Conversations:
 
         def speakers(record: Record) -> list[Speaker]:
             heard = _with_task([speaker] if speaker else [], record, is_whole=False)
-            role = caller.env.get(_ROLE, "")
+            role = caller.env.get(ROLE, "")
             return [known for one in heard if (known := one if one.why == "task" else stamped(one, role))]
 
         self._record(session, speakers, closes=speaker is not None, may_skip=True)
 
     def is_owners(self, caller: Caller, owner_hosts: Collection[str]) -> bool:
-        stamp = stamped(Speaker(caller.host, "other"), caller.env.get(_ROLE, ""))
+        stamp = stamped(Speaker(caller.host, "other"), caller.env.get(ROLE, ""))
         if caller.session_id is None or (stamp and stamp.why in GUESTS):
             return False
         return self.standing(caller.session_id, owner_hosts).is_owners
@@ -131,3 +132,10 @@ def _with_task(speakers: list[Speaker], record: Record, is_whole: bool) -> list[
     if record.session.parent is None or had_task or first is None:
         return speakers
     return [*speakers[:first], speakers[first]._replace(why="task"), *speakers[first + 1 :]]
+
+
+def human_words(caller: Caller, text: object, source: object) -> str:
+    if not (isinstance(text, str) and is_human(caller.host, source, caller.env.get(ROLE, ""))):
+        return ""
+    words = protocol_of(caller.host).human_part(text)
+    return words if words.strip() else ""

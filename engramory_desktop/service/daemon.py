@@ -12,6 +12,8 @@ from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.service.alerts import Alert, Alerts
 from engramory_desktop.service.calls import Decision
 from engramory_desktop.service.connections import Agents
+from engramory_desktop.service.dream_clock import DreamClock
+from engramory_desktop.service.dream_methods import dream_methods
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.hook import answer_hook
 from engramory_desktop.service.instance import LAUNCH_METHOD
@@ -37,6 +39,7 @@ class Snapshot(NamedTuple):
     guard_problem: Message | None = None
     agents: Agents = Agents()
     kept: Kept = Kept()
+    dream_version: int = 0
 
 
 class Face(Protocol):
@@ -59,6 +62,7 @@ class Daemon:
         self._monitor: Monitor = Monitor(
             service.settings_file, self._find, service.workers, self._on_turn, self._keeper.saw
         )
+        self._dream = DreamClock(service.dreaming, service.desk.sessions, self._monitor.wake)
         self._history_was_on = True
         self._server: Server | None = None
         self._guard_problem: Message | None = None
@@ -79,6 +83,7 @@ class Daemon:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._dream.stop()
         self._monitor.stop()
         self._keeper.stop()
         if self._server:
@@ -90,6 +95,7 @@ class Daemon:
 
     def _find(self, settings: Settings) -> Found:
         self._service.workers.submit("agents", self._look_at_agents)
+        self._dream.tick()
         found = self._service.found = self._service.catalog.find(settings)
         notices = self._service.damage_notices()
         return self._keeper.with_absent(found._replace(notices=(*found.notices, *notices)), settings)
@@ -101,6 +107,7 @@ class Daemon:
                 return
             self._server.close()
         methods = public_methods(self._service.desk) | note_methods(self._service.notes)
+        methods |= dream_methods(self._service.desk, self._service.dreaming)
         methods[LAUNCH_METHOD] = lambda params: {
             "leaving": self._face.meet_launch(params.get("display") is True, params.get("window") is True)
         }
@@ -145,7 +152,9 @@ class Daemon:
             store._replace(problem=OFFLINE) if kept.of(store.place).offline else store for store in survey.stores
         )
         notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices
-        snapshot = Snapshot(settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept)
+        snapshot = Snapshot(
+            settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept, self._dream.version
+        )
         if snapshot != self.snapshot:
             self.snapshot = snapshot
             self._face.show_snapshot(snapshot)

@@ -1,8 +1,9 @@
 """Everything that an agent can ask, with the record of it. The same in the running app and in the hook on its own."""
 
+import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from engramory_desktop.db.agents import CALL_PRECISION_SECONDS, AgentRecords, Denial
@@ -21,6 +22,7 @@ from engramory_desktop.settings.schema import Settings, with_overrides
 
 if TYPE_CHECKING:
     from engramory_desktop.service.links import Links
+    from engramory_desktop.service.listening import Listening
     from engramory_desktop.service.memory import Memory
 
 _REMEMBERED = 1000
@@ -50,6 +52,8 @@ class Desk:
         self._environ = environ
         self._homes = host_homes(environ)
         self._on_error = on_error
+        self._listening: Listening | None = None  # Made late, since a tool call has no need of it.
+        self._making = threading.Lock()
         self._met: dict[tuple[str, str | None], float] = {}
 
     @cached_property
@@ -57,6 +61,16 @@ class Desk:
         from engramory_desktop.service.links import Links
 
         return Links(self._settings, self.records, self._homes.dsh, self._folders.locks)
+
+    @property
+    def listening(self) -> "Listening":
+        from engramory_desktop.service.listening import Listening
+
+        with self._making:
+            self._listening = self._listening or Listening(
+                self._folders.data, self.sessions, self.settings, self.is_guest, self._on_error
+            )
+            return self._listening
 
     def settings(self) -> Settings:
         """Those in force, after following a linked dsh profile into social mode."""
@@ -89,6 +103,12 @@ class Desk:
         text = memory.phrases.closed if self.is_guest(caller, memory.settings) else memory.context(others)
         return text, memory.settings.companion
 
+    def recall(self, caller: Caller, text: str, without: Collection[str] = ()) -> tuple[str, list[str]]:
+        """Dream's block for this message, and the keys of its records."""
+        if not text or self.is_guest(caller, self.settings()):
+            return "", []
+        return self.listening.block(caller, text, "zh" if self.memory(caller).phrases.suffix else "en", without)
+
     def skill(self, caller: Caller, others: Sequence[tuple[str, str]] = ()) -> dict[str, str] | None:
         from engramory_desktop.recall.skill import NAME
 
@@ -107,7 +127,7 @@ class Desk:
         spoken = language(settings, homes, self.system_language or system_language(self._environ))
         return Memory(caller, settings, homes, PHRASES[spoken])
 
-    def deliver(self, caller: Caller, *, part: int, limit: int, starts: bool) -> str:
+    def deliver(self, caller: Caller, *, part: int, limit: int, starts: bool, prompt: str = "") -> str:
         """What one hook adds to the conversation. `starts` says that it holds no memory yet, or no longer."""
         from engramory_desktop.audience.standing import UNKNOWN
         from engramory_desktop.recall import delivery
@@ -119,8 +139,11 @@ class Desk:
             self.forget_delivery(session_id)
             return ""  # The first prompt decides, and an owner's agent should not first be told the opposite.
 
+        recalled = cache(partial(self.recall, caller, prompt))
+
         def step(state: delivery.State) -> tuple[delivery.State, str]:
-            return delivery.take(delivery.restart(state, part, now) if starts else state, offer, limit)
+            state, text = delivery.take(delivery.restart(state, part, now) if starts else state, offer, limit)
+            return delivery.with_recall(state, text, *recalled(frozenset(state.get("recalled", ()))), limit)
 
         if session_id:
             try:
@@ -153,7 +176,8 @@ class Desk:
     def forget_delivery(self, session_id: str) -> None:
         self._try(lambda: self.sessions.deliver(session_id, lambda _: ({}, "")))
 
-    def end_turn(self, session: Session) -> None:
+    def end_turn(self, session: Session, *, was_machines: bool = False) -> None:
+        self.listening.end_turn(session.id, was_machines=was_machines)
         self.later(f"turn {session.id}", partial(self._try, partial(self.sessions.end_turn, session)))
 
     def meet(self, caller: Caller) -> None:

@@ -13,6 +13,7 @@ from engramory_desktop.service.calls import Caller, locate
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.desk import Desk
+from engramory_desktop.service.dreaming import Dreaming
 from engramory_desktop.service.history import History
 from engramory_desktop.service.language import language, system_language
 from engramory_desktop.service.log import log_call_failure
@@ -52,6 +53,7 @@ class Service:
         self.search = Search(self.folders.data)
         self.upkeep = Upkeep(self.folders, self.history, self.search, self.desk, self._speaks_chinese)
         self.notes = Notes(self.desk, self.upkeep)
+        self.dreaming = Dreaming(self.desk, self.settings_file, environ)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)

@@ -11,6 +11,7 @@ from engramory_desktop.hosts import hooks
 from engramory_desktop.hosts.registry import TITLES, protocol_of
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.calls import Caller, directory, identifier
+from engramory_desktop.service.conversations import human_words
 from engramory_desktop.service.desk import Desk
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import as_wired
@@ -69,11 +70,15 @@ def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dic
                 desk.on_message()
             elif session and part == 1:
                 desk.conversations.open(session)
-        text = desk.deliver(caller, part=part, limit=protocol.context_limit, starts=moment == "start")
+        prompt = ""
+        if part == 1 and "prompt" in payload and "agent_id" not in payload:  # Every part's hook reports the prompt.
+            desk.listening.hear(caller, payload["prompt"], None)
+            prompt = human_words(caller, payload["prompt"], None)
+        text = desk.deliver(caller, part=part, limit=protocol.context_limit, starts=moment == "start", prompt=prompt)
     elif moment == "lost" and session:
         desk.forget_delivery(session.id)
     elif moment == "turn end" and session:
-        desk.end_turn(session)
+        desk.end_turn(session, was_machines=protocol.prompts_on_stop and payload.get("stop_hook_active") is True)
     return hooks.addition(payload, text) if text else None
 
 

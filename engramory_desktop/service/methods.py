@@ -1,5 +1,6 @@
 """The socket's public methods: from JSON parameters to the desk, and back."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +27,10 @@ def public_methods(desk: Desk) -> dict[str, Method]:
     def context_get(params: Params) -> dict[str, object]:
         text, required = desk.context(caller_of(params), _others(params))
         if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if desk.settings().social else {}
-        return {"text": text, "required": required, "recall": "", **if_silent}
+        caller, said = caller_of(params), params.get("text")
+        recent = [(one.get("text"), one.get("source")) for one in _objects(params, "recent")]
+        said = said if isinstance(said, str) else desk.listening.latest_text(caller, recent)
+        return {"text": text, "required": required, "recall": desk.recall(caller, said)[0], **if_silent}
 
     def session_open(params: Params) -> dict[str, object]:
         session = _session(params, desk)._replace(
@@ -38,11 +42,14 @@ def public_methods(desk: Desk) -> dict[str, Method]:
         sources = [one.get("source") if isinstance(one, dict) else _ODD for one in history] if is_usable else [_ODD]
         has_odd_kin = any(params.get(key) is not None and not identifier(params[key]) for key in ("parent", "forkOf"))
         _record(lambda: desk.conversations.open(session, sources + [_ODD] * has_odd_kin))
+        numbers = (_seq(one) or 0 for one in history if isinstance(one, dict)) if is_usable else ()
+        desk.listening.note(session.id, seq=max(numbers, default=0))
         return {}
 
     def session_message(params: Params) -> dict[str, str]:
         session, caller = _session(params, desk), caller_of(params)
         _record(lambda: desk.conversations.hear(session, params.get("source"), caller))
+        desk.listening.hear(caller, params.get("text"), params.get("source"), _seq(params))
         desk.on_message()
         return {"audience": "guest" if desk.is_guest(caller, desk.settings()) else "owner"}
 
@@ -79,7 +86,14 @@ def _session(params: Params, desk: Desk) -> Session:
     if caller.session_id is None:
         raise _invalid("sessionId must be a text of 1 to 256 characters.")
     desk.meet(caller)
-    return Session(caller.session_id, caller.host, caller.cwd)
+    # A bridge may stand on another kind of system, and its directory still names a project.
+    spelt = params["cwd"].strip() if isinstance(params.get("cwd"), str) else ""
+    is_foreign = re.fullmatch(r"(?:[A-Za-z]:)?[\\/][^\0]{0,4000}", spelt)
+    return Session(caller.session_id, caller.host, spelt if is_foreign else caller.cwd)
+
+
+def _seq(params: Params) -> int | None:
+    return seq if type(seq := params.get("seq")) is int and 0 <= seq < 2**52 else None
 
 
 def _objects(params: Params, key: str) -> list[Params]:

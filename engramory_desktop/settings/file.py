@@ -10,7 +10,8 @@ from engramory_desktop.files.reading import MIB, read_whole
 from engramory_desktop.files.writing import line_ending, make_private_folder, replace_file, update_file
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.settings.folders import AppFolders
-from engramory_desktop.settings.schema import Settings, field_of, is_default, parse
+from engramory_desktop.settings.kinds import field_of
+from engramory_desktop.settings.schema import Settings, is_default, parse
 
 _UNREADABLE = (OSError, ValueError, RecursionError)
 _BOM = b"\xef\xbb\xbf"

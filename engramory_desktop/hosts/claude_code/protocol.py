@@ -3,4 +3,9 @@
 from engramory_desktop.hosts.claude_code.tools import read_call
 from engramory_desktop.hosts.hooks import Protocol, usual_moment
 
-PROTOCOL = Protocol(read_call, usual_moment, context_limit=10_000)
+
+def _human_part(prompt: str) -> str:
+    return "" if prompt.lstrip().startswith("<task-notification>") else prompt
+
+
+PROTOCOL = Protocol(read_call, usual_moment, context_limit=10_000, human_part=_human_part)

@@ -39,4 +39,13 @@ def _was_compressed(request: object) -> bool:
     return has_summary and not any(said.preface in text for text in texts for said in PHRASES.values())
 
 
-PROTOCOL = Protocol(read_call, _moment, context_limit=1_000_000, notice_before_tool=False)
+def _human_part(prompt: str) -> str:
+    """What hooks added at the start stands before it, with its own angle brackets escaped."""
+    while prompt.startswith("<hook_context>"):
+        prompt = prompt.partition("</hook_context>")[2].lstrip()
+    return prompt
+
+
+PROTOCOL = Protocol(
+    read_call, _moment, context_limit=1_000_000, notice_before_tool=False, human_part=_human_part, prompts_on_stop=True
+)

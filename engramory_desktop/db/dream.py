@@ -1,0 +1,32 @@
+"""`dream.db`: Dream's records, plans, and the messages that wait to be observed. docs/settings.md has the format."""
+
+import os
+
+from engramory_desktop.db.database import BusyDatabase
+from engramory_desktop.db.search import TOKENIZER
+
+_FORMAT_1 = (
+    "CREATE TABLE records (n INTEGER PRIMARY KEY, project BLOB NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL,"
+    " updated INTEGER NOT NULL, expires INTEGER, tokens INTEGER NOT NULL, id TEXT NOT NULL UNIQUE, identity TEXT)",
+    "CREATE INDEX records_by_project ON records (project, updated)",
+    "CREATE INDEX records_by_identity ON records (identity) WHERE identity NOTNULL",
+    "CREATE TABLE texts (n INTEGER PRIMARY KEY, folded TEXT NOT NULL, json TEXT NOT NULL)",
+    f"CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = '{TOKENIZER}')",
+    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row)",
+    "CREATE TABLE tombstones (id TEXT PRIMARY KEY, deleted INTEGER NOT NULL, revision INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE projects (project BLOB PRIMARY KEY, changes INTEGER NOT NULL DEFAULT 0,"
+    " attempted INTEGER, changes_then INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID",
+    "CREATE TABLE plans (n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, status TEXT NOT NULL, running_until INTEGER,"
+    " json TEXT NOT NULL)",
+    "CREATE TABLE messages (session BLOB NOT NULL, seq INTEGER NOT NULL, text TEXT NOT NULL, time INTEGER NOT NULL,"
+    " ripe INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (session, seq))",
+    "CREATE TABLE cursors (session BLOB PRIMARY KEY, seq INTEGER NOT NULL, updated INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE runs (n INTEGER PRIMARY KEY, time INTEGER NOT NULL, purpose TEXT NOT NULL, project BLOB NOT NULL,"
+    " outcome TEXT NOT NULL, detail TEXT NOT NULL)",
+    "CREATE TABLE state (name TEXT PRIMARY KEY, json TEXT NOT NULL) WITHOUT ROWID",
+)
+
+
+def dream_database(data_folder: str) -> BusyDatabase:
+    # Unlike history and search, nothing here can be read from the disk again.
+    return BusyDatabase(os.path.join(data_folder, "dream.db"), [_FORMAT_1], is_only_copy=True)

@@ -1,0 +1,1 @@
+"""Records learned from what the human says: observing, consolidating and recalling them."""

@@ -1,0 +1,45 @@
+"""Records as JSON and markdown, for the user to keep."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import groupby
+
+from engramory_desktop.dream.records import Record, project_of
+
+
+def moment_of(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=min(milliseconds, 32_000_000_000_000))
+
+
+def as_json_text(records: Sequence[Record]) -> str:
+    return json.dumps({"records": records}, indent=2, ensure_ascii=False) + "\n"
+
+
+def as_markdown(records: Sequence[Record]) -> str:
+    blocks = ["# Dream's records"]
+    for project, own in groupby(sorted(records, key=project_of), project_of):
+        blocks += [f"## {_line(project) or 'Global'}", *(block for record in own for block in _blocks(record))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _blocks(record: Record) -> Iterator[str]:
+    yield f"### {_line(record['title'])}"
+    yield "\n".join(f"> {line}" for line in record["content"].splitlines())  # Quoted, so that it opens no section.
+    facts = {
+        key: record.get(key)
+        for key in ("id", "kind", "status", "source", "updatedAt", "expiresAt", "tags", "exceptions", "supersedes")
+    }
+    facts |= record.get("context", {}) | record.get("procedure", {})
+    lines = [f"- {key}: {_shown(value)}" for key, value in facts.items() if value]
+    yield "\n".join(lines + [f"- quote: “{_line(one['excerpt'])}”" for one in record["evidence"] if one.get("excerpt")])
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, int):
+        return moment_of(value).isoformat(timespec="seconds")
+    return _line("; ".join(value) if isinstance(value, list) else str(value))
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())

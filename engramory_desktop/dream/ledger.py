@@ -1,0 +1,134 @@
+"""The life cycle of records. `project` bounds what a call can see; None stands for the user, who sees all."""
+
+import sqlite3
+import uuid
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from engramory_desktop.db.database import blob
+from engramory_desktop.dream.book import VISIBLE, Book, ensure_room, erase, marks, put
+from engramory_desktop.dream.records import ACTIVITY_MS, Record, is_expired, now_ms, scope_for
+from engramory_desktop.messages import Refusal, say
+
+Move = Literal["accept", "reject", "revoke", "promote"]
+MOVES: dict[Move, tuple[tuple[str, ...], str]] = {
+    "accept": (("candidate",), "active"),
+    "reject": (("candidate",), "rejected"),
+    "revoke": (("active",), "revoked"),
+    "promote": (("candidate", "active"), "active"),
+}
+EDITABLE = ("title", "content", "tags", "exceptions", "expiresAt")
+_ASSIGNED = ("id", "revision", "createdAt", "updatedAt", "scope")
+
+
+class Query(NamedTuple):
+    project: str | None  # With the global records; empty for those alone; None for every record.
+    text: str = ""
+    kinds: Sequence[str] = ()
+    statuses: Sequence[str] = ()
+    limit: int = 100
+    offset: int = 0
+
+
+class Ledger:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+
+    def find(self, query: Query) -> list[Record]:
+        """Newest first, expired ones too."""
+        tests: list[tuple[str, Sequence[object]]] = [
+            (VISIBLE, [] if query.project is None else [blob(query.project)]),
+            (f"kind IN ({marks(query.kinds)})", query.kinds),
+            (f"status IN ({marks(query.statuses)})", query.statuses),
+            (
+                "instr(folded, ?)",
+                [text] if (text := query.text.strip().casefold().encode(errors="replace").decode()) else [],
+            ),
+        ]
+        where = " AND ".join(test for test, values in tests if values) or "1"
+        return self.book.select(
+            where, *(value for _, values in tests for value in values), limit=query.limit, offset=query.offset
+        )
+
+    def create(self, project: str, given: Mapping[str, Any]) -> Record:
+        with self.book.writing() as db:
+            return add(db, project, given)
+
+    def update(self, record_id: str, patch: Mapping[str, Any], revision: int, project: str | None = None) -> Record:
+        """A value of None removes its field."""
+        if unknown := patch.keys() - {*EDITABLE, "status"}:
+            raise Refusal("INVALID", f"{min(unknown)} cannot be changed.")
+        with self.book.writing() as db:
+            return revise(db, self._at(record_id, revision, project), patch)
+
+    def move(self, move: Move, record_id: str, revision: int, project: str | None = None) -> Record:
+        starts, end = MOVES[move]
+        with self.book.writing() as db:
+            record, patch = self._at(record_id, revision, project), dict[str, Any](status=end)
+            if record["status"] not in starts:
+                raise Refusal(
+                    "INVALID", say("That cannot be done to a record that is {status}.", status=record["status"])
+                )
+            if end == "active" and is_expired(record, now_ms()):
+                raise Refusal("STALE", say("That record has expired."))
+            if end == "active" and record["status"] == "candidate":
+                patch["expiresAt"] = earliest_expiry([record, *(self.pinned(one) for one in record.get("basis", ()))])
+                supersede(
+                    db, [one for other in record.get("supersedes", ()) for one in self.book.select("id = ?", other)]
+                )
+            return revise(db, record, patch | ({"scope": scope_for("")} if move == "promote" else {}))
+
+    def remove(self, record_id: str, revision: int, project: str | None = None) -> None:
+        with self.book.writing() as db:
+            erase(db, self._at(record_id, revision, project))
+        self.book.settle()
+
+    def pinned(self, pin: Mapping[str, Any]) -> Record:
+        """The record, if it is still as it was when something was built on it."""
+        record = self.book.get(pin["id"])
+        if record["revision"] != pin["revision"] or is_expired(record, now_ms()):
+            raise Refusal("STALE", say("A record that this rests on has changed or expired."))
+        return record
+
+    def _at(self, record_id: str, revision: int, project: str | None) -> Record:
+        return at_revision(self.book.get(record_id, project), revision)
+
+
+def at_revision(thing: Record, revision: int) -> Record:
+    if thing["revision"] != revision:
+        raise Refusal(
+            "CONFLICT", say("It was changed meanwhile, and is now at revision {number}.", number=thing["revision"])
+        )
+    return thing
+
+
+def add(db: sqlite3.Connection, project: str, given: Mapping[str, Any]) -> Record:
+    if assigned := [name for name in _ASSIGNED if name in given]:
+        raise Refusal("INVALID", f"{assigned[0]} is assigned by the service.")
+    now = now_ms()
+    record: Record = {
+        "id": str(uuid.uuid4()),
+        "revision": 1,
+        "createdAt": now,
+        "updatedAt": now,
+        "scope": scope_for(project),
+    }
+    record |= {"status": "active", "source": "user", "tags": [], "exceptions": [], "evidence": []}
+    record |= {"expiresAt": now + ACTIVITY_MS} if given.get("kind") == "activity" else {}
+    ensure_room(db, 1)
+    return put(db, record | {key: value for key, value in given.items() if value is not None})
+
+
+def revise(db: sqlite3.Connection, record: Record, patch: Mapping[str, Any]) -> Record:
+    revised = {**record, **patch, "revision": record["revision"] + 1, "updatedAt": max(now_ms(), record["updatedAt"])}
+    return put(db, {key: value for key, value in revised.items() if value is not None})
+
+
+def supersede(db: sqlite3.Connection, records: Sequence[Record]) -> None:
+    for record in records:
+        if record["status"] == "active":
+            revise(db, record, {"status": "superseded"})
+
+
+def earliest_expiry(records: Sequence[Record]) -> int | None:
+    return min((record["expiresAt"] for record in records if "expiresAt" in record), default=None)

@@ -1,0 +1,71 @@
+"""How a run ended, and the record of the latest runs. An outcome is stored as its word and one detail."""
+
+from typing import NamedTuple
+
+from engramory_desktop.db.database import blob, unblob
+from engramory_desktop.dream.book import Book
+from engramory_desktop.dream.records import now_ms
+from engramory_desktop.messages import Message, UserError, say
+
+KEPT_RUNS = 50
+_FINE = ("learned", "nothing", "proposed", "merged", "noop", "cancelled")
+
+
+def describe(outcome: str, detail: str = "") -> Message:
+    return {
+        "learned": say("Records learned: {detail}.", detail=detail),
+        "nothing": say("Nothing to note."),
+        "proposed": say("Merges proposed: {detail}.", detail=detail),
+        "merged": say("Merges made: {detail}.", detail=detail),
+        "noop": say("Nothing to merge."),
+        "cancelled": say("Cancelled."),
+        "unbacked": say(
+            "Dropped, because your own words did not back them: {detail} of the model's items.", detail=detail
+        ),
+        "changed": say("Records changed while the model worked, so its answer was set aside."),
+        "malformed": say("The model's answer was not the JSON that it was asked for. A larger model may do better."),
+        "no-model": say("No model is picked."),
+        "limit": say("Paused until tomorrow: today's limit of {detail} calls is reached.", detail=detail),
+        "no-variable": say("The variable {detail} is not set for this app, so there is no key.", detail=detail),
+        "down": say("The model could not be reached at {detail}.", detail=detail),
+        "slow": say("The model did not answer within {detail} seconds.", detail=detail),
+        "key": say("The provider refused the key."),
+        "rate": say("The provider's rate limit or quota is reached."),
+        "refused": say("The provider refused the request: {detail}", detail=detail),
+        "broken": say("The connection broke off in mid-reply ({detail}).", detail=detail),
+        "not-a-model": say("That address did not answer as an OpenAI-compatible endpoint does."),
+        "cut": say("The model's answer was cut off at the token limit."),
+        "reasoning": say(
+            "The model spent its tokens on reasoning before it answered. Lower its reasoning effort, or pick another."
+        ),
+    }.get(outcome) or say("It failed: {cause}.", cause=detail.rstrip("."))
+
+
+class ModelError(UserError):
+    def __init__(self, outcome: str, detail: str = "") -> None:
+        super().__init__(describe(outcome, detail))
+        self.outcome, self.detail = outcome, detail
+
+
+class Run(NamedTuple):
+    time: int
+    purpose: str  # observe or dream.
+    project: str
+    outcome: str
+    detail: str
+
+    @property
+    def has_failed(self) -> bool:
+        return self.outcome not in _FINE
+
+
+def note_run(book: Book, purpose: str, project: str, outcome: str, detail: object = "") -> None:
+    with book.writing() as db:
+        values = now_ms(), purpose, blob(project), outcome, str(detail).encode(errors="replace").decode()
+        latest = db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
+        db.execute("DELETE FROM runs WHERE n <= ? - ?", (latest, KEPT_RUNS))
+
+
+def latest_runs(book: Book) -> list[Run]:
+    rows = book.rows("SELECT time, purpose, project, outcome, detail FROM runs ORDER BY n DESC")
+    return [Run(row[0], row[1], unblob(row[2]), row[3], row[4]) for row in rows]

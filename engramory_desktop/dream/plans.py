@@ -1,0 +1,130 @@
+"""A consolidation as a plan, which goes stale rather than overwrite what changed since it was made."""
+
+import hashlib
+import json
+import sqlite3
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from engramory_desktop.db.database import blob
+from engramory_desktop.dream.book import UNEXPIRED, VISIBLE
+from engramory_desktop.dream.consolidation import merged, sound_proposals
+from engramory_desktop.dream.ledger import Ledger, add, at_revision, supersede
+from engramory_desktop.dream.records import Record, now_ms
+from engramory_desktop.messages import Refusal, say
+
+Plan = dict[str, Any]
+MOST_PLANS, SNAPSHOT = 256, 64
+_PINNED = ("id", "revision", "status", "scope", "kind", "context", "expiresAt")
+
+
+class Plans:
+    """As with records, a `project` of None stands for the user, who sees all."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._book = ledger, ledger.book
+
+    def listed(self, project: str | None) -> list[Plan]:
+        """Newest first."""
+        plans = (json.loads(text) for (text,) in self._book.rows("SELECT json FROM plans ORDER BY n DESC"))
+        return [plan for plan in plans if project in (None, plan.get("projectId", "")) or "projectId" not in plan]
+
+    def get(self, plan_id: str, project: str | None = None) -> Plan:
+        plan: Plan | None = json.loads(self._book.value("SELECT json FROM plans WHERE id = ?", plan_id) or "null")
+        if plan is None or (project is not None and plan.get("projectId", project) != project):
+            raise Refusal("NOT_FOUND", say("There is no such plan."))
+        return plan
+
+    def running(self) -> list[str]:
+        return [plan_id for (plan_id,) in self._book.rows("SELECT id FROM plans WHERE running_until > ?", now_ms())]
+
+    def begin(self, session: str, project: str, seconds: float) -> tuple[Plan, list[Record]]:
+        """It counts as running for that long at most, in case its process dies."""
+        where = f"{VISIBLE} AND {UNEXPIRED} AND kind != 'lesson' AND status IN ('active', 'candidate')"
+        with self._book.writing() as db:
+            now = now_ms()
+            self._make_room(db)
+            records = self._book.select(where, blob(project), now, limit=SNAPSHOT)
+            snapshot = [{key: record[key] for key in _PINNED if key in record} for record in records]
+            plan: Plan = {"id": str(uuid.uuid4()), "revision": 1, "sessionId": session, "status": "preview"}
+            plan |= {"projectId": project} if project else {}
+            plan |= {"snapshot": snapshot, "sourceVersion": hashlib.sha256(json.dumps(snapshot).encode()).hexdigest()}
+            plan |= {"proposals": [], "createdAt": now, "updatedAt": now}
+            db.execute(
+                "INSERT INTO plans VALUES (NULL, ?, 'preview', ?, ?)",
+                (plan["id"], now + int(seconds * 1000), json.dumps(plan)),
+            )
+        return plan, records
+
+    def propose(self, plan_id: str, given: Sequence[Any]) -> Plan:
+        """A reply that comes after the plan was cancelled is ignored."""
+        with self._book.writing() as db:
+            if (plan := self.get(plan_id))["status"] != "preview":
+                return plan
+            try:
+                records = [*map(self._ledger.pinned, plan["snapshot"])]
+            except Refusal as refusal:
+                return _revise(db, plan, status="stale", error=str(refusal))
+            return _revise(db, plan, proposals=sound_proposals(given, records, plan.get("projectId", "")))
+
+    def end(self, plan_id: str, status: str, error: str | None = None) -> Plan:
+        with self._book.writing() as db:
+            plan = self.get(plan_id)
+            return (
+                _revise(db, plan, status=status, **{"error": error} if error else {})
+                if plan["status"] == "preview"
+                else plan
+            )
+
+    def cancel(self, plan_id: str, revision: int, project: str | None = None) -> Plan:
+        with self._book.writing() as db:
+            return _revise(db, self._open(plan_id, revision, project), status="cancelled")
+
+    def apply(self, plan_id: str, revision: int, project: str | None = None) -> Plan:
+        is_open = False
+        try:
+            with self._book.writing() as db:
+                plan = self._open(plan_id, revision, project)
+                if plan_id in self.running():
+                    raise Refusal("INVALID", say("The model is still working on that plan."))
+                is_open = True
+                return self._apply(db, plan)
+        except Refusal as refusal:
+            if is_open and refusal.code != "SAVE_FAILED":
+                self.end(plan_id, "failed" if refusal.code == "CAPACITY" else "stale", str(refusal))
+            raise
+
+    def _apply(self, db: sqlite3.Connection, plan: Plan) -> Plan:
+        records, project = {pin["id"]: self._ledger.pinned(pin) for pin in plan["snapshot"]}, plan.get("projectId", "")
+        if sound_proposals(plan["proposals"], [*records.values()], project) != plan["proposals"]:
+            raise Refusal("INVALID", say("A record that this rests on has changed or expired."))
+        for proposal in plan["proposals"]:
+            sources = [records[source] for source in proposal["sourceIds"]]
+            record = merged(proposal, sources)
+            supersede(db, sources if record["status"] == "active" else ())
+            add(db, project, record)
+        return _revise(db, plan, status="applied" if plan["proposals"] else "noop")
+
+    def _open(self, plan_id: str, revision: int, project: str | None) -> Plan:
+        plan = at_revision(self.get(plan_id, project), revision)
+        if plan["status"] != "preview":
+            raise Refusal("INVALID", say("That plan is finished: it is {status}.", status=plan["status"]))
+        return plan
+
+    def _make_room(self, db: sqlite3.Connection) -> None:
+        for (text,) in db.execute("SELECT json FROM plans WHERE running_until <= ?", (now_ms(),)).fetchall():
+            _revise(db, json.loads(text), status="failed", error="The app ended while the model was working.")
+        if db.execute("SELECT count(*) FROM plans").fetchone()[0] < MOST_PLANS:
+            return
+        if not db.execute("DELETE FROM plans WHERE n = (SELECT min(n) FROM plans WHERE status != 'preview')").rowcount:
+            raise Refusal("CAPACITY", say("{count} plans are waiting. Apply or cancel some.", count=MOST_PLANS))
+
+
+def _revise(db: sqlite3.Connection, plan: Plan, **changes: object) -> Plan:
+    plan = {**plan, **changes, "revision": plan["revision"] + 1, "updatedAt": now_ms()}
+    db.execute(
+        "UPDATE plans SET status = ?, running_until = NULL, json = ? WHERE id = ?",
+        (plan["status"], json.dumps(plan), plan["id"]),
+    )
+    return plan

@@ -1,0 +1,19 @@
+"""Which project a conversation's records belong to."""
+
+import os
+import re
+
+from engramory_desktop.files.paths import is_network
+from engramory_desktop.store.projects import main_checkout, up_to_git_root
+
+
+def project_id(directory: str | None) -> str:
+    """Empty for none. Subfolders and worktrees share their main checkout's; a repository at home does not count."""
+    path = (directory or "").strip()
+    if os.path.isabs(path) and not is_network(path):
+        root = up_to_git_root(os.path.normpath(path))[-1]
+        main = main_checkout(root)
+        path = path if os.path.normcase(os.path.expanduser("~")) in map(os.path.normcase, (root, main)) else main
+    path = path.replace("\\", "/").encode(errors="replace").decode()
+    trimmed = path.rstrip("/")
+    return trimmed + "/" if path and re.fullmatch(r"(?:[A-Za-z]:)?", trimmed) else trimmed
