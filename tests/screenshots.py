@@ -11,6 +11,7 @@ import time
 from itertools import product
 from pathlib import Path
 
+from engramory_desktop.service.facade import Service
 from tests.support import sample
 from tests.support.sandbox import ROOT, Sandbox, lines, wait_for, write
 from tests.support.screen import Screen
@@ -26,6 +27,12 @@ CONVERSATIONS = {
     "c41f09e3": {"kind": "plugin:onebot"},
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
+MODEL = """
+[providers.ollama]
+baseUrl = "http://127.0.0.1:11434/v1"
+[dream]
+defaultModel = { provider = "ollama", model = "qwen3" }
+"""
 DARK_DESKTOP = "[General]\nColorScheme=BreezeDark\n" + "".join(
     f"[Colors:{part}]\nBackgroundNormal=42,46,50\nForegroundNormal=252,252,252\n"
     for part in ("Window", "Button", "View")
@@ -77,6 +84,18 @@ def tour(dark, language, destination):
             shoot("agents")
             screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
             shoot("agents-end")
+            sample.add_records(Service(sandbox.env), shop.parent, chinese=language == "zh")
+            screen.press(window, "ctrl+4", "ctrl+Tab", "ctrl+Tab")
+            shoot("model")
+            screen.press(window, "ctrl+shift+Tab")
+            shoot("runs")
+            write(sandbox.settings, sandbox.settings.read_text("utf-8") + MODEL)
+            time.sleep(4)
+            screen.press(window, "ctrl+shift+Tab", "Down", "Home")
+            shoot("dream")
+            screen.press(window, "Tab", "Tab", "space")
+            shoot("record", "root")
+            screen.do("key", "Escape")
             sample.add_companion_notes(sandbox.global_store, chinese=language == "zh")
             screen.press(window, "ctrl+1", "Home", "ctrl+2", "End")
             screen.click(window, 945, 25)

@@ -5,8 +5,6 @@ import sys
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.text import Text
 
 from engramory_desktop.cli.report import printable
 from engramory_desktop.service.facade import Service
@@ -30,6 +28,5 @@ def warn(problem: object) -> None:
 
 
 def print_diff(diff: str) -> None:
-    console = Console(soft_wrap=True, highlight=False)
     for line in diff.splitlines():
-        console.print(Text(printable(line.expandtabs(4)), {"+": "green", "-": "red"}.get(line[:1], "")))
+        typer.secho(printable(line.expandtabs(4)), fg={"+": "green", "-": "red"}.get(line[:1]))

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from engramory_desktop.db.database import set_aside_in
+from engramory_desktop.dream.matching import records_like
+from engramory_desktop.dream.records import Record
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, UserError, cause, say
@@ -29,6 +31,8 @@ from engramory_desktop.store import claude_memory, places
 from engramory_desktop.store.cap import Cap, cap_for
 from engramory_desktop.store.creating import create_store, prepare_project
 from engramory_desktop.store.discovery import Found
+from engramory_desktop.store.edits import read_file
+from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
 from engramory_desktop.store.model import Index, Place, Store
 from engramory_desktop.store.opening import checked_path
@@ -96,6 +100,22 @@ class Service:
                 if self.history.records.store(place.real) is None:
                     raise UserError(say("{path} is not a folder.", path=folder))
         return place
+
+    def records_like(self, place: Place, file: str) -> list[Record]:
+        """Those that say what this note says, or last said."""
+        with self.history.explaining():
+            head = self.history.heads(place).get(file)
+            text = as_text(read_file(place.real, file) or (head and self.history.records.content(head.hash)) or b"")
+        fields = read_fields(text).values
+        name = fields.get("name") or os.path.basename(file).removesuffix(".md")
+        return records_like(self.dreaming.ledger, name, f"{fields.get('description', '')} {body_of(text)}")
+
+    def remove_records(self, records: Sequence[Record]) -> None:
+        """Down to the last byte."""
+        for record in records:
+            self.dreaming.ledger.remove(record["id"], record["revision"])
+        if records:
+            self.dreaming.book.purge()
 
     def measure(self, path: str) -> tuple[Index, Cap]:
         """One index file, by its store's own measure. Raises OSError if it cannot be read."""

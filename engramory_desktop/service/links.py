@@ -16,7 +16,7 @@ from engramory_desktop.hosts.dsh.home import plugin_profiles, profile_patch
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.kinds import field_of
-from engramory_desktop.settings.schema import Settings, field_of, is_default, parse
+from engramory_desktop.settings.schema import Settings, is_default, parse
 from engramory_desktop.wiring import changes
 from engramory_desktop.wiring.changes import Change
 

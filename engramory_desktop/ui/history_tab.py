@@ -14,6 +14,7 @@ from engramory_desktop.ui import mending
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.diff_view import DiffView
 from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.forget_dialog import offer_forgetting
 from engramory_desktop.ui.two_line_list import Entry, TwoLineList
 from engramory_desktop.ui.widgets import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.words import clock_time, menu_text, one_line, tr, words
@@ -154,7 +155,8 @@ class HistoryTab(QWidget):
             if version.file != place.index_name:
                 self.menu.addSeparator()
                 self.menu.addAction(
-                    tr("Forget {file} for good…", file=name), lambda: mending.forget(self._actions, place, version.file)
+                    tr("Forget {file} for good…", file=name),
+                    lambda: offer_forgetting(self._actions, place, version.file),
                 )
 
 

@@ -1,5 +1,7 @@
 """Inputs for a page that scrolls: the wheel never changes them."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QSpinBox
@@ -31,6 +33,16 @@ class Choice(QComboBox):
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(130)
+
+    def offer(self, choices: Sequence[tuple[str, object]], chosen: object = None) -> None:
+        """Each is a text and its value. Without `chosen`, the present one stays if it can."""
+        wanted = self.currentData() if chosen is None else chosen
+        with QSignalBlocker(self):
+            if [*choices] != [(self.itemText(at), self.itemData(at)) for at in range(self.count())]:
+                self.clear()
+                for text, value in choices:
+                    self.addItem(text, value)
+            self.setCurrentIndex(next((at for at, (_, value) in enumerate(choices) if value == wanted), 0))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

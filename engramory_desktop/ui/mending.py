@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engramory_desktop.db.losses import Loss
-from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.dialogs import question_box
 from engramory_desktop.ui.words import one_line, store_name, tr
 from engramory_desktop.upkeep.draft import Draft
 
@@ -52,21 +50,3 @@ def revert(actions: Actions, place: Place, change: int) -> None:
 def restore(actions: Actions, place: Place, before: int, file: str | None) -> None:
     text = tr("{file} was restored.", file=one_line(file)) if file else tr("The store was restored.")
     mend(actions, place, lambda: actions.service.upkeep.restore(place, before, file), text)
-
-
-def forget(actions: Actions, place: Place, file: str) -> None:
-    def done(uncleaned: list[str]) -> None:
-        actions.changed.emit()
-        actions.done.emit(Receipt(place, tr("The note is forgotten for good."), None))
-        for path in uncleaned:
-            problem = say("This damaged database could not be cleaned. Delete it, as it may hold the note's text.")
-            actions.report(tr("Forget for good"), UserError(problem, path))
-
-    def go() -> None:
-        actions.in_background(lambda: actions.service.upkeep.forget(place, file), tr("Not changed"), done)
-
-    question = tr(
-        "Forget {file} for good?\n\nThe note, its pointer and all its history are removed. This cannot be undone.",
-        file=one_line(file),
-    )
-    actions.show(question_box(question, tr("Forget for good"), tr("Cancel"), go))

@@ -12,6 +12,7 @@ from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui import mending
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.compaction_dialog import CompactionDialog
+from engramory_desktop.ui.forget_dialog import offer_forgetting
 from engramory_desktop.ui.forms import scrolling
 from engramory_desktop.ui.gauges import gauge_card
 from engramory_desktop.ui.note_list import NoteList
@@ -167,4 +168,4 @@ class NotesTab(QWidget):
             text = f"{menu_text(store_name(target))}\t{kind_name(target)}"
             stores.addAction(text, partial(mending.move_to_store, actions, place, note, target))
         menu.addSeparator()
-        menu.addAction(tr("Forget for good…"), lambda: mending.forget(actions, place, note.file))
+        menu.addAction(tr("Forget for good…"), lambda: offer_forgetting(actions, place, note.file))

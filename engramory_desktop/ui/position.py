@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Page = Literal["store", "agents", "settings"]
+Page = Literal["store", "dream", "agents", "settings"]
 Folds = dict[str, set[str]]  # The folded groups of each store.
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon import Snapshot
@@ -18,6 +18,7 @@ from engramory_desktop.ui.health_tab import HealthTab
 from engramory_desktop.ui.history_tab import HistoryTab
 from engramory_desktop.ui.notes_tab import NotesTab
 from engramory_desktop.ui.position import Position
+from engramory_desktop.ui.tabs import Tabs
 from engramory_desktop.ui.widgets import (
     STRETCH,
     ElidedLabel,
@@ -25,7 +26,6 @@ from engramory_desktop.ui.widgets import (
     button,
     clear,
     column,
-    frame,
     icon_button,
     label,
     row,
@@ -57,28 +57,24 @@ class StorePage(QWidget):
             HistoryTab(actions),
         )
         self.notes, self.preview = self.notes_tab.notes, self.notes_tab.preview
-        self._stack = QStackedWidget()
-        self.tabs = [
-            button(name, partial(self.show_tab, at), role="tab")
-            for at, name in enumerate((tr("Notes"), tr("Health"), tr("History")))
-        ]
-        for tab, page in zip(self.tabs, (self.notes_tab, self.health, self.history), strict=True):
-            tab.setCheckable(True)
-            self._stack.addWidget(page)
+        self.notes_tab.setFocusProxy(self.notes)
+        self.history.setFocusProxy(self.history.list)
+        self._tabs = Tabs(
+            {tr("Notes"): self.notes_tab, tr("Health"): self.health, tr("History"): self.history}, self._hint
+        )
+        self.tabs, self.show_tab, self._count = self._tabs.buttons, self._tabs.show_tab, self._tabs.set_count
+        self._tabs.changed.connect(self._on_tab)
 
         title = row(self._name, STRETCH, spacing=10)
         title.insertWidget(1, self._kind, 0, Qt.AlignmentFlag.AlignVCenter)
         header = row(self.open_index, self.open_folder, more)
         header.insertLayout(0, column(title, self._path, spacing=3), 1)
-        tabs = column(row(*self.tabs, STRETCH, self._hint, spacing=2), frame("rule"), spacing=0)
-        layout = column(header, self._banners, tabs, spacing=12, margins=(22, 18, 22, 18))
-        layout.addWidget(self._stack, 1)
+        layout = column(header, self._banners, spacing=12, margins=(22, 18, 22, 18))
+        layout.addWidget(self._tabs, 1)
         self.setLayout(layout)
 
         self.health.counted.connect(lambda count: self._count(1, tr("{count} to fix", count=count) if count else ""))
         actions.done.connect(self._show_receipt)
-        for keys, step in (("Ctrl+Tab", 1), ("Ctrl+Shift+Tab", -1), ("Ctrl+PgDown", 1), ("Ctrl+PgUp", -1)):
-            QShortcut(QKeySequence(keys), self, lambda step=step: self.show_tab((position.tab + step) % len(self.tabs)))
         for keys, target in (("Ctrl+I", self.open_index), ("Ctrl+E", self.open_folder)):
             shortcut = QShortcut(QKeySequence(keys), self, target.click)
             target.setToolTip(
@@ -108,14 +104,9 @@ class StorePage(QWidget):
         self.history.follow(place, history_on)
         self._show_banners()
 
-    def show_tab(self, at: int) -> None:
+    def _on_tab(self, at: int) -> None:
         self._position.tab = at
-        self._stack.setCurrentIndex(at)
         self._fit()
-        for number, tab in enumerate(self.tabs):
-            tab.setChecked(number == at)
-        if self.isVisible():
-            (self.notes, self.tabs[1], self.history.list)[at].setFocus()
         if at == 1 and self.store:  # What git ignores can change with no event in the store.
             self.health.examine(self.store)
 
@@ -126,11 +117,6 @@ class StorePage(QWidget):
         self._hint.setVisible(self.width() >= _NARROW and self._position.tab == 0 and not self.notes.isHidden())
         for target in (self.open_index, self.open_folder):
             target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
-
-    def _count(self, at: int, text: str) -> None:
-        name = self.tabs[at].accessibleName()
-        self.tabs[at].setText(f"{name} · {text}" if text else name)
-        self.tabs[at].setAccessibleDescription(text)
 
     def _show_receipt(self, receipt: mending.Receipt | None) -> None:
         self._receipt = receipt

@@ -10,6 +10,7 @@ from engramory_desktop.service.daemon import Snapshot
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.agents_page import AgentsPage, agents_banner
+from engramory_desktop.ui.dream_page import DreamPage
 from engramory_desktop.ui.empty_page import EmptyPage
 from engramory_desktop.ui.position import Page, Position
 from engramory_desktop.ui.search_page import SearchPage
@@ -37,6 +38,7 @@ class Window(QMainWindow):
         self.store_list, self.store_page = StoreList(), StorePage(actions, position)
         self.empty_page, self.settings_page = EmptyPage(actions), SettingsPage(actions)
         self.agents_page, self.search_page = AgentsPage(actions), SearchPage(actions)
+        self.dream_page = DreamPage(actions)
         self._waiting = label(tr("Looking for stores…"), "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pages = QStackedWidget()
@@ -45,6 +47,7 @@ class Window(QMainWindow):
             self.empty_page,
             self.store_page,
             self.search_page,
+            self.dream_page,
             self.agents_page,
             self.settings_page,
         ):
@@ -70,6 +73,7 @@ class Window(QMainWindow):
             ("Ctrl+W", self.close),
             ("Ctrl+,", self.go_to_settings),
             ("Ctrl+1", self.store_list.setFocus),
+            ("Ctrl+4", lambda: self.go_to("dream")),
             ("Ctrl+3", self.go_to_agents),
             ("Ctrl+2", self._go_to_notes),
         ):
@@ -92,12 +96,16 @@ class Window(QMainWindow):
         wanted = self._wanted_page()
         store = self._choose(listed) if wanted == "store" else None
         self.store_list.show_stores(listed, store.place.path if store else None, snapshot.kept)
+        self.dream_button.setChecked(wanted == "dream")
         self.agents_button.setChecked(wanted == "agents")
         self.settings_button.setChecked(wanted == "settings")
         page: QWidget = self.empty_page if snapshot.complete else self._waiting
         if wanted == "search":
             page = self.search_page
             self.search_page.search(snapshot, listed)
+        elif wanted == "dream":
+            page = self.dream_page
+            self.dream_page.show_snapshot(snapshot)
         elif wanted == "settings":
             page = self.settings_page
             self.settings_page.show_settings(snapshot.settings)
@@ -196,14 +204,24 @@ class Window(QMainWindow):
         add.clicked.connect(lambda: self.add_menu.popup(add.mapToGlobal(add.rect().topRight())))
         self.toggle_hidden = button(tr("Hidden stores"), self._toggle_hidden, "hidden", "nav")
         self.agents_button = button(tr("Agents"), self.go_to_agents, "agents", "nav")
+        self.dream_button = button("Dream", lambda: self.go_to("dream"), "dream", "nav")
         self.settings_button = button(tr("Settings"), self.go_to_settings, "settings", "nav")
-        for toggle in (self.toggle_hidden, self.agents_button, self.settings_button):
+        for toggle in (self.toggle_hidden, self.agents_button, self.dream_button, self.settings_button):
             toggle.setCheckable(True)
         leave = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
         heading = row(label(tr("Stores"), "caption"), margins=(11, 6, 0, 4))
         parts = self.search_page.field, 2, heading, self.store_list, add, self.toggle_hidden, 4, frame("rule"), 4
         sidebar = frame(
-            "sidebar", column(*parts, self.agents_button, self.settings_button, leave, spacing=2, margins=(8, 10, 8, 8))
+            "sidebar",
+            column(
+                *parts,
+                self.agents_button,
+                self.dream_button,
+                self.settings_button,
+                leave,
+                spacing=2,
+                margins=(8, 10, 8, 8),
+            ),
         )
         sidebar.setFixedWidth(max(220, 16 * self.fontMetrics().height() - 30))
         return sidebar

@@ -83,8 +83,32 @@
 <translation>有一条消息的发言人标记无法识别。</translation>
 </message>
 <message>
+<source>A record needs a title of up to {title} characters and a text of up to {content}.</source>
+<translation>记录需要标题（最多 {title} 字）和内容（最多 {content} 字）。</translation>
+</message>
+<message>
+<source>A record that the user did not write needs evidence.</source>
+<translation>不是用户写的记录必须有依据。</translation>
+</message>
+<message>
+<source>A record that this rests on has changed or expired.</source>
+<translation>它所依据的某条记录已改变或已过期。</translation>
+</message>
+<message>
 <source>A store is a folder of markdown in which an agent keeps what it learns: one small note for each fact, and an index that it loads every time. Engramory shows how full that index is, and which notes the agent can no longer see.</source>
 <translation>记忆库是一个 Markdown 文件夹，智能体把学到的东西记在里面：每件事一条小笔记，外加一份每次都会加载的索引。Engramory 会显示索引有多满，以及哪些笔记智能体已经看不到了。</translation>
+</message>
+<message>
+<source>Accept</source>
+<translation>采纳</translation>
+</message>
+<message>
+<source>Active</source>
+<translation>生效中</translation>
+</message>
+<message>
+<source>Activity</source>
+<translation>当前工作</translation>
 </message>
 <message>
 <source>Add a folder…</source>
@@ -99,6 +123,10 @@
 <translation>添加项目…</translation>
 </message>
 <message>
+<source>Add a record</source>
+<translation>添加记录</translation>
+</message>
+<message>
 <source>Add to .gitignore</source>
 <translation>加入 .gitignore</translation>
 </message>
@@ -107,8 +135,16 @@
 <translation>新增 {file}</translation>
 </message>
 <message>
+<source>Address</source>
+<translation>地址</translation>
+</message>
+<message>
 <source>Add…</source>
 <translation>添加…</translation>
+</message>
+<message>
+<source>After each turn, and by merging when a project is idle.</source>
+<translation>每轮对话之后学习，项目空闲时合并。</translation>
 </message>
 <message>
 <source>Agents</source>
@@ -131,8 +167,20 @@
 <translation>智能体又能看到 {name} 了。</translation>
 </message>
 <message>
+<source>All kinds</source>
+<translation>全部类别</translation>
+</message>
+<message>
+<source>All projects</source>
+<translation>全部项目</translation>
+</message>
+<message>
 <source>Already writing the memory: {hosts}. Two writers can overwrite each other's index lines, so consider making this one a reader.</source>
 <translation>已在写入记忆的有：{hosts}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
+</message>
+<message>
+<source>Also found by</source>
+<translation>相关词</translation>
 </message>
 <message>
 <source>Also give it what Claude Code remembers of a project</source>
@@ -155,12 +203,24 @@
 <translation>另有 {count} 条，可用 `engramory status` 查看。</translation>
 </message>
 <message>
+<source>Another OpenAI-compatible one</source>
+<translation>其他兼容 OpenAI 的服务</translation>
+</message>
+<message>
 <source>Any other agent</source>
 <translation>其他智能体</translation>
 </message>
 <message>
+<source>Any status</source>
+<translation>全部状态</translation>
+</message>
+<message>
 <source>Applies only while companion mode is on.</source>
 <translation>仅在大肥鱼模式开启时生效。</translation>
+</message>
+<message>
+<source>Apply</source>
+<translation>应用</translation>
 </message>
 <message>
 <source>Archive</source>
@@ -191,6 +251,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>设为只读：可以获得记忆，但不能写入</translation>
 </message>
 <message>
+<source>Ask the model</source>
+<translation>询问模型</translation>
+</message>
+<message>
+<source>At most five that bear on your message. This calls no model.</source>
+<translation>最多五条与你的消息相关的记录，不调用模型。</translation>
+</message>
+<message>
 <source>Automatic</source>
 <translation>自动</translation>
 </message>
@@ -199,12 +267,28 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>“自动”先跟随 dsh，再跟随系统。</translation>
 </message>
 <message>
+<source>Blocked</source>
+<translation>受阻</translation>
+</message>
+<message>
 <source>Bring back</source>
 <translation>取回</translation>
 </message>
 <message>
+<source>Called off</source>
+<translation>已取消</translation>
+</message>
+<message>
 <source>Cancel</source>
 <translation>取消</translation>
+</message>
+<message>
+<source>Cancelled.</source>
+<translation>已取消。</translation>
+</message>
+<message>
+<source>Candidate</source>
+<translation>待确认</translation>
 </message>
 <message>
 <source>Changed {file}</source>
@@ -283,6 +367,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>对比…</translation>
 </message>
 <message>
+<source>Completed</source>
+<translation>已完成</translation>
+</message>
+<message>
 <source>Connect</source>
 <translation>连接</translation>
 </message>
@@ -323,8 +411,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>创建全局记忆库</translation>
 </message>
 <message>
+<source>Current</source>
+<translation>当前的</translation>
+</message>
+<message>
 <source>Days to keep</source>
 <translation>保留天数</translation>
+</message>
+<message>
+<source>Decision</source>
+<translation>决定</translation>
 </message>
 <message>
 <source>Deleted {file}</source>
@@ -351,12 +447,60 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>完成</translation>
 </message>
 <message>
+<source>Dream could not save. Check that the disk has room.</source>
+<translation>Dream 无法保存。请检查磁盘是否还有空间。</translation>
+</message>
+<message>
+<source>Dream could not save: {cause}.</source>
+<translation>Dream 无法保存：{cause}。</translation>
+</message>
+<message>
+<source>Dream holds its limit of {count} records. Remove some.</source>
+<translation>Dream 的记录已达 {count} 条上限。请删除一些。</translation>
+</message>
+<message>
+<source>Dream learns nothing until you pick a model. Until then nothing leaves this computer.</source>
+<translation>选定模型之前，Dream 不会学习，也不会有任何内容离开本机。</translation>
+</message>
+<message>
+<source>Dream now</source>
+<translation>立即整理</translation>
+</message>
+<message>
+<source>Dream now uses this model.</source>
+<translation>Dream 现在使用这个模型。</translation>
+</message>
+<message>
+<source>Dream now…</source>
+<translation>立即整理…</translation>
+</message>
+<message>
+<source>Dream's model needs a table [providers.{name}] with a baseUrl.</source>
+<translation>Dream 的模型需要一个带 baseUrl 的 [providers.{name}] 表。</translation>
+</message>
+<message>
+<source>Dream's records cannot be read: {cause}.</source>
+<translation>无法读取 Dream 的记录：{cause}。</translation>
+</message>
+<message>
 <source>Drop repeated and blank lines, and archive dead pointers: {count}</source>
 <translation>去掉重复行和空行，归档失效的索引行：{count}</translation>
 </message>
 <message>
 <source>Drop the line</source>
 <translation>去掉这一行</translation>
+</message>
+<message>
+<source>Dropped, because your own words did not back them: {detail} of the model's items.</source>
+<translation>模型给出的 {detail} 条没有你的原话作依据，已丢弃。</translation>
+</message>
+<message>
+<source>Edit the record</source>
+<translation>编辑记录</translation>
+</message>
+<message>
+<source>Edit…</source>
+<translation>编辑…</translation>
 </message>
 <message>
 <source>Engramory Desktop is already running, but does not answer on {path}.</source>
@@ -373,6 +517,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Every store is hidden</source>
 <translation>所有记忆库都已隐藏</translation>
+</message>
+<message>
+<source>Exceptions</source>
+<translation>例外</translation>
+</message>
+<message>
+<source>Expired</source>
+<translation>已过期</translation>
 </message>
 <message>
 <source>Feedback</source>
@@ -439,12 +591,8 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>彻底遗忘…</translation>
 </message>
 <message>
-<source>Forget {file} for good?
-
-The note, its pointer and all its history are removed. This cannot be undone.</source>
-<translation>彻底遗忘 {file}？
-
-这条笔记、它的索引行和全部历史都会被删除，无法撤销。</translation>
+<source>Forget {file} for good?</source>
+<translation>彻底遗忘 {file}？</translation>
 </message>
 <message>
 <source>Forget {file} for good…</source>
@@ -461,6 +609,14 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <message>
 <source>Git does not ignore this store, so its notes could be committed. Add it to .gitignore.</source>
 <translation>git 没有忽略这个记忆库，笔记可能被提交。请把它加入 .gitignore。</translation>
+</message>
+<message>
+<source>Give records to agents</source>
+<translation>把记录提供给智能体</translation>
+</message>
+<message>
+<source>Give the variable's name, such as DEEPSEEK_API_KEY, and not the key itself.</source>
+<translation>请填写变量的名字（如 DEEPSEEK_API_KEY），而不是密钥本身。</translation>
 </message>
 <message>
 <source>Global</source>
@@ -535,6 +691,10 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <translation>只有你在用的宿主</translation>
 </message>
 <message>
+<source>In progress</source>
+<translation>进行中</translation>
+</message>
+<message>
 <source>In social mode their conversations count as yours, unless a bridge names a guest.</source>
 <translation>社交模式下，这些宿主的对话算作你的，除非桥接程序标明了访客。</translation>
 </message>
@@ -545,6 +705,10 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <message>
 <source>In the tray, without opening the window.</source>
 <translation>只进入托盘，不打开窗口。</translation>
+</message>
+<message>
+<source>In use</source>
+<translation>正在使用</translation>
 </message>
 <message>
 <source>It began before Engramory was connected.</source>
@@ -628,7 +792,7 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 </message>
 <message>
 <source>It may then use Engramory's memory tools without asking. Nothing else is approved.</source>
-<translation type="unfinished" />
+<translation>此后它可以直接使用 Engramory 的记忆工具，不再询问。其他任何东西都不会被预先批准。</translation>
 </message>
 <message>
 <source>It points to {target}, which is gone. Restore it, or archive the line.</source>
@@ -637,6 +801,10 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <message>
 <source>It points to {target}, which is not there. Write it, or archive the line.</source>
 <translation>指向的 {target} 不存在。请写出它，或归档这一行。</translation>
+</message>
+<message>
+<source>It was changed meanwhile, and is now at revision {number}.</source>
+<translation>它在此期间被改过，现在是第 {number} 版。</translation>
 </message>
 <message>
 <source>Its date, {value}, is not one certain day. Write it as 2026-03-05.</source>
@@ -676,7 +844,7 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 </message>
 <message>
 <source>Its wiring is incomplete, or for another place or other settings of the app. Repair it by connecting again.</source>
-<translation type="unfinished" />
+<translation>它的连接配置不完整，或对应应用的另一个位置或另一套设置。重新连接即可修复。</translation>
 </message>
 <message>
 <source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
@@ -703,6 +871,22 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <translation>把记忆规则写入 AGENTS.md 等文件中带标记的一段。它不提供守卫。</translation>
 </message>
 <message>
+<source>Kept in the keyring. Empty keeps a saved one.</source>
+<translation>保存在系统钥匙串里。留空则沿用已保存的。</translation>
+</message>
+<message>
+<source>Key</source>
+<translation>密钥</translation>
+</message>
+<message>
+<source>Key's variable</source>
+<translation>密钥变量</translation>
+</message>
+<message>
+<source>Kind</source>
+<translation>类别</translation>
+</message>
+<message>
 <source>Language</source>
 <translation>语言</translation>
 </message>
@@ -711,8 +895,20 @@ The note, its pointer and all its history are removed. This cannot be undone.</s
 <translation>最近一次调用 {time}</translation>
 </message>
 <message>
+<source>Last day</source>
+<translation>有效期至</translation>
+</message>
+<message>
 <source>Last denial {time}</source>
 <translation>最近一次拒绝 {time}</translation>
+</message>
+<message>
+<source>Learn from what I say</source>
+<translation>从我说的话里学习</translation>
+</message>
+<message>
+<source>Learned from what you said</source>
+<translation>从你的话里学到</translation>
 </message>
 <message>
 <source>Leave social mode</source>
@@ -725,6 +921,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>要退出社交模式吗？
 
 所有对话都会重新获得你的记忆，包括别人通过聊天桥接发起的对话。</translation>
+</message>
+<message>
+<source>Lesson</source>
+<translation>经验</translation>
 </message>
 <message>
 <source>Lines</source>
@@ -763,6 +963,26 @@ Every conversation gets your memory again, including those that other people rea
 <translation>记忆权限</translation>
 </message>
 <message>
+<source>Merged by Dream</source>
+<translation>由 Dream 合并</translation>
+</message>
+<message>
+<source>Merges made: {detail}.</source>
+<translation>完成了 {detail} 项合并。</translation>
+</message>
+<message>
+<source>Merges proposed: {detail}.</source>
+<translation>建议 {detail} 项合并。</translation>
+</message>
+<message>
+<source>Merging</source>
+<translation>合并</translation>
+</message>
+<message>
+<source>Model</source>
+<translation>模型</translation>
+</message>
+<message>
 <source>Modes</source>
 <translation>模式</translation>
 </message>
@@ -771,12 +991,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>经历</translation>
 </message>
 <message>
+<source>More for this record</source>
+<translation>这条记录的更多操作</translation>
+</message>
+<message>
 <source>More for this store</source>
 <translation>此记忆库的更多操作</translation>
 </message>
 <message>
 <source>Most bytes</source>
 <translation>最多字节数</translation>
+</message>
+<message>
+<source>Most calls a day</source>
+<translation>每天最多调用次数</translation>
 </message>
 <message>
 <source>Most lines</source>
@@ -807,8 +1035,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已移动</translation>
 </message>
 <message>
+<source>Name the model.</source>
+<translation>请填写模型名称。</translation>
+</message>
+<message>
 <source>Near the cap</source>
 <translation>接近上限</translation>
+</message>
+<message>
+<source>New conversations are not observed: the limit of {count} (maxSessions) is reached.</source>
+<translation>新对话不再被观察：已达 {count} 个的上限（maxSessions）。</translation>
 </message>
 <message>
 <source>No agent is guarded yet.</source>
@@ -839,6 +1075,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>还没有记忆库</translation>
 </message>
 <message>
+<source>No model</source>
+<translation>不用模型</translation>
+</message>
+<message>
+<source>No model is picked.</source>
+<translation>还没有选定模型。</translation>
+</message>
+<message>
 <source>No note matches.</source>
 <translation>没有匹配的笔记。</translation>
 </message>
@@ -859,6 +1103,18 @@ Every conversation gets your memory again, including those that other people rea
 <translation>没有程序能打开它：{cause}。</translation>
 </message>
 <message>
+<source>No record matches.</source>
+<translation>没有匹配的记录。</translation>
+</message>
+<message>
+<source>No records yet. They appear as you talk to your agents, or when you add one.</source>
+<translation>还没有记录。和智能体交谈时会自动出现，也可以手动添加。</translation>
+</message>
+<message>
+<source>No run yet.</source>
+<translation>还没有运行过。</translation>
+</message>
+<message>
 <source>No store has changed in 30 days</source>
 <translation>30 天内没有记忆库发生变化</translation>
 </message>
@@ -869,6 +1125,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No text is lost: it moves into notes or the archive. You can undo this afterwards.</source>
 <translation>文字不会丢失，只是移入笔记或归档。之后可以撤销。</translation>
+</message>
+<message>
+<source>None</source>
+<translation>无</translation>
 </message>
 <message>
 <source>Not a memory index</source>
@@ -931,12 +1191,36 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这个记忆库没有问题。</translation>
 </message>
 <message>
+<source>Nothing to merge.</source>
+<translation>没有可合并的。</translation>
+</message>
+<message>
+<source>Nothing to note.</source>
+<translation>没有可记的。</translation>
+</message>
+<message>
+<source>Nothing was changed. {reason}</source>
+<translation>没有做任何改动。{reason}</translation>
+</message>
+<message>
 <source>Notifications</source>
 <translation>通知</translation>
 </message>
 <message>
+<source>Observing</source>
+<translation>观察</translation>
+</message>
+<message>
+<source>Observing and merging</source>
+<translation>观察和合并</translation>
+</message>
+<message>
 <source>Offline: its drive or the folder around it is not there. Nothing counts as deleted.</source>
 <translation>已离线：所在的磁盘或上级文件夹不在。不会被当作删除。</translation>
+</message>
+<message>
+<source>Once you use it, this goes to {where}: after each turn, your own new messages (at most 4, of 2,000 characters each) with 4 recent records; and for merging, up to 64 records. Never your notes, your files, or what agents and guests say.</source>
+<translation>启用后会发送到{where}：每轮对话后你自己的新消息（最多 4 条，每条 2,000 字）和 4 条最近的记录；合并时最多 64 条记录。你的笔记、文件，以及智能体和访客说的话都不会发送。</translation>
 </message>
 <message>
 <source>Only I write here</source>
@@ -983,6 +1267,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>打开设置文件</translation>
 </message>
 <message>
+<source>Optional: a variable that holds the key instead</source>
+<translation>可选：改从这个环境变量读取密钥</translation>
+</message>
+<message>
 <source>Other agents get it too, in a project that has no store of its own.</source>
 <translation>在没有自己记忆库的项目中，其他智能体也能获得它。</translation>
 </message>
@@ -991,8 +1279,28 @@ Every conversation gets your memory again, including those that other people rea
 <translation>超出上限</translation>
 </message>
 <message>
+<source>Paused</source>
+<translation>已暂停</translation>
+</message>
+<message>
+<source>Paused until tomorrow: today's limit of {detail} calls is reached.</source>
+<translation>已暂停到明天：今天的 {detail} 次调用已用完。</translation>
+</message>
+<message>
+<source>Pick a model</source>
+<translation>选择模型</translation>
+</message>
+<message>
 <source>Pinned</source>
 <translation>已固定</translation>
+</message>
+<message>
+<source>Planned</source>
+<translation>已计划</translation>
+</message>
+<message>
+<source>Preference</source>
+<translation>偏好</translation>
 </message>
 <message>
 <source>Preview</source>
@@ -1011,12 +1319,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>问题：{problems} · 提示：{hints}</translation>
 </message>
 <message>
+<source>Procedure</source>
+<translation>步骤</translation>
+</message>
+<message>
 <source>Project</source>
 <translation>项目</translation>
 </message>
 <message>
+<source>Project fact</source>
+<translation>项目事实</translation>
+</message>
+<message>
 <source>Projects</source>
 <translation>项目</translation>
+</message>
+<message>
+<source>Provider</source>
+<translation>服务商</translation>
 </message>
 <message>
 <source>Quit</source>
@@ -1025,6 +1345,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Reader</source>
 <translation>只读</translation>
+</message>
+<message>
+<source>Reasoning</source>
+<translation>推理强度</translation>
 </message>
 <message>
 <source>Recent conversations</source>
@@ -1039,8 +1363,40 @@ Every conversation gets your memory again, including those that other people rea
 <translation>最近的笔记</translation>
 </message>
 <message>
+<source>Records</source>
+<translation>记录</translation>
+</message>
+<message>
+<source>Records changed while the model worked, so its answer was set aside.</source>
+<translation>模型工作期间记录有变化，它的回答未被采用。</translation>
+</message>
+<message>
+<source>Records learned: {detail}.</source>
+<translation>学到 {detail} 条记录。</translation>
+</message>
+<message>
+<source>Records stay, and nothing more is sent.</source>
+<translation>记录保留，之后不再发送任何内容。</translation>
+</message>
+<message>
 <source>Reference</source>
 <translation>参考</translation>
+</message>
+<message>
+<source>Reject</source>
+<translation>拒绝</translation>
+</message>
+<message>
+<source>Rejected</source>
+<translation>已拒绝</translation>
+</message>
+<message>
+<source>Remove</source>
+<translation>删除</translation>
+</message>
+<message>
+<source>Remove for good…</source>
+<translation>彻底删除…</translation>
 </message>
 <message>
 <source>Remove from the list (keeps the files)</source>
@@ -1055,6 +1411,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>从此列表移除 {path}</translation>
 </message>
 <message>
+<source>Remove “{title}” for good? This cannot be undone.</source>
+<translation>彻底删除“{title}”？此操作无法撤销。</translation>
+</message>
+<message>
 <source>Repair</source>
 <translation>修复</translation>
 </message>
@@ -1065,6 +1425,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Repair…</source>
 <translation>修复…</translation>
+</message>
+<message>
+<source>Replaced</source>
+<translation>已被取代</translation>
 </message>
 <message>
 <source>Restore the note</source>
@@ -1079,8 +1443,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>恢复…</translation>
 </message>
 <message>
+<source>Revoke</source>
+<translation>撤回</translation>
+</message>
+<message>
+<source>Revoked</source>
+<translation>已撤回</translation>
+</message>
+<message>
 <source>Rules file</source>
 <translation>规则文件</translation>
+</message>
+<message>
+<source>Runs</source>
+<translation>运行</translation>
+</message>
+<message>
+<source>Save</source>
+<translation>保存</translation>
 </message>
 <message>
 <source>Search</source>
@@ -1107,8 +1487,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>选择一条笔记，即可在这里阅读。</translation>
 </message>
 <message>
+<source>Select a record to read it.</source>
+<translation>选择一条记录来查看。</translation>
+</message>
+<message>
 <source>Self</source>
 <translation>我自己</translation>
+</message>
+<message>
+<source>Separated by commas</source>
+<translation>用逗号分隔</translation>
 </message>
 <message>
 <source>Settings</source>
@@ -1171,12 +1559,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>未能更改“登录时启动”：{cause}。</translation>
 </message>
 <message>
+<source>Status</source>
+<translation>状态</translation>
+</message>
+<message>
 <source>Stay social</source>
 <translation>保持社交</translation>
 </message>
 <message>
 <source>Stop hiding</source>
 <translation>取消隐藏</translation>
+</message>
+<message>
+<source>Stop using models</source>
+<translation>停用模型</translation>
 </message>
 <message>
 <source>Stores</source>
@@ -1195,8 +1591,60 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已失联：它的项目已被移动或删除，Claude Code 不会再加载它。</translation>
 </message>
 <message>
+<source>Such as {day}. Empty: never, or a week for an activity</source>
+<translation>例如 {day}。留空：永久有效；当前工作为一周</translation>
+</message>
+<message>
 <source>Switch it on</source>
 <translation>开启</translation>
+</message>
+<message>
+<source>Switches</source>
+<translation>开关</translation>
+</message>
+<message>
+<source>Tags</source>
+<translation>标签</translation>
+</message>
+<message>
+<source>Test</source>
+<translation>测试</translation>
+</message>
+<message>
+<source>Text</source>
+<translation>内容</translation>
+</message>
+<message>
+<source>That address did not answer as an OpenAI-compatible endpoint does.</source>
+<translation>这个地址的回应不像兼容 OpenAI 的接口。</translation>
+</message>
+<message>
+<source>That cannot be done to a record that is {status}.</source>
+<translation>状态为 {status} 的记录不能这样操作。</translation>
+</message>
+<message>
+<source>That plan is finished: it is {status}.</source>
+<translation>这个方案已经结束，状态为 {status}。</translation>
+</message>
+<message>
+<source>That record has expired.</source>
+<translation>这条记录已过期。</translation>
+</message>
+<message>
+<source>That record was removed.</source>
+<translation>这条记录已被删除。</translation>
+</message>
+<message>
+<source>The 64 newest records that this project sees are sent to the model, which proposes merges.</source>
+<translation>把这个项目可见的最新 64 条记录发给模型，由它提出合并建议。</translation>
+</message>
+<message>
+<source>The address must start with http:// or https://, and hold no password or query.</source>
+<translation>地址必须以 http:// 或 https:// 开头，且不能包含密码或查询参数。</translation>
+</message>
+<message>
+<source>The app is shutting down.</source>
+<translation>应用正在退出。</translation>
 </message>
 <message>
 <source>The best {count} matches</source>
@@ -1213,6 +1661,18 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The change was undone.</source>
 <translation>改动已撤销。</translation>
+</message>
+<message>
+<source>The connection broke off in mid-reply ({detail}).</source>
+<translation>回复到一半时连接中断（{detail}）。</translation>
+</message>
+<message>
+<source>The conversation's own model, else {model}</source>
+<translation>对话自己的模型，否则用 {model}</translation>
+</message>
+<message>
+<source>The conversation's own model, if it is on one of your providers</source>
+<translation>对话自己的模型（须属于你配置的服务商）</translation>
 </message>
 <message>
 <source>The folder {folder} cannot be read, so its notes are missing.</source>
@@ -1247,8 +1707,52 @@ Every conversation gets your memory again, including those that other people rea
 <translation>索引已压缩。</translation>
 </message>
 <message>
+<source>The latest calls to the model</source>
+<translation>最近对模型的调用</translation>
+</message>
+<message>
+<source>The model answers as it should.</source>
+<translation>模型回答正常。</translation>
+</message>
+<message>
+<source>The model could not be reached at {detail}.</source>
+<translation>连不上 {detail} 的模型。</translation>
+</message>
+<message>
+<source>The model did not answer within {detail} seconds.</source>
+<translation>模型在 {detail} 秒内没有回答。</translation>
+</message>
+<message>
+<source>The model is still working on that plan.</source>
+<translation>模型还在处理这个方案。</translation>
+</message>
+<message>
+<source>The model is working…</source>
+<translation>模型正在处理…</translation>
+</message>
+<message>
+<source>The model spent its tokens on reasoning before it answered. Lower its reasoning effort, or pick another.</source>
+<translation>模型还没回答就把 token 用在了推理上。请降低推理强度，或换一个模型。</translation>
+</message>
+<message>
+<source>The model's answer was cut off at the token limit.</source>
+<translation>模型的回答因达到 token 上限而被截断。</translation>
+</message>
+<message>
+<source>The model's answer was not the JSON that it was asked for. A larger model may do better.</source>
+<translation>模型没有按要求返回 JSON。换更大的模型可能会好些。</translation>
+</message>
+<message>
+<source>The model's own</source>
+<translation>模型默认</translation>
+</message>
+<message>
 <source>The note is forgotten for good.</source>
 <translation>这条笔记已彻底遗忘。</translation>
+</message>
+<message>
+<source>The note, its pointer and all its history are removed. This cannot be undone.</source>
+<translation>这条笔记、它的索引行和全部历史都会被删除，无法撤销。</translation>
 </message>
 <message>
 <source>The other side's</source>
@@ -1265,6 +1769,18 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The pointer to {file} is too long to fit above the cut. Shorten it first.</source>
 <translation>{file} 的索引行太长，截断线之前放不下。请先缩短。</translation>
+</message>
+<message>
+<source>The provider refused the key.</source>
+<translation>服务商拒绝了这个密钥。</translation>
+</message>
+<message>
+<source>The provider refused the request: {detail}</source>
+<translation>服务商拒绝了请求：{detail}</translation>
+</message>
+<message>
+<source>The provider's rate limit or quota is reached.</source>
+<translation>已达到服务商的频率限制或额度。</translation>
 </message>
 <message>
 <source>The side that you do not keep goes to the archive.</source>
@@ -1287,12 +1803,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>Claude Code 和 dsh 的记忆库会自动出现在这里。</translation>
 </message>
 <message>
+<source>The variable {detail} is not set for this app, so there is no key.</source>
+<translation>本应用的环境里没有变量 {detail}，因此没有密钥。</translation>
+</message>
+<message>
 <source>The whole store, as it was before this change</source>
 <translation>整个记忆库，回到这次改动之前</translation>
 </message>
 <message>
 <source>There is no host named {host}. Known: {known}.</source>
 <translation>没有名为 {host} 的宿主。可用的有：{known}。</translation>
+</message>
+<message>
+<source>There is no such plan.</source>
+<translation>没有这个方案。</translation>
+</message>
+<message>
+<source>There is no such record.</source>
+<translation>没有这条记录。</translation>
 </message>
 <message>
 <source>There is no {index} here, so agents load nothing from this store.</source>
@@ -1307,12 +1835,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这些宿主不会标明是谁在发言。没有勾选的宿主得不到记忆。</translation>
 </message>
 <message>
+<source>These records of Dream seem to say the same. Tick those to remove with it.</source>
+<translation>Dream 的这些记录似乎说的是同一件事。勾选要一并删除的。</translation>
+</message>
+<message>
 <source>These run the dsh-engramory plugin with settings of their own: {profiles}.</source>
 <translation>这些配置档运行着 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
 </message>
 <message>
 <source>This changes only what is shown, in {paths}.</source>
-<translation type="unfinished" />
+<translation>只会做如下改动，涉及 {paths}。</translation>
 </message>
 <message>
 <source>This computer's</source>
@@ -1355,8 +1887,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这个记忆库的历史里没有文件 {file}。</translation>
 </message>
 <message>
+<source>This system has no keyring that can be used. Put the key into an environment variable, start the app with it, and name that variable here (the setting apiKeyEnv).</source>
+<translation>这个系统没有可用的钥匙串。请把密钥放进环境变量，带着它启动应用，并在这里填写变量名（即设置 apiKeyEnv）。</translation>
+</message>
+<message>
 <source>Timed out: the drive of this store does not answer.</source>
 <translation>已超时：此记忆库所在的磁盘没有响应。</translation>
+</message>
+<message>
+<source>Title</source>
+<translation>标题</translation>
 </message>
 <message>
 <source>Unavailable</source>
@@ -1387,12 +1927,28 @@ Every conversation gets your memory again, including those that other people rea
 <translation>约定</translation>
 </message>
 <message>
+<source>Use in every project</source>
+<translation>用于所有项目</translation>
+</message>
+<message>
 <source>Use it anyway</source>
 <translation>仍然使用</translation>
 </message>
 <message>
+<source>Use it for</source>
+<translation>用于</translation>
+</message>
+<message>
+<source>Use this model</source>
+<translation>使用这个模型</translation>
+</message>
+<message>
 <source>User</source>
 <translation>用户</translation>
+</message>
+<message>
+<source>Vocabulary</source>
+<translation>用语</translation>
 </message>
 <message>
 <source>Warn above this many bytes</source>
@@ -1403,8 +1959,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>行数超过多少时提醒</translation>
 </message>
 <message>
+<source>What it replaced</source>
+<translation>它取代了</translation>
+</message>
+<message>
 <source>What was lost is back.</source>
 <translation>丢失的内容已找回。</translation>
+</message>
+<message>
+<source>When it does not hold, one case a line</source>
+<translation>不适用的情形，每行一条</translation>
 </message>
 <message>
 <source>When memory is lost, an index goes over its cap, or an agent stays unable to save.</source>
@@ -1423,8 +1987,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>只做这些步骤，索引仍然超过上限。</translation>
 </message>
 <message>
+<source>Would replace</source>
+<translation>将会取代</translation>
+</message>
+<message>
+<source>Write the last day as 2026-03-05.</source>
+<translation>有效期请写成 2026-03-05。</translation>
+</message>
+<message>
 <source>Writer</source>
 <translation>可写</translation>
+</message>
+<message>
+<source>Written by an agent</source>
+<translation>由智能体写下</translation>
+</message>
+<message>
+<source>Written by you</source>
+<translation>由你写下</translation>
 </message>
 <message>
 <source>You marked it: only you write here.</source>
@@ -1433,6 +2013,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>You typed in dsh's own window.</source>
 <translation>你是在 dsh 自己的窗口里输入的。</translation>
+</message>
+<message>
+<source>Your words</source>
+<translation>你的原话</translation>
+</message>
+<message>
+<source>Your words, preferences and current work, learned from what you say</source>
+<translation>从你说的话里学到的用语、偏好和当前工作</translation>
 </message>
 <message>
 <source>Yours</source>
@@ -1479,8 +2067,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>不含路径的文件名</translation>
 </message>
 <message>
-<source>a table, such as [history]</source>
-<translation>一个表，例如 [history]</translation>
+<source>a program on this computer</source>
+<translation>本机的一个程序</translation>
+</message>
+<message>
+<source>a table</source>
+<translation>一个表</translation>
+</message>
+<message>
+<source>a table with a provider and a model</source>
+<translation>一个含 provider 和 model 的表</translation>
+</message>
+<message>
+<source>an http or https address, with no password or query</source>
+<translation>不含密码和查询参数的 http 或 https 地址</translation>
 </message>
 <message>
 <source>d MMM yyyy</source>
@@ -1507,8 +2107,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>明天到期</translation>
 </message>
 <message>
+<source>expired on {day}</source>
+<translation>已于 {day} 过期</translation>
+</message>
+<message>
+<source>holds until {day}</source>
+<translation>有效期至 {day}</translation>
+</message>
+<message>
 <source>it has another MCP server named {name}, which must be renamed or removed first</source>
-<translation type="unfinished" />
+<translation>它已有另一个名为 {name} 的 MCP 服务器，需要先改名或移除</translation>
 </message>
 <message>
 <source>it is not saved as UTF-8</source>
@@ -1541,6 +2149,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>some text</source>
 <translation>文本</translation>
+</message>
+<message>
+<source>that address</source>
+<translation>该地址</translation>
+</message>
+<message>
+<source>the name of an environment variable</source>
+<translation>一个环境变量的名字</translation>
 </message>
 <message>
 <source>today</source>
@@ -1595,12 +2211,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{count} 条超出上限</translation>
 </message>
 <message>
+<source>{count} plans are waiting. Apply or cancel some.</source>
+<translation>有 {count} 个方案在等待。请应用或取消一些。</translation>
+</message>
+<message>
 <source>{count} stores watched</source>
 <translation>正在监视 {count} 个记忆库</translation>
 </message>
 <message>
 <source>{count} to fix</source>
 <translation>{count} 项待修</translation>
+</message>
+<message>
+<source>{count} today</source>
+<translation>今天 {count} 次</translation>
 </message>
 <message>
 <source>{file} is a link, which could lead anywhere on this computer.</source>
@@ -1661,6 +2285,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{index} is not UTF-8, so agents may misread it. Save it as UTF-8.</source>
 <translation>{index} 的编码不是 UTF-8，智能体可能读错。请另存为 UTF-8。</translation>
+</message>
+<message>
+<source>{key} is ignored: a key belongs in the keyring, or in a variable that apiKeyEnv names.</source>
+<translation>{key} 被忽略：密钥应放在钥匙串里，或放在 apiKeyEnv 指定的变量里。</translation>
 </message>
 <message>
 <source>{key} is ignored: it must stand above [{table}].</source>
@@ -1728,7 +2356,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>{path} was left as it is: {cause}.</source>
-<translation type="unfinished" />
+<translation>{path} 未作改动：{cause}。</translation>
 </message>
 <message>
 <source>{program} ended with status {status}</source>

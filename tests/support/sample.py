@@ -5,6 +5,7 @@ import os
 import time
 from datetime import date, timedelta
 
+from engramory_desktop.dream.outcomes import note_run
 from tests.support.sandbox import lines, note, write
 
 SHOP = {
@@ -54,6 +55,38 @@ def add_companion_notes(store, chinese=False):
         name = names[chinese]
         write(store / f"{name}.md", note(name, kind, str(date.today() + timedelta(days))))
         write(store / "MEMORY.md", f"- [{name}]({name}.md)\n" + (store / "MEMORY.md").read_text("utf-8"))
+
+
+def add_records(service, project, chinese=False):
+    rows = (
+        (
+            "preference",
+            "Short commit messages",
+            "Wants commit subjects under 50 characters.",
+            "提交说明要短",
+            "提交说明的标题不超过五十个字符。",
+        ),
+        (
+            "decision",
+            "Postgres for the ledger",
+            "The ledger moves to Postgres.",
+            "账本用 Postgres",
+            "账本迁移到 Postgres。",
+        ),
+        ("activity", "Checkout rewrite", "Is rewriting the checkout.", "结账流程重写", "正在重写结账流程。"),
+        ("vocabulary", "Heron", "Heron is the billing job.", "苍鹭", "苍鹭是计费任务。"),
+        ("vocabulary", "Heron", "Heron is the nightly job that sends invoices.", "苍鹭", "苍鹭是每晚发送发票的任务。"),
+    )
+    ledger, last = service.dreaming.ledger, None
+    for kind, *texts in rows:
+        title, content = texts[2:] if chinese else texts[:2]
+        evidence = [{"sessionId": "s", "seq": 1, "kind": "user", "excerpt": content.rstrip(".。")}]
+        fields = {"kind": kind, "source": "memory", "title": title, "content": content, "evidence": evidence}
+        if last and last["title"] == title:
+            fields["supersedes"] = [ledger.update(last["id"], {"status": "superseded"}, 1)["id"]]
+        last = ledger.create(str(project), fields | {"status": "candidate" if kind == "decision" else "active"})
+    note_run(service.dreaming.book, "observe", str(project), "reasoning")
+    note_run(service.dreaming.book, "observe", str(project), "learned", 2)
 
 
 def _dated(text):

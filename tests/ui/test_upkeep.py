@@ -3,7 +3,7 @@ import pytest
 from engramory_desktop.service import loss_watch
 from tests.support.losses import index, rich_store
 from tests.support.sandbox import lines, make_store, tree, write
-from tests.ui.looking import entries, groups, message_box, press, select, shown_dialog, texts
+from tests.ui.looking import entries, groups, press, select, shown_dialog, texts
 
 
 @pytest.fixture
@@ -105,7 +105,8 @@ def test_a_note_is_archived_brought_back_moved_and_forgotten(page, window, store
     qtbot.waitUntil(lambda: "is now in other" in texts(page))
     assert "(fact-1.md)" in (store.with_name("other") / "MEMORY.md").read_text()
     choose("fact-2", "Forget for good…").trigger()
+    qtbot.waitUntil(lambda: shown_dialog("ForgetDialog") is not None)
     assert (store / "fact-2.md").exists()
-    press(message_box(), "Forget for good")
+    press(shown_dialog("ForgetDialog"), "Forget for good")
     qtbot.waitUntil(lambda: "forgotten" in texts(page))
     assert (store / "MEMORY.md").read_bytes() == index([0, *range(3, 30)]).encode()

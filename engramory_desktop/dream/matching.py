@@ -1,0 +1,25 @@
+"""The records that say what a note says, for a user who wants it forgotten."""
+
+from engramory_desktop.dream.ledger import Ledger, Query
+from engramory_desktop.dream.records import Record
+from engramory_desktop.recall.terms import telling_terms
+
+MOST = 20
+_SHARE = 0.5
+_STEM = 5
+
+
+def records_like(ledger: Ledger, name: str, text: str) -> list[Record]:
+    """Of any project and status: half of a record's words are the note's, or it holds the note's whole name."""
+    named, noted, found = _words(name), _words(f"{name} {text}"), []
+    for record in ledger.find(Query(None, limit=-1)):
+        quotes = (one.get("excerpt", "") for one in record["evidence"])
+        parts = [words for part in (f"{record['title']} {record['content']}", *quotes) if (words := _words(part))]
+        share = max((len(words & noted) / len(words) for words in parts), default=0)
+        if share >= _SHARE or (named and any(named <= words for words in parts)):
+            found.append((share, record))
+    return [record for _, record in sorted(found, key=lambda one: -one[0])[:MOST]]
+
+
+def _words(text: str) -> set[str]:
+    return {term[:_STEM] for term in telling_terms(text)} - {"user"}

@@ -1,0 +1,65 @@
+"""Picking Dream's model. Nothing here calls one."""
+
+import re
+from typing import Literal, NamedTuple
+
+from engramory_desktop.dream import keys
+from engramory_desktop.messages import UserError, say
+from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url, as_variable
+from engramory_desktop.settings.file import SettingsFile
+
+Purpose = Literal["both", "observe", "dream"]
+
+
+class Preset(NamedTuple):
+    title: str
+    base_url: str
+    model: str = ""
+
+
+PRESETS = {
+    "deepseek": Preset("DeepSeek", "https://api.deepseek.com/v1", "deepseek-chat"),
+    "openai": Preset("OpenAI", "https://api.openai.com/v1", "gpt-4.1-mini"),
+    "ollama": Preset("Ollama", "http://127.0.0.1:11434/v1"),
+    "llamacpp": Preset("llama.cpp", "http://127.0.0.1:8080/v1", "default"),
+}
+
+
+def model_from(
+    settings: DreamSettings, address: str, variable: str, model: str, effort: str | None
+) -> tuple[Provider, Route]:
+    """From what the user typed. A provider that has this address already keeps its name."""
+    if (url := as_url(address)) is None:
+        raise UserError(say("The address must start with http:// or https://, and hold no password or query."))
+    if variable.strip() and not as_variable(variable.strip()):
+        raise UserError(say("Give the variable's name, such as DEEPSEEK_API_KEY, and not the key itself."))
+    if not model.strip():
+        raise UserError(say("Name the model."))
+    name = next((key for key, preset in PRESETS.items() if preset.base_url == url), "")
+    if not name or settings.provider(name):
+        name = re.sub(r"\W+", "-", url.partition("//")[2], flags=re.ASCII).strip("-")
+    known = (provider for provider in settings.providers if provider.base_url == url and "." not in provider.name)
+    provider = next(known, Provider(name, url))._replace(api_key_env=variable.strip() or None)
+    return provider, Route(provider.name, model.strip(), effort)
+
+
+def pick(file: SettingsFile, provider: Provider, route: Route, key: str, purpose: Purpose) -> None:
+    """An empty route is filled too, or it would fall back to a model that the user did not pick for it."""
+    if key:
+        keys.save_key(provider.base_url, key)
+    now, table = file.current().dream, f"providers.{provider.name}"
+    values: dict[str, object] = {f"{table}.baseUrl": provider.base_url, f"{table}.apiKeyEnv": provider.api_key_env}
+    for name, own in (("observe", now.observe_model), ("dream", now.dream_model)):
+        if purpose in ("both", name):
+            values[f"dream.{name}Model"] = route.spelt()
+        elif own is None:
+            values[f"dream.{name}Model"] = (now.default_model or route).spelt()
+    file.update(values)
+
+
+def unpick(file: SettingsFile) -> None:
+    """The providers go too, since a host could name a model on one."""
+    providers = file.current().dream.providers
+    file.update(dict.fromkeys(("dream.observeModel", "dream.dreamModel", "dream.defaultModel", "providers")))
+    for provider in providers:
+        keys.save_key(provider.base_url, None)
