@@ -158,15 +158,24 @@ def forget(
     store: StoreFolder,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A note of the store.")],
     yes: Annotated[bool, typer.Option("--yes", help="Confirm it: there is no way back.")] = False,
+    with_records: Annotated[bool, typer.Option("--records", help="Also Dream's records that say the same.")] = False,
 ) -> None:
     """Remove a note, its pointer and all its history, for good."""
     if not yes:
         raise typer.BadParameter("this cannot be undone, so it needs --yes.")
     service = open_service()
     place = service.place_named(store)
+    records = service.records_like(place, _in_store(place, file))
     for path in service.upkeep.forget(place, _in_store(place, file)):
         warn(f"{path} is a damaged database that could not be cleaned. Delete it, as it may hold the note's text.")
     print(printable(f"{file} is forgotten."))
+    if with_records:
+        service.remove_records(records)
+    for record in records:
+        what = (
+            "Removed too" if with_records else f"Dream may say the same (`engramory records remove {record['id'][:8]}`)"
+        )
+        print(printable(f"{what}: {record['title']}"))
 
 
 def _in_store(place: Place, file: str) -> str:
