@@ -73,7 +73,7 @@ class Daemon:
 
     def __enter__(self) -> "Daemon":
         # Python hands the interpreter over every 5 ms, which a guard call would wait for at each step during a scan.
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.0002)
         with contextlib.suppress(OSError):  # So that a settings file made by hand is seen at once.
             make_private_folder(self._service.folders.config)
         self._keep_listening()

@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 from engramory_desktop.db.history import Known
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.messages import Message, UserError
+from engramory_desktop.service.thrift import release_memory
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.service.workers import Workers
 from engramory_desktop.settings.schema import Settings
@@ -125,6 +126,7 @@ class Keeper:
     def _prune(self) -> None:
         with contextlib.suppress(UserError):
             self._history.prune()
+        release_memory()
         self._after(3600, "prune again", self._prune)
 
     def _survey(self) -> None:

@@ -23,7 +23,7 @@ from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.scan import Scanner
 
-RECONCILE_SECONDS = 4.0
+RECONCILE_SECONDS = 8.5  # A store that sends no event has to be right within ten.
 TIMEOUT_SECONDS = 5.0
 _SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
 TIMED_OUT = say("Timed out: the drive of this store does not answer.")
@@ -64,6 +64,7 @@ class Monitor:
         self._settings_watches = Watches(self._observer, self.wake, recursive=False)
         self._tracked: dict[str, _Tracked] = {}
         self._found: Found | None = None
+        self._followed: Found | None = None
         self._woken = threading.Event()
         self._due = 0.0
         self._stopped = False
@@ -104,7 +105,9 @@ class Monitor:
                 if tracked.dirty:
                     self._workers.submit(f"scan {path}", partial(self._refresh, tracked), first=bool(tracked.store))
             self._on_turn(self._survey())
-            self._woken.wait(max(self._due - time.monotonic(), 0))
+            # While a scan is under way, in time to show it as timed out.
+            patience = TIMEOUT_SECONDS if self._workers.is_busy() else RECONCILE_SECONDS
+            self._woken.wait(min(max(self._due - time.monotonic(), 0), patience + _SETTLE_SECONDS))
             time.sleep(_SETTLE_SECONDS)
 
     def _find_stores(self) -> None:
@@ -116,7 +119,9 @@ class Monitor:
             self.wake()
 
     def _follow(self, found: Found | None) -> None:
-        places = {place.path: place for place in found.places} if found else {}
+        if found is self._followed:
+            return
+        self._followed, places = found, {place.path: place for place in found.places} if found else {}
         for path in self._tracked.keys() - places.keys():
             gone = self._tracked.pop(path)
             gone.retired = True
@@ -141,8 +146,12 @@ class Monitor:
         was_dirty, tracked.dirty = tracked.dirty, False
         scanner = tracked.scanner
         # On a network drive another machine's changes send no event, but they do move these.
-        marks = stamp(scanner.place.real), stamp(scanner.place.index_path)
-        if not was_dirty and marks == tracked.marks and (tracked.watches.are_sound() or marks == (None, None)):
+        marks = stamp(scanner.place.real), stamp(f"{scanner.place.real}{os.sep}{scanner.place.index_name}")
+        if (
+            not was_dirty
+            and marks == tracked.marks
+            and (tracked.watches.are_sound({scanner.place.real: marks[0]}) or marks == (None, None))
+        ):
             return
         if scanner.place.usable and not scanner.folders:
             tracked.watches.cover([scanner.place.real])
@@ -150,7 +159,7 @@ class Monitor:
         self._on_scan(scanner.place)
         if tracked.watches.cover(scanner.folders):
             tracked.dirty = True
-        if store != tracked.store or tracked.dirty:
+        if (store is not tracked.store and store != tracked.store) or tracked.dirty:
             tracked.store = store
             self.wake()
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.search import Entry, Hit, SearchIndex
+from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.recall.queries import columns, queries
@@ -93,6 +94,7 @@ class Search:
 
 
 def _entry(place: Place, file: str, stamp: str) -> Entry:
+    give_way()
     try:
         text = as_text(read_head(os.path.join(place.real, file), SEARCHED_BYTES, follow=False)[0])
     except OSError:

@@ -3,12 +3,12 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from watchdog import events
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
-from engramory_desktop.files.paths import Identity, identity
+from engramory_desktop.files.paths import Identity, Stamp, identity
 
 # On Linux a recursive watch crawls the whole tree, so each folder that the scan read gets a watch of its own.
 RECURSIVE = sys.platform != "linux"
@@ -43,25 +43,28 @@ class Watches(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         self._on_change()
 
-    def are_sound(self) -> bool:
-        """False if a change could have gone unseen."""
-        return self._complete and not self._dead()
+    def are_sound(self, known: Mapping[str, Stamp | None]) -> bool:
+        """False if a change could have gone unseen. `known` holds stamps that were just taken."""
+        return self._complete and not self._dead(known)
 
     def cover(self, folders: Sequence[str]) -> bool:
         """Watch these folders and no others. Returns whether a watch is new, and so may have missed something."""
         needed = folders[:1] if self._recursive else folders
         wanted = needed[:MAX_FOLDERS]
-        for folder in {*self._dead(), *(self._armed.keys() - wanted)}:
+        for folder in {*self._dead({}), *(self._armed.keys() - wanted)}:
             # Scheduling a folder again does nothing until its dead watch is gone.
             self._release(self._armed.pop(folder)[1])
         added = [self._arm(folder) for folder in wanted if folder not in self._armed]
         self._complete = len(self._armed) == len(needed) > 0
         return any(added)
 
-    def _dead(self) -> list[str]:
+    def _dead(self, known: Mapping[str, Stamp | None]) -> list[str]:
         # Neither sign is enough: a renamed folder keeps its emitter, and a re-created one may get its old inode.
-        armed = self._armed.items()
-        return [folder for folder, (was, watch) in armed if identity(folder) != was or not self._is_alive(watch)]
+        return [
+            folder
+            for folder, (was, watch) in self._armed.items()
+            if (now[:2] if (now := known.get(folder)) else identity(folder)) != was or not self._is_alive(watch)
+        ]
 
     def _is_alive(self, watch: ObservedWatch) -> bool:
         emitter = self._observer._emitter_for_watch.get(watch)  # The public `emitters` would be a search per watch.

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
+from engramory_desktop.files.precedence import give_way
+
 T = TypeVar("T")
 _STUCK_SECONDS = 0.05
 log = logging.getLogger(__name__)
@@ -34,6 +36,9 @@ class Workers:
             if not self._supervised and key not in self._running:
                 self._supervised = True
                 threading.Thread(target=self._supervise, name="supervisor", daemon=True).start()
+
+    def is_busy(self) -> bool:
+        return bool(self._queue or self._running)
 
     def seconds_running(self, key: str) -> float:
         now = time.monotonic()
@@ -83,6 +88,7 @@ class Workers:
                     return
                 job = self._queue.pop(key)
                 self._running[key] = time.monotonic()
+            give_way()
             try:
                 job()
             except Exception:

@@ -1,12 +1,12 @@
 """`settings.toml`, read afresh whenever it changes. One that does not parse is never overwritten."""
 
 import contextlib
+import json
 import os
-import tomllib
 from collections.abc import Callable, Mapping
 
 from engramory_desktop.files.paths import Stamp, shorten, stamp
-from engramory_desktop.files.reading import MIB, read_whole
+from engramory_desktop.files.reading import MIB, read_json_object, read_whole
 from engramory_desktop.files.writing import line_ending, make_private_folder, replace_file, update_file
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.settings.folders import AppFolders
@@ -21,7 +21,7 @@ class SettingsFile:
     def __init__(self, folders: AppFolders) -> None:
         self.path = folders.settings
         self._folders = folders
-        self._last_good = os.path.join(folders.data, "last-good-settings.toml")
+        self._last_good = os.path.join(folders.data, "last-good-settings.json")
         self._loaded: tuple[Stamp | None, Settings] | None = None
 
     def current(self) -> Settings:
@@ -75,18 +75,26 @@ class SettingsFile:
         self.current()
 
     def _load(self) -> Settings:
+        """The last good text is kept with its values, which spares each hook call the slow TOML parser."""
+        kept = read_json_object(self._last_good)
+        last = kept.get("values") if isinstance(kept.get("values"), dict) else None
         try:
             data = _read(self.path)
-            settings = parse(_parse_toml(data))
+            if last is not None and kept.get("text") == data.decode("utf-8-sig"):
+                return parse(last)
+            raw = _parse_toml(data) if data else {}
+            settings = parse(raw)
         except _UNREADABLE as error:
-            settings = self._loaded[1] if self._loaded else Settings()
-            with contextlib.suppress(*_UNREADABLE):
-                settings = parse(_parse_toml(read_whole(self._last_good, MIB)))
+            settings = parse(last) if last is not None else self._loaded[1] if self._loaded else Settings()
             return settings._replace(complaints=(self._broken(error),))
-        with contextlib.suppress(OSError):
-            if _read(self._last_good) != data:
+        with contextlib.suppress(*_UNREADABLE):
+            if data or kept:
                 make_private_folder(self._folders.data)
-                replace_file(self._last_good, data)
+                # A date fits no setting. As a list it still fits none.
+                as_json = json.dumps(
+                    {"text": data.decode("utf-8-sig"), "values": raw}, default=lambda day: [[str(day)]]
+                )
+                replace_file(self._last_good, as_json.encode())
         return settings
 
     def _broken(self, error: Exception) -> Message:
@@ -105,6 +113,8 @@ def _read(path: str) -> bytes:
 
 
 def _parse_toml(data: bytes) -> dict[str, object]:
+    import tomllib
+
     text = data.decode("utf-8-sig")
     # With a final newline, an error on the last line is reported by its number and not as "end of document".
     return tomllib.loads(text + "\n")

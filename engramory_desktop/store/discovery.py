@@ -1,20 +1,24 @@
 """Finding every store, from the settings and the projects that hosts know. The disk is never crawled."""
 
+import math
 import os
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import Stamp, is_network, path_is_link, stamp
+from engramory_desktop.files.paths import Stamp, is_network, path_is_link, resolve, stamp
 from engramory_desktop.messages import Message, say
 from engramory_desktop.settings.folders import HostHomes
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store import claude_memory, places
 from engramory_desktop.store.claude_projects import Origin, origin_of, recorded_projects
-from engramory_desktop.store.listing import list_folder
+from engramory_desktop.store.listing import list_folder, settled_stamp
 from engramory_desktop.store.model import Kind, Place
+from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_git_root
 
 MAX_PROJECTS = 200
+_LOOK_SECONDS = 900  # A repository made above a project, for one, changes none of the folders that are checked.
 _ORDER: tuple[Kind, ...] = ("global", "pinned", "project", "claude-code", "folder")
 
 Probes = Mapping[str, Callable[[], list[Place]]]
@@ -31,11 +35,38 @@ def one_by_one(probes: Probes) -> Mapping[str, list[Place]]:
     return {key: probe() for key, probe in probes.items()}
 
 
+class _Look(NamedTuple):
+    """What a project held. Making or removing a store changes the folder around it, which one `stat` shows."""
+
+    settings: Settings
+    folders: tuple[str, ...]
+    stamps: list[str | None]
+    until: float
+    own: list[Place]
+    config: str | None
+
+    def holds(self, settings: Settings) -> bool:
+        is_current = settings is self.settings and time.monotonic() < self.until and "" not in self.stamps
+        return is_current and _settled_stamps(self.folders) == self.stamps
+
+
+def _settled_stamps(paths: Sequence[str]) -> list[str | None]:
+    stamps: list[str | None] = []
+    for path in paths:
+        try:
+            stamps.append(settled_stamp(os.stat(path), time.time()))
+        except (OSError, ValueError):
+            stamps.append(None)
+    return stamps
+
+
 class Finder:
     def __init__(self, homes: HostHomes, gather: Gather = one_by_one) -> None:
         self._homes = homes
         self._gather = gather
         self._origins: dict[str, tuple[Stamp | None, Origin]] = {}
+        self._places: tuple[Settings | None, tuple[Place, ...]] = None, ()
+        self._looks: dict[str, _Look] = {}
         self._last: dict[str, list[Place]] = {}
 
     def find(self, settings: Settings, projects: Sequence[str]) -> Found:
@@ -51,8 +82,8 @@ class Finder:
         if settings.index_path is None:
             named("global", places.global_path(settings, homes), "global", partial(self._global, settings))
             listed = list(dict.fromkeys([*settings.projects, *projects, *recorded_projects(homes)]))
-            known = {claude_memory.slug(project): project for project in listed}
             own = {entry.name: entry.path for entry in list_folder(os.path.join(homes.claude, "projects"))}
+            known = {_slug(project): project for project in listed if own}
             jobs = {path: partial(self._project, path, settings) for path in listed[:MAX_PROJECTS]}
             # Without a memory folder, a project of Claude Code's is only a place where a store might be.
             by_worth = sorted(own, key=lambda name: (not os.path.isdir(os.path.join(own[name], "memory")), name))
@@ -76,8 +107,10 @@ class Finder:
         for path in settings.stores:
             named(f"folder {path}", path, "folder", partial(self._folder, path, settings))
         fresh = self._gather(probes)
-        self._last = {key: fresh.get(key, last.get(key, [])) for key in probes}
-        return Found(_once_each((place for found in self._last.values() for place in found), settings), tuple(notices))
+        self._last, before = {key: fresh.get(key, last.get(key, [])) for key in probes}, self._last
+        if self._places[0] is not settings or self._last != before:
+            self._places = settings, _once_each((place for found in self._last.values() for place in found), settings)
+        return Found(self._places[1], tuple(notices))
 
     def _global(self, settings: Settings) -> list[Place]:
         place = places.global_place(settings, self._homes)
@@ -91,13 +124,27 @@ class Finder:
         return [places.folder_place(path, settings, self._homes)]
 
     def _project(self, project: str, settings: Settings) -> list[Place]:
-        if is_network(project) or path_is_link(project) or not os.path.isdir(project):
-            return []
-        own, config = places.project_place(project, settings), os.path.join(project, ".claude")
-        found = [own] if own else []
-        if config != self._homes.claude and os.path.isdir(config):
-            found += self._claude_folders(config, project, settings)
-        return found
+        look = self._looks.get(project)
+        if not (look and look.holds(settings)):
+            look = self._looks[project] = self._look_at(project, settings)
+        return look.own + (self._claude_folders(look.config, project, settings) if look.config else [])
+
+    def _look_at(self, project: str, settings: Settings) -> _Look:
+        if is_network(project):
+            return _Look(settings, (), [], math.inf, [], None)
+        chain = up_to_git_root(os.path.normpath(project))
+        folders = (*dict.fromkeys([*chain, main_checkout(chain[-1])]),)
+        stamps, config = _settled_stamps(folders), os.path.join(project, ".claude")
+        if path_is_link(project) or not os.path.isdir(project):
+            return _Look(settings, folders, stamps, time.monotonic() + _LOOK_SECONDS, [], None)
+        own = places.project_place(project, settings)
+        # What a link leads to can change while the folder that holds it does not.
+        has_link = any(
+            path_is_link(os.path.join(folder, name)) for folder in folders for name in (STORE_FOLDER, ".claude")
+        )
+        until = 0 if has_link else time.monotonic() + _LOOK_SECONDS
+        has_config = config != self._homes.claude and os.path.isdir(config)
+        return _Look(settings, folders, stamps, until, [own] if own else [], config if has_config else None)
 
     def _claude_folders(self, config: str, project: str | None, settings: Settings) -> list[Place]:
         """The agents' memories under a `.claude` folder, and the folder that its settings name."""
@@ -120,7 +167,8 @@ class Finder:
         memory = os.path.join(folder, "memory")
         if _is_used(memory):
             gone = not is_network(origin.path) and not (origin.certain and os.path.isdir(origin.path))
-            place = places.place_at(memory, "claude-code", settings, os.path.basename(origin.path) or origin.path)
+            name = os.path.basename(origin.path) or origin.path
+            place = places.place_at(memory, "claude-code", settings, name, _real(memory, stamp(memory)))
             found.append(place._replace(stranded=gone))
         return found
 
@@ -134,11 +182,19 @@ class Finder:
         return origin
 
 
+_slug = lru_cache(maxsize=4 * MAX_PROJECTS)(claude_memory.slug)
+
+
 def _news(folder: str, origin: Origin) -> Stamp | None:
     if origin.certain:
         return None
     stamps = (stamp(path) for path in (folder, os.path.dirname(origin.path)))
     return max((found for found in stamps if found), key=lambda found: found[3], default=None)
+
+
+@lru_cache(maxsize=2 * MAX_PROJECTS)
+def _real(path: str, _: Stamp | None) -> str:
+    return resolve(path)
 
 
 def _is_used(folder: str) -> bool:
@@ -156,5 +212,5 @@ def _once_each(found: Iterable[Place], settings: Settings) -> tuple[Place, ...]:
         if place.cap.loaded_by_claude and place.index_name == first.index_name:
             first = first._replace(cap=place.cap)
         is_hidden = first.hidden or not hidden.isdisjoint((os.path.normcase(place.path), key[0]))
-        by_folder[key] = first._replace(hidden=is_hidden)
+        by_folder[key] = first if is_hidden == first.hidden else first._replace(hidden=is_hidden)
     return tuple(by_folder.values())

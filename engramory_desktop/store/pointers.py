@@ -3,17 +3,19 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline, link
-from markdown_it.token import Token
-
 from engramory_desktop.files.paths import is_within
+from engramory_desktop.files.precedence import give_way
 from engramory_desktop.store.note_types import type_named
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
 
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\](?!\()")
 # CommonMark wants <…> around a name with spaces. Agents leave them out, and follow such links all the same.
@@ -57,7 +59,7 @@ def find_pointers(text: str) -> list[Pointer]:
     return pointers
 
 
-def _links(inline: Token) -> Iterator[tuple[int, str, bool]]:
+def _links(inline: "Token") -> Iterator[tuple[int, str, bool]]:
     below = position = 0
     for child in inline.children or ():
         if "position" not in child.meta:
@@ -73,11 +75,12 @@ def _links(inline: Token) -> Iterator[tuple[int, str, bool]]:
                 yield below, target, False
 
 
-def _pointer_rule(state: StateInline, silent: bool) -> bool:
+def _pointer_rule(link: Callable[["StateInline", bool], bool], state: "StateInline", silent: bool) -> bool:
     """The link rule, plus wikilinks, noting where each starts: inline tokens carry no position of their own."""
     start, first_new = state.pos, len(state.tokens)
     if state.src[start] != "[":
         return False
+    give_way()
     if not silent and (found := _WIKILINK.match(state.src, start, state.posMax)):
         state.push("wikilink", "", 0).content = found[1]
         state.pos = found.end()
@@ -93,8 +96,10 @@ def _pointer_rule(state: StateInline, silent: bool) -> bool:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt, rules_inline
+
     parser = MarkdownIt("commonmark").enable("table")
-    parser.inline.ruler.at("link", _pointer_rule)
+    parser.inline.ruler.at("link", partial(_pointer_rule, rules_inline.link))
     parser.parse("[a](b)")  # Its rule tables are built at first use, which two threads must not share.
     return parser

@@ -5,6 +5,7 @@ import posixpath
 import time
 
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
+from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.store.dates import field_date, stated_date
@@ -27,6 +28,7 @@ class Scanner:
         self.place = place
         self.folders: tuple[str, ...] = ()  # Those that the last scan read.
         self._notes: dict[str, tuple[Stamp, Note]] = {}
+        self._last: tuple[object, Store] | None = None
         self._pointers: tuple[bytes, list[Pointer]] = b"", []
 
     def scan(self) -> Store:
@@ -46,6 +48,10 @@ class Scanner:
         except OSError as error:
             return Store(place, problem=say("This folder cannot be read: {cause}.", cause=cause(error)))
         self.folders = listing.folders
+        sight = listed_as, listing[2:4], {file: stamp_of(info) for file, info in listing.files.items()}
+        if self._last and self._last[0] == sight:
+            return self._last[1]
+        started = time.time()
         gauge, pointers, problem = self._read_index()
         known, self._notes = self._notes, {}
         found = [
@@ -57,7 +63,10 @@ class Scanner:
         archive = tuple(note for note in found if is_archived(note.file))
         if listing.unreadable and problem is None:
             problem = say("The folder {folder} cannot be read, so its notes are missing.", folder=listing.unreadable[0])
-        return Store(place, listed_as, gauge, notes, archive, listing.truncated, problem)
+        store = Store(place, listed_as, gauge, notes, archive, listing.truncated, problem)
+        is_settled = all(abs(started - info.st_mtime) > SETTLED_SECONDS for info in listing.files.values())
+        self._last = (sight, store) if is_settled and place.index_name in listing.files else None
+        return store
 
     def _is_index(self, file: str, files: dict[str, os.stat_result]) -> bool:
         name = self.place.index_name
@@ -86,6 +95,7 @@ class Scanner:
         return index.gauge, self._pointers[1], problem
 
     def _note(self, file: str, info: os.stat_result, known: tuple[Stamp, Note] | None) -> Note:
+        give_way()
         now = stamp_of(info)
         note = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
         if abs(time.time() - info.st_mtime) > SETTLED_SECONDS:

@@ -199,11 +199,14 @@ def make_application() -> QApplication:
 def run(service: Service, hidden: bool) -> int:
     app = make_application()
     desktop = Desktop(app, service)
-    with _ending_on_signals(app.exit), desktop.daemon:
+    with _ending_on_signals(app.exit):
         desktop.tray.show()  # With no tray yet, it docks when one appears.
         if not hidden:
             desktop.show_window()
-        status = app.exec()
+        # Qt keeps other threads waiting while it first draws, and until the socket is there a hook decides by itself.
+        app.processEvents()
+        with desktop.daemon:
+            status = app.exec()
         desktop.close()
     return status
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter, QStandardItemModel
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.precedence import give_way
 from engramory_desktop.service.keeper import Kept
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import rows, theme
@@ -39,6 +40,7 @@ class StoreList(QListView):
         before, self.stores = self.stores, {store.place.path: store for store in stores}
         self._updating = True
         for item, store in zip(sync_children(self._items.invisibleRootItem(), list(self.stores)), stores, strict=True):
+            give_way()
             place = store.place
             if before.get(place.path) is not store or not item.text():
                 item.setText(store_name(place))

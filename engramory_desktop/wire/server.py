@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import BinaryIO
 
+from engramory_desktop.files import precedence
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.wire import jsonrpc
 from engramory_desktop.wire.client import HOOK_FRAME
@@ -64,6 +65,7 @@ class Server:
                     log.warning("Could not accept a client: %s", error)
                     time.sleep(1)
                 continue
+            precedence.go_first()
             with self._lock:
                 self._waiting -= 1
                 self._clients += 1
@@ -78,6 +80,7 @@ class Server:
                         _send(stream, jsonrpc.error_line(_BUSY))
             except OSError:  # The client went away.
                 pass
+            precedence.step_back()
             with self._lock:
                 self._clients -= 1
                 if self._waiting >= _SPARE_THREADS:
@@ -86,6 +89,7 @@ class Server:
 
     def _converse(self, reader: BinaryIO, stream: io.RawIOBase) -> None:
         while (start := reader.readline(_CHUNK)) and not self._closed:
+            precedence.go_first()
             if framed := _HOOK_HEADER.fullmatch(start):
                 # Hanging up without an answer makes the relay decide by itself, as it does for any large payload.
                 header_size, payload_size = int(framed[1]), int(framed[2])
@@ -98,6 +102,7 @@ class Server:
                 self._answer_long_line(start, reader, stream)
             elif start.strip():
                 _send(stream, jsonrpc.answer(start, self._methods))
+            precedence.step_back()
 
     def _answer_long_line(self, chunk: bytes, reader: BinaryIO, stream: io.RawIOBase) -> None:
         line, held, refusal = bytearray(chunk), 0, None

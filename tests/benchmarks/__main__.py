@@ -18,7 +18,8 @@ def main(*parts):
             for found in importlib.import_module(f"tests.benchmarks.{part}").measure(Sandbox(root)):
                 what, against, most, ours, base, unit = Row(*found)
                 missed |= bool(most and ours / base > most)
-                figures = f"{ours:.2f} / {base:.2f} {unit} | {ours / base:.2f}× | {f'{most}×' if most else ''}"
+                shares = f"{ours / base:.2%} | {most:.1%}" if unit == "s" else f"{ours / base:.2f}× | {most}×"
+                figures = f"{ours:.2f} / {base:.2f} {unit} | {shares}"
                 print(f"| {what} | {against} | {figures} |", flush=True)
     return int(missed)
 

@@ -7,9 +7,11 @@ import sys
 import time
 
 from engramory_desktop.service.facade import Service
+from tests.benchmarks.corpus import usual_home
 from tests.benchmarks.timing import medians
-from tests.support.sandbox import lines, make_store, note, write
+from tests.support.sandbox import lines, note, wait_for, write
 
+ALLOWED = b'{"decision": "allow"}}\n'
 ECHO_SERVER = """
 import asyncio, sys
 async def echo(reader, writer):
@@ -51,7 +53,12 @@ def disk_to_window(sandbox, store):
     app = make_application()
     desktop, taken = Desktop(app, Service(sandbox.env)), []
     with desktop.daemon:
-        page = desktop.show_window().store_page
+        window = desktop.show_window()
+        window.go_to_store(str(store))
+        page = window.store_page
+        while not desktop.daemon.snapshot.complete:
+            app.processEvents()
+        time.sleep(3)
         for number in range(41):
             name, start = f"changed-{number}", time.perf_counter()
             write(store / "0.md", note(name))
@@ -65,16 +72,19 @@ def disk_to_window(sandbox, store):
     return taken[1:]
 
 
+def index_write(store):
+    return {"file_path": str(store / "MEMORY.md"), "content": lines(140, "- [A note](a-note.md) and what it is about")}
+
+
+def guard_line(store):
+    params = {"host": "dsh", "cwd": str(store.parent), "tool": "write", "arguments": index_write(store)}
+    return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "guard.check", "params": params}).encode() + b"\n"
+
+
 def measure(sandbox):
-    (sandbox.project / ".git").mkdir()
-    store = make_store(sandbox.project / ".engramory-memory", [str(number) for number in range(120)])
-    arguments = {
-        "file_path": str(store / "MEMORY.md"),
-        "content": lines(140, "- [A note](a-note.md) and what it is about"),
-    }
-    payload = json.dumps({"cwd": str(sandbox.project), "tool_name": "Write", "tool_input": arguments}).encode()
-    params = {"host": "dsh", "cwd": str(sandbox.project), "tool": "write", "arguments": arguments}
-    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "guard.check", "params": params}).encode() + b"\n"
+    store = usual_home(sandbox)[0]
+    call = {"session_id": "s", "cwd": str(store.parent), "tool_name": "Write", "tool_input": index_write(store)}
+    payload, line = json.dumps(call).encode(), guard_line(store)
     hook_line = Service(sandbox.env).connections.installation().hook_line("claude-code")
     address, echo, hook = sandbox.socket, str(sandbox.root / "echo"), ["/bin/sh", "-c", hook_line]
 
@@ -84,12 +94,14 @@ def measure(sandbox):
 
     hooks = {"ours": lambda: spawn(hook), "empty": lambda: spawn([sys.executable, "-I", "-S", "-c", ""])}
     with sandbox.running(), echo_server(echo):
+        wait_for(lambda: len(Service(sandbox.env).search.index.stores()) == 200, 60)
+        time.sleep(1)
         yield "Hook call, app running", "empty `python -I -S`", 1.4, *medians(150, **hooks)
         trips = medians(
             3000,
-            ours=lambda: round_trip(address, line, b'{"decision": "allow"}}\n'),
+            ours=lambda: round_trip(address, line, ALLOWED),
             echo=lambda: round_trip(echo, line, line),
         )
-        yield "Guard round trip", "asyncio echo server", 3, *trips
-    yield "Hook call, app not running", "empty `python -I -S`", None, *medians(60, **hooks)
+        yield "Guard round trip, median", "asyncio echo server", 3, *trips
+    yield "Hook call, app not running", "the same", 4, *medians(60, **hooks)
     yield "Disk to window, slowest of 40", "250 ms", 1, max(disk_to_window(sandbox, store)), 250

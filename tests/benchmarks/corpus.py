@@ -35,6 +35,15 @@ def make_stores(root, stores, notes):
     return folders
 
 
+def usual_home(sandbox, notes=25):
+    """200 projects with a store each."""
+    folders = make_stores(sandbox.home / "src", 200, notes)
+    for folder in folders:
+        (folder.parent / ".git").mkdir()
+    sandbox.configure(projects=[folder.parent for folder in folders])
+    return folders
+
+
 def read_all(folders, then=len):
     for folder in folders:
         for parent, _, names in os.walk(folder):

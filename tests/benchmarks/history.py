@@ -1,5 +1,5 @@
 import hashlib
-import itertools
+import tempfile
 
 from engramory_desktop.service.facade import Service
 from tests.benchmarks.corpus import make_stores, read_all
@@ -8,16 +8,19 @@ from tests.benchmarks.timing import Row, medians
 
 def first_sight(sandbox, folders):
     """A job that records them all in a new database."""
-    homes, places = itertools.count(), [Service(sandbox.env).place_named(str(folder)) for folder in folders]
+    service = Service(sandbox.env)
+    places = [store.place for store in service.survey([*map(str, folders)]).stores]
 
     def record():
-        history = Service(
-            sandbox.env | {"ENGRAMORY_HOME": str(sandbox.root / f"app-{id(homes)}-{next(homes)}")}
-        ).history
+        history = fresh_service(sandbox).history
         for place in places:
             history.record(place)
 
     return record
+
+
+def fresh_service(sandbox):
+    return Service(sandbox.env | {"ENGRAMORY_HOME": tempfile.mkdtemp(dir=sandbox.root)})
 
 
 def measure(sandbox):

@@ -3,7 +3,7 @@ import random
 import subprocess
 
 from engramory_desktop.service.facade import Service
-from tests.benchmarks.corpus import make_stores, prose
+from tests.benchmarks.corpus import prose, usual_home
 from tests.benchmarks.timing import Row, medians
 
 
@@ -13,7 +13,7 @@ def words(count):
 
 
 def measure(sandbox):
-    sandbox.configure(projects=[folder.parent for folder in make_stores(sandbox.home / "src", 200, 25)])
+    usual_home(sandbox)
     service = Service(sandbox.env)
     places = service.catalog.find(service.command_settings()).places
     service.search.find_afresh("", places, 1)

@@ -1,0 +1,175 @@
+import keyring
+import pytest
+from keyring.backend import KeyringBackend
+from keyring.backends.fail import Keyring as NoKeyring
+
+from engramory_desktop.dream.ledger import Query
+from tests.support.dream_model import DreamModel, Raw, merging
+from tests.support.sample import add_records
+from tests.support.sandbox import note, tree, write
+from tests.ui.looking import entries, groups, message_box, press, select, shown_dialog, texts
+
+
+class Remembering(KeyringBackend):
+    priority = 1
+
+    def __init__(self):
+        self.keys = {}
+
+    def get_password(self, service, username):
+        return self.keys.get(username)
+
+    def set_password(self, service, username, password):
+        self.keys[username] = password
+
+    def delete_password(self, service, username):
+        del self.keys[username]
+
+
+@pytest.fixture(autouse=True)
+def ring(monkeypatch):
+    monkeypatch.setattr(keyring.core, "_keyring_backend", ring := Remembering())
+    return ring
+
+
+@pytest.fixture
+def model():
+    with DreamModel() as model:
+        yield model
+
+
+@pytest.fixture
+def page(window):
+    window.go_to("dream")
+    return window.dream_page
+
+
+@pytest.fixture
+def dialog(qtbot):
+    def dialog(kind):
+        qtbot.waitUntil(lambda: shown_dialog(kind) is not None)
+        return shown_dialog(kind)
+
+    return dialog
+
+
+def titles(page):
+    return [entry.title for entry in page.records.list.entries]
+
+
+def pick_row(page, qtbot, title):
+    qtbot.waitUntil(lambda: title in titles(page))
+    page.records.list.select_row(titles(page).index(title))
+    qtbot.waitUntil(lambda: texts(page.records.view).startswith(title))
+
+
+def test_picking_a_model_calls_nothing_fills_both_routes_and_keeps_the_key_out_of_files(
+    page, model, sandbox, service, ring, qtbot
+):
+    qtbot.waitUntil(lambda: "nothing leaves this computer" in texts(page))
+    press(page, "Pick a model")
+    assert "this goes to api.deepseek.com" in texts(page)
+    form = page.form
+    form.address.setText(model.url)
+    form.key.setText("our-made-up-key")
+    form.purpose.setCurrentIndex(1)
+    press(page, "Use this model")
+    qtbot.waitUntil(lambda: "Dream now uses this model." in texts(page) and page.dream_now.isEnabled())
+    dream = service.settings_file.current().dream
+    assert dream.observe_model == dream.dream_model != None  # noqa: E711
+    assert (model.requests, ring.keys, form.key.text()) == ([], {model.url: "our-made-up-key"}, "")
+    model.script = [Raw({"error": {"message": "our-made-up-key is wrong"}}, 401)]
+    for said in ("The provider refused the key.", "The model answers as it should."):
+        press(page, "Test")
+        qtbot.waitUntil(lambda: said in texts(page), timeout=60_000)  # noqa: B023
+    assert model.requests[0].headers["authorization"] == "Bearer our-made-up-key"
+    assert b"our-made-up-key" not in b"".join(tree(sandbox.app).values())
+    press(page, "Stop using models")
+    qtbot.waitUntil(lambda: "nothing leaves this computer" in texts(page) and not ring.keys)
+    assert sandbox.settings.read_text().strip() == ""
+
+
+def test_with_no_keyring_the_page_says_how_to_use_a_variable(page, qtbot, monkeypatch, sandbox):
+    monkeypatch.setattr(keyring.core, "_keyring_backend", NoKeyring())
+    press(page, "Model")
+    qtbot.waitUntil(lambda: "apiKeyEnv" in texts(page) and not page.form.key.isVisible())
+    page.form.variable.setText("sk-pasted-by-mistake")
+    press(page, "Use this model")
+    qtbot.waitUntil(lambda: "not the key itself" in texts(page))
+    assert not sandbox.settings.exists()
+
+
+def test_a_record_is_added_edited_revoked_and_removed(page, qtbot, dialog, sandbox):
+    press(page, "Add…")
+    form = dialog("RecordDialog")
+    press(form, "Save")
+    qtbot.waitUntil(lambda: "needs a title" in texts(form))
+    form.title.setText("<b>Heron</b>")
+    form.content.setPlainText("The billing job.")
+    press(form, "Save")
+    pick_row(page, qtbot, "<b>Heron</b>")
+    press(page, "Edit…")
+    dialog("RecordDialog").content.setPlainText("The zebra job.")
+    press(dialog("RecordDialog"), "Save")
+    qtbot.waitUntil(lambda: "The zebra job." in texts(page))
+    press(page, "Revoke")
+    qtbot.waitUntil(lambda: titles(page) == [])
+    page.records.status.setCurrentIndex(1)
+    pick_row(page, qtbot, "<b>Heron</b>")
+    entries(page.records.view.menu)["Remove for good…"].trigger()
+    press(message_box(), "Remove")
+    qtbot.waitUntil(lambda: titles(page) == [] and b"zebra" not in b"".join(tree(sandbox.app).values()))
+
+
+def test_records_show_their_quotes_and_can_be_narrowed_accepted_and_promoted(page, service, sandbox, qtbot):
+    add_records(service, sandbox.project)
+    pick_row(page, qtbot, "Heron")
+    assert (
+        "“Heron is the nightly job that sends invoices”\nWhat it replaced\nHeron: Heron is the billing job."
+        in texts(page)
+    )
+    page.records.search.setText("POSTGRES")
+    qtbot.waitUntil(lambda: len(titles(page)) == 1)
+    pick_row(page, qtbot, "Postgres for the ledger")
+    press(page, "Accept")
+    qtbot.waitUntil(lambda: "Decision · Active · shop" in texts(page))
+    entries(page.records.view.menu)["Use in every project"].trigger()
+    qtbot.waitUntil(lambda: "Decision · Active · Global" in texts(page))
+    press(page, "Runs")
+    assert "spent its tokens on reasoning" in texts(page)
+
+
+@pytest.mark.parametrize("ending", ["Apply", "Cancel"])
+def test_dream_now_shows_its_plan_first(page, service, sandbox, model, qtbot, dialog, ending):
+    sandbox.configure(**model.settings())
+    evidence = [{"sessionId": "s", "seq": 1, "kind": "user"}]
+    fields = ({"kind": "decision", "title": title, "content": "Tabs.", "evidence": evidence} for title in "ab")
+    model.script = [merging(*(service.dreaming.ledger.create(str(sandbox.project), one) for one in fields))]
+    qtbot.waitUntil(lambda: len(titles(page)) == 2 and page.dream_now.isEnabled())
+    press(page, "Dream now…")
+    plan = dialog("DreamDialog")
+    assert model.requests == []
+    press(plan, "Ask the model")
+    qtbot.waitUntil(plan.go.isEnabled, timeout=60_000)
+    assert (plan.changes.toPlainText(), len(titles(page))) == ("- a: Tabs.\n- b: Tabs.\n+ Merged: Both.", 2)
+    press(plan, ending)
+    qtbot.waitUntil(
+        lambda: service.dreaming.plans.listed(None)[0]["status"] == {"Apply": "applied", "Cancel": "cancelled"}[ending]
+    )
+    qtbot.waitUntil(lambda: titles(page) == (["Merged"] if ending == "Apply" else ["b", "a"]))
+
+
+def test_forgetting_a_note_offers_the_records_that_say_the_same(window, store, service, sandbox, qtbot, dialog):
+    add_records(service, sandbox.project)
+    write(store / "heron.md", note("heron", body="It sends invoices."))
+    qtbot.waitUntil(lambda: "heron" in groups(window)["User"])
+    select(window, "heron")
+    entries(window.store_page.notes_tab.menu)["Forget for good…"].trigger()
+    asking = dialog("ForgetDialog")
+    assert [box.text()[:6] for box in asking.boxes] == ["Heron:"] * 2
+    for box in asking.boxes:
+        box.click()
+    press(asking, "Forget for good")
+    qtbot.waitUntil(lambda: "forgotten" in texts(window))
+    assert len(service.dreaming.ledger.find(Query(None))) == 3
+    assert b"invoices" not in b"".join(tree(sandbox.app).values())
