@@ -1,8 +1,9 @@
 """One question to a model on an OpenAI-compatible endpoint. This is the only place where the app uses the network."""
 
 import asyncio
+import importlib
 import json
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -13,6 +14,8 @@ from engramory_desktop.settings.dream import Provider, Route
 
 LONGEST_REPLY = MIB
 _LOOK_SECONDS = 0.1
+# By the last, the client knows that it must not read the whole reply itself.
+_SENT_HEADERS = {"host", "accept", "content-length", "content-type", "user-agent", "x-stainless-raw-response"}
 
 
 class Question(NamedTuple):
@@ -37,6 +40,9 @@ def ask(provider: Provider, route: Route, key: str | None, question: Question, i
         raise ModelError("no-variable", provider.api_key_env)
     if key and not (key.isascii() and key.isprintable()):  # The HTTP library would quote it in its complaint.
         raise ModelError("key")
+    importlib.import_module("openai")  # That can take seconds, which are not the model's.
+    if is_cancelled():  # Meanwhile, or while the keyring asked for its password.
+        raise ModelError("cancelled")
 
     async def patiently() -> bytes:
         request = asyncio.ensure_future(_request(provider, route, key, question))
@@ -54,41 +60,70 @@ def ask(provider: Provider, route: Route, key: str | None, question: Question, i
 async def _request(provider: Provider, route: Route, key: str | None, question: Question) -> bytes:
     import openai
 
+    async def before(request: Any) -> None:
+        """The client adds what the environment holds for OpenAI, whatever the endpoint."""
+        for name in {*request.headers} - _SENT_HEADERS:
+            del request.headers[name]
+        request.headers.update({"authorization": f"Bearer {key}"} if key else {})
+
+    async def after(response: Any) -> None:
+        """The client would read an error's body to its end, and there may be none."""
+        if not response.is_success:
+            if outcome := {401: "key", 403: "key", 429: "rate"}.get(response.status_code):
+                raise ModelError(outcome)
+            said = _complaint(await _whole(response.aiter_bytes())).replace(key or "\0", "…")
+            raise ModelError("refused", " ".join(f"{response.status_code} {said}".split())[:200])
+
     # OpenAI's newer models refuse the older name, and other servers ignore the newer one.
     limit = "max_completion_tokens" if provider.base_url.startswith("https://api.openai.com/") else "max_tokens"
     more = {limit: question.tokens} | ({"reasoning_effort": route.effort} if route.effort else {})
     try:
         # A proxy or a redirect would take the user's words somewhere that they did not choose.
-        http = openai.DefaultAsyncHttpxClient(trust_env=not is_local(provider.base_url), follow_redirects=False)
-        # Given no key, the client would send OPENAI_API_KEY to this endpoint.
-        async with openai.AsyncOpenAI(
-            api_key=key or "none", base_url=provider.base_url, max_retries=0, timeout=None, http_client=http
-        ) as client:
-            client.organization = client.project = None
-            async with client.chat.completions.with_streaming_response.create(
+        http = openai.DefaultAsyncHttpxClient(
+            trust_env=not is_local(provider.base_url),
+            follow_redirects=False,
+            event_hooks={"request": [before], "response": [after]},
+        )
+        async with (
+            openai.AsyncOpenAI(
+                api_key="none", base_url=provider.base_url, max_retries=0, timeout=None, http_client=http
+            ) as client,
+            client.chat.completions.with_streaming_response.create(
                 model=route.model,
                 messages=[
                     {"role": "system", "content": question.instructions},
                     {"role": "user", "content": question.data},
                 ],
                 extra_body=more,
-            ) as response:
-                body = bytearray()
-                async for chunk in response.iter_bytes():
-                    if len(body := body + chunk) > LONGEST_REPLY:
-                        raise ModelError("not-a-model")
-                return bytes(body)
-    except openai.APIStatusError as error:
-        said = error.body.get("message") if isinstance(error.body, dict) else None
-        detail = f"{error.status_code} {said if isinstance(said, str) else ''}".replace(key or "\0", "…")[:200].strip()
-        outcome = {401: "key", 403: "key", 429: "rate"}.get(error.status_code)
-        raise (ModelError(outcome) if outcome else ModelError("refused", detail)) from None
+            ) as response,
+        ):
+            return await _whole(response.iter_bytes())
     except ModelError:
         raise
-    except openai.APIConnectionError:
-        raise ModelError("down", provider.base_url) from None
+    except openai.APIConnectionError as error:
+        own = error.__cause__
+        raise (own if isinstance(own, ModelError) else ModelError("down", provider.base_url)) from None
     except Exception as error:  # The transport's own, once the reply has begun; or an address that cannot be used.
         raise ModelError("broken", type(error).__name__) from None
+
+
+async def _whole(chunks: AsyncIterator[bytes]) -> bytes:
+    body = bytearray()
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > LONGEST_REPLY:
+            raise ModelError("not-a-model")
+    return bytes(body)
+
+
+def _complaint(body: bytes) -> str:
+    try:
+        said = json.loads(body)
+        said = said.get("error", said)
+        said = said.get("message") if isinstance(said, dict) else said
+    except (ValueError, AttributeError, RecursionError):
+        return ""
+    return said.encode(errors="replace").decode() if isinstance(said, str) else ""
 
 
 def _answer(body: bytes) -> str:

@@ -64,7 +64,9 @@ def as_route(value: object) -> Route | None:
 def as_url(value: object) -> str | None:
     """With no password and no query, where a key would end up in this file."""
     found = (
-        re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", value.strip(), re.IGNORECASE) if isinstance(value, str) else None
+        re.fullmatch(r"https?://[^\s/?#@]+(?:/[^\s?#]*)?", value.strip(), re.IGNORECASE)
+        if isinstance(value, str)
+        else None
     )
     return found[0].rstrip("/") if found else None
 
@@ -106,7 +108,8 @@ def parse_dream(raw: Mapping[str, object], complaints: list[Message]) -> DreamSe
             elif key in kinds and not (
                 kinds[key] is _ROUTE and not any(value.values() if isinstance(value, dict) else [value])
             ):
-                complaints.append(complaint(f"{name}.{key}", "…" if kinds is _PROVIDER else value, kinds[key]))
+                may_hold_key = kinds is _PROVIDER or kinds[key] is _ROUTE
+                complaints.append(complaint(f"{name}.{key}", "…" if may_hold_key else value, kinds[key]))
             elif kinds is _PROVIDER and key.lower().replace("_", "") == "apikey":
                 complaints.append(
                     say(
