@@ -129,7 +129,7 @@ def put(db: sqlite3.Connection, record: Record) -> Record:
         labels = (context.get(name) for name in ("key", "subject", "domain"))
         parts = (part for part in (*listed, *record["exceptions"], *labels) if part not in _BOILERPLATE)
         db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (n, indexed("\n".join(parts))))
-    _count_change(db, record)
+    count_change(db, record)
     return record
 
 
@@ -143,7 +143,7 @@ def erase(db: sqlite3.Connection, record: Record) -> None:
     ).fetchall():
         db.execute("UPDATE plans SET json = ? WHERE n = ?", (json.dumps(_without(json.loads(text), record)), plan_n))
     db.execute("INSERT INTO tombstones VALUES (?, ?, ?)", (record["id"], now_ms(), record["revision"]))
-    _count_change(db, record)
+    count_change(db, record)
 
 
 def _without(plan: dict[str, Any], record: Record) -> dict[str, Any]:
@@ -158,7 +158,7 @@ def _without(plan: dict[str, Any], record: Record) -> dict[str, Any]:
 _BOILERPLATE = (None, "user", "general", "context-schema:1")
 
 
-def _count_change(db: sqlite3.Connection, record: Record) -> None:
+def count_change(db: sqlite3.Connection, record: Record) -> None:
     if record["kind"] != "lesson":
         counted = (
             "INSERT INTO projects (project, changes) VALUES (?, 1) ON CONFLICT DO UPDATE SET changes = changes + 1"

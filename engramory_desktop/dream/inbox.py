@@ -56,6 +56,9 @@ class Inbox:
         """The sessions in which a turn has ended since their last observation."""
         return [unblob(key) for (key,) in self._book.rows("SELECT DISTINCT session FROM messages WHERE ripe")]
 
+    def sessions(self) -> list[str]:
+        return [unblob(key) for (key,) in self._book.rows("SELECT DISTINCT session FROM messages")]
+
     def waiting(self, session: str) -> list[Said]:
         """Oldest first, of turns that have ended."""
         query = "SELECT seq, text FROM messages WHERE session = ? AND ripe ORDER BY seq"

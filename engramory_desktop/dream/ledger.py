@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from engramory_desktop.db.database import blob
-from engramory_desktop.dream.book import VISIBLE, Book, ensure_room, erase, marks, put
-from engramory_desktop.dream.records import ACTIVITY_MS, Record, is_expired, now_ms, scope_for
+from engramory_desktop.dream.book import VISIBLE, Book, count_change, ensure_room, erase, marks, put
+from engramory_desktop.dream.records import ACTIVITY_MS, Record, is_expired, now_ms, project_of, scope_for
 from engramory_desktop.messages import Refusal, say
 
 Move = Literal["accept", "reject", "revoke", "promote"]
@@ -76,6 +76,8 @@ class Ledger:
                 supersede(
                     db, [one for other in record.get("supersedes", ()) for one in self.book.select("id = ?", other)]
                 )
+            if move == "promote" and project_of(record):  # The project that loses it has changed too.
+                count_change(db, record)
             return revise(db, record, patch | ({"scope": scope_for("")} if move == "promote" else {}))
 
     def remove(self, record_id: str, revision: int, project: str | None = None) -> None:

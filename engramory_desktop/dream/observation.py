@@ -60,7 +60,7 @@ _DOUBT = re.compile(
     r"|吗|尚未|还没|没有|如果|计划|未能|未完|没做|没完|是否|假如|要是|将会|将要|打算|快要|差不多",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"[.!?。！？\n]+")
+_SENTENCE_END = re.compile(r"(?:[!?。！？\n]|\.(?![0-9A-Za-z]))+")  # Not the dot in v1.2 or app.py.
 _DEFAULTS = {"subject": "user", "domain": "general"}
 
 
@@ -145,9 +145,11 @@ def _is_verbatim(cited: Any, messages: dict[int, str]) -> bool:
 def _says_done(cited: list[dict[str, Any]], messages: dict[int, str]) -> bool:
     """Doubt is looked for in the whole sentence, since a quote can leave out the "if" or the question mark."""
     for one in cited:
-        before, quote, after = messages[one["seq"]].partition(one["quote"])
-        end = None if _SENTENCE_END.match(quote[-1]) else _SENTENCE_END.search(after + "\n")
-        if _DOUBT.search(_SENTENCE_END.split(before)[-1] + quote + after[: end.end() if end else 0]):
+        text = messages[one["seq"]]
+        first = text.index(one["quote"])
+        ends = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
+        start, stop = max(at for at in ends if at <= first), min(at for at in ends if at >= first + len(one["quote"]))
+        if _DOUBT.search(text[start:stop]):
             return False
     return any(_DONE.search(one["quote"]) for one in cited)
 

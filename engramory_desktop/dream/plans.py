@@ -92,7 +92,7 @@ class Plans:
                 return self._apply(db, plan)
         except Refusal as refusal:
             if is_open and refusal.code != "SAVE_FAILED":
-                self.end(plan_id, "failed" if refusal.code == "CAPACITY" else "stale", str(refusal))
+                self.end(plan_id, "failed" if refusal.code in ("CAPACITY", "FAILED") else "stale", str(refusal))
             raise
 
     def _apply(self, db: sqlite3.Connection, plan: Plan) -> Plan:

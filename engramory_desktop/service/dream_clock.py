@@ -59,8 +59,7 @@ class DreamClock:
         if settings != self._seen or time.monotonic() - self._retried > _RETRY_SECONDS:
             self._seen, self._retried, self._projects = settings, time.monotonic(), {}
             dreaming.controls.follow()
-            if not (settings.dream_idle_enabled and settings.providers):
-                dreaming.inbox.drop()
+            dreaming.listening.sweep()
             for session_id in dreaming.inbox.ripe():  # From while the app was closed, or Dream was paused.
                 self._observe_soon(session_id)
         if settings.dream_idle_enabled and settings.providers:
@@ -69,13 +68,12 @@ class DreamClock:
     def _dream_where_idle(self) -> None:
         listening, due = self._dreaming.listening, self._due()
         since, heard = time.time() - self._dreaming.controls.settings.idle_ms / 1000, listening.heard.copy()
-        self._projects = {key: project for key, project in self._projects.items() if key in heard}
+        self._projects = {key: project for key, project in self._projects.copy().items() if key in heard}
         for session_id in (key for key, one in heard.items() if due and one.active <= since):
-            if session_id not in self._projects:
-                self._projects[session_id] = project_id(
-                    session.cwd if (session := listening.session(session_id)) else None
-                )
-            if self._projects[session_id] in due:
+            if (project := self._projects.get(session_id)) is None:
+                session = listening.session(session_id)
+                project = self._projects[session_id] = project_id(session.cwd if session else None)
+            if project in due:
                 self._submit(f"session {session_id}", partial(self._in_turn, session_id, self._dream))
 
     def _due(self) -> set[str]:
@@ -86,6 +84,8 @@ class DreamClock:
     def _dream(self, session_id: str) -> None:
         dreaming, settings = self._dreaming, self._dreaming.controls.settings
         session = dreaming.listening.session(session_id)
+        if any(dreaming.plans.get(plan_id)["sessionId"] == session_id for plan_id in dreaming.plans.running()):
+            return
         project = dreaming.project_to_learn(session)
         has_model = session and settings.resolve(settings.dream_model, session.model)
         if has_model and project in self._due() and not dreaming.controls.is_paused():

@@ -37,13 +37,13 @@ class Controls:
         with self._book.writing() as db:
             before = self._book.state("settings") or _FIRST
             state = _next(before, self.settings.spelt())
+            at_revision(state, revision)
             now = {**state["values"], "revision": state["revision"]}
             for key, value in wanted.items():
                 if key in _SWITCHES:
                     FLAG(value, key)
                 elif key not in now or now[key] != value:
                     raise Refusal("INVALID", f"Only {' and '.join(_SWITCHES)} can be changed here.")
-            at_revision(state, revision)
             self._file.update({f"dream.{key}": wanted[key] for key in _SWITCHES if key in wanted})
             set_state(db, "settings", _next(state, self.settings.spelt()) | {"revision": revision + 1})
         return self.spelt()

@@ -1,5 +1,6 @@
 """The socket's methods for Dream. The project always comes from the session, never from a parameter."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -32,6 +33,13 @@ _CREATED = ("title", "content", "kind", "tags", "exceptions", "evidence", "expir
 def dream_methods(desk: Desk, dreaming: Dreaming) -> dict[str, Method]:
     ledger, plans, controls = dreaming.ledger, dreaming.plans, dreaming.controls
 
+    def admitted(params: Params, *, writes: bool) -> Session:
+        unknown = Session(params["sessionId"], str(params.get("host", "")).lower(), None)
+        session = dreaming.listening.session(unknown.id) or unknown
+        if refusal := desk.refusal(Caller(session.host, None, {}, session.id), writes=writes):
+            raise refusal
+        return session
+
     def method(
         handler: Handler, needed: Mapping[str, Check], optional: Mapping[str, Check], *, writes: bool = True
     ) -> Method:
@@ -40,9 +48,7 @@ def dream_methods(desk: Desk, dreaming: Dreaming) -> dict[str, Method]:
         def call(params: Params) -> object:
             params = {key: value for key, value in params.items() if value is not None or key == "expiresAt"}
             check(params, "The request")
-            session = dreaming.listening.session(params["sessionId"]) or Session(params["sessionId"], "", None)
-            if refusal := desk.refusal(Caller(session.host, None, {}, session.id), writes=writes):
-                raise refusal
+            session = admitted(params, writes=writes)
             return handler(params, project_id(session.cwd), session)
 
         return call
@@ -73,6 +79,9 @@ def dream_methods(desk: Desk, dreaming: Dreaming) -> dict[str, Method]:
         )
         if not isinstance(params["settings"], dict):
             raise Refusal("INVALID", "settings must be an object.")
+        if params.get("sessionId") is not None:
+            text(256)(params["sessionId"], "sessionId")
+            admitted(params, writes=True)
         return controls.switch(params["settings"], params["expectedRevision"])
 
     def find(params: Params, project: str, _: Session) -> object:
@@ -94,6 +103,8 @@ def dream_methods(desk: Desk, dreaming: Dreaming) -> dict[str, Method]:
 
     def remove(params: Params, project: str, _: Session) -> object:
         ledger.remove(params["id"], params["expectedRevision"], project)
+        with contextlib.suppress(Refusal):  # The record is gone either way, and `storageFailed` tells of this.
+            dreaming.book.purge()
         return {"id": params["id"]}
 
     def on_target(act: Callable[[str, int, str], object]) -> Method:

@@ -94,7 +94,12 @@ class Dreaming:
         try:
             plan, outcome = self._propose(project, session)
             if plan["status"] == "preview":
-                plan = self.plans.apply(plan["id"], plan["revision"])
+                try:
+                    plan = self.plans.apply(plan["id"], plan["revision"])
+                except Refusal as refusal:
+                    if refusal.code != "SAVE_FAILED":
+                        note_run(self.book, "dream", project, "failed", refusal)
+                    raise
                 outcome = ("merged", outcome[1]) if plan["proposals"] else outcome
             note_run(self.book, "dream", project, *outcome)
             return plan
@@ -127,6 +132,7 @@ class Dreaming:
                 return self.plans.end(plan["id"], "cancelled"), ("cancelled", "")
             plan = self.plans.end(plan["id"], "failed", str(error))
             if error.outcome in ("no-model", "limit"):
+                note_run(self.book, "dream", project, error.outcome, error.detail)
                 raise Refusal("AI_UNAVAILABLE", describe(error.outcome, error.detail)) from None
             return plan, (error.outcome, error.detail)
         plan = self.plans.propose(plan["id"], given or [])

@@ -62,13 +62,20 @@ class Listening:
                 return
             number, dream = before.seq + 1 if seq is None else seq, settings.dream
             self.note(session.id, words[:LONGEST_MESSAGE], number)
-            if (
-                words
-                and dream.dream_idle_enabled
-                and dream.resolve(dream.observe_model, session.model)
-                and project_id(session.cwd)
-            ):
+            if not self._is_observed(session):
+                self.sweep()  # With no app, nothing else would.
+            elif words and project_id(session.cwd):
                 self.inbox.add(session.id, words, seq, number, dream.max_sessions)
+
+    def sweep(self) -> None:
+        """No message is kept while Dream is off, or has no model for its conversation."""
+        for session_id in self.inbox.sessions():
+            if not ((session := self.session(session_id)) and self._is_observed(session)):
+                self.inbox.drop(session_id)
+
+    def _is_observed(self, session: Session) -> bool:
+        dream = self._settings().dream
+        return bool(dream.dream_idle_enabled and dream.resolve(dream.observe_model, session.model))
 
     def note(self, session_id: str, text: str = "", seq: int = 0, active: float | None = None) -> None:
         with self._lock:
