@@ -99,7 +99,11 @@ export function apply(ctx, config) {
   function follow(session, event) {
     open(session)
     const { recent } = stateOf(session)
-    for (const message of newMessages(session, event)) {
+    const messages = newMessages(session, event)
+    if (event.type === 'request/context') nameModel(session, event.data)
+    // Before the first request, because a message is only kept if there is a model to observe it.
+    else if (messages.length) nameModel(session, session.requestContext?.() ?? ctx.get('agents')?.get(session.id)?.options)
+    for (const message of messages) {
       report(session, ['session.message', message])
       // The latest from each kind of source. With no app, nothing else remembers what to recall records for.
       const kind = JSON.stringify([message.source?.kind, message.source?.speaker?.role])
@@ -107,6 +111,13 @@ export function apply(ctx, config) {
       recent.set(kind, { ...message, text: message.text.slice(0, RECENT_LENGTH) })
     }
     if (event.type === 'turn/end') report(session, ['session.turnEnd'])
+  }
+
+  function nameModel(session, { provider, model } = {}) {
+    const [state, named] = [stateOf(session), JSON.stringify([provider, model])]
+    if (!provider || !model || state.model === named || session.header.origin === 'subagent') return
+    state.model = named
+    report(session, ['session.open', { model: { provider, model } }])
   }
 
   function open(session) {
