@@ -49,13 +49,13 @@ class DshWeb:
         assert "value" in result, result
         return result["value"]
 
-    def create(self, **more):
-        return self.call("session/create", cwd=str(self.sandbox.project), **more)["sessionId"]
+    def create(self, cwd=None, **more):
+        return self.call("session/create", cwd=str(cwd or self.sandbox.project), **more)["sessionId"]
 
-    def type(self, session, *script, zone="Asia/Shanghai"):
+    def type(self, session, *script, zone="Asia/Shanghai", text="Hello."):
         """All that the model was told in the last request of this turn."""
         request = {"requestId": str(uuid.uuid4()), "sessionId": session, "mode": "queue"}
-        request |= {"content": [{"type": "text", "text": "Hello."}], **({"clientTimeZone": zone} if zone else {})}
+        request |= {"content": [{"type": "text", "text": text}], **({"clientTimeZone": zone} if zone else {})}
         return self._turn(session, script, lambda: self.call("session/prompt", **request))
 
     def relay(self, session, source, *script, text="Hello."):

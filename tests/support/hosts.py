@@ -40,10 +40,10 @@ def dsh_command(env, url, profile, rows=()):
     return command, {"DSH_HOME": os.path.join(env["HOME"], ".dsh"), **env, **quiet}
 
 
-def run_dsh(env, cwd, script=(), *, rows=()):
+def run_dsh(env, cwd, script=(), *, rows=(), prompt="Go on."):
     with ScriptedModel(script) as model:
         command, env = dsh_command(env, model.url, "headless", rows)
-        _run([*command, "Go on."], env, cwd)
+        _run([*command, prompt], env, cwd)
     return model
 
 
@@ -67,16 +67,16 @@ def codex_command(url="http://127.0.0.1:9", **more):
     return [_installed(NODE and NODE_HOSTS / "codex", "Codex"), *options]
 
 
-def run_codex(env, cwd, script=(), *, resume=False, trusted=True, config=None, **model_options):
+def run_codex(env, cwd, script=(), *, resume=False, trusted=True, config=None, prompt="Go on.", **model_options):
     """A step of the script is `("apply_patch", PATCH)`, or a function's name and its arguments."""
     with ScriptedModel(script, **model_options) as model:
         command = [*codex_command(model.url, **config or {}), "exec", "--skip-git-repo-check"]
         command += ["--dangerously-bypass-hook-trust"] * trusted + ["resume", "--last"] * resume
-        _run([*command, "Go on."], with_node(env) | {"FAKE_KEY": "dummy"}, cwd)
+        _run([*command, prompt], with_node(env) | {"FAKE_KEY": "dummy"}, cwd)
     return model
 
 
-def run_gemini(env, cwd, script=(), *, resume=False, settings=None, mode="yolo", **model_options):
+def run_gemini(env, cwd, script=(), *, resume=False, settings=None, mode="yolo", prompt="Go on.", **model_options):
     program = _installed(NODE and NODE_HOSTS / "gemini", "Gemini CLI")
     quiet = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -88,7 +88,7 @@ def run_gemini(env, cwd, script=(), *, resume=False, settings=None, mode="yolo",
     write(Path(cwd) / ".gemini" / "settings.json", json.dumps(quiet))
     with ScriptedModel(script, **model_options) as model:
         env = with_node(env) | {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": model.url}
-        command = [program, "-m", "gemini-2.5-pro", *["--approval-mode", mode] * bool(mode), "-p", "Go on."]
+        command = [program, "-m", "gemini-2.5-pro", *["--approval-mode", mode] * bool(mode), "-p", prompt]
         _run(command + ["--resume", "latest"] * resume, env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, cwd)
     return model
 
