@@ -14,10 +14,11 @@ _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
 _SURROGATE = re.compile("[\0\ud800-\udfff]")
 
 QUESTION_WORDS = frozenset(
-    """a about am an and any are as at be been but by can could d did do does doing for from had has have he her him his
-    how i if in into is it its just let ll m me my of on or our please re s shall she should so some t tell than that
-    the their them then there these they this those to us ve was we were what when where which who whom whose why will
-    with would you your""".split()  # noqa: SIM905
+    """a about again all also am an and any are as at be been both but by can could d did do does doing each else for
+    from had has have he hello her here hey hi him his how i if in into is it its just let ll m may maybe me might more
+    most must my of on or other our out own please re really s same shall she should so some such t tell than thanks
+    that the their them then there these they this those to too us ve very was we were what when where which who whom
+    whose why will with would you your""".split()  # noqa: SIM905
 )
 # Cut out before pairing, or each would also make a pair with either neighbour.
 _CHINESE_QUESTION_WORDS = re.compile(
