@@ -1,6 +1,7 @@
 """Which records bear on a message. No model is called."""
 
 import json
+import math
 import re
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
@@ -16,6 +17,7 @@ from engramory_desktop.recall.terms import any_of, phrase, telling_terms
 LONGEST_MESSAGE = 20_000
 _MOST_TERMS = 16
 _PAGE = 40
+_SATURATION = 2.2  # In FTS5's BM25, a term adds less than this many times its rarity.
 _CONTINUATION = re.compile(r"(?:continue|go on|继续|接着|接着做)\s*[.!。！]?", re.IGNORECASE)
 _MATCHING = "words CROSS JOIN records ON n = words.rowid WHERE words MATCH ? AND"
 
@@ -75,8 +77,31 @@ def _searches(db: sqlite3.Connection, project: str, text: str | None, kinds: Seq
         probe = f"SELECT 1 FROM {_MATCHING} {where} LIMIT 1"
         occurring = (term for term in _rarest_first(db, found) if db.execute(probe, (phrase(term), *values)).fetchone())
         found = [*islice(occurring, _MOST_TERMS)]
-    if found:
-        yield f"{_MATCHING} {where}", "bm25(words),", (any_of(found), *values)
+    if not found:
+        return
+    # Scoring every record that has a common word is what takes time. Those that beat all that the common words can
+    # give must have a rare one, so they come first in the whole ranking, and are usually enough.
+    rare, ceiling = _without_common(db, found)
+    if len(rare) < len(found):
+        has_rare = "+words.rowid IN (SELECT rowid FROM words WHERE words MATCH ?)"
+        # Without the CASE, SQLite would score each match before it looked for a rare word.
+        ahead = f"{_MATCHING} CASE WHEN {has_rare} THEN -bm25(words) > ? END AND {where}"
+        yield ahead, "bm25(words),", (any_of(found), any_of(rare), ceiling, *values)
+    yield f"{_MATCHING} {where}", "bm25(words),", (any_of(found), *values)
+
+
+def _without_common(db: sqlite3.Connection, found: list[str]) -> tuple[list[str], float]:
+    """The rarer terms, and a score that no record reaches on the others alone."""
+    total = db.execute("SELECT max(n) FROM records").fetchone()[0]  # Too many only makes the ceiling safer.
+    rarities = {}
+    for term in found:
+        if count := db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (phrase(term),)).fetchone()[0]:
+            rarities[term] = math.log(max((total - count + 0.5) / (count + 0.5), 1.001))
+    rare, ceiling = sorted(rarities, key=rarities.__getitem__, reverse=True), 0.0
+    while rare and (higher := ceiling + _SATURATION * rarities[rare[-1]]) < rarities[rare[0]]:
+        ceiling = higher
+        rare.pop()
+    return rare if ceiling else found, ceiling
 
 
 def _rarest_first(db: sqlite3.Connection, found: list[str]) -> list[str]:
