@@ -21,6 +21,11 @@ def tokens_of(text: str) -> int:
     return len(text) - narrow + -(-narrow // 4)
 
 
+def least_tokens(record: Record) -> int:
+    """What its entry adds to a block, but for rounding."""
+    return tokens_of(_entry(record)) - 1
+
+
 def render(records: Sequence[Record], language: str) -> str:
     return "\n".join([f"<{_FRAME}>", _PREFACES[language], *map(_entry, records), f"</{_FRAME}>"])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from engramory_desktop.db.database import UNUSABLE, blob, unblob
 from engramory_desktop.db.dream import dream_database
-from engramory_desktop.dream.block import tokens_of
+from engramory_desktop.dream.block import least_tokens
 from engramory_desktop.dream.records import Record, identity, now_ms, project_of, validate
 from engramory_desktop.messages import Refusal, cause, say
 from engramory_desktop.recall.terms import indexed
@@ -117,7 +117,7 @@ def put(db: sqlite3.Connection, record: Record) -> Record:
         "REPLACE INTO records VALUES ((SELECT n FROM records WHERE id = ?7), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
         (
             *columns,
-            tokens_of(record["title"] + record["content"]),
+            least_tokens(record),
             record["id"],
             identity_key(record) if is_active else None,
         ),

@@ -37,9 +37,11 @@ Note only what the person states explicitly, and what will still matter in a lat
 Leave out methods and procedures, secrets, permissions, fiction and role-play, pasted documents, hypotheticals, \
 questions, and requests that matter only now. Most messages hold nothing to note.
 
-Reply with JSON alone, and at most 8 items:
-{"items":[{"kind":"vocabulary","title":"short title","content":"one or two plain sentences","key":"the term or topic",\
-"evidence":[{"seq":1,"quote":"their exact words"}]}]}
+Reply with JSON alone, and at most 8 items. For example, to
+{"known":[],"messages":[{"seq":7,"text":"Morning! Kiwi is what we call the login page. Can you look at it?"}]}
+the reply is
+{"items":[{"kind":"vocabulary","title":"Kiwi","content":"Kiwi is their name for the login page.","key":"Kiwi",\
+"evidence":[{"seq":7,"quote":"Kiwi is what we call the login page."}]}]}
 
 Write title and content in the person's language. Give 1 to 4 quotes, each copied letter for letter from the message \
 with that seq, and at most 400 characters long. `key` must stand letter for letter in a quote. So must these optional \

@@ -40,7 +40,7 @@ def recall(
             seen, limit = {record["id"] for record in chosen}, _PAGE
             # A record that overflows is skipped, so the ranking is asked again for more, without what cannot fit.
             while len(chosen) < MOST_ENTRIES:
-                room = MOST_TOKENS - tokens_of(render(chosen, language)) - _ENTRY_TOKENS
+                room = MOST_TOKENS - tokens_of(render(chosen, language))
                 ranked = f"{source} AND tokens <= {room} ORDER BY {order} updated DESC, id"
                 query = f"SELECT n, id, tokens FROM {ranked} LIMIT {limit}"
                 rows = db.execute(query, values).fetchall()
@@ -50,7 +50,7 @@ def recall(
                         record = json.loads(db.execute("SELECT json FROM texts WHERE n = ?", (n,)).fetchone()[0])
                         if (used := tokens_of(render([*chosen, record], language))) <= MOST_TOKENS:
                             chosen.append(record)
-                            room = MOST_TOKENS - used - _ENTRY_TOKENS
+                            room = MOST_TOKENS - used
                 if len(rows) < limit:
                     break
                 limit *= 10
@@ -59,9 +59,6 @@ def recall(
 
 def key_of(record: Record) -> str:
     return f"{record['id']}:{record['revision']}"
-
-
-_ENTRY_TOKENS = 12  # The least that an entry takes beside its title and content.
 
 
 def _searches(db: sqlite3.Connection, project: str, text: str | None, kinds: Sequence[str]) -> Iterator[Search]:

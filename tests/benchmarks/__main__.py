@@ -7,7 +7,7 @@ import tempfile
 from tests.benchmarks.timing import Row
 from tests.support.sandbox import Sandbox
 
-PARTS = ("history", "search", "dream", "calls")
+PARTS = ("calls", "tray", "scans", "history", "search", "dream")
 
 
 def main(*parts):
