@@ -54,7 +54,7 @@ def preview(sandbox, dreaming):
         evidence = [{"sessionId": "trial-0", "seq": seq, "kind": "manual", "excerpt": text}]
         given = {"title": "Release day", "content": text, "kind": "project-fact", "evidence": evidence}
         sandbox.call("records.create", sessionId="trial-0", **given)
-    done = sandbox.run("engramory", "dream", "preview")
+    done = sandbox.run("engramory", "dream", "preview", timeout=PATIENCE + 30)
     run = latest_runs(dreaming.book)[0]
     print(f"{done.stdout}{done.stderr}    {run.outcome}: {describe(run.outcome, run.detail)}")
     assert run.purpose == "dream"

@@ -13,7 +13,7 @@ _calls: dict[int, float] = {}  # By thread: until when it goes first.
 
 
 def go_first() -> None:
-    _calls[threading.get_ident()] = time.monotonic() + _LONGEST_SECONDS
+    _calls.setdefault(threading.get_ident(), time.monotonic() + _LONGEST_SECONDS)
 
 
 def step_back() -> None:
@@ -21,6 +21,8 @@ def step_back() -> None:
 
 
 def give_way() -> None:
-    """For a moment only, so that calls which never let up slow the work down and do not stop it."""
-    if _calls and threading.get_ident() not in _calls and time.monotonic() < max(_calls.copy().values(), default=0):
-        time.sleep(_PAUSE_SECONDS)
+    """Only to the calls of this moment, so that calls which never let up slow the work down and do not stop it."""
+    if _calls and threading.get_ident() not in _calls:
+        for thread, until in _calls.copy().items():
+            while _calls.get(thread) == until and time.monotonic() < until:
+                time.sleep(_PAUSE_SECONDS)

@@ -1,31 +1,34 @@
 """Everything that an agent can ask, with the record of it. The same in the running app and in the hook on its own."""
 
-import threading
+import contextlib
+import os
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from engramory_desktop.db.agents import CALL_PRECISION_SECONDS, AgentRecords, Denial
-from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.db.sessions import Session, Sessions
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.reading import read_head
 from engramory_desktop.hosts.memory_tools import READING, SERVER, own_tool
 from engramory_desktop.messages import Refusal
 from engramory_desktop.service.authors import announce
 from engramory_desktop.service.calls import Caller, Decision
-from engramory_desktop.service.conversations import Conversations
 from engramory_desktop.service.gate import READER_REFUSAL, Gate
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, host_homes
 from engramory_desktop.settings.schema import Settings, with_overrides
 
 if TYPE_CHECKING:
+    from engramory_desktop.db.agents import AgentRecords
+    from engramory_desktop.db.sessions import Session, Sessions
+    from engramory_desktop.service.conversations import Conversations
     from engramory_desktop.service.links import Links
     from engramory_desktop.service.listening import Listening
     from engramory_desktop.service.memory import Memory
+    from engramory_desktop.service.register import Register
 
+T = TypeVar("T")
 _REMEMBERED = 1000
+_MEET_SECONDS = 30
 
 
 class Desk:
@@ -39,9 +42,6 @@ class Desk:
     ) -> None:
         """`known_stores` gives the folders of all stores found so far; `on_error` logs the exception in flight."""
         self.gate = Gate(folders, settings, environ, known_stores, on_error, self.is_guest)
-        self.records = AgentRecords(folders.data)
-        self.sessions = Sessions(self.records.database)
-        self.conversations = Conversations(self.sessions, folders.data, on_error)
         self.system_language: str | None = None  # The tray app knows it better than the environment does.
         # The running app replaces these three: it records in the background, and acts on what it sees.
         self.later: Callable[[str, Callable[[], None]], None] = lambda _, job: job()
@@ -52,8 +52,7 @@ class Desk:
         self._environ = environ
         self._homes = host_homes(environ)
         self._on_error = on_error
-        self._listening: Listening | None = None  # Made late, since a tool call has no need of it.
-        self._making = threading.Lock()
+        self._made: dict[str, Any] = {}  # Of two threads that make the same part, both get the first.
         self._met: dict[tuple[str, str | None], float] = {}
 
     @cached_property
@@ -62,15 +61,32 @@ class Desk:
 
         return Links(self._settings, self.records, self._homes.dsh, self._folders.locks)
 
-    @property
+    @cached_property
+    def register(self) -> "Register":
+        from engramory_desktop.service.register import Register
+
+        made: Register = self._made.setdefault("register", Register(self._folders.data, self._on_error))
+        return made
+
+    @cached_property
     def listening(self) -> "Listening":
         from engramory_desktop.service.listening import Listening
 
-        with self._making:
-            self._listening = self._listening or Listening(
-                self._folders.data, self.sessions, self.settings, self.is_guest, self._on_error
-            )
-            return self._listening
+        new = Listening(self._folders.data, self.sessions, self.settings, self.is_guest, self._on_error)
+        made: Listening = self._made.setdefault("listening", new)
+        return made
+
+    @property
+    def records(self) -> "AgentRecords":
+        return self.register.records
+
+    @property
+    def sessions(self) -> "Sessions":
+        return self.register.sessions
+
+    @property
+    def conversations(self) -> "Conversations":
+        return self.register.conversations
 
     def settings(self) -> Settings:
         """Those in force, after following a linked dsh profile into social mode."""
@@ -88,9 +104,7 @@ class Desk:
         if not decision.reason and (own := own_tool(tool)):
             decision = self._announce(caller, own, arguments, SERVER in str(tool)) or decision
         if decision.reason:
-            summary = decision.reason.partition("\n")[0].partition(". ")[0].removesuffix(".") + "."
-            denial = Denial(time.time(), caller.host, summary, decision.path, decision.exemptible)
-            self._try(partial(self.records.add_denial, denial))
+            self._try(partial(self.register.add_denial, caller, decision))
         elif decision.notes and settings.history_enabled:
             self._try(partial(announce, self._folders.data, caller.host, decision.notes))
         self.on_decision(decision)
@@ -145,11 +159,8 @@ class Desk:
             state, text = delivery.take(delivery.restart(state, part, now) if starts else state, offer, limit)
             return delivery.with_recall(state, text, *recalled(frozenset(state.get("recalled", ()))), limit)
 
-        if session_id:
-            try:
-                return self.sessions.deliver(session_id, step)
-            except UNUSABLE:
-                self._on_error()
+        if session_id and (text := self._try(partial(self.sessions.deliver, session_id, step))) is not None:
+            return text
         if not starts:
             return ""
         state, first = delivery.take({}, offer, limit)  # With no record, each hook works out its own part.
@@ -167,23 +178,19 @@ class Desk:
             news = "\n".join(text for index, text in over.items() if index not in told)
             return state if told == [*over] else {**state, "over": [*over]}, news
 
-        try:
-            return self.sessions.deliver(caller.session_id, step)
-        except UNUSABLE:
-            self._on_error()
-            return ""
+        return self._try(partial(self.sessions.deliver, caller.session_id, step)) or ""
 
     def forget_delivery(self, session_id: str) -> None:
         self._try(lambda: self.sessions.deliver(session_id, lambda _: ({}, "")))
 
-    def end_turn(self, session: Session, *, was_machines: bool = False) -> None:
+    def end_turn(self, session: "Session", *, was_machines: bool = False) -> None:
         self.listening.end_turn(session.id, was_machines=was_machines)
         self.later(f"turn {session.id}", partial(self._try, partial(self.sessions.end_turn, session)))
 
     def meet(self, caller: Caller) -> None:
         """Note that this host has called, and from where."""
         key, now = (caller.host, caller.cwd), time.monotonic()
-        if key not in self._met or now - self._met[key] >= CALL_PRECISION_SECONDS:
+        if key not in self._met or now - self._met[key] >= _MEET_SECONDS:
             if len(self._met) >= _REMEMBERED:
                 self._met.clear()
             self._met[key] = now
@@ -207,17 +214,20 @@ class Desk:
         return Decision(str(refusal)) if refusal and is_surely_ours else None
 
     def _record_call(self, caller: Caller) -> None:
-        self.records.add_call(caller.host)
-        if (
-            caller.cwd
-            and not is_network(caller.cwd)
-            and (project := resolve(caller.cwd)) not in self.records.projects()
-        ):
-            self.records.add_project(project)
+        """A file holds the latest caller that was recorded, for a process that lives for one call."""
+        path, who = os.path.join(self._folders.data, "last-caller"), ascii(caller[:2]).encode()
+        with contextlib.suppress(OSError):
+            last, info = read_head(path, len(who) + 1)
+            if last == who and abs(time.time() - info.st_mtime) < _MEET_SECONDS:
+                return
+        self.register.add_call(caller)
+        with open(path, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(who)
 
-    def _try(self, record: Callable[[], object]) -> None:
+    def _try(self, job: Callable[[], T]) -> T | None:
         """A record that cannot be written never costs an agent its answer."""
         try:
-            record()
-        except UNUSABLE:
+            return job()
+        except Exception:
             self._on_error()
+            return None

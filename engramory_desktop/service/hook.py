@@ -6,12 +6,10 @@ import os
 from collections.abc import Mapping
 
 from engramory_desktop.audience.guest import UNJUDGED_REFUSAL
-from engramory_desktop.db.sessions import Session
 from engramory_desktop.hosts import hooks
 from engramory_desktop.hosts.registry import TITLES, protocol_of
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.calls import Caller, directory, identifier
-from engramory_desktop.service.conversations import human_words
 from engramory_desktop.service.desk import Desk
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import as_wired
@@ -47,7 +45,6 @@ def answer_hook(desk: Desk, fields: list[str], data: bytes) -> bytes:
 
 def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dict[str, object] | None:
     protocol = protocol_of(caller.host)
-    session = Session(caller.session_id, caller.host, caller.cwd) if caller.session_id else None
     moment, call = protocol.moment(payload), (payload.get("tool_name"), payload.get("tool_input"))
     text = None
     if moment is None and desk.settings().social:  # It may be a tool call, and it cannot be judged.
@@ -61,7 +58,19 @@ def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dic
         text = desk.gate.check(caller, *call, done=True).notice
     elif moment == "after shell":
         text = desk.overflow_notice(caller)
-    elif moment in ("start", "prompt"):
+    elif moment not in (None, "other"):
+        text = _in_conversation(desk, caller, payload, part)
+    return hooks.addition(payload, text) if text else None
+
+
+def _in_conversation(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> str | None:
+    from engramory_desktop.db.sessions import Session
+    from engramory_desktop.service.conversations import human_words
+
+    protocol, text = protocol_of(caller.host), None
+    moment = protocol.moment(payload)
+    session = Session(caller.session_id, caller.host, caller.cwd) if caller.session_id else None
+    if moment in ("start", "prompt"):
         with contextlib.suppress(OSError):  # Logged, and the conversation is closed for as long as this process runs.
             if session and hooks.has_past(payload):
                 desk.conversations.resume(session)
@@ -79,7 +88,7 @@ def _reply(desk: Desk, caller: Caller, payload: hooks.Payload, part: int) -> dic
         desk.forget_delivery(session.id)
     elif moment == "turn end" and session:
         desk.end_turn(session, was_machines=protocol.prompts_on_stop and payload.get("stop_hook_active") is True)
-    return hooks.addition(payload, text) if text else None
+    return text
 
 
 def answer_alone(options: Mapping[str, str], fields: list[str], data: bytes) -> bytes:

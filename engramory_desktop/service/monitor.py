@@ -14,6 +14,7 @@ from typing import NamedTuple
 from watchdog.observers import Observer
 
 from engramory_desktop.files.paths import Stamp, resolve, stamp
+from engramory_desktop.files.precedence import give_way
 from engramory_desktop.messages import Message, say
 from engramory_desktop.service.watches import Watches
 from engramory_desktop.service.workers import Workers
@@ -100,6 +101,7 @@ class Monitor:
                 self._workers.submit("find", self._find_stores)
                 for path, tracked in self._tracked.items():
                     self._workers.submit(f"scan {path}", partial(self._refresh, tracked))
+            give_way()
             self._follow(self._found)
             for path, tracked in self._tracked.items():
                 if tracked.dirty:

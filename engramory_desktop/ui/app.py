@@ -23,6 +23,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from engramory_desktop.desktop import notifier
+from engramory_desktop.files.precedence import give_way
 from engramory_desktop.service.alerts import Alert
 from engramory_desktop.service.daemon import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
@@ -36,6 +37,7 @@ from engramory_desktop.ui.words import install_language, one_line, words
 if TYPE_CHECKING:
     from engramory_desktop.ui.window import Window
 
+_REST_MS = 80  # Between two redraws, since a first scan brings news without pause.
 _CLOCK_MS = 60_000  # "Just now" and "unchanged for 30 days" go stale with no event.
 
 
@@ -61,7 +63,10 @@ class Desktop(QObject):
         self._follow_palette()
         self.tray = Tray(self.actions, self._snapshot())
 
-        self._snapshot_came.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._draw_if_behind)
+        self._is_behind = False
+        self._snapshot_came.connect(self._on_snapshot, Qt.ConnectionType.QueuedConnection)
         self._alert_came.connect(self._notify)
         self._launched_again.connect(self.show_window)
         self.actions.changed.connect(self.daemon.look_again)
@@ -92,7 +97,19 @@ class Desktop(QObject):
             self._launched_again.emit()
         return False
 
+    def _on_snapshot(self) -> None:
+        self._is_behind = True
+        if not self._rest.isActive():
+            self._draw_if_behind()
+
+    def _draw_if_behind(self) -> None:
+        if self._is_behind:
+            self._is_behind = False
+            self.refresh()
+            self._rest.start()
+
     def refresh(self) -> None:
+        give_way()
         looks_changed = [self._follow_language(), self._follow_palette()]
         snapshot = self._snapshot()
         self.tray.show_snapshot(snapshot)
@@ -134,6 +151,7 @@ class Desktop(QObject):
 
     def close(self) -> None:
         self._clock.stop()
+        self._rest.stop()
         self.discard_window()
         self.tray.hide()
         self._state.sync()

@@ -77,6 +77,7 @@ class _Delegate(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
+        give_way()
         store = self._view.stores[index.data(KEY)]
         state, resting = store.gauge.state, store.place.hidden or store.place.stranded
         painter.save()

@@ -88,11 +88,17 @@ class Sandbox:
     def claude_memory(self, project=None):
         return self.home / ".claude" / "projects" / slug(str(project or self.project)) / "memory"
 
-    def run(self, program, *arguments, env=None, stdin="", cwd=None):
+    def run(self, program, *arguments, env=None, stdin="", cwd=None, timeout=60):
         command = [SCRIPTS / program, *map(str, arguments)]
         env = self.env | (env or {})
         return subprocess.run(
-            command, env=env, cwd=cwd or self.project, input=stdin, capture_output=True, encoding="utf-8", timeout=60
+            command,
+            env=env,
+            cwd=cwd or self.project,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
         )
 
     def status(self, *arguments, env=None):
