@@ -18,6 +18,7 @@ _DOUBLE_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _SINGLE_QUOTED = re.compile(r"'(?:[^']|'')*+'")
 _FIELD_BELOW_FENCE = re.compile(r"\s*(?:name|description|type|metadata)\s*:", re.IGNORECASE)
 _LATE_FENCE_LINES = 6
+CR_ALONE = say("Its frontmatter is not read: its lines end in CR alone. Save it with LF or CRLF.")
 
 
 class Fields(NamedTuple):
@@ -42,6 +43,8 @@ class FlatHandler(BaseHandler):
 
 def read_fields(text: str) -> Fields:
     opening = _FENCE.search(text)
+    if text.startswith("---\r") and text[4:5] not in ("\r", "\n"):
+        return Fields({}, CR_ALONE)
     if opening is None:
         return Fields({})
     if opening.start() > 0:

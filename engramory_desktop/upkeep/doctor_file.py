@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from engramory_desktop.files.reading import MIB, as_text
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.store.edits import FILE_LIMIT, read_file
-from engramory_desktop.store.fields import Fields, read_fields
+from engramory_desktop.store.fields import CR_ALONE, Fields, read_fields
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.upkeep.conflicts import find_hunks
 from engramory_desktop.upkeep.doctor_schema import field_faults, label_faults
@@ -105,6 +105,8 @@ def _markers(file: str, text: str, role: Role) -> tuple[Finding, ...]:
 def _note_fault(text: str, fields: Fields) -> Message | None:
     if not text.strip():
         return say("It is empty. Restore it from History, or delete it and its pointer.")
+    if fields.problem == CR_ALONE:
+        return CR_ALONE
     if text.startswith("---") and fields.problem:
         return say("Its frontmatter is never closed. Add a line of --- below the last field.")
     return None

@@ -823,6 +823,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>未读取头部字段：它从第 {line} 行开始，而不是第 1 行。</translation>
 </message>
 <message>
+<source>Its frontmatter is not read: its lines end in CR alone. Save it with LF or CRLF.</source>
+<translation>文件头不会被读取：各行只以 CR 结尾。请改用 LF 或 CRLF 保存。</translation>
+</message>
+<message>
 <source>Its frontmatter is not read: the closing --- is missing.</source>
 <translation>未读取头部字段：缺少结尾的 ---。</translation>
 </message>
@@ -1220,7 +1224,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>Once you use it, this goes to {where}: after each turn, your own new messages (at most 4, of 2,000 characters each) with 4 recent records; and for merging, up to 64 records. Never your notes, your files, or what agents and guests say.</source>
-<translation>启用后会发送到{where}：每轮对话后你自己的新消息（最多 4 条，每条 2,000 字）和 4 条最近的记录；合并时最多 64 条记录。你的笔记、文件，以及智能体和访客说的话都不会发送。</translation>
+<translation>启用后会发送到 {where}：每轮对话后你自己的新消息（最多 4 条，每条 2,000 字）和 4 条最近的记录；合并时最多 64 条记录。你的笔记、文件，以及智能体和访客说的话都不会发送。</translation>
 </message>
 <message>
 <source>Only I write here</source>

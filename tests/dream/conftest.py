@@ -3,29 +3,12 @@ import types
 
 import keyring
 import pytest
-from keyring.backend import KeyringBackend
 from keyring.backends import fail
 
 from engramory_desktop.dream import records
 from tests.support.dream_model import DreamModel
 from tests.support.dream_rig import Rig
-
-
-class MemoryKeyring(KeyringBackend):
-    priority = 1
-    viable = False  # So that it is never found by itself.
-
-    def __init__(self):
-        self.keys = {}
-
-    def get_password(self, service, username):
-        return self.keys.get((service, username))
-
-    def set_password(self, service, username, password):
-        self.keys[service, username] = password
-
-    def delete_password(self, service, username):
-        del self.keys[service, username]
+from tests.support.keyring import MemoryKeyring
 
 
 @pytest.fixture(autouse=True)

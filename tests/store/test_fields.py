@@ -56,3 +56,7 @@ def test_a_rule_in_the_body_is_no_frontmatter():
 def test_any_unquoted_line_comes_back_as_written(text):
     value = f"x{text}".strip()
     assert read_fields(f"---\ndescription: {value}\n---\n").values == {"description": value}
+
+
+def test_lines_that_end_in_cr_alone_are_named_as_the_cause():
+    assert "CR alone" in str(read_fields("---\rname: a\r---\rBody\r").problem)

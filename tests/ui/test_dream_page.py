@@ -1,34 +1,18 @@
 import keyring
 import pytest
-from keyring.backend import KeyringBackend
 from keyring.backends.fail import Keyring as NoKeyring
 
 from engramory_desktop.dream.ledger import Query
 from tests.support.dream_model import DreamModel, Raw, merging
+from tests.support.keyring import MemoryKeyring
 from tests.support.sample import add_records
 from tests.support.sandbox import note, tree, write
 from tests.ui.looking import entries, groups, message_box, press, select, shown_dialog, texts
 
 
-class Remembering(KeyringBackend):
-    priority = 1
-
-    def __init__(self):
-        self.keys = {}
-
-    def get_password(self, service, username):
-        return self.keys.get(username)
-
-    def set_password(self, service, username, password):
-        self.keys[username] = password
-
-    def delete_password(self, service, username):
-        del self.keys[username]
-
-
 @pytest.fixture(autouse=True)
 def ring(monkeypatch):
-    monkeypatch.setattr(keyring.core, "_keyring_backend", ring := Remembering())
+    monkeypatch.setattr(keyring.core, "_keyring_backend", ring := MemoryKeyring())
     return ring
 
 
@@ -77,7 +61,11 @@ def test_picking_a_model_calls_nothing_fills_both_routes_and_keeps_the_key_out_o
     qtbot.waitUntil(lambda: "Dream now uses this model." in texts(page) and page.dream_now.isEnabled())
     dream = service.settings_file.current().dream
     assert dream.observe_model == dream.dream_model != None  # noqa: E711
-    assert (model.requests, ring.keys, form.key.text()) == ([], {model.url: "our-made-up-key"}, "")
+    assert (model.requests, ring.keys, form.key.text()) == (
+        [],
+        {("engramory-desktop", model.url): "our-made-up-key"},
+        "",
+    )
     model.script = [Raw({"error": {"message": "our-made-up-key is wrong"}}, 401)]
     for said in ("The provider refused the key.", "The model answers as it should."):
         press(page, "Test")
