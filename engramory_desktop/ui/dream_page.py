@@ -60,9 +60,9 @@ class DreamPage(QWidget):
             tr("Runs"): scrolling(column(self._runs, STRETCH)),
             tr("Model"): self._setup(),
         }
-        self.tabs = Tabs(pages)
+        self.tabs = Tabs(pages, [self.records.list])
         header = row(button(tr("Add…"), self.records.edit, "add"), self.dream_now)
-        about = ElidedLabel(tr("Your words, preferences and current work, learned from what you say"), "muted")
+        about = ElidedLabel(tr("What it has learned from what you say"), "muted")
         header.insertLayout(0, column(label("Dream", "title"), about, spacing=3), 1)
         layout = column(header, self._banners, spacing=12, margins=(22, 18, 22, 18))
         layout.addWidget(self.tabs, 1)

@@ -63,7 +63,6 @@ class RecordsTab(QWidget):
         layout = column(filters, spacing=10)
         layout.addWidget(split, 1)
         self.setLayout(layout)
-        self.setFocusProxy(self.list)
         self.search.textChanged.connect(self.load)
         self.list.chosen.connect(self._fetch_details)
         self.list.verticalScrollBar().valueChanged.connect(self._load_more)

@@ -57,10 +57,10 @@ class StorePage(QWidget):
             HistoryTab(actions),
         )
         self.notes, self.preview = self.notes_tab.notes, self.notes_tab.preview
-        self.notes_tab.setFocusProxy(self.notes)
-        self.history.setFocusProxy(self.history.list)
         self._tabs = Tabs(
-            {tr("Notes"): self.notes_tab, tr("Health"): self.health, tr("History"): self.history}, self._hint
+            {tr("Notes"): self.notes_tab, tr("Health"): self.health, tr("History"): self.history},
+            [self.notes, self.history.list],
+            self._hint,
         )
         self.tabs, self.show_tab, self._count = self._tabs.buttons, self._tabs.show_tab, self._tabs.set_count
         self._tabs.changed.connect(self._on_tab)

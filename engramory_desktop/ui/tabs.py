@@ -1,6 +1,6 @@
 """A row of tabs over a stack of pages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -13,10 +13,10 @@ from engramory_desktop.ui.widgets import STRETCH, button, column, frame, row
 class Tabs(QWidget):
     changed = Signal(int)
 
-    def __init__(self, pages: Mapping[str, QWidget], *aside: QWidget) -> None:
-        """A page's focus proxy takes the keyboard when its tab is chosen."""
+    def __init__(self, pages: Mapping[str, QWidget], lists: Sequence[QWidget], *aside: QWidget) -> None:
+        """When a tab is chosen, the one of `lists` that it shows takes the keyboard."""
         super().__init__()
-        self._stack, self._pages = QStackedWidget(), [*pages.values()]
+        self._stack, self._lists = QStackedWidget(), lists
         self.buttons = [button(name, partial(self.show_tab, at), role="tab") for at, name in enumerate(pages)]
         for tab, page in zip(self.buttons, pages.values(), strict=True):
             tab.setCheckable(True)
@@ -33,7 +33,7 @@ class Tabs(QWidget):
         for number, tab in enumerate(self.buttons):
             tab.setChecked(number == at)
         if self.isVisible():
-            (self._pages[at].focusProxy() or self.buttons[at]).setFocus()
+            next((one for one in self._lists if one.isVisible()), self.buttons[at]).setFocus()
         self.changed.emit(at)
 
     def set_count(self, at: int, text: str) -> None:

@@ -1963,6 +1963,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>行数超过多少时提醒</translation>
 </message>
 <message>
+<source>What it has learned from what you say</source>
+<translation>从你说的话里学到的内容</translation>
+</message>
+<message>
 <source>What it replaced</source>
 <translation>它取代了</translation>
 </message>
@@ -2021,10 +2025,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Your words</source>
 <translation>你的原话</translation>
-</message>
-<message>
-<source>Your words, preferences and current work, learned from what you say</source>
-<translation>从你说的话里学到的用语、偏好和当前工作</translation>
 </message>
 <message>
 <source>Yours</source>
