@@ -9,7 +9,7 @@ from engramory_desktop.desktop import display, qt_libraries
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.instance import ALREADY_RUNNING, sole_instance
-from engramory_desktop.service.log import logging_to
+from engramory_desktop.service.log import logging_to, logging_uncaught
 
 
 def main() -> int:
@@ -48,5 +48,5 @@ def _launch(service: Service, hidden: bool) -> int:
             return 0
         from engramory_desktop.ui.app import run
 
-        with logging_to(service.folders.logs):
+        with logging_to(service.folders.logs), logging_uncaught():
             return run(service, hidden)
