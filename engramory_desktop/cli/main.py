@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 from engramory_desktop import __version__
-from engramory_desktop.cli import agents, dreaming, report, searching, serving, upkeep
+from engramory_desktop.cli import agents, dreaming, installing, report, searching, serving, upkeep
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError, cause, say
@@ -168,6 +168,7 @@ def _rules_file(host: str, file: str | None) -> str | None:
 
 app.add_typer(upkeep.commands)
 app.add_typer(searching.commands)
+app.add_typer(installing.commands)
 app.add_typer(dreaming.records, name="records")
 app.add_typer(dreaming.dream, name="dream")
 

@@ -11,6 +11,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from engramory_desktop.files import bundle
+
 # Debian names a package after its library; these are the exceptions.
 _DEBIAN = {
     "libglib-2.0.so.0": "libglib2.0-0",
@@ -87,8 +89,11 @@ def _arch_package(library: str) -> str:
 
 def _not_found(binary: Path) -> list[str]:
     """The loader stops at the first library that it misses; `ldd` names them all."""
+    env = {**os.environ, "LC_ALL": "C"}
+    if inside := bundle.libraries():
+        env["LD_LIBRARY_PATH"] = inside
     try:
-        listing = subprocess.run(["ldd", binary], capture_output=True, text=True, env={**os.environ, "LC_ALL": "C"})
+        listing = subprocess.run(["ldd", binary], capture_output=True, text=True, env=env)
     except OSError:
         return []
     return re.findall(r"(\S+) => not found", listing.stdout)

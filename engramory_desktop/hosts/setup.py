@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from engramory_desktop.files import bundle
 from engramory_desktop.messages import Message
 from engramory_desktop.settings.folders import HostHomes
 from engramory_desktop.wiring.json_hooks import Group
@@ -25,14 +26,25 @@ class Installation(NamedTuple):
     environ: Mapping[str, str]
     homes: HostHomes
     context_size: int  # The most that a conversation can be given at once.
+    is_bundle: bool = False  # Then its own programs stand in for `python` and `root`.
 
     def hook_arguments(self, host: str, *more: str) -> list[str]:
+        # On Windows this is a console program, as PowerShell waits for no other. It shares the console of its shell.
+        if self.is_bundle:
+            return [bundle.program("engramory-hook"), bundle.MARK, host, *self.options, *more]
         # Not the path of a script: were the app deleted, Python would exit 2 for that, which blocks every call.
         loader = "import sys;sys.path.append(sys.argv.pop(1));import engramory_desktop.relay as r;r.run()"
         return [self.python, "-I", "-S", "-c", loader, self.root, host, *self.options, *more]
 
     def tools_arguments(self, host: str) -> list[str]:
-        return [self.python, "-I", "-m", MODULE, "mcp", "--host", host, *self.options]
+        # A host starts this with no shell, so on Windows a console program could get a window of its own.
+        windowless = sys.platform == "win32"
+        if self.is_bundle:
+            start = [bundle.program("engramoryw" if windowless else "engramory"), bundle.MARK]
+        else:
+            python = os.path.join(os.path.dirname(self.python), "pythonw.exe") if windowless else self.python
+            start = [python, "-I", "-m", MODULE]
+        return [*start, "mcp", "--host", host, *self.options]
 
     def tools_entry(self, host: str) -> Entry:
         command, *arguments = self.tools_arguments(host)

@@ -5,12 +5,13 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import engramory_desktop
 from engramory_desktop.db.agents import Denial, Wired
 from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.files import bundle
 from engramory_desktop.files.paths import shorten, stamp
 from engramory_desktop.hosts.registry import DSH, TITLES, module_of
 from engramory_desktop.hosts.setup import Installation, Setup
@@ -110,7 +111,8 @@ class Connections:
             options += [option, home] if self._environ.get(variable) else []
         root = os.path.dirname(os.path.dirname(os.path.abspath(engramory_desktop.__file__)))
         size = 2 * max(cap_for(settings).max_bytes, CLAUDE_CHARACTERS) + max(len(settings.skill or ""), _SKILL_SIZE)
-        return Installation(_python(), root, tuple(options), self._folders.socket, self._environ, homes, size)
+        socket, is_bundle = self._folders.socket, bool(bundle.libraries())
+        return Installation(_python(), root, tuple(options), socket, self._environ, homes, size, is_bundle)
 
     def agents(self) -> Agents:
         settings, links = self._desk.settings(), self._desk.links
@@ -162,12 +164,47 @@ class Connections:
         elif plan.host == DSH:
             self._desk.links.unlink()
         for change in due if plan.connects else reversed(due):  # The tools are never there without the hooks.
-            made = changes.apply(change, self._folders.locks, 0o666 if plan.host == RULES else 0o600)
-            if not made.is_empty:
-                with contextlib.suppress(*UNUSABLE):  # Without a receipt, disconnecting is only less exact.
-                    self._records.set_wired(made.path, plan.host, made.receipt if plan.connects else None)
+            self._apply(plan.host, change, plan.connects)
         if not is_reader:
             self._set_reader(plan.host, False)
+
+    def disconnect_all(self) -> Iterator[str | UserError]:
+        """Yields each file that was changed, and each failure, which stops nothing else."""
+        wired = self._wired()
+        for host in (*TITLES, RULES):
+            is_out = True
+            for target in reversed(self._every_target(host, wired)):
+                try:
+                    if self._apply(host, changes.plan_removing(target, _receipt(wired, target.path)), False):
+                        yield target.path
+                except UserError as error:
+                    is_out = False
+                    yield error
+            try:
+                if host == DSH:
+                    self._desk.links.unlink()
+                if is_out:  # What is left of a reader's wiring must not let it write.
+                    self._set_reader(host, False)
+            except UserError as error:
+                yield error
+
+    def _every_target(self, host: str, wired: dict[str, Wired]) -> list[Target]:
+        """Also those that were wired while a variable such as CODEX_HOME named another folder."""
+        recorded = [path for path, record in wired.items() if record.host == host]
+        if host == RULES:
+            return [self._setup(RULES, path).targets[0] for path in recorded]
+        here = self._setup(host).targets
+        by_name = {os.path.basename(target.path): target for target in here}
+        # Only Claude Code's state file, its last, goes by two names.
+        elsewhere = (by_name.get(os.path.basename(path), here[-1])._replace(path=path) for path in recorded)
+        return list({target.path: target for target in (*here, *elsewhere)}.values())
+
+    def _apply(self, host: str, change: Change, connects: bool) -> bool:
+        made = changes.apply(change, self._folders.locks, 0o666 if host == RULES else 0o600)
+        if not made.is_empty:
+            with contextlib.suppress(*UNUSABLE):  # Without a receipt, disconnecting is only less exact.
+                self._records.set_wired(made.path, host, made.receipt if connects else None)
+        return not made.is_empty
 
     def _set_reader(self, host: str, reader: bool) -> None:
         if reader != (host in self._settings.current().reader_hosts):

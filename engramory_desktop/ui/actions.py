@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QLocale, QObject, Signal
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QSystemTrayIcon
 
-from engramory_desktop.desktop import autostart, opener
+from engramory_desktop.desktop import autostart, menu, opener
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.connections import Agents
 from engramory_desktop.service.facade import Service
@@ -27,6 +27,7 @@ class Actions(QObject):
     changed = Signal()  # The settings or the set of stores may have; also after a change that failed or was declined.
     store_wanted = Signal(str)
     agents_wanted = Signal()
+    diagnostics_copied = Signal()
     done = Signal(object)  # A `Receipt`, after the user changed a store.
     _finished = Signal(object)
 
@@ -34,6 +35,7 @@ class Actions(QObject):
         super().__init__()
         self.service = service
         self.autostart = autostart.for_this_system(service.environ)
+        self.menu_entry = menu.for_this_system(service.environ)
         self._dialogs: list[QDialog] = []
         self._finished.connect(self._run_callback)
 
@@ -80,6 +82,32 @@ class Actions(QObject):
                 raise UserError(say("Start at login was not changed: {cause}.", cause=cause(error))) from error
 
         self.write(change)
+
+    def set_menu_entry(self, on: bool) -> None:
+        def change() -> None:
+            try:
+                self.menu_entry.set_on(on)
+            except OSError as error:
+                raise UserError(say("The menu entry was not changed: {cause}.", cause=cause(error))) from error
+            finally:
+                self.changed.emit()
+
+        self.in_background(change, tr("Not saved"))  # On Windows it waits for PowerShell.
+
+    def copy_diagnostics(self) -> None:
+        from engramory_desktop.service.diagnostics import diagnostics
+
+        def copy(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.diagnostics_copied.emit()
+
+        more = {
+            "Qt platform": QApplication.platformName(),
+            "tray": QSystemTrayIcon.isSystemTrayAvailable(),
+            "start at login": self.autostart.is_on(),
+            "menu entry": self.menu_entry.is_on(),
+        }
+        self.in_background(lambda: diagnostics(self.service, more), tr("Not copied"), copy)
 
     def set_hidden(self, place: Place, hidden: bool) -> None:
         for path in [place.path] if hidden else {place.path, place.real}:

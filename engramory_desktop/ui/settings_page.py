@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engramory_desktop import __version__
@@ -26,6 +27,8 @@ from engramory_desktop.ui.widgets import (
 )
 from engramory_desktop.ui.words import tooltip, tr
 
+_COPIED_MS = 2500
+
 
 class SettingsPage(ScrollPage):
     def __init__(self, actions: Actions) -> None:
@@ -36,6 +39,10 @@ class SettingsPage(ScrollPage):
         self.caps = {key: Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
         self.language = Choice()
         self.autostart, self.notifications = Switch(tr("Start at login")), Switch(tr("Notifications"))
+        self.menu_entry = Switch(tr("Menu entry"))
+        self.menu_entry.clicked.connect(actions.set_menu_entry)
+        self.diagnostics = button(tr("Copy diagnostics"), actions.copy_diagnostics)
+        actions.diagnostics_copied.connect(self._show_copied)
         self.share = Switch(tr("Share Claude Code's memory"))
         self.share.clicked.connect(lambda on: actions.save({"shareClaudeMemory": on}))
         self.history, self.days, self.megabytes = Switch(tr("Keep history")), Number(), Number()
@@ -65,11 +72,16 @@ class SettingsPage(ScrollPage):
         self.megabytes.follow(settings.history_max_megabytes)
         self.language.setCurrentIndex(1 + (language_of(settings.language) == "zh") if settings.language else 0)
         self.autostart.setChecked(self._actions.autostart.is_on())
+        self.menu_entry.setChecked(self._actions.menu_entry.is_on())
         self.notifications.setChecked(settings.notifications)
         self.share.setChecked(settings.share_claude_memory)
         paths = settings.stores, settings.projects, settings.hidden_stores, settings.unguarded
         for key, listed in zip(_PATH_SETTINGS, paths, strict=True):
             self.lists[key].show_paths(listed)
+
+    def _show_copied(self) -> None:
+        self.diagnostics.setText(tr("Copied"))
+        QTimer.singleShot(_COPIED_MS, self, lambda: self.diagnostics.setText(tr("Copy diagnostics")))
 
     def _save_cap(self, key: str, value: int) -> None:
         # A warning level that the cap implies anyway is at its default.
@@ -117,11 +129,14 @@ class SettingsPage(ScrollPage):
 
     def _general(self) -> QWidget:
         when = tr("When memory is lost, an index goes over its cap, or an agent stays unable to save.")
+        report = tr("Versions, counts and the end of the log, for a bug report. No notes and no keys.")
         return section(
             tr("General"),
             form_line(tr("Language"), tr("Automatic follows dsh, then the system."), self.language),
             form_line(tr("Start at login"), tr("In the tray, without opening the window."), self.autostart),
+            form_line(tr("Menu entry"), tr("Lists the app with your other applications."), self.menu_entry),
             form_line(tr("Notifications"), when, self.notifications),
+            form_line(tr("Diagnostics"), report, self.diagnostics),
         )
 
     def _places(self) -> QWidget:

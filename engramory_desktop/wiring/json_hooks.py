@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from engramory_desktop.files.bundle import MARK
 from engramory_desktop.wiring import json_places, jsonc
 from engramory_desktop.wiring.part import Receipt
 
@@ -13,7 +14,7 @@ Group = dict[str, Any]
 
 def is_ours(handler: object) -> bool:
     command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and _LOADER in command
+    return isinstance(command, str) and (_LOADER in command or MARK in command)
 
 
 class JsonHooks:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from engramory_desktop.files.bundle import MARK
 from engramory_desktop.messages import UserError, say
 
 MODULE = "engramory_desktop.cli"
@@ -11,7 +12,7 @@ Entry = dict[str, Any]
 
 def is_ours(entry: object) -> bool:
     arguments = entry.get("args") if isinstance(entry, dict) else None
-    return isinstance(arguments, list) and MODULE in arguments
+    return isinstance(arguments, list) and (MODULE in arguments or MARK in arguments)
 
 
 def brought_up_to_date(name: str, found: object, wanted: Entry) -> Entry:

@@ -391,6 +391,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>连接…</translation>
 </message>
 <message>
+<source>Copied</source>
+<translation>已复制</translation>
+</message>
+<message>
+<source>Copy diagnostics</source>
+<translation>复制诊断信息</translation>
+</message>
+<message>
 <source>Copy the path</source>
 <translation>复制路径</translation>
 </message>
@@ -425,6 +433,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Deleted {file}</source>
 <translation>删除 {file}</translation>
+</message>
+<message>
+<source>Diagnostics</source>
+<translation>诊断信息</translation>
 </message>
 <message>
 <source>Disconnect</source>
@@ -947,6 +959,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>关联…</translation>
 </message>
 <message>
+<source>Lists the app with your other applications.</source>
+<translation>把本应用和其他应用列在一起。</translation>
+</message>
+<message>
 <source>Looking for stores…</source>
 <translation>正在查找记忆库…</translation>
 </message>
@@ -965,6 +981,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Memory access</source>
 <translation>记忆权限</translation>
+</message>
+<message>
+<source>Menu entry</source>
+<translation>应用菜单项</translation>
 </message>
 <message>
 <source>Merged by Dream</source>
@@ -1145,6 +1165,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Not connected</source>
 <translation>未连接</translation>
+</message>
+<message>
+<source>Not copied</source>
+<translation>未能复制</translation>
 </message>
 <message>
 <source>Not created</source>
@@ -1715,6 +1739,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>最近对模型的调用</translation>
 </message>
 <message>
+<source>The menu entry was not changed: {cause}.</source>
+<translation>应用菜单项未更改：{cause}。</translation>
+</message>
+<message>
 <source>The model answers as it should.</source>
 <translation>模型回答正常。</translation>
 </message>
@@ -1949,6 +1977,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>User</source>
 <translation>用户</translation>
+</message>
+<message>
+<source>Versions, counts and the end of the log, for a bug report. No notes and no keys.</source>
+<translation>版本、数量统计和日志末尾，供报告问题时使用。不含笔记和密钥。</translation>
 </message>
 <message>
 <source>Vocabulary</source>

@@ -80,3 +80,25 @@ def test_the_settings_file_opens_even_before_anything_was_saved(page, sandbox, q
     press(page, "Open the settings file")
     qtbot.waitUntil(lambda: opened() == [sandbox.settings.as_uri()])
     assert sandbox.settings.is_file()
+
+
+def test_the_menu_entry(page, desktop, qtbot):
+    press(page, "Menu entry")
+    qtbot.waitUntil(desktop.actions.menu_entry.is_on)
+    qtbot.waitUntil(page.menu_entry.isChecked)
+    press(page, "Menu entry")
+    qtbot.waitUntil(lambda: not desktop.actions.menu_entry.is_on())
+
+
+def test_a_menu_entry_that_cannot_be_made_is_reported_and_shows_as_off(page, sandbox, qtbot):
+    for blocked in (".local", "Applications"):
+        write(sandbox.home / blocked, "")
+    press(page, "Menu entry")
+    qtbot.waitUntil(lambda: message_box() is not None and not page.menu_entry.isChecked())
+    assert "menu entry was not changed" in message_box().text()
+
+
+def test_copy_diagnostics(page, qapp, qtbot):
+    press(page, "Copy diagnostics")
+    qtbot.waitUntil(lambda: page.diagnostics.text() == "Copied")
+    assert {"Qt platform: offscreen", "running: True", "notes: 3"} <= {*qapp.clipboard().text().splitlines()}
