@@ -1,13 +1,15 @@
-"""Set up Engramory Desktop in .venv, where that is still needed, and run or test it.
+"""Set up Engramory Desktop in .venv, where that is still needed, and run, test or bundle it.
 
 usage: python3 packaging/bootstrap.py run [--hidden]
        python3 packaging/bootstrap.py test [pytest's arguments]
+       python3 packaging/bootstrap.py bundle
 """
 
 # This file must start on Python 3.6, to say that a newer one is needed: hence the quoted annotations.
 import glob
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -174,8 +176,29 @@ def run(arguments: "list[str]") -> int:
     return subprocess.call(command)
 
 
+def bundle(arguments: "list[str]") -> int:
+    """Leaves the folder and its archive in dist."""
+    prepare("bundle")
+    if sys.platform == "linux":  # PyInstaller silently leaves out a library that this system lacks.
+        advice = ask_about_qt("print(advice(missing) if missing else '')")
+        if advice:
+            raise Failure(advice)
+    recipe = os.path.join("packaging", "bundle.spec")
+    subprocess.check_call([PYTHON, "-m", "PyInstaller", "-y", "--log-level", "WARN", *arguments, recipe], cwd=ROOT)
+    dist = os.path.join(ROOT, "dist")
+    archive = os.path.join(dist, f"engramory-desktop-{platform.system()}-{platform.machine()}".lower())
+    # Python's zip would lose the links that the folder holds on Linux and macOS.
+    if sys.platform == "darwin":
+        archive += ".zip"
+        subprocess.check_call(["ditto", "-c", "-k", "--keepParent", "Engramory Desktop.app", archive], cwd=dist)
+    else:
+        archive = shutil.make_archive(archive, "zip" if os.name == "nt" else "gztar", dist, "engramory-desktop")
+    say(f"Made {archive}")
+    return 0
+
+
 def main(arguments: "list[str]") -> int:
-    command = {"run": run, "test": test}.get(arguments[0]) if arguments else None
+    command = {"run": run, "test": test, "bundle": bundle}.get(arguments[0]) if arguments else None
     if command is None:
         print(__doc__, end="")
         return 0 if arguments in (["-h"], ["--help"]) else 64
