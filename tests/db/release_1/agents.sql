@@ -1,0 +1,20 @@
+-- agents.db as format 1 has it. This file never changes.
+CREATE TABLE projects (path BLOB PRIMARY KEY, seen REAL NOT NULL);
+CREATE TABLE hosts (name BLOB PRIMARY KEY, last_call REAL NOT NULL);
+CREATE TABLE denials (id INTEGER PRIMARY KEY, time REAL NOT NULL, host BLOB NOT NULL, summary TEXT NOT NULL, path BLOB, exemptible INTEGER NOT NULL);
+CREATE TABLE wiring (file BLOB PRIMARY KEY, host TEXT NOT NULL, written REAL NOT NULL, receipt TEXT NOT NULL);
+CREATE TABLE sessions (id BLOB PRIMARY KEY, host BLOB NOT NULL, cwd BLOB, parent BLOB, fork_of BLOB, model TEXT, active REAL NOT NULL, turn_ended REAL, marked INTEGER NOT NULL DEFAULT 0);
+CREATE INDEX sessions_by_activity ON sessions (active);
+CREATE TABLE speakers (session BLOB NOT NULL, host BLOB NOT NULL, why TEXT NOT NULL, kind BLOB NOT NULL, UNIQUE (session, host, why));
+CREATE TABLE deliveries (session BLOB PRIMARY KEY, updated REAL NOT NULL, state TEXT NOT NULL);
+INSERT INTO projects VALUES (CAST('/home/ada/src/shop' AS BLOB), 1798232659.2007763);
+INSERT INTO hosts VALUES (CAST('dsh' AS BLOB), 1798232659.170123);
+INSERT INTO denials VALUES (1, 1798232664.4359138, CAST('dsh' AS BLOB), 'This write would take the memory index past its cap: 201 lines > 200.', CAST('/home/ada/.dsh/.engramory-memory/MEMORY.md' AS BLOB), 1);
+INSERT INTO wiring VALUES (CAST('/home/ada/src/shop/AGENTS.md' AS BLOB), 'rules', 1798232664.4852827, '{"existed": true}');
+INSERT INTO sessions VALUES (CAST('s' AS BLOB), CAST('dsh' AS BLOB), CAST('/home/ada/src/shop' AS BLOB), NULL, NULL, NULL, 1798232659.5589654, 1798232664.0341115, 0);
+INSERT INTO sessions VALUES (CAST('child' AS BLOB), CAST('dsh' AS BLOB), CAST('/home/ada/src/shop' AS BLOB), CAST('s' AS BLOB), NULL, '{"provider": "local", "model": "small"}', 1798232664.0380003, NULL, 0);
+INSERT INTO sessions VALUES (CAST('fork' AS BLOB), CAST('dsh' AS BLOB), CAST('/home/ada/src/shop' AS BLOB), NULL, CAST('s' AS BLOB), NULL, 1798232664.0432909, NULL, 1);
+INSERT INTO speakers VALUES (CAST('s' AS BLOB), CAST('dsh' AS BLOB), 'other', x'');
+INSERT INTO speakers VALUES (CAST('fork' AS BLOB), CAST('dsh' AS BLOB), 'other', x'');
+INSERT INTO deliveries VALUES (CAST('s' AS BLOB), 1798232664.4580946, '{"over": ["/home/ada/.dsh/.engramory-memory/MEMORY.md"]}');
+PRAGMA user_version = 1;
