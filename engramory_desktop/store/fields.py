@@ -100,7 +100,8 @@ def _unquote(value: str) -> str:
         return value[1:-1].replace("''", "'")
     if _DOUBLE_QUOTED.fullmatch(value):
         try:
-            return str(json.loads(value, strict=False))
+            # An escape can spell half a character, which no encoding takes.
+            return str(json.loads(value, strict=False)).encode(errors="replace").decode()
         except ValueError:  # An escape that is none, as in a Windows path.
             return value[1:-1]
     return value

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
+MOST_STEPS = 200_000  # For blocks, and as many for what is in them. A line with a pointer takes five of each.
+_LONGEST_ADDRESS = 2_000  # One definition can give its address to any number of links.
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\](?!\()")
 # CommonMark wants <…> around a name with spaces. Agents leave them out, and follow such links all the same.
 _SPACED_LINK = re.compile(r"\[[^\[\]\n]{0,300}\]\(([^()<>\n]{1,300}\.md)\)", re.IGNORECASE)
@@ -37,39 +40,67 @@ class Pointer(NamedTuple):
             full = os.path.normpath(os.path.expanduser(target))
             return os.path.relpath(full, store).replace(os.sep, "/") if is_within(full, store) else None
         file = posixpath.normpath(target)
-        return None if file.startswith("../") or file[1:2] == ":" else file
+        return None if file.partition("/")[0] == ".." or file[1:2] == ":" else file
+
+
+class _Spent(Exception):
+    pass
+
+
+class _Rationed(list["Token"]):
+    """The parser's time and memory go by its tokens, of which a single byte can make dozens."""
+
+    left = MOST_STEPS
+
+    def spend(self) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise _Spent
+
+    def append(self, token: "Token") -> None:
+        self.spend()
+        super().append(token)
 
 
 def find_pointers(text: str) -> list[Pointer]:
-    parser = _parser()
+    """Of a text that takes too many steps, those up to there."""
+    parser, blocks, spans = _parser(), _Rationed(), _Rationed()
+    env: dict[str, object] = {"spans": spans}
     pointers: list[Pointer] = []
     heading_type, in_heading = None, False
     # The parser takes a lone CR for a line end, which would shift the line numbers.
-    for token in parser.parse(text.replace("\r\n", "\n").replace("\r", " ")):
-        if in_heading:
-            heading_type = type_named("".join(child.content for child in token.children or ()))
-        in_heading = token.type == "heading_open"
-        if token.map and token.type in ("inline", "html_block"):
-            inline = token
+    text = text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
+    with suppress(_Spent):
+        parser.block.parse(text, parser, env, blocks)
+    for token in blocks:
+        if token.map and token.type in ("inline", "html_block") and (in_heading or "[" in token.content):
+            content = token.content
             if token.type == "html_block":
-                (inline,) = parser.parseInline(_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), token.content))
+                content = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), content)
+            spans.clear()
+            with suppress(_Spent):
+                parser.inline.parse(content, parser, env if token.type == "inline" else {"spans": spans}, spans)
+            if in_heading:
+                heading_type = type_named("".join(span.content for span in spans))
             pointers += (
-                Pointer(token.map[0] + 1 + below, target, wiki, heading_type) for below, target, wiki in _links(inline)
+                Pointer(token.map[0] + 1 + below, target, wiki, heading_type)
+                for below, target, wiki in _links(content, spans)
             )
+        in_heading = token.type == "heading_open"
     return pointers
 
 
-def _links(inline: "Token") -> Iterator[tuple[int, str, bool]]:
+def _links(content: str, spans: list["Token"]) -> Iterator[tuple[int, str, bool]]:
     below = position = 0
-    for child in inline.children or ():
+    for child in spans:
         if "position" not in child.meta:
             continue
-        below += inline.content.count("\n", position, child.meta["position"])
+        below += content.count("\n", position, child.meta["position"])
         position = child.meta["position"]
         if child.type == "wikilink":
             if name := re.split(r"\\?\||#", child.content)[0].strip():
                 yield below, name, True
-        elif not _URL.match(address := str(child.attrs["href"])):
+        elif len(address := str(child.attrs["href"])) <= _LONGEST_ADDRESS and not _URL.match(address):
             target = unquote(address.partition("#")[0]).replace("\\", "/")
             if target.lower().endswith(".md") and "\0" not in target:
                 yield below, target, False
@@ -81,6 +112,7 @@ def _pointer_rule(link: Callable[["StateInline", bool], bool], state: "StateInli
     if state.src[start] != "[":
         return False
     give_way()
+    state.env["spans"].spend()
     if not silent and (found := _WIKILINK.match(state.src, start, state.posMax)):
         state.push("wikilink", "", 0).content = found[1]
         state.pos = found.end()
@@ -101,5 +133,6 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark").enable("table")
     parser.inline.ruler.at("link", partial(_pointer_rule, rules_inline.link))
-    parser.parse("[a](b)")  # Its rule tables are built at first use, which two threads must not share.
+    # Its rule tables are built at first use, which two threads must not share.
+    parser.parse("[a](b)", {"spans": _Rationed()})
     return parser
