@@ -10,6 +10,8 @@ from engramory_desktop.wire.client import exchange
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
 SERVER_ERROR = -32000
 MAX_BATCH = 100
+MAX_VALUES = 2_000_000  # Parsed, `{},` takes twenty-five times its size.
+_SLICE = 256 * 1024
 
 Method = Callable[[dict[str, Any]], object]
 
@@ -24,8 +26,10 @@ def error_line(error: RpcError) -> bytes:
     return _line({"jsonrpc": "2.0", "id": None, "error": error.body})
 
 
-def answer(line: bytes, methods: Mapping[str, Method]) -> bytes:
+def answer(line: bytes | bytearray, methods: Mapping[str, Method]) -> bytes:
     """Empty if the line held only notifications."""
+    if len(line) > MAX_VALUES and _values_in(line) > MAX_VALUES:
+        return error_line(RpcError(INVALID_REQUEST, f"A message may hold at most {MAX_VALUES} values.", "TOO_LARGE"))
     try:
         request = json.loads(line.decode("utf-8-sig"))
     except RecursionError:
@@ -48,6 +52,17 @@ def call(address: str, method: str, params: Mapping[str, object], seconds: float
         return json.loads(line)["result"]
     except (ValueError, LookupError, TypeError) as error:
         raise ConnectionError(f"unexpected answer to {method}") from error
+
+
+def _values_in(line: bytes | bytearray) -> int:
+    """Counts the marks that a value follows, outside strings."""
+    plain, count, is_in_string = line.replace(b"\\\\", b"").replace(b'\\"', b""), 0, False
+    for start in range(0, len(plain), _SLICE):
+        pieces = bytes(plain[start : start + _SLICE]).split(b'"')
+        outside = b"".join(pieces[is_in_string::2])
+        count += sum(map(outside.count, b",[{"))
+        is_in_string ^= len(pieces) % 2 == 0
+    return count
 
 
 def _reply(request: object, methods: Mapping[str, Method]) -> dict[str, object] | None:

@@ -80,6 +80,8 @@ class Server:
                         _send(stream, jsonrpc.error_line(_BUSY))
             except OSError:  # The client went away.
                 pass
+            except Exception:  # The client must still be counted out.
+                log.exception("A client could not be served")
             precedence.step_back()
             with self._lock:
                 self._clients -= 1
@@ -115,7 +117,9 @@ class Server:
                     held += 1
                 else:
                     refusal = _BUSY
-            reply = jsonrpc.error_line(refusal) if refusal else jsonrpc.answer(bytes(line), self._methods)
+            if not chunk and _has_left(stream):  # In mid-line, so there is nothing to parse and no one to tell.
+                return
+            reply = jsonrpc.error_line(refusal) if refusal else jsonrpc.answer(line, self._methods)
         finally:
             line.clear()
             if held:
