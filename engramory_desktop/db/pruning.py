@@ -10,9 +10,10 @@ from functools import cache
 
 from engramory_desktop.db.database import BusyDatabase, blob, unblob
 from engramory_desktop.db.history import digest
+from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.fields import body_of, read_fields
-from engramory_desktop.store.listing import CONFLICT_COPY
+from engramory_desktop.store.listing import CONFLICT_COPY, list_folder
 from engramory_desktop.upkeep.conflicts import original_of
 
 _TARGET = re.compile(r"(?<=\]\()(?!\w+://)[^)\n]{1,1000}|(?<=\]:)(?! *\w+://).{1,1000}|(?<=\[\[)[^\[\]\n]{1,300}/")
@@ -29,15 +30,20 @@ _PRUNABLE = (
     "SELECT id FROM changes WHERE NOT EXISTS"
     " (SELECT 1 FROM losses WHERE open AND losses.store = changes.store AND changes.id >= first)"
 )
+# A change dated by a wrong clock must neither take the recent ones before it along, nor keep the old ones after it.
+_AGED = (
+    "SELECT coalesce(max(id), 0) FROM changes WHERE time < ?1"
+    " AND id < (SELECT coalesce(min(id), 1 << 62) FROM changes WHERE time BETWEEN ?1 AND ?2)"
+)
+_PATIENCE_SECONDS = 3
 
 
-def prune(database: BusyDatabase, days: int, most_bytes: int) -> None:
+def prune(database: BusyDatabase, oldest: float, most_bytes: int) -> None:
     """The oldest changes go first. No file's last known version does, nor a change that an open alert needs."""
     if not database.rows("SELECT 1 FROM changes LIMIT 1"):
         return
     with database.writing() as db:
-        oldest = time.time() - min(days, 100_000) * 86_400
-        (aged,) = db.execute("SELECT coalesce(max(id), 0) FROM changes WHERE time < ?", (oldest,)).fetchone()
+        (aged,) = db.execute(_AGED, (oldest, time.time())).fetchone()
         if through := max(aged, _over_size(db, most_bytes)):
             going = f"{_PRUNABLE} AND changes.id <= {through:d}"
             newest = f"SELECT max(id) FROM changes WHERE store = stores.id AND id IN ({going})"
@@ -122,6 +128,8 @@ def _lives(db: sqlite3.Connection) -> list[_Life]:
         named[-1].keys += filter(None, (before, after))
         named[-1].changes.append(change)
         named[-1].is_over = after is None
+    folders = [unblob(real) for (real,) in db.execute("SELECT real FROM stores")]
+    answering = probed(list_folder, folders, _PATIENCE_SECONDS)
     query = "SELECT store, file, hash, present, real FROM heads JOIN stores ON id = store"
     for store, name, key, present, real in db.execute(query).fetchall():
         named = lives.setdefault((store, name), [])
@@ -129,7 +137,8 @@ def _lives(db: sqlite3.Connection) -> list[_Life]:
             named.append(_Life(store, unblob(name)))
         named[-1].keys.append(key)
         # History records no deletion in a store whose folder was renamed.
-        named[-1].is_over = not (present and os.path.lexists(os.path.join(unblob(real), unblob(name))))
+        is_missing = (folder := unblob(real)) in answering and not os.path.lexists(os.path.join(folder, unblob(name)))
+        named[-1].is_over = is_missing or not present
         named[-1].is_latest = True
     return [life for named in lives.values() for life in named]
 

@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 120  # A host may wait for the user's permission between the
 
 
 def announce(data_folder: str, host: str, paths: Iterable[str]) -> None:
-    log, lines = os.path.join(data_folder, _FILE), (json.dumps([time.time(), host, path]) + "\n" for path in paths)
+    log, lines = os.path.join(data_folder, _FILE), ("\n" + json.dumps([time.time(), host, path]) for path in paths)
     make_private_folder(data_folder)
     with open(log, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.write("".join(lines).encode())
@@ -28,9 +28,12 @@ def author_of(data_folder: str, written: Mapping[str, tuple[float, float]]) -> s
     """`written` gives, by path, when the version before it was recorded and when this one was written."""
     hosts = set()
     for log in (_FILE + ".1", _FILE):
-        with contextlib.suppress(OSError, ValueError, TypeError):
-            lines = read_whole(os.path.join(data_folder, log), 64 * _LARGEST).splitlines()
-            for moment, host, path in map(json.loads, lines):
+        lines = []
+        with contextlib.suppress(OSError):
+            lines = read_whole(os.path.join(data_folder, log), 64 * _LARGEST).split(b"\n")
+        for line in filter(None, lines):
+            with contextlib.suppress(ValueError, TypeError):  # A full disk can cut a line short.
+                moment, host, path = json.loads(line)
                 since, at = written.get(path, (0, 0))
                 if max(since, at - _PATIENCE_SECONDS) < moment <= at + 2:
                     hosts.add(str(host))

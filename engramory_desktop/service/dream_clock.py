@@ -67,9 +67,10 @@ class DreamClock:
 
     def _dream_where_idle(self) -> None:
         listening, due = self._dreaming.listening, self._due()
-        since, heard = time.time() - self._dreaming.controls.settings.idle_ms / 1000, listening.heard.copy()
+        now, idle, heard = time.time(), self._dreaming.controls.settings.idle_ms / 1000, listening.heard.copy()
         self._projects = {key: project for key, project in self._projects.copy().items() if key in heard}
-        for session_id in (key for key, one in heard.items() if due and one.active <= since):
+        # Either way, or a conversation that was heard while the clock was ahead would wait for that time to come.
+        for session_id in (key for key, one in heard.items() if due and abs(now - one.active) >= idle):
             if (project := self._projects.get(session_id)) is None:
                 session = listening.session(session_id)
                 project = self._projects[session_id] = project_id(session.cwd if session else None)

@@ -43,6 +43,7 @@ class Gate:
         self._known_stores = known_stores
         self._on_error = on_error
         self._is_guest = is_guest
+        self._reals: dict[str, str] = {}  # Where each store's folder led when it last answered.
         self._own: tuple[Settings, list[str]] | None = None
 
     def check(self, caller: Caller, tool: object, arguments: object, *, done: bool = False) -> Decision:
@@ -119,8 +120,12 @@ class Gate:
         in_store = STORE_FOLDER in segments(path) or indexes.in_named_store(target, stored)
         return not in_store or indexes.is_same_file(target, self._folders.settings)
 
-    def _store_folders(self, caller: Caller, settings: Settings, homes: HostHomes) -> list[str]:
-        """Where a store is or could be made, beyond what a path's spelling gives away."""
+    def _store_folders(self, caller: Caller, settings: Settings, homes: HostHomes, *, surely: bool) -> list[str]:
+        """Where a store is or could be made, beyond what a path's spelling gives away.
+
+        With `surely`, raises TimeoutError if one's drive has never said where it leads.
+        """
+        from engramory_desktop.files.probing import probed
         from engramory_desktop.store.places import conversation_places, global_path
 
         folders = {*self._known_stores(), *settings.stores, global_path(settings, homes)}
@@ -129,19 +134,23 @@ class Gate:
             folders.update(place.path for place in places)
         if caller.cwd and not is_network(caller.cwd):
             folders.add(claude_memory.auto_memory(homes.claude, caller.cwd, caller.env))
-        return [*folders, *map(resolve, folders)]
+        known = self._reals | probed(resolve, folders, indexes.PATIENCE_SECONDS)
+        reals = self._reals = {folder: known[folder] for folder in folders if folder in known}
+        if surely and len(reals) < len(folders):
+            raise TimeoutError("a store's drive does not answer")
+        return [*folders, *reals.values()]
 
     def _is_others_store(self, target: Target, caller: Caller, settings: Settings, homes: HostHomes) -> bool:
         if claude_memory.own_folder_of(*target, homes.claude, caller.cwd, caller.env):
             return caller.host != CLAUDE_CODE
-        return guest.is_in_store(*target, self._store_folders(caller, settings, homes), homes.claude)
+        return guest.is_in_store(*target, self._store_folders(caller, settings, homes, surely=False), homes.claude)
 
     def _guest_refusal(self, call: Call, caller: Caller, settings: Settings, homes: HostHomes) -> str | None:
         if call.walks_folders:
             return guest.FOLDER_REFUSAL
         if not call.paths:
             return guest.UNJUDGED_REFUSAL if call.needs_path else None
-        closed = [*self._store_folders(caller, settings, homes), *self._own_paths(self._settings.current())]
+        closed = self._store_folders(caller, settings, homes, surely=True) + self._own_paths(self._settings.current())
         # Hosts differ on whether `~` is the home folder, so both readings count.
         for path in {*call.paths, *map(os.path.expanduser, call.paths)}:
             target = locate(path, caller.cwd)

@@ -1,10 +1,11 @@
 """Recording stores, and changing them so that each change of the app's own is one entry that can be undone."""
 
 import contextlib
+import math
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from engramory_desktop.db import pruning
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
@@ -14,6 +15,7 @@ from engramory_desktop.files.reading import MIB
 from engramory_desktop.files.writing import locked
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.authors import author_of
+from engramory_desktop.service.underway import Own, Underway, mark_of
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.edits import FileEdit, apply_edits
@@ -32,6 +34,7 @@ class History:
         self.records = HistoryRecords(folders.data)
         self._folders = folders
         self._settings = settings
+        self._underway = Underway(folders.data)
 
     @property
     def is_on(self) -> bool:
@@ -62,7 +65,7 @@ class History:
         """Whatever others have changed."""
         if self.is_on and place.usable:
             with self.holding(place):
-                self._record(place, None)
+                self._record(place)
 
     def apply(self, draft: Draft, why: Cause) -> int | None:
         """Raises Stale if the store is no longer as the draft read it. Returns the change, if history has one."""
@@ -74,19 +77,21 @@ class History:
         if why != "init" and not (why == "save" and self._is_made_anew(place)):
             self.require_online(place)
         try:
-            self._record(place, None)
+            self._record(place)
             self.records.database.settle()
         except UNUSABLE:
             if why not in ("init", "save"):  # Those two take nothing away, and must not wait for history.
                 raise
+        files = {edit.file: mark_of(edit.after) for edit in edits if edit.after != edit.before}
+        own = [*self._underway.read(place.real), Own(why, host, files)]
+        if self.is_on:
+            self._underway.write(place.real, own)
         try:
             apply_edits(place.real, edits, draft.most_open)
         finally:
             change = None
             with contextlib.suppress(*UNUSABLE):  # The next look records it.
-                change = self._record(
-                    place, why, {edit.file: edit.after for edit in edits if edit.after != edit.before}, host
-                )
+                change = self._record_own(place, own)
         return change
 
     def require_on(self) -> None:
@@ -142,14 +147,16 @@ class History:
         with self.explaining():
             self.records.advance(change.store, "seen", change.id)
 
-    def prune(self) -> None:
+    def prune(self, at_most: float = math.inf) -> None:
+        """Ages are counted up to now, or to `at_most` if that is earlier."""
         settings = self._settings.current()
+        oldest = min(time.time(), at_most) - min(settings.history_days, 100_000) * 86_400
         with self.explaining():
-            pruning.prune(self.records.database, settings.history_days, settings.history_max_megabytes * MIB)
+            pruning.prune(self.records.database, oldest, settings.history_max_megabytes * MIB)
 
     def _since(self, place: Place, number: int) -> tuple[Known, list[Change]]:
         self.require_on()
-        self._record(place, None)
+        self._record(place)
         known = self.records.store(place.real)
         later = self.records.changes(known.id, first=number) if known and 0 < number < 2**62 else []
         if not (known and later and later[-1].id == number):
@@ -167,9 +174,17 @@ class History:
             return self.records.store(place.real)
         return None
 
-    def _record(
-        self, place: Place, why: Cause | None, own: dict[str, bytes | None] | None = None, host: str | None = None
-    ) -> int | None:
+    def _record(self, place: Place) -> None:
+        if unrecorded := self._underway.read(place.real):
+            self._record_own(place, unrecorded)
+        self._add_change(place)
+
+    def _record_own(self, place: Place, own: Sequence[Own]) -> int | None:
+        changes = [self._add_change(place, one) for one in own]
+        self._underway.clear(place.real)
+        return changes[-1]
+
+    def _add_change(self, place: Place, own: Own | None = None) -> int | None:
         """With `own`, only those of our edits that took place: what an agent wrote meanwhile is not ours."""
         if not self.is_on:
             return None
@@ -182,14 +197,16 @@ class History:
         except OSError:  # The store's page says so.
             return None
         if own is not None and known:
-            found = {file: seen for file, seen in found.items() if file in own and own[file] == seen[0]}
+            found = {file: seen for file, seen in found.items() if own.files.get(file) == mark_of(seen[0])}
         where = tuple(map(str, folder)) if folder else known[5:7] if known else ("", "")
         now = Known(place.real, place.path, place.kind, place.name, place.index_name, where[0], where[1])
         found = {file: seen for file, seen in found.items() if seen[1] or not _is_unchanged(heads.get(file), seen[0])}
         if known and not found and known[5:7] == where:
             return None
-        host = self._author(place, heads, found) if known and why is None else host
-        return self.records.add(now, heads, found, host, why or (None if known else "first"))
+        if own is not None:
+            return self.records.add(now, heads, found, own.host, own.cause)
+        host = self._author(place, heads, found) if known else None
+        return self.records.add(now, heads, found, host, None if known else "first")
 
     def _author(self, place: Place, heads: dict[str, Head], found: Found) -> str | None:
         written = {}

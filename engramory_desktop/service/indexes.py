@@ -15,6 +15,7 @@ from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import Cap
 from engramory_desktop.store.projects import STORE_FOLDER
 
+PATIENCE_SECONDS = 0.5  # For a drive other than the write's own. The hook waits two seconds for the app.
 _UNCAPPED_HOSTS = (".gemini", ".codex")
 _ADVICE_CHARACTERS = 64 * 1024
 
@@ -35,8 +36,11 @@ def is_same_file(target: Target, path: str) -> bool:
 
 def is_exempt(target: Target, settings: Settings, homes: HostHomes) -> bool:
     """A file that the user exempted, or an index that Gemini CLI or Codex keeps for itself and loads whole."""
-    if any(is_same_file(target, path) for path in settings.unguarded):
-        return True
+    if settings.unguarded:
+        from engramory_desktop.files.probing import probed
+
+        if any(probed(lambda path: is_same_file(target, path), settings.unguarded, PATIENCE_SECONDS).values()):
+            return True
     parts = segments(target.spelt) + segments(target.real)
     if STORE_FOLDER in parts:  # Codex keeps worktrees, and so projects' stores, in its own folder.
         return False

@@ -6,10 +6,11 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from types import MappingProxyType
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 from engramory_desktop.db.history import Known
 from engramory_desktop.db.losses import Loss
+from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, UserError
 from engramory_desktop.service.thrift import release_memory
 from engramory_desktop.service.upkeep import Upkeep
@@ -24,6 +25,8 @@ from engramory_desktop.upkeep.history_look import is_on_absent_drive, whereabout
 _GATHER_SECONDS = 0.1  # Lets a note and its pointer arrive as one change.
 _RETRY_SECONDS = 5
 _PRUNE_SECONDS = 30  # After a change. Without one it is every hour.
+_TRUST_SECONDS = 3600  # For how long the clock must have shown a time before history ages by it.
+_PATIENCE_SECONDS = 1
 _GONE_DAYS = 7  # For how long a deleted store stays in the list.
 
 
@@ -58,6 +61,8 @@ class Keeper:
         self._searchable = 0
         self._offline: set[str] = set()
         self._stores: list[tuple[Known, float]] = []  # Each with the time of its newest change.
+        self._clock_read = time.monotonic(), time.time()
+        self._trusted_time = 0.0
         self._thread = threading.Thread(target=self._run, name="keeper", daemon=True)
 
     def start(self) -> None:
@@ -81,16 +86,19 @@ class Keeper:
     def with_absent(self, found: Found, settings: Settings) -> Found:
         """Adds the stores that were found by themselves and are now deleted, emptied, or on a drive that is away."""
         listed, absent = {place.real for place in found.places}, []
-        for known, changed in self._stores if settings.history_enabled and not settings.index_path else ():
-            if known.real in listed or known.kind in ("folder", "pinned"):
-                continue
-            trail, state = self.kept.trails.get(known.real, Trail()), whereabouts(known)
-            is_gone = state == "deleted" or (state == "here" and not list_folder(known.real))
+        stores = self._stores if settings.history_enabled and not settings.index_path else ()
+        unlisted = {
+            known.real: (known, changed)
+            for known, changed in stores
+            if known.real not in listed and known.kind not in ("folder", "pinned")
+        }
+        states = probed(lambda real: _absence(unlisted[real][0]), unlisted, _PATIENCE_SECONDS)
+        for real, (known, changed) in unlisted.items():
+            trail, state = self.kept.trails.get(real, Trail()), states.get(real, "away")
             is_recent = bool(trail.losses) or time.time() - changed < _GONE_DAYS * 86_400
-            has_files = is_gone and not is_recent and self._has_files(known)
-            if (is_gone and (is_recent or has_files)) or (state == "offline" and is_on_absent_drive(known)):
-                place = place_at(known.path, cast(Kind, known.kind), settings, known.name, known.real)
-                absent.append(place._replace(hidden=not {known.path, known.real}.isdisjoint(settings.hidden_stores)))
+            if state == "away" or (state == "gone" and (is_recent or self._has_files(known))):
+                place = place_at(known.path, cast(Kind, known.kind), settings, known.name, real)
+                absent.append(place._replace(hidden=not {known.path, real}.isdisjoint(settings.hidden_stores)))
         return found._replace(places=(*found.places, *absent))
 
     def _has_files(self, known: Known) -> bool:
@@ -113,8 +121,10 @@ class Keeper:
         self.look_again()
 
     def _index(self, place: Place) -> None:
-        with contextlib.suppress(UserError):  # The next search reports it.
+        try:
             self._searchable += self._upkeep.search.follow(place)
+        except UserError:  # The next search reports it.
+            self._after(_RETRY_SECONDS, f"index again {place.real}", partial(self._index, place))
         self.look_again()
 
     def _judge(self, place: Place) -> None:
@@ -124,10 +134,13 @@ class Keeper:
         self.look_again()
 
     def _prune(self) -> None:
+        if time.monotonic() - self._clock_read[0] >= _TRUST_SECONDS:
+            now = time.time()
+            self._trusted_time, self._clock_read = min(self._clock_read[1], now), (time.monotonic(), now)
         with contextlib.suppress(UserError):
-            self._history.prune()
+            self._history.prune(self._trusted_time)
         release_memory()
-        self._after(3600, "prune again", self._prune)
+        self._after(_TRUST_SECONDS, "prune again", self._prune)
 
     def _survey(self) -> None:
         records, notices = self._history.records, dict.fromkeys(self._problems.copy().values())
@@ -165,3 +178,10 @@ class Keeper:
                 for key in [key for key, (moment, _) in self._due.items() if moment <= now]:
                     self._workers.submit(key, self._due.pop(key)[1])
                 self._changed.wait(min((moment - now for moment, _ in self._due.values()), default=None))
+
+
+def _absence(known: Known) -> Literal["gone", "away"] | None:
+    state = whereabouts(known)
+    if state == "deleted" or (state == "here" and not list_folder(known.real)):
+        return "gone"
+    return "away" if state == "offline" and is_on_absent_drive(known) else None

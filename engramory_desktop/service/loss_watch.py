@@ -88,7 +88,10 @@ class LossWatch:
         others = [change for change in self._records.changes(known.id, first=first, last=last) if change.cause is None]
         if not any(version.before for change in others for version in change.versions):
             return None
-        around = self._records.changes_between(others[-1].time - _MOVE_SECONDS, others[0].time + _MOVE_SECONDS)
+        start, end, around = others[-1].time, others[0].time, set(others)
+        # The clock may have been set back in between.
+        for early, late in [(start, end)] if start <= end else [(start, start), (end, end)]:
+            around.update(self._records.changes_between(early - _MOVE_SECONDS, late + _MOVE_SECONDS))
         return find_damage(self._writes(others, known), self._writes(around, known), draft)
 
     def _writes(self, changes: Iterable[Change], known: Known) -> list[Write]:

@@ -11,15 +11,17 @@ from typing import TypeVar
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.search import Entry, Hit, SearchIndex
 from engramory_desktop.files.precedence import give_way
+from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.recall.queries import columns, queries
 from engramory_desktop.store.fields import body_of, read_fields
-from engramory_desktop.store.listing import list_store, settled_stamp
+from engramory_desktop.store.listing import list_folder, list_store, settled_stamp
 from engramory_desktop.store.model import Place
 
 T = TypeVar("T")
 SEARCHED_BYTES = MIB
+_PATIENCE_SECONDS = 3
 _BATCH = 250  # A search waits for no more notes than this.
 
 
@@ -40,9 +42,13 @@ class Search:
         return []
 
     def find_afresh(self, text: str, places: Sequence[Place], limit: int) -> list[Hit]:
+        """A store whose drive does not answer is searched as it was last followed."""
+        answering = probed(list_folder, (place.real for place in places if place.usable), _PATIENCE_SECONDS)
+
         def search() -> list[Hit]:
             for place in places:
-                self._follow(place)
+                if place.real in answering or not place.usable:
+                    self._follow(place)
             return self.find(text, places, limit)
 
         return self._surely(search)
@@ -51,8 +57,9 @@ class Search:
         """In every store, since a note may have come from another."""
 
         def purge() -> None:
-            for real in self.index.stores():
-                self._follow(like if real == like.real else like._replace(real=real))
+            answering = probed(list_folder, stores := self.index.stores(), _PATIENCE_SECONDS)
+            for real in stores:
+                self._follow(like._replace(real=real, usable=like.usable and real in answering))
             self.index.purge()
 
         self._surely(purge)
