@@ -25,6 +25,7 @@ class Workers:
         self._changed = threading.Condition()
         self._queue: OrderedDict[str, Callable[[], None]] = OrderedDict()
         self._running: dict[str, float] = {}
+        self._gathering = threading.Lock()
         self._threads = 0
         self._supervised = False
 
@@ -58,10 +59,11 @@ class Workers:
                 if not pending:
                     done.set()
 
-        for key in jobs:
-            self.submit(key, partial(run, key))
-        while any(self.seconds_running(key) <= patience for key in pending.copy()):
-            done.wait(_STUCK_SECONDS)
+        with self._gathering:  # Another caller's job would replace a waiting one of ours, which then never ends.
+            for key in jobs:
+                self.submit(key, partial(run, key))
+            while any(self.seconds_running(key) <= patience for key in pending.copy()):
+                done.wait(_STUCK_SECONDS)
         return results.copy()
 
     def _next(self) -> str | None:
