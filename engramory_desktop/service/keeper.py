@@ -27,6 +27,7 @@ _RETRY_SECONDS = 5
 _PRUNE_SECONDS = 30  # After a change. Without one it is every hour.
 _TRUST_SECONDS = 3600  # For how long the clock must have shown a time before history ages by it.
 _PATIENCE_SECONDS = 1
+_RELEASE_SECONDS = 2
 _GONE_DAYS = 7  # For how long a deleted store stays in the list.
 
 
@@ -130,8 +131,12 @@ class Keeper:
     def _judge(self, place: Place) -> None:
         with contextlib.suppress(UserError):  # The next record reports it.
             if wait := self._history.is_on and self._upkeep.losses.judge(place):
-                self._after(wait, f"judge {place.real}", partial(self._judge, place))
+                self._after(wait, f"judge {place.real}", partial(self._judge_again, place))
         self.look_again()
+
+    def _judge_again(self, place: Place) -> None:
+        self._judge(place)
+        self._after(_RELEASE_SECONDS, "release", release_memory)  # Judging a long run reads all its versions.
 
     def _prune(self) -> None:
         if time.monotonic() - self._clock_read[0] >= _TRUST_SECONDS:
