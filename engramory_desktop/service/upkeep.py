@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from engramory_desktop.db import pruning
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.db.history import Cause
 from engramory_desktop.messages import UserError, say
@@ -19,7 +18,7 @@ from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.creating import ignore_store
 from engramory_desktop.store.edits import Stale, check_edits
 from engramory_desktop.store.model import Place, Store
-from engramory_desktop.upkeep import fixes, moves
+from engramory_desktop.upkeep import erasing, fixes, moves
 from engramory_desktop.upkeep.compaction import Compaction, StepName, plan_compaction
 from engramory_desktop.upkeep.doctor import Doctor
 from engramory_desktop.upkeep.draft import Draft
@@ -120,7 +119,7 @@ class Upkeep:
         self.history.record(place)
         with self.history.holding(place):
             draft, known = self.draft(place), self.history.records.store(place.real)
-            everywhere = pruning.versions_of(database, known.id, file) if known else {}
+            everywhere = erasing.versions_of(database, known.id, file) if known else {}
             versions = everywhere.pop(known.id) if known else {}
             current = draft.read(file) if file in draft.notes else None
             if current is None and not versions.get(file):
@@ -134,7 +133,7 @@ class Upkeep:
                     if other.id in everywhere:
                         there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
                         cleaners[other.id] = Traces(self.draft(there), everywhere[other.id]).cleaned
-                pruning.forget(database, known.id, file, cleaners)
+                erasing.forget(database, known.id, file, cleaners)
             self._desk.sessions.forget_deliveries()
             forget_authors(self._folders.data)
             self.search.forget_deleted(place)

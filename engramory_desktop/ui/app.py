@@ -217,14 +217,11 @@ def make_application() -> QApplication:
 def run(service: Service, hidden: bool) -> int:
     app = make_application()
     desktop = Desktop(app, service)
-    with _ending_on_signals(app.exit):
+    with _ending_on_signals(app.exit), desktop.daemon:
         desktop.tray.show()  # With no tray yet, it docks when one appears.
         if not hidden:
             desktop.show_window()
-        # Qt keeps other threads waiting while it first draws, and until the socket is there a hook decides by itself.
-        app.processEvents()
-        with desktop.daemon:
-            status = app.exec()
+        status = app.exec()
         desktop.close()
     return status
 

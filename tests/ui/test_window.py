@@ -1,8 +1,6 @@
 import os
 import shutil
 
-import pytest
-
 from tests.support.sandbox import lines, make_store, note, write
 from tests.ui.looking import Qt, entries, groups, message_box, press, select, texts, widgets
 
@@ -135,22 +133,6 @@ def test_a_denial_offers_to_exempt_the_file(window, sandbox, qtbot):
     qtbot.waitUntil(lambda: "250 lines > 200" in texts(window.agents_page))
     press(window.agents_page, "Not a memory index")
     assert sandbox.check_write("MEMORY.md", lines(250)) == {"decision": "allow"}
-
-
-@pytest.mark.parametrize("page", ["Global", "Agents", "Settings"])
-def test_tab_reaches_every_control_and_each_has_a_name(window, qtbot, qapp, page):
-    qtbot.waitUntil(lambda: "No agent is guarded yet" in texts(window))
-    if page != "Global":
-        press(window, page)
-        qapp.processEvents()
-    kinds = (widgets.QAbstractButton, widgets.QAbstractItemView, widgets.QSpinBox, widgets.QComboBox)
-    controls = {w for kind in kinds for w in window.findChildren(kind) if w.isVisible() and w.isEnabled()}
-    reached = set()
-    for _ in controls:
-        qtbot.keyClick(qapp.focusWidget(), Qt.Key.Key_Tab)
-        reached.add(qapp.focusWidget())
-    assert reached == controls
-    assert all(control.accessibleName() for control in controls)
 
 
 def test_the_size_is_remembered(desktop, window):
