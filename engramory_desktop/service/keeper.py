@@ -28,6 +28,7 @@ _PRUNE_SECONDS = 30  # After a change. Without one it is every hour.
 _TRUST_SECONDS = 3600  # For how long the clock must have shown a time before history ages by it.
 _PATIENCE_SECONDS = 1
 _RELEASE_SECONDS = 2
+_TURN_SECONDS = 20
 _GONE_DAYS = 7  # For how long a deleted store stays in the list.
 
 
@@ -57,6 +58,7 @@ class Keeper:
         self._workers = Workers()  # Of its own, so that a first sight delays no gauge.
         self._due: dict[str, tuple[float, Callable[[], None]]] = {}
         self._changed = threading.Condition()
+        self._judging = threading.Lock()
         self._stopped = False
         self._problems: dict[str, Message] = {}
         self._searchable = 0
@@ -135,7 +137,13 @@ class Keeper:
         self.look_again()
 
     def _judge_again(self, place: Place) -> None:
-        self._judge(place)
+        # In turn, since each takes much memory; but one that hangs on its drive must not stop the others.
+        has_turn = self._judging.acquire(timeout=_TURN_SECONDS)
+        try:
+            self._judge(place)
+        finally:
+            if has_turn:
+                self._judging.release()
         self._after(_RELEASE_SECONDS, "release", release_memory)  # Judging a long run reads all its versions.
 
     def _prune(self) -> None:
