@@ -1,10 +1,17 @@
-"""Handing freed memory back to the system, which glibc does not do by itself for a process with many threads."""
+"""The memory of a process that runs all day."""
 
 import contextlib
+import gc
 import sys
 
 
+def spare_from_collection() -> None:
+    """All that is loaded by now stays for good. Searching it for garbage held up every thread for 70 ms at a time."""
+    gc.freeze()
+
+
 def release_memory() -> None:
+    """glibc does not hand freed memory back by itself in a process with many threads."""
     if sys.platform == "linux":
         import ctypes
 

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class Workers:
-    """One thread does the jobs in turn, and another joins in whenever all are stuck.
+    """One thread does the jobs in turn, and another takes over whenever all are stuck.
 
     Two jobs with the same key never run at once, and at most one waits.
     """
@@ -34,9 +34,8 @@ class Workers:
             self._queue[key] = job
             if first:
                 self._queue.move_to_end(key, last=False)
-            if not self._supervised and key not in self._running:
-                self._supervised = True
-                threading.Thread(target=self._supervise, name="supervisor", daemon=True).start()
+            if key not in self._running:
+                self._keep_supervised()
 
     def is_busy(self) -> bool:
         return bool(self._queue or self._running)
@@ -69,6 +68,11 @@ class Workers:
     def _next(self) -> str | None:
         return next((key for key in self._queue if key not in self._running), None)
 
+    def _keep_supervised(self) -> None:
+        if not self._supervised:
+            self._supervised = True
+            threading.Thread(target=self._supervise, name="supervisor", daemon=True).start()
+
     def _supervise(self) -> None:
         with self._changed:
             while self._next() is not None:
@@ -83,10 +87,13 @@ class Workers:
         key = None
         while True:
             with self._changed:
-                if key is not None:
-                    del self._running[key]
-                if (key := self._next()) is None:
+                began = time.monotonic() if key is None else self._running.pop(key)
+                # Going on beside its relief would slow both down, so that they looked stuck and got a third.
+                is_relieved = any(since > began for since in self._running.values())
+                if (key := self._next()) is None or is_relieved:
                     self._threads -= 1
+                    if key is not None:
+                        self._keep_supervised()
                     return
                 job = self._queue.pop(key)
                 self._running[key] = time.monotonic()

@@ -27,6 +27,7 @@ from engramory_desktop.files.precedence import give_way
 from engramory_desktop.service.alerts import Alert
 from engramory_desktop.service.daemon import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
+from engramory_desktop.service.thrift import spare_from_collection
 from engramory_desktop.settings.folders import APP
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
@@ -217,6 +218,7 @@ def make_application() -> QApplication:
 def run(service: Service, hidden: bool) -> int:
     app = make_application()
     desktop = Desktop(app, service)
+    spare_from_collection()
     with _ending_on_signals(app.exit), desktop.daemon:
         desktop.tray.show()  # With no tray yet, it docks when one appears.
         if not hidden:
