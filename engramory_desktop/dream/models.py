@@ -1,6 +1,5 @@
 """One question to a model on an OpenAI-compatible endpoint. This is the only place where the app uses the network."""
 
-import asyncio
 import importlib
 import json
 from collections.abc import AsyncIterator, Callable
@@ -36,6 +35,8 @@ def is_local(base_url: str) -> bool:
 
 def ask(provider: Provider, route: Route, key: str | None, question: Question, is_cancelled: Callable[[], bool]) -> str:
     """Raises ModelError, which holds no key."""
+    import asyncio  # With TLS it takes 3 MB, and many never choose a model.
+
     if provider.api_key_env and not key:
         raise ModelError("no-variable", provider.api_key_env)
     if key and not (key.isascii() and key.isprintable()):  # The HTTP library would quote it in its complaint.

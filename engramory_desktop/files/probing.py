@@ -7,20 +7,22 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
+STUCK_SECONDS = 0.05
 _asked: dict[str, float] = {}  # By path: since when a probe has waited. So a drive that hangs takes no further thread.
 
 
 def probed(probe: Callable[[str], T], paths: Iterable[str], patience: float) -> dict[str, T]:
-    """The results for the paths that answer, each within `patience`."""
+    """The results for the paths that answer, each within `patience`. When one is slow, a new thread does the rest."""
     waiting, results, errors = deque(dict.fromkeys(paths)), dict[str, T](), list[Exception]()
+    begun: dict[threading.Thread, float] = {}  # When each began its latest probe.
 
-    def work(turns: deque[str], current: list[float]) -> None:
-        while turns and not errors:
+    def work() -> None:
+        while thread is threading.current_thread() and not errors:
             try:
-                path = turns.popleft()
-            except IndexError:  # It was left behind just now.
+                path = waiting.popleft()
+            except IndexError:
                 return
-            now = current[0] = time.monotonic()
+            now = begun[threading.current_thread()] = time.monotonic()
             if now - _asked.setdefault(path, now) < patience:
                 try:
                     results[path] = probe(path)
@@ -28,14 +30,17 @@ def probed(probe: Callable[[str], T], paths: Iterable[str], patience: float) -> 
                     errors.append(error)
                 _asked.pop(path, None)
 
+    def await_probe(of: threading.Thread, seconds: float) -> None:
+        while of.is_alive() and (left := begun[of] + seconds - time.monotonic()) > 0:
+            of.join(left)
+
     while waiting and not errors:
-        turns, since = waiting, [time.monotonic()]
-        thread = threading.Thread(target=work, args=(turns, since), name="probe", daemon=True)
+        thread = threading.Thread(target=work, name="probe", daemon=True)
+        begun[thread] = time.monotonic()
         thread.start()
-        while thread.is_alive() and (left := since[0] + patience - time.monotonic()) > 0:
-            thread.join(left)
-        waiting = turns.copy()
-        turns.clear()  # A thread that was left behind takes on no more.
+        await_probe(thread, STUCK_SECONDS)
+    for one in begun:
+        await_probe(one, patience)
     if errors:
         raise errors[0]
     return results.copy()

@@ -1,6 +1,6 @@
 """Which stores there are, going by every source of projects."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.db.database import UNUSABLE
@@ -9,13 +9,14 @@ from engramory_desktop.hosts.dsh.home import workspaces
 from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.settings.folders import AppFolders, host_homes
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.discovery import Finder, Found, Gather, one_by_one
+from engramory_desktop.store.discovery import Finder, Found
 
 
 class Catalog:
-    def __init__(self, folders: AppFolders, environ: Mapping[str, str], gather: Gather = one_by_one) -> None:
+    def __init__(self, folders: AppFolders, environ: Mapping[str, str], on_error: Callable[[], None]) -> None:
+        """`on_error` logs the exception in flight."""
         self.homes = host_homes(environ)
-        self._finder = Finder(self.homes, gather)
+        self._finder = Finder(self.homes, on_error)
         self._records = AgentRecords(folders.data)
         self._read_at: Stamp | None = None
         self._seen: list[str] = []

@@ -40,15 +40,14 @@ class DreamClock:
         dreaming.book.on_change = self._changed
 
     def tick(self) -> None:
-        self._submit("tick", self._tick)
+        if os.path.exists(self._dreaming.book.database.path):
+            self._submit("tick", self._tick)
 
     def stop(self) -> None:
         self._dreaming.book.is_closed = True
 
     def _tick(self) -> None:
         dreaming, settings = self._dreaming, self._dreaming.controls.settings
-        if not os.path.exists(dreaming.book.database.path):
-            return
         if (version := dreaming.book.value("PRAGMA data_version")) != self._data_version:  # A command has written.
             self._data_version = version
             self._changed()

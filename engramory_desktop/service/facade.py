@@ -3,12 +3,12 @@
 import contextlib
 import os
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from engramory_desktop.db.database import set_aside_in
 from engramory_desktop.dream.matching import records_like
 from engramory_desktop.dream.records import Record
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.service.calls import Caller, locate
@@ -40,7 +40,6 @@ from engramory_desktop.store.scan import Scanner
 from engramory_desktop.wire.jsonrpc import call
 
 PREVIEW_LIMIT = MIB
-_PROBE_SECONDS = 1.0
 
 
 class Service:
@@ -49,7 +48,7 @@ class Service:
         self.folders = folders or app_folders(environ)
         self.settings_file = SettingsFile(self.folders)
         self.workers = Workers()
-        self.catalog = Catalog(self.folders, environ, partial(Workers().gather, patience=_PROBE_SECONDS))
+        self.catalog = Catalog(self.folders, environ, log_call_failure)
         self.found: Found | None = None  # The running app keeps this current.
         self.desk = Desk(self.folders, self.settings_file, environ, self._known_stores, log_call_failure)
         self.connections = Connections(self.folders, self.settings_file, environ, self.desk)
@@ -79,8 +78,9 @@ class Service:
             named = [places.folder_place(absolute(folder), settings, self.catalog.homes) for folder in folders]
             known = {place.real: place._replace(hidden=False) for place in found.places if place.usable}
             found = Found(tuple({place.real: known.get(place.real, place) for place in named}.values()), ())
-        scans = self.workers.gather({place.path: Scanner(place).scan for place in found.places}, TIMEOUT_SECONDS)
-        stores = tuple(scans.get(place.path) or Store(place, problem=TIMED_OUT) for place in found.places)
+        jobs = {f"scan {place.path}": place for place in found.places}
+        scans = probed(lambda key: Scanner(jobs[key]).scan(), jobs, TIMEOUT_SECONDS)
+        stores = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
         return Survey(stores, settings.complaints + found.notices + self.damage_notices(), complete=True)
 
     def damage_notices(self) -> tuple[Message, ...]:

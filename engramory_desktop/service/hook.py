@@ -99,7 +99,7 @@ def answer_alone(options: Mapping[str, str], fields: list[str], data: bytes) -> 
     def known_stores() -> list[str]:
         from engramory_desktop.service.catalog import Catalog
 
-        found = Catalog(folders, environ).find(settings.current())
+        found = Catalog(folders, environ, log_error).find(settings.current())
         return [place.path for place in found.places if place.usable]
 
     def log_error() -> None:

@@ -41,13 +41,16 @@ class Trail(NamedTuple):
     offline: bool = False
 
 
+_NO_TRAIL = Trail()
+
+
 class Kept(NamedTuple):
     trails: Mapping[str, Trail] = MappingProxyType({})  # By a store's real path.
     notices: tuple[Message, ...] = ()
     searchable: int = 0  # Counts up whenever a search could have other results.
 
     def of(self, place: Place) -> Trail:
-        return self.trails.get(place.real, Trail())
+        return self.trails.get(place.real, _NO_TRAIL)
 
 
 class Keeper:
@@ -97,7 +100,7 @@ class Keeper:
         }
         states = probed(lambda real: _absence(unlisted[real][0]), unlisted, _PATIENCE_SECONDS)
         for real, (known, changed) in unlisted.items():
-            trail, state = self.kept.trails.get(real, Trail()), states.get(real, "away")
+            trail, state = self.kept.trails.get(real, _NO_TRAIL), states.get(real, "away")
             is_recent = bool(trail.losses) or time.time() - changed < _GONE_DAYS * 86_400
             if state == "away" or (state == "gone" and (is_recent or self._has_files(known))):
                 place = place_at(known.path, cast(Kind, known.kind), settings, known.name, real)

@@ -15,6 +15,7 @@ from watchdog.observers import Observer
 
 from engramory_desktop.files.paths import Stamp, resolve, stamp
 from engramory_desktop.files.precedence import give_way
+from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, say
 from engramory_desktop.service.watches import Watches
 from engramory_desktop.service.workers import Workers
@@ -27,6 +28,7 @@ from engramory_desktop.store.scan import Scanner
 RECONCILE_SECONDS = 8.5  # A store that sends no event has to be right within ten.
 TIMEOUT_SECONDS = 5.0
 _SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
+_CHECK_SECONDS = 0.2  # A store that takes longer gets a scan, which can time out.
 TIMED_OUT = say("Timed out: the drive of this store does not answer.")
 
 
@@ -44,6 +46,17 @@ class _Tracked:
         self.marks: tuple[Stamp | None, ...] = ()
         self.dirty = True
         self.retired = False
+
+    def marks_now(self) -> tuple[Stamp | None, Stamp | None]:
+        """On a network drive another machine's changes send no event, but they do move these."""
+        place = self.scanner.place
+        return stamp(place.real), stamp(f"{place.real}{os.sep}{place.index_name}")
+
+    def is_quiet(self) -> bool:
+        marks = self.marks_now()
+        return marks == self.marks and (
+            marks == (None, None) or self.watches.are_sound({self.scanner.place.real: marks[0]})
+        )
 
 
 class Monitor:
@@ -99,8 +112,7 @@ class Monitor:
             if current is not settings or time.monotonic() >= self._due:
                 settings, self._due = current, time.monotonic() + RECONCILE_SECONDS
                 self._workers.submit("find", self._find_stores)
-                for path, tracked in self._tracked.items():
-                    self._workers.submit(f"scan {path}", partial(self._refresh, tracked))
+                self._workers.submit("check", partial(self._check, self._tracked.copy()))
             give_way()
             self._follow(self._found)
             for path, tracked in self._tracked.items():
@@ -108,7 +120,7 @@ class Monitor:
                     self._workers.submit(f"scan {path}", partial(self._refresh, tracked), first=bool(tracked.store))
             self._on_turn(self._survey())
             # While a scan is under way, in time to show it as timed out.
-            patience = TIMEOUT_SECONDS if self._workers.is_busy() else RECONCILE_SECONDS
+            patience = TIMEOUT_SECONDS if self._workers.has_job("scan ") else RECONCILE_SECONDS
             self._woken.wait(min(max(self._due - time.monotonic(), 0), patience + _SETTLE_SECONDS))
             time.sleep(_SETTLE_SECONDS)
 
@@ -141,20 +153,21 @@ class Monitor:
             tracked.dirty = True
             self.wake()
 
+    def _check(self, tracked: dict[str, _Tracked]) -> None:
+        """One job for all stores, since a job for each would cost more than the looks."""
+        quiet = probed(lambda path: tracked[path].is_quiet(), tracked, _CHECK_SECONDS)
+        for path in tracked:
+            if not quiet.get(path):
+                self._mark_dirty(path)
+
     def _refresh(self, tracked: _Tracked) -> None:
         if tracked.retired or self._stopped:
             tracked.watches.cover(())
             return
-        was_dirty, tracked.dirty = tracked.dirty, False
-        scanner = tracked.scanner
-        # On a network drive another machine's changes send no event, but they do move these.
-        marks = stamp(scanner.place.real), stamp(f"{scanner.place.real}{os.sep}{scanner.place.index_name}")
-        if (
-            not was_dirty
-            and marks == tracked.marks
-            and (tracked.watches.are_sound({scanner.place.real: marks[0]}) or marks == (None, None))
-        ):
+        if not tracked.dirty:
             return
+        tracked.dirty = False
+        scanner, marks = tracked.scanner, tracked.marks_now()
         if scanner.place.usable and not scanner.folders:
             tracked.watches.cover([scanner.place.real])
         store, tracked.marks = scanner.scan(), marks

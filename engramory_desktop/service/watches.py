@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 class Watches(events.FileSystemEventHandler):
-    """Calls `on_change` for any event in its folders. Used from one thread at a time."""
+    """Calls `on_change` for any event in its folders. Only one thread at a time may `cover`."""
 
     def __init__(self, observer: BaseObserver, on_change: Callable[[], None], *, recursive: bool = RECURSIVE) -> None:
         self._observer = observer
@@ -62,7 +62,7 @@ class Watches(events.FileSystemEventHandler):
         # Neither sign is enough: a renamed folder keeps its emitter, and a re-created one may get its old inode.
         return [
             folder
-            for folder, (was, watch) in self._armed.items()
+            for folder, (was, watch) in self._armed.copy().items()
             if (now[:2] if (now := known.get(folder)) else identity(folder)) != was or not self._is_alive(watch)
         ]
 

@@ -4,14 +4,11 @@ import logging
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
-from functools import partial
-from typing import TypeVar
+from collections.abc import Callable
 
 from engramory_desktop.files.precedence import give_way
+from engramory_desktop.files.probing import STUCK_SECONDS
 
-T = TypeVar("T")
-_STUCK_SECONDS = 0.05
 log = logging.getLogger(__name__)
 
 
@@ -25,7 +22,6 @@ class Workers:
         self._changed = threading.Condition()
         self._queue: OrderedDict[str, Callable[[], None]] = OrderedDict()
         self._running: dict[str, float] = {}
-        self._gathering = threading.Lock()
         self._threads = 0
         self._supervised = False
 
@@ -37,33 +33,13 @@ class Workers:
             if key not in self._running:
                 self._keep_supervised()
 
-    def is_busy(self) -> bool:
-        return bool(self._queue or self._running)
+    def has_job(self, key_start: str) -> bool:
+        with self._changed:
+            return any(key.startswith(key_start) for key in (*self._queue, *self._running))
 
     def seconds_running(self, key: str) -> float:
         now = time.monotonic()
         return now - self._running.get(key, now)
-
-    def gather(self, jobs: Mapping[str, Callable[[], T]], patience: float) -> dict[str, T]:
-        """The results of the jobs that finish. One that runs longer than `patience` is left behind."""
-        results: dict[str, T] = {}
-        pending = set(jobs)
-        done = threading.Event()
-
-        def run(key: str) -> None:
-            try:
-                results[key] = jobs[key]()
-            finally:
-                pending.discard(key)
-                if not pending:
-                    done.set()
-
-        with self._gathering:  # Another caller's job would replace a waiting one of ours, which then never ends.
-            for key in jobs:
-                self.submit(key, partial(run, key))
-            while any(self.seconds_running(key) <= patience for key in pending.copy()):
-                done.wait(_STUCK_SECONDS)
-        return results.copy()
 
     def _next(self) -> str | None:
         return next((key for key in self._queue if key not in self._running), None)
@@ -77,10 +53,10 @@ class Workers:
         with self._changed:
             while self._next() is not None:
                 newest = max(self._running.values(), default=0)
-                if self._threads == len(self._running) and time.monotonic() - newest >= _STUCK_SECONDS:
+                if self._threads == len(self._running) and time.monotonic() - newest >= STUCK_SECONDS:
                     self._threads += 1
                     threading.Thread(target=self._work, name="worker", daemon=True).start()
-                self._changed.wait(_STUCK_SECONDS / 2)
+                self._changed.wait(STUCK_SECONDS / 2)
             self._supervised = False
 
     def _work(self) -> None:

@@ -3,11 +3,12 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from engramory_desktop.files.paths import Stamp, is_network, path_is_link, resolve, stamp
+from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, say
 from engramory_desktop.settings.folders import HostHomes
 from engramory_desktop.settings.schema import Settings
@@ -20,19 +21,12 @@ from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_
 MAX_PROJECTS = 200
 _LOOK_SECONDS = 900  # A repository made above a project, for one, changes none of the folders that are checked.
 _ORDER: tuple[Kind, ...] = ("global", "pinned", "project", "claude-code", "folder")
-
-Probes = Mapping[str, Callable[[], list[Place]]]
-# Runs the probes and returns the results of those that finished: any of them may hang on its drive.
-Gather = Callable[[Probes], Mapping[str, list[Place]]]
+_PATIENCE_SECONDS = 1
 
 
 class Found(NamedTuple):
     places: tuple[Place, ...]
     notices: tuple[Message, ...]
-
-
-def one_by_one(probes: Probes) -> Mapping[str, list[Place]]:
-    return {key: probe() for key, probe in probes.items()}
 
 
 class _Look(NamedTuple):
@@ -61,9 +55,9 @@ def _settled_stamps(paths: Sequence[str]) -> list[str | None]:
 
 
 class Finder:
-    def __init__(self, homes: HostHomes, gather: Gather = one_by_one) -> None:
+    def __init__(self, homes: HostHomes, on_error: Callable[[], None]) -> None:
         self._homes = homes
-        self._gather = gather
+        self._on_error = on_error
         self._origins: dict[str, tuple[Stamp | None, Origin]] = {}
         self._places: tuple[Settings | None, tuple[Place, ...]] = None, ()
         self._looks: dict[str, _Look] = {}
@@ -106,11 +100,18 @@ class Finder:
             )
         for path in settings.stores:
             named(f"folder {path}", path, "folder", partial(self._folder, path, settings))
-        fresh = self._gather(probes)
+        fresh = probed(lambda key: self._tried(probes[key]), probes, _PATIENCE_SECONDS)
         self._last, before = {key: fresh.get(key, last.get(key, [])) for key in probes}, self._last
         if self._places[0] is not settings or self._last != before:
             self._places = settings, _once_each((place for found in self._last.values() for place in found), settings)
         return Found(self._places[1], tuple(notices))
+
+    def _tried(self, probe: Callable[[], list[Place]]) -> list[Place]:
+        try:
+            return probe()
+        except Exception:  # One odd project must not hide the others' stores.
+            self._on_error()
+            return []
 
     def _global(self, settings: Settings) -> list[Place]:
         place = places.global_place(settings, self._homes)

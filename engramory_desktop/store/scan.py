@@ -48,14 +48,15 @@ class Scanner:
         except OSError as error:
             return Store(place, problem=say("This folder cannot be read: {cause}.", cause=cause(error)))
         self.folders = listing.folders
-        sight = listed_as, listing[2:4], {file: stamp_of(info) for file, info in listing.files.items()}
+        stamps = {file: stamp_of(info) for file, info in listing.files.items()}
+        sight = listed_as, listing[2:4], stamps
         if self._last and self._last[0] == sight:
             return self._last[1]
         started = time.time()
         gauge, pointers, problem = self._read_index()
         known, self._notes = self._notes, {}
         found = [
-            self._note(file, info, known.get(file))
+            self._note(file, info, stamps[file], known.get(file))
             for file, info in sorted(listing.files.items())
             if not self._is_index(file, listing.files)
         ]
@@ -65,6 +66,8 @@ class Scanner:
             problem = say("The folder {folder} cannot be read, so its notes are missing.", folder=listing.unreadable[0])
         store = Store(place, listed_as, gauge, notes, archive, listing.truncated, problem)
         is_settled = all(abs(started - info.st_mtime) > SETTLED_SECONDS for info in listing.files.values())
+        if is_settled:  # Most stores lie still for days. Pointers are kept for those that are being written.
+            self._pointers = b"", []
         self._last = (sight, store) if is_settled and place.index_name in listing.files else None
         return store
 
@@ -94,9 +97,8 @@ class Scanner:
             problem = say("{index} is not UTF-8, so agents may misread it. Save it as UTF-8.", index=name)
         return index.gauge, self._pointers[1], problem
 
-    def _note(self, file: str, info: os.stat_result, known: tuple[Stamp, Note] | None) -> Note:
+    def _note(self, file: str, info: os.stat_result, now: Stamp, known: tuple[Stamp, Note] | None) -> Note:
         give_way()
-        now = stamp_of(info)
         note = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
         if abs(time.time() - info.st_mtime) > SETTLED_SECONDS:
             self._notes[file] = now, note

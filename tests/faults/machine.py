@@ -24,9 +24,9 @@ def _command(faults, arguments):
     return [sys.executable, "-m", "tests.faults.rigged", json.dumps(faults, default=str), *map(str, arguments)]
 
 
-def run(sandbox, *arguments, **faults):
+def run(sandbox, *arguments, given=None, **faults):
     command = _command(faults, arguments)
-    return subprocess.run(command, env=sandbox.env, cwd=ROOT, capture_output=True, text=True, timeout=60)
+    return subprocess.run(command, input=given, env=sandbox.env, cwd=ROOT, capture_output=True, text=True, timeout=60)
 
 
 def ask(sandbox, method, **params):

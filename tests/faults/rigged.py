@@ -109,6 +109,7 @@ def report():
 
 
 if __name__ == "__main__":
+    from engramory_desktop import relay
     from engramory_desktop.cli.main import main
 
     for key, rig in {
@@ -122,4 +123,4 @@ if __name__ == "__main__":
     }.items():
         if key in faults:
             rig()
-    main()
+    (relay.run if faults.get("as_hook") else main)()

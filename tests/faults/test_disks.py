@@ -1,12 +1,10 @@
 """Disks that are full, read-only, or do not answer."""
 
 import json
-import threading
 
 import pytest
 
 from engramory_desktop.service.monitor import TIMED_OUT
-from engramory_desktop.service.workers import Workers
 from tests.faults.machine import ask, create, is_judged, kept, run, save, serving, titles
 from tests.support.sandbox import lines, make_store, note, tree, wait_for, write
 
@@ -157,13 +155,8 @@ def test_a_guest_is_refused_while_it_is_unknown_where_a_store_leads(sandbox, dri
         assert (decision("code.py"), decision(sandbox.global_store / "a.md")) == ("allow", "deny")
 
 
-def test_two_searches_for_stores_at_once_both_end():
-    workers, results = Workers(), []
-
-    def gather():
-        results.append(workers.gather({str(number): lambda: True for number in range(200)}, 60))
-
-    for _ in range(4):
-        threading.Thread(target=gather, daemon=True).start()
-    wait_for(lambda: len(results) == 4)
-    assert [*map(len, results)] == [200] * 4
+def test_a_readers_hook_answers_with_the_app_down_while_a_drive_hangs(sandbox, drive):
+    patch = {"command": "*** Begin Patch\n*** Add File: .engramory-memory/a.md\n+x\n*** End Patch"}
+    payload = {"hook_event_name": "PreToolUse", "tool_name": "apply_patch", "tool_input": patch}
+    done = run(sandbox, "codex", as_hook=True, hung=drive, given=json.dumps(payload | {"cwd": str(sandbox.home)}))
+    assert "connected as a reader" in done.stdout
