@@ -51,7 +51,7 @@ def locked(real: str, locks: str, seconds: float = LOCK_SECONDS) -> contextlib.A
 
     make_private_folder(locks)
     name = hashlib.sha256(os.fsencode(os.path.normcase(real))).hexdigest()[:16]
-    return FileLock(os.path.join(locks, f"{name}.lock"), timeout=seconds, poll_interval=0.01)
+    return FileLock(os.path.join(locks, f"{name}.lock"), timeout=seconds, mode=0o600, poll_interval=0.01)
 
 
 def update_file(

@@ -1,6 +1,8 @@
 """Speed, as ratios within one run: `python -m tests.benchmarks [PART…]`. Exits 1 if a target is missed."""
 
+import contextlib
 import importlib
+import io
 import sys
 import tempfile
 
@@ -14,7 +16,7 @@ def main(*parts):
     missed = False
     print("| What | Against | Measured | Ratio | At most |\n|---|---|---|---|---|")
     for part in parts or PARTS:
-        with tempfile.TemporaryDirectory() as root:
+        with tempfile.TemporaryDirectory() as root, contextlib.redirect_stderr(io.StringIO()):  # The app lists stores.
             for found in importlib.import_module(f"tests.benchmarks.{part}").measure(Sandbox(root)):
                 what, against, most, ours, base, unit = Row(*found)
                 missed |= bool(most and ours / base > most)
