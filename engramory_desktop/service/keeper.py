@@ -28,7 +28,7 @@ _PRUNE_SECONDS = 30  # After a change. Without one it is every hour.
 _TRUST_SECONDS = 3600  # For how long the clock must have shown a time before history ages by it.
 _PATIENCE_SECONDS = 1
 _RELEASE_SECONDS = 2
-_TURN_SECONDS = 20
+_TURN_SECONDS = 10
 _GONE_DAYS = 7  # For how long a deleted store stays in the list.
 
 
@@ -59,9 +59,9 @@ class Keeper:
         self._upkeep, self._history = upkeep, upkeep.history
         self._on_change = on_change
         self._workers = Workers()  # Of its own, so that a first sight delays no gauge.
+        self._judges = Workers(_TURN_SECONDS)  # In turn, since judging a long run holds all its versions.
         self._due: dict[str, tuple[float, Callable[[], None]]] = {}
         self._changed = threading.Condition()
-        self._judging = threading.Lock()
         self._stopped = False
         self._problems: dict[str, Message] = {}
         self._searchable = 0
@@ -136,18 +136,13 @@ class Keeper:
     def _judge(self, place: Place) -> None:
         with contextlib.suppress(UserError):  # The next record reports it.
             if wait := self._history.is_on and self._upkeep.losses.judge(place):
-                self._after(wait, f"judge {place.real}", partial(self._judge_again, place))
+                in_turn = partial(self._judges.submit, place.real, partial(self._judge_again, place))
+                self._after(wait, f"judge {place.real}", in_turn)
         self.look_again()
 
     def _judge_again(self, place: Place) -> None:
-        # In turn, since each takes much memory; but one that hangs on its drive must not stop the others.
-        has_turn = self._judging.acquire(timeout=_TURN_SECONDS)
-        try:
-            self._judge(place)
-        finally:
-            if has_turn:
-                self._judging.release()
-        self._after(_RELEASE_SECONDS, "release", release_memory)  # Judging a long run reads all its versions.
+        self._judge(place)
+        self._after(_RELEASE_SECONDS, "release", release_memory)
 
     def _prune(self) -> None:
         if time.monotonic() - self._clock_read[0] >= _TRUST_SECONDS:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from engramory_desktop.db.history import Change, Known
 from engramory_desktop.db.losses import Loss, Losses
@@ -92,13 +93,14 @@ class LossWatch:
         # The clock may have been set back in between.
         for early, late in [(start, end)] if start <= end else [(start, start), (end, end)]:
             around.update(self._records.changes_between(early - _MOVE_SECONDS, late + _MOVE_SECONDS))
-        return find_damage(self._writes(others, known), self._writes(around, known), draft)
+        content = cache(self._records.content)
+        return find_damage(_writes(others, known, content), _writes(around, known, content), draft)
 
-    def _writes(self, changes: Iterable[Change], known: Known) -> list[Write]:
-        """Oldest first. The files of another store are set apart by its number."""
-        content = self._records.content
-        return [
-            Write(change.id, f"/{change.store}/" * (change.store != known.id) + file, content(before), content(after))
-            for change in sorted(changes)
-            for file, before, after in change.versions
-        ]
+
+def _writes(changes: Iterable[Change], known: Known, content: Callable[[bytes | None], bytes | None]) -> list[Write]:
+    """Oldest first. The files of another store are set apart by its number."""
+    return [
+        Write(change.id, f"/{change.store}/" * (change.store != known.id) + file, content(before), content(after))
+        for change in sorted(changes)
+        for file, before, after in change.versions
+    ]

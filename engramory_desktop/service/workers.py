@@ -1,6 +1,7 @@
 """Background jobs that may hang on a drive without holding up the others."""
 
 import logging
+import math
 import threading
 import time
 from collections import OrderedDict
@@ -18,7 +19,8 @@ class Workers:
     Two jobs with the same key never run at once, and at most one waits.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, stuck_seconds: float = STUCK_SECONDS) -> None:
+        self._stuck_seconds = stuck_seconds
         self._changed = threading.Condition()
         self._queue: OrderedDict[str, Callable[[], None]] = OrderedDict()
         self._running: dict[str, float] = {}
@@ -52,8 +54,8 @@ class Workers:
     def _supervise(self) -> None:
         with self._changed:
             while self._next() is not None:
-                newest = max(self._running.values(), default=0)
-                if self._threads == len(self._running) and time.monotonic() - newest >= STUCK_SECONDS:
+                newest = max(self._running.values(), default=-math.inf)
+                if self._threads == len(self._running) and time.monotonic() - newest >= self._stuck_seconds:
                     self._threads += 1
                     threading.Thread(target=self._work, name="worker", daemon=True).start()
                 self._changed.wait(STUCK_SECONDS / 2)

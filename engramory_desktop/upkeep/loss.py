@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from engramory_desktop.db.losses import Rule
@@ -82,16 +83,17 @@ class _IndexDamage:
         known = [*draft.notes.values(), *(_ghost(file, run) for file, run in hurt.items() if file not in draft.notes)]
         reached = reachable(current, lambda file: _current(draft, file), [*draft.notes.values()], draft.place)
         kept, worst = {line.strip() for line in current.lines}, 0
+        pointers = lru_cache(2)(lambda data: IndexText(data or b"").pointers())  # One write's end is the next's start.
         for at, write in enumerate(writes):
-            old, new = IndexText(write.before or b""), IndexText(write.after or b"")
-            pointed = [*resolved(old.pointers(), known, draft.place)]
-            still = {file for _, file in resolved(new.pointers(), known, draft.place)}
+            old = IndexText(write.before or b"")
+            pointed = [*resolved(pointers(write.before), known, draft.place)]
+            still = {file for _, file in resolved(pointers(write.after), known, draft.place)}
             vanished = {file for _, file in pointed} - still - reached
             self.dropped |= vanished & draft.notes.keys()
             weight = len({file for _, file in pointed if file not in reached and (file in draft.notes or file in hurt)})
             size = len(write.before or b"")
             if 2 * max(len(writes[-1].after or b""), len(current.data())) < size:
-                numbers = {pointer.line for pointer in old.pointers()}
+                numbers = {pointer.line for pointer in pointers(write.before)}
                 orphaned = {
                     pointer.line
                     for pointer, file in pointed
