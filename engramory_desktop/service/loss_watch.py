@@ -17,6 +17,7 @@ from engramory_desktop.upkeep.undo import undo
 QUIET_SECONDS = 10.0
 _TOGETHER_SECONDS = 60  # Notes that go within this time are counted together.
 _MOVE_SECONDS = 120  # An agent may write a text's new home this long before it clears the old.
+_MOST_ELSEWHERE = 500  # Versions from other stores, beyond one for each of the store that is judged.
 
 
 def describe(loss: Loss) -> Message:
@@ -93,8 +94,19 @@ class LossWatch:
         # The clock may have been set back in between.
         for early, late in [(start, end)] if start <= end else [(start, start), (end, end)]:
             around.update(self._records.changes_between(early - _MOVE_SECONDS, late + _MOVE_SECONDS))
-        content = cache(self._records.content)
-        return find_damage(_writes(others, known, content), _writes(around, known, content), draft)
+        content, nearby = cache(self._records.content), _within_reach(around, known)
+        return find_damage(_writes(others, known, content), _writes(nearby, known, content), draft)
+
+
+def _within_reach(changes: set[Change], known: Known) -> list[Change]:
+    """All of this store's and the newest of the others', or a busy day would be read again for each store."""
+    kept = [change for change in changes if change.store == known.id]
+    room = _MOST_ELSEWHERE + sum(len(change.versions) for change in kept)
+    for change in sorted(changes, reverse=True):
+        if change.store != known.id and room > 0:
+            kept.append(change)
+            room -= len(change.versions)
+    return kept
 
 
 def _writes(changes: Iterable[Change], known: Known, content: Callable[[bytes | None], bytes | None]) -> list[Write]:
