@@ -21,6 +21,7 @@ from engramory_desktop.service.keeper import Keeper, Kept
 from engramory_desktop.service.methods import public_methods
 from engramory_desktop.service.monitor import Monitor, Survey
 from engramory_desktop.service.note_methods import note_methods
+from engramory_desktop.service.thrift import share_one_heap
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Store
@@ -74,6 +75,7 @@ class Daemon:
     def __enter__(self) -> "Daemon":
         # Python hands the interpreter over every 5 ms, which a guard call would wait for at each step during a scan.
         sys.setswitchinterval(0.0002)
+        share_one_heap()
         with contextlib.suppress(OSError):  # So that a settings file made by hand is seen at once.
             make_private_folder(self._service.folders.config)
         self._keep_listening()
