@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) 
     excused = as_in_git(draft.place.real, {file: (_largest(run), data) for file, (run, data) in suspects.items()})
     excused |= _renamed({file: run for file, run in hurt.items() if now[file] is None}, nearby)
     hurt = {file: run for file, run in hurt.items() if file not in excused}
-    arrived = _arrivals(nearby, {*hurt, index_name})
+    arrived = _Arrivals(nearby, {*hurt, index_name})
     written = {one.file: one.change for one in nearby if one.file in hurt and one.change < hurt[one.file][0].change}
     lost = {file for file, run in hurt.items() if not _has_moved(run[0].before or b"", written.get(file, 0), arrived)}
     index_run = [] if index_name in excused else by_file.get(index_name, [])
@@ -109,22 +109,24 @@ class _IndexDamage:
                 worst, self.run = weight + is_gone, writes[at:]
 
 
-_Arrivals = list[tuple[int, Counter[str]]]  # The words that each write brought to some other file.
+class _Arrivals:
+    """The words that writes brought to other files: all of them together, and the latest write by write."""
 
-
-def _arrivals(nearby: Sequence[Write], apart_from: set[str]) -> _Arrivals:
-    brought = (
-        (write.change, Counter(_words(write.after or b"")) - Counter(_words(write.before or b"")))
-        for write in nearby
-        if write.file not in apart_from
-    )
-    return [(change, words + words) for change, words in brought if words]  # Twice, as twins merge into one.
+    def __init__(self, nearby: Sequence[Write], apart_from: set[str]) -> None:
+        self.words: set[str] = set()
+        self.latest = deque[tuple[int, Counter[str]]](maxlen=_MOST_VERSIONS)
+        for write in nearby:
+            if write.file in apart_from:
+                continue
+            if words := Counter(_words(write.after or b"")) - Counter(_words(write.before or b"")):
+                self.words.update(words)
+                self.latest.append((write.change, words + words))  # Twice, as twins merge into one.
 
 
 def _has_moved(text: bytes, written_at: int, arrived: _Arrivals) -> bool:
     """Words that explain one note's going are used up, so that a single new note cannot stand for many like it."""
     wanted = set(_words(body_of(as_text(text)).encode()) or _words(text))
-    later = [words for change, words in arrived[-_MOST_VERSIONS:] if change > written_at]
+    later = [words for change, words in arrived.latest if change > written_at]
     homes = {word: home for word in wanted if (home := next((words for words in later if words[word] > 0), None))}
     if len(homes) < _MOVED_SHARE * len(wanted):
         return False
@@ -135,7 +137,7 @@ def _has_moved(text: bytes, written_at: int, arrived: _Arrivals) -> bool:
 
 def _homeless(lines: list[str], arrived: _Arrivals, draft: Draft) -> list[str]:
     """Those whose words came to no note, and that no note holds already."""
-    pool = {word for _, words in arrived for word in words}
+    pool = arrived.words
     wordings = ((line, _words(line.encode(errors="replace"))) for line in lines)
     rest = [
         (line, words) for line, words in wordings if sum(word in pool for word in words) < _MOVED_SHARE * len(words)
