@@ -103,5 +103,5 @@ def measure(sandbox):
             echo=lambda: round_trip(echo, line, line),
         )
         yield "Guard round trip, median", "asyncio echo server", 3, *trips
-    yield "Hook call, app not running", "the same", 4, *medians(60, **hooks)
+    yield "Hook call, app not running", "empty `python -I -S`", 4, *medians(60, **hooks)
     yield "Disk to window, slowest of 40", "250 ms", 1, max(disk_to_window(sandbox, store)), 250
