@@ -99,7 +99,7 @@ class NotesTab(QWidget):
                 text = tr("1 note lies past the cap, so agents do not see it.")
             cut = tr("The index is cut at line {line}.", line=line)
             yield banner(
-                f"{text} {cut}", "over", button(tr("Show"), self._reveal_next_past_cap), self._compact_button()
+                f"{text}\n{cut}", "over", button(tr("Show"), self._reveal_next_past_cap), self._compact_button()
             )
         elif line:
             yield banner(

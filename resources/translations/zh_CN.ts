@@ -832,7 +832,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its frontmatter is not read: it starts on line {line}, not line 1.</source>
-<translation>未读取头部字段：它从第 {line} 行开始，而不是第 1 行。</translation>
+<translation>文件头不会被读取：它从第 {line} 行开始，而不是第 1 行。</translation>
 </message>
 <message>
 <source>Its frontmatter is not read: its lines end in CR alone. Save it with LF or CRLF.</source>
@@ -840,7 +840,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its frontmatter is not read: the closing --- is missing.</source>
-<translation>未读取头部字段：缺少结尾的 ---。</translation>
+<translation>文件头不会被读取：缺少结尾的 ---。</translation>
 </message>
 <message>
 <source>Its messages are marked as yours by {source}.</source>
@@ -2196,11 +2196,11 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>today</source>
-<translation>不带引号的 true 或 false</translation>
+<translation>今天</translation>
 </message>
 <message>
 <source>true or false, without quotes</source>
-<translation>今天</translation>
+<translation>不带引号的 true 或 false</translation>
 </message>
 <message>
 <source>yesterday</source>

@@ -1,3 +1,4 @@
+import re
 import runpy
 from string import Formatter
 
@@ -21,3 +22,15 @@ def test_every_text_has_a_compiled_translation_with_the_same_placeholders(qapp):
     finally:
         for translator in translators:
             qapp.removeTranslator(translator)
+
+
+def test_a_translation_holds_no_latin_word_that_its_source_lacks():
+    """Such a word shows that it was filed under another text."""
+    catalogue = runpy.run_path(str(ROOT / "packaging" / "translations.py"))["read_catalogue"]()
+    strays = {
+        (source, word)
+        for source, translation in catalogue.items()
+        for word in re.findall("[a-z]{3,}", translation.lower())
+        if word not in source.lower()
+    }
+    assert not strays
