@@ -22,6 +22,7 @@ from engramory_desktop.service.methods import public_methods
 from engramory_desktop.service.monitor import Monitor, Survey
 from engramory_desktop.service.note_methods import note_methods
 from engramory_desktop.service.thrift import share_one_heap
+from engramory_desktop.service.workers import Workers
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Store
@@ -57,11 +58,12 @@ class Face(Protocol):
 class Daemon:
     def __init__(self, service: Service, face: Face, clock: Callable[[], float] = time.monotonic) -> None:
         self._service = service
+        self._workers = Workers()
         self._face = face
         self._alerts = Alerts(clock)
         self._keeper = Keeper(service.upkeep, lambda: self._monitor.wake())
         self._monitor: Monitor = Monitor(
-            service.settings_file, self._find, service.workers, self._on_turn, self._keeper.saw
+            service.settings_file, self._find, self._workers, self._on_turn, self._keeper.saw
         )
         self._dream = DreamClock(service.dreaming, service.desk.sessions, self._monitor.wake)
         self._history_was_on = True
@@ -69,7 +71,7 @@ class Daemon:
         self._guard_problem: Message | None = None
         self._agents = Agents()
         service.desk.later, service.desk.on_decision = self._later, self._on_decision
-        service.desk.on_message = lambda: service.workers.submit("agents", self._look_at_agents)
+        service.desk.on_message = lambda: self._workers.submit("agents", self._look_at_agents)
         self.snapshot = Snapshot(service.settings_file.current())
 
     def __enter__(self) -> "Daemon":
@@ -96,7 +98,7 @@ class Daemon:
         self._keeper.look_again()
 
     def _find(self, settings: Settings) -> Found:
-        self._service.workers.submit("agents", self._look_at_agents)
+        self._workers.submit("agents", self._look_at_agents)
         self._dream.tick()
         found = self._service.found = self._service.catalog.find(settings)
         notices = self._service.damage_notices()
@@ -131,11 +133,11 @@ class Daemon:
             record()
             self.look_again()
 
-        self._service.workers.submit(key, job, first=True)
+        self._workers.submit(key, job, first=True)
 
     def _on_decision(self, decision: Decision) -> None:
         if decision.reason:
-            self._service.workers.submit("agents", self._look_at_agents, first=True)
+            self._workers.submit("agents", self._look_at_agents, first=True)
         if decision.index_file:
             (self._alerts.denied if decision.reason else self._alerts.passed)(decision.index_file)
 

@@ -23,7 +23,6 @@ from engramory_desktop.service.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
 from engramory_desktop.service.notes import Notes
 from engramory_desktop.service.search import Search
 from engramory_desktop.service.upkeep import Upkeep
-from engramory_desktop.service.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, absolute, app_folders
 from engramory_desktop.settings.schema import Settings, with_overrides
@@ -47,7 +46,6 @@ class Service:
         self.environ = environ
         self.folders = folders or app_folders(environ)
         self.settings_file = SettingsFile(self.folders)
-        self.workers = Workers()
         self.catalog = Catalog(self.folders, environ, log_call_failure)
         self.found: Found | None = None  # The running app keeps this current.
         self.desk = Desk(self.folders, self.settings_file, environ, self._known_stores, log_call_failure)
