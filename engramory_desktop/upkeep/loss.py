@@ -84,15 +84,16 @@ class _IndexDamage:
         reached = reachable(current, lambda file: _current(draft, file), [*draft.notes.values()], draft.place)
         kept, worst = {line.strip() for line in current.lines}, 0
         pointers = lru_cache(2)(lambda data: IndexText(data or b"").pointers())  # One write's end is the next's start.
+        size_now = max(len(writes[-1].after or b""), len(current.data()))
         for at, write in enumerate(writes):
-            old = IndexText(write.before or b"")
             pointed = [*resolved(pointers(write.before), known, draft.place)]
             still = {file for _, file in resolved(pointers(write.after), known, draft.place)}
             vanished = {file for _, file in pointed} - still - reached
             self.dropped |= vanished & draft.notes.keys()
             weight = len({file for _, file in pointed if file not in reached and (file in draft.notes or file in hurt)})
             size = len(write.before or b"")
-            if 2 * max(len(writes[-1].after or b""), len(current.data())) < size:
+            if 2 * size_now < size:
+                old = IndexText(write.before or b"")
                 numbers = {pointer.line for pointer in pointers(write.before)}
                 orphaned = {
                     pointer.line
@@ -101,7 +102,7 @@ class _IndexDamage:
                 }
                 missing = [(number, line) for number, line in enumerate(old.lines, 1) if line.strip() not in kept]
                 prose = [line for number, line in missing if number not in numbers and not line.startswith("#")]
-                unexplained = [*(old.lines[number - 1] for number in orphaned), *_homeless(prose, arrived, draft)]
+                unexplained = [*(old.lines[number - 1] for number in orphaned), *_homeless(prose, arrived.words, draft)]
                 if 4 * len("".join(unexplained).encode(errors="replace")) > size:
                     self.has_collapsed, weight = True, weight + len(unexplained)
             is_gone = write.after is None and not current.lines
@@ -135,9 +136,8 @@ def _has_moved(text: bytes, written_at: int, arrived: _Arrivals) -> bool:
     return True
 
 
-def _homeless(lines: list[str], arrived: _Arrivals, draft: Draft) -> list[str]:
+def _homeless(lines: list[str], pool: set[str], draft: Draft) -> list[str]:
     """Those whose words came to no note, and that no note holds already."""
-    pool = arrived.words
     wordings = ((line, _words(line.encode(errors="replace"))) for line in lines)
     rest = [
         (line, words) for line, words in wordings if sum(word in pool for word in words) < _MOVED_SHARE * len(words)
