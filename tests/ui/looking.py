@@ -1,12 +1,11 @@
 """Finding things in a window as a person would: by what they say."""
 
-import time
-
 import pytest
+
+from tests.support.sandbox import wait_for
 
 widgets = pytest.importorskip("PySide6.QtWidgets", reason="Qt lacks a system library", exc_type=ImportError)
 Qt = pytest.importorskip("PySide6.QtCore").Qt
-QTest = pytest.importorskip("PySide6.QtTest").QTest
 
 
 def texts(parent):
@@ -15,13 +14,12 @@ def texts(parent):
 
 def press(parent, name):
     """Qt shows a new widget one turn of its event loop after it was added, so this waits for the button."""
-    deadline = time.monotonic() + 5
-    while time.monotonic() < deadline:
-        for button in parent.findChildren(widgets.QAbstractButton):
-            if button.isVisible() and name in (button.text().strip(), button.accessibleName()):
-                return button.click()
-        QTest.qWait(10)
-    raise AssertionError(f"No button {name!r} is shown.")
+
+    def find():
+        buttons = parent.findChildren(widgets.QAbstractButton)
+        return next((b for b in buttons if b.isVisible() and name in (b.text().strip(), b.accessibleName())), None)
+
+    wait_for(lambda: find() or widgets.QApplication.processEvents(), 5).click()
 
 
 def shown_dialog(kind):

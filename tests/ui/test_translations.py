@@ -2,16 +2,22 @@ import re
 import runpy
 from string import Formatter
 
+import pytest
+
 from tests.support.sandbox import ROOT
 
 
-def test_every_text_has_a_compiled_translation_with_the_same_placeholders(qapp):
+@pytest.fixture
+def tool():
+    return runpy.run_path(str(ROOT / "packaging" / "translations.py"))
+
+
+def test_every_text_has_a_compiled_translation_with_the_same_placeholders(qapp, tool):
     from engramory_desktop.ui.words import CONTEXT, install_language
 
     def placeholders(text):
         return {name for _, name, _, _ in Formatter().parse(text) if name}
 
-    tool = runpy.run_path(str(ROOT / "packaging" / "translations.py"))
     catalogue, translators = tool["read_catalogue"](), install_language("zh")
     try:
         assert list(catalogue) == tool["source_texts"](), "run packaging/translations.py"
@@ -24,9 +30,9 @@ def test_every_text_has_a_compiled_translation_with_the_same_placeholders(qapp):
             qapp.removeTranslator(translator)
 
 
-def test_a_translation_holds_no_latin_word_that_its_source_lacks():
+def test_a_translation_holds_no_latin_word_that_its_source_lacks(tool):
     """Such a word shows that it was filed under another text."""
-    catalogue = runpy.run_path(str(ROOT / "packaging" / "translations.py"))["read_catalogue"]()
+    catalogue = tool["read_catalogue"]()
     strays = {
         (source, word)
         for source, translation in catalogue.items()
