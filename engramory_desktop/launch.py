@@ -7,8 +7,8 @@ import sys
 from engramory_desktop import __version__
 from engramory_desktop.desktop import display, qt_libraries
 from engramory_desktop.messages import UserError
+from engramory_desktop.service.daemon.instance import ALREADY_RUNNING, sole_instance
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.instance import ALREADY_RUNNING, sole_instance
 from engramory_desktop.service.log import logging_to, logging_uncaught
 
 

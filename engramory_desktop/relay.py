@@ -36,7 +36,7 @@ def run() -> None:
 
 
 def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
-    from engramory_desktop.wire.client import exchange, hook_frame
+    from engramory_desktop.ipc.client import exchange, hook_frame
 
     variables = (_text(name) + "=" + _text(value) for name, value in _system.environ.items())
     try:
@@ -53,7 +53,7 @@ def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
         except OSError:
             pass
     _find_libraries()
-    from engramory_desktop.service.hook import answer_alone
+    from engramory_desktop.service.agents.hook import answer_alone
 
     return answer_alone(options, fields, payload)
 

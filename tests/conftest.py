@@ -5,7 +5,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
 from tests.support.sandbox import Sandbox
 

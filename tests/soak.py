@@ -7,8 +7,8 @@ import sys
 import tempfile
 import time
 
-from engramory_desktop.wire.client import exchange, hook_frame
-from engramory_desktop.wire.jsonrpc import call
+from engramory_desktop.ipc.client import exchange, hook_frame
+from engramory_desktop.ipc.jsonrpc import call
 from tests.faults.machine import usage
 from tests.support.sandbox import Sandbox, lines, make_store, note, wait_for, write
 

@@ -1,7 +1,7 @@
 import ast
 import importlib.util
+import runpy
 import sys
-import tomllib
 
 import pytest
 
@@ -18,8 +18,11 @@ def bootstrap():
     return module
 
 
-def test_every_package_ships():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+def test_every_package_ships(monkeypatch):
+    listed = []
+    monkeypatch.setattr("setuptools.setup", lambda packages: listed.extend(packages))
+    monkeypatch.chdir(ROOT)
+    runpy.run_path("setup.py")
     found = {
         ".".join(file.parent.relative_to(ROOT).parts) for file in (ROOT / "engramory_desktop").rglob("__init__.py")
     }

@@ -17,7 +17,7 @@ from engramory_desktop.dream.projects import project_id
 from engramory_desktop.dream.records import KINDS, STATUSES, Record, end_of, is_expired, now_ms
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.service.dreaming import Dreaming
+from engramory_desktop.service.dream.runs import DreamRuns
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.dates import field_date
 
@@ -197,7 +197,7 @@ def _fields(
     return given | {"expiresAt": day and end_of(day)}
 
 
-def _record(dreaming: Dreaming, start: str, project: str | None) -> Record:
+def _record(dreaming: DreamRuns, start: str, project: str | None) -> Record:
     start = printable(start)
     found = _one(dreaming.book.select("id >= ? AND id < ?", start, start + "z", limit=2), start)
     return dreaming.book.get(found["id"] if found else start, project)

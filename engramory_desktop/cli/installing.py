@@ -10,7 +10,7 @@ import typer
 from engramory_desktop.cli.basics import examples, open_service, warn
 from engramory_desktop.cli.report import printable
 from engramory_desktop.desktop import autostart, menu
-from engramory_desktop.desktop.entries import Entry
+from engramory_desktop.desktop.entries import LaunchEntry
 from engramory_desktop.files import bundle
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, cause
@@ -76,11 +76,11 @@ def uninstall() -> None:
         raise typer.Exit(1)
 
 
-def _entries() -> dict[str, Entry]:
+def _entries() -> dict[str, LaunchEntry]:
     return {_LOGIN: autostart.for_this_system(os.environ), _MENU: menu.for_this_system(os.environ)}
 
 
-def _switch(title: str, entry: Entry, state: State | None) -> None:
+def _switch(title: str, entry: LaunchEntry, state: State | None) -> None:
     if state:
         entry.set_on(state is State.on)
     print(f"{title} is {'on' if entry.is_on() else 'off'}.")

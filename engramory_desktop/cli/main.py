@@ -15,8 +15,8 @@ from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.connections import RULES
+from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.instance import ALREADY_RUNNING
 from engramory_desktop.service.language import system_language
 from engramory_desktop.settings.folders import absolute
 

@@ -13,10 +13,10 @@ from pydantic import Field
 from engramory_desktop import __version__
 from engramory_desktop.hosts.memory_tools import READING, SERVER
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.announcements import Announcements
-from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.agents.mcp_callers import McpCallers
 from engramory_desktop.service.facade import Service
-from engramory_desktop.upkeep.saving import LARGEST_BODY, Fact
+from engramory_desktop.upkeep.editing.saving import LARGEST_BODY, Fact
 
 Tool = TypeVar("Tool", bound=Callable[..., str])
 Name = Annotated[str, Field(description="The note's name or file, as the index or memory_search gives it.")]
@@ -33,7 +33,7 @@ _TYPES = (
 
 def make_server(service: Service, host: str | None, cwd: str | None) -> MCPServer:
     server = MCPServer(SERVER, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    notes, announcements = service.notes, Announcements(service.folders.data)
+    notes, announcements = service.notes, McpCallers(service.folders.data)
 
     def tool(function: Tool) -> Tool:
         name = function.__name__

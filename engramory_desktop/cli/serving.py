@@ -6,10 +6,10 @@ import threading
 
 from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.messages import Message
-from engramory_desktop.service.alerts import Alert
-from engramory_desktop.service.daemon import Daemon, Snapshot
+from engramory_desktop.service.daemon.alerts import Alert
+from engramory_desktop.service.daemon.instance import sole_instance
+from engramory_desktop.service.daemon.running import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.instance import sole_instance
 from engramory_desktop.service.log import logging_to
 
 

@@ -14,15 +14,15 @@ from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.db.history import Change
 from engramory_desktop.files.paths import is_within
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.service.loss_watch import describe
-from engramory_desktop.service.memory import scanned
+from engramory_desktop.service.agents.context import scanned
+from engramory_desktop.service.history.losses import describe
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.edits import Stale
 from engramory_desktop.store.model import Place
-from engramory_desktop.upkeep.compaction import Compaction, StepName, plan_compaction
-from engramory_desktop.upkeep.diffs import diff_of
-from engramory_desktop.upkeep.finding import Finding
-from engramory_desktop.upkeep.fixes import safe_fix
+from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, plan_compaction
+from engramory_desktop.upkeep.doctor.finding import Finding
+from engramory_desktop.upkeep.doctor.fixes import safe_fix
+from engramory_desktop.upkeep.history.diffs import diff_of
 
 commands = typer.Typer()
 StoreFolder = Annotated[str, typer.Argument(metavar="STORE", help="A store's folder.")]

@@ -31,7 +31,7 @@ _FORMAT_1 = (
 Cause = Literal["first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove"]
 
 
-class Known(NamedTuple):
+class RecordedStore(NamedTuple):
     """A store, as history last saw it."""
 
     real: str
@@ -83,13 +83,15 @@ class HistoryRecords:
     def __init__(self, data_folder: str) -> None:
         self.database = BusyDatabase(os.path.join(data_folder, "history.db"), [_FORMAT_1])
 
-    def stores(self, real: str | None = None) -> list[Known]:
+    def stores(self, real: str | None = None) -> list[RecordedStore]:
         columns = "real, path, kind, name, index_name, device, inode, id, horizon, judged, seen"
         where = ("WHERE real = ?", blob(real)) if real else ("",)
         rows = self.database.rows(f"SELECT {columns} FROM stores {where[0]}", *where[1:])
-        return [Known._make(unblob(value) if isinstance(value, bytes) else value for value in row) for row in rows]
+        return [
+            RecordedStore._make(unblob(value) if isinstance(value, bytes) else value for value in row) for row in rows
+        ]
 
-    def store(self, real: str) -> Known | None:
+    def store(self, real: str) -> RecordedStore | None:
         return next(iter(self.stores(real)), None)
 
     def heads(self, store: int) -> dict[str, Head]:
@@ -124,7 +126,7 @@ class HistoryRecords:
 
     def add(
         self,
-        known: Known,
+        known: RecordedStore,
         heads: Mapping[str, Head],
         found: Mapping[str, tuple[bytes | None, str]],
         host: str | None,

@@ -24,7 +24,7 @@ class Hit(NamedTuple):
     description: str
 
 
-class Entry(NamedTuple):
+class IndexedNote(NamedTuple):
     file: str
     stamp: str
     name: str
@@ -40,7 +40,7 @@ class SearchIndex:
         rows = self.database.rows("SELECT file, stamp FROM notes WHERE store = ?", blob(store))
         return {unblob(file): stamp for file, stamp in rows}
 
-    def update(self, store: str, entries: Sequence[Entry], gone: Iterable[str] = ()) -> None:
+    def update(self, store: str, entries: Sequence[IndexedNote], gone: Iterable[str] = ()) -> None:
         keys = [(blob(store), blob(file)) for file in (*gone, *(entry.file for entry in entries))]
         with self.database.writing() as db:
             db.executemany("DELETE FROM words WHERE rowid = (SELECT id FROM notes WHERE store = ? AND file = ?)", keys)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import platformdirs
 
-from engramory_desktop.desktop.entries import DesktopEntry, Entry, FileEntry, app_command
+from engramory_desktop.desktop.entries import DesktopEntry, FileEntry, LaunchEntry, app_command
 from engramory_desktop.settings.folders import APP
 
 
@@ -41,9 +41,9 @@ if sys.platform == "win32":
                     winreg.DeleteValue(key, APP)
 
 
-def for_this_system(environ: Mapping[str, str]) -> Entry:
+def for_this_system(environ: Mapping[str, str]) -> LaunchEntry:
     command = [*app_command(environ), "--hidden"]
-    entry: Entry
+    entry: LaunchEntry
     if sys.platform == "win32":
         entry = RunKey(command)
     elif sys.platform == "darwin":

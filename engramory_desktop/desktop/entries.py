@@ -15,7 +15,7 @@ TITLE = "Engramory Desktop"
 _CARRIED = ("ENGRAMORY_HOME", "ENGRAMORY_SOCKET", "DSH_HOME", "CLAUDE_CONFIG_DIR")
 
 
-class Entry(Protocol):
+class LaunchEntry(Protocol):
     def is_on(self) -> bool: ...
 
     def set_on(self, on: bool) -> None:

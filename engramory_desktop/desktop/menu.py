@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from engramory_desktop.desktop.entries import TITLE, DesktopEntry, Entry, app_command, put, remove
+from engramory_desktop.desktop.entries import TITLE, DesktopEntry, LaunchEntry, app_command, put, remove
 from engramory_desktop.recall.skill import resource
 from engramory_desktop.settings.folders import APP
 
@@ -113,9 +113,9 @@ class Shortcut:
             raise OSError(f"PowerShell ended with status {status}")
 
 
-def for_this_system(environ: Mapping[str, str]) -> Entry:
+def for_this_system(environ: Mapping[str, str]) -> LaunchEntry:
     command = app_command(environ)
-    entry: Entry
+    entry: LaunchEntry
     if sys.platform == "win32":
         entry = Shortcut(command, environ)
     elif sys.platform == "darwin":

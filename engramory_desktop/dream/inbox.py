@@ -5,8 +5,8 @@ import sqlite3
 from typing import NamedTuple
 
 from engramory_desktop.db.database import blob, unblob
-from engramory_desktop.dream.book import Book
 from engramory_desktop.dream.records import now_ms
+from engramory_desktop.dream.storage import RecordStorage
 
 KEPT, LONGEST = 4, 2_000
 _WAIT_MS = 7 * 86_400_000  # For a turn that never ended.
@@ -18,7 +18,7 @@ class Said(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: RecordStorage) -> None:
         self._book = book
 
     def cursor(self, session: str) -> int | None:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from engramory_desktop.db.database import blob
-from engramory_desktop.dream.book import VISIBLE, Book, count_change, ensure_room, erase, marks, put
 from engramory_desktop.dream.records import ACTIVITY_MS, Record, is_expired, now_ms, project_of, scope_for
+from engramory_desktop.dream.storage import VISIBLE, RecordStorage, count_change, ensure_room, erase, marks, put
 from engramory_desktop.messages import Refusal, say
 
 Move = Literal["accept", "reject", "revoke", "promote"]
@@ -31,7 +31,7 @@ class Query(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: RecordStorage) -> None:
         self.book = book
 
     def find(self, query: Query) -> list[Record]:

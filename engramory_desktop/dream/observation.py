@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from engramory_desktop.db.database import blob
-from engramory_desktop.dream.book import UNEXPIRED, Book, identity_key
 from engramory_desktop.dream.inbox import Said
 from engramory_desktop.dream.ledger import add, supersede
 from engramory_desktop.dream.records import (
@@ -21,6 +20,7 @@ from engramory_desktop.dream.records import (
     now_ms,
     scope_for,
 )
+from engramory_desktop.dream.storage import UNEXPIRED, RecordStorage, identity_key
 from engramory_desktop.upkeep.secrets import find_secrets
 
 TOKENS = 1_600
@@ -70,7 +70,7 @@ def is_acknowledgement(text: str) -> bool:
     return bool(_ACKNOWLEDGEMENT.fullmatch(text.strip()))
 
 
-def question(book: Book, project: str, messages: Sequence[Said]) -> str:
+def question(book: RecordStorage, project: str, messages: Sequence[Said]) -> str:
     known = [
         {
             "kind": record["kind"],
@@ -92,7 +92,7 @@ def survivors(items: Sequence[Any], messages: Sequence[Said], session: str) -> l
     return [*{identity(found | {"scope": {}}): found for found in sound}.values()]
 
 
-def keep(book: Book, db: sqlite3.Connection, project: str, found: Record) -> None:
+def keep(book: RecordStorage, db: sqlite3.Connection, project: str, found: Record) -> None:
     older = book.select("identity = ?", identity_key(found | {"scope": scope_for(project)}))
     supersede(db, older)
     add(db, project, found | {"supersedes": [record["id"] for record in older][:32] or None})

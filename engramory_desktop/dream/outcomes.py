@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from engramory_desktop.db.database import blob, unblob
-from engramory_desktop.dream.book import Book
 from engramory_desktop.dream.records import now_ms
+from engramory_desktop.dream.storage import RecordStorage
 from engramory_desktop.messages import Message, UserError, say
 
 KEPT_RUNS = 50
@@ -59,13 +59,13 @@ class Run(NamedTuple):
         return self.outcome not in _FINE
 
 
-def note_run(book: Book, purpose: str, project: str, outcome: str, detail: object = "") -> None:
+def note_run(book: RecordStorage, purpose: str, project: str, outcome: str, detail: object = "") -> None:
     with book.writing() as db:
         values = now_ms(), purpose, blob(project), outcome, str(detail).encode(errors="replace").decode()
         latest = db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         db.execute("DELETE FROM runs WHERE n <= ? - ?", (latest, KEPT_RUNS))
 
 
-def latest_runs(book: Book) -> list[Run]:
+def latest_runs(book: RecordStorage) -> list[Run]:
     rows = book.rows("SELECT time, purpose, project, outcome, detail FROM runs ORDER BY n DESC")
     return [Run(row[0], row[1], unblob(row[2]), row[3], row[4]) for row in rows]

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from engramory_desktop.db.database import blob
-from engramory_desktop.dream.book import UNEXPIRED, VISIBLE
 from engramory_desktop.dream.consolidation import merged, sound_proposals
 from engramory_desktop.dream.ledger import Ledger, add, at_revision, supersede
 from engramory_desktop.dream.records import Record, now_ms
+from engramory_desktop.dream.storage import UNEXPIRED, VISIBLE
 from engramory_desktop.messages import Refusal, say
 
 Plan = dict[str, Any]

@@ -10,8 +10,8 @@ from itertools import islice
 from engramory_desktop.db.database import blob
 from engramory_desktop.db.search import TOKENIZER
 from engramory_desktop.dream.block import MOST_ENTRIES, MOST_TOKENS, render, tokens_of
-from engramory_desktop.dream.book import UNEXPIRED, VISIBLE, Book, marks
 from engramory_desktop.dream.records import DESCRIPTIVE, Record, now_ms
+from engramory_desktop.dream.storage import UNEXPIRED, VISIBLE, RecordStorage, marks
 from engramory_desktop.recall.terms import any_of, phrase, telling_terms
 
 LONGEST_MESSAGE = 20_000
@@ -25,7 +25,7 @@ Search = tuple[str, str, tuple[object, ...]]  # What follows FROM, up to a furth
 
 
 def recall(
-    book: Book,
+    book: RecordStorage,
     project: str,
     text: str | None,
     kinds: Sequence[str] = (),

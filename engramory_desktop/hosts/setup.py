@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from engramory_desktop.files import bundle
+from engramory_desktop.hosts.config_files.json_hooks import Group
+from engramory_desktop.hosts.config_files.part import Receipt, Target
+from engramory_desktop.hosts.config_files.server_entry import MODULE, ServerEntry
 from engramory_desktop.messages import Message
 from engramory_desktop.settings.folders import HostHomes
-from engramory_desktop.wiring.json_hooks import Group
-from engramory_desktop.wiring.part import Receipt, Target
-from engramory_desktop.wiring.server_entry import MODULE, Entry
 
 HOOK_SECONDS = 10  # After which a host gives up on a hook, and lets the call through.
 
@@ -46,7 +46,7 @@ class Installation(NamedTuple):
             start = [python, "-I", "-m", MODULE]
         return [*start, "mcp", "--host", host, *self.options]
 
-    def tools_entry(self, host: str) -> Entry:
+    def tools_entry(self, host: str) -> ServerEntry:
         command, *arguments = self.tools_arguments(host)
         return {"command": command, "args": arguments}
 

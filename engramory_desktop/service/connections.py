@@ -13,22 +13,22 @@ from engramory_desktop.db.agents import Denial, Wired
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files import bundle
 from engramory_desktop.files.paths import shorten, stamp
+from engramory_desktop.hosts.config_files import changes
+from engramory_desktop.hosts.config_files.changes import Change, Standing
+from engramory_desktop.hosts.config_files.marked_block import MarkedBlock
+from engramory_desktop.hosts.config_files.part import Part, Receipt, Target
 from engramory_desktop.hosts.registry import DSH, TITLES, module_of
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.recall.skill import companion_rules, skill_text
-from engramory_desktop.service.calls import Caller
-from engramory_desktop.service.conversations import Conversation
-from engramory_desktop.service.desk import Desk
-from engramory_desktop.service.links import Linking
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.agents.conversations import Conversation
+from engramory_desktop.service.agents.dsh_profiles import LinkPlan
+from engramory_desktop.service.agents.requests import Desk
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, host_homes
 from engramory_desktop.store.cap import CLAUDE_CHARACTERS, cap_for
 from engramory_desktop.store.places import global_path
-from engramory_desktop.wiring import changes
-from engramory_desktop.wiring.changes import Change, Standing
-from engramory_desktop.wiring.marked_block import MarkedBlock
-from engramory_desktop.wiring.part import Part, Receipt, Target
 
 RULES = "rules"
 _SKILL_SIZE = 5_000
@@ -73,7 +73,7 @@ class Plan(NamedTuple):
     host: str
     changes: tuple[Change, ...]  # One for each of the host's files.
     connects: bool
-    linking: Linking = Linking({})
+    linking: LinkPlan = LinkPlan({})
 
     @property
     def is_empty(self) -> bool:
@@ -149,7 +149,7 @@ class Connections:
         if host == RULES and not os.path.isdir(setup.folder):
             raise UserError(say("{path} is not a folder.", path=setup.folder))
         first, *others = (changes.plan_adding(*target) for target in targets)
-        linking = self._desk.links.plan() if host == DSH else Linking({})
+        linking = self._desk.links.plan() if host == DSH else LinkPlan({})
         return Plan(host, (first._replace(receipt=first.receipt | setup.receipt()), *others), True, linking)
 
     def carry_out(self, plan: Plan, *, reader: bool | None = None) -> None:

@@ -10,17 +10,18 @@ from engramory_desktop.dream.records import Record
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
+from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.messages import Message, UserError, cause, say
-from engramory_desktop.service.calls import Caller, locate
+from engramory_desktop.service.agents.calls import Caller, locate
+from engramory_desktop.service.agents.memory_tools import MemoryTools
+from engramory_desktop.service.agents.requests import Desk
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.connections import Connections
-from engramory_desktop.service.desk import Desk
-from engramory_desktop.service.dreaming import Dreaming
-from engramory_desktop.service.history import History
+from engramory_desktop.service.daemon.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
+from engramory_desktop.service.dream.runs import DreamRuns
+from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.language import language, system_language
 from engramory_desktop.service.log import log_call_failure
-from engramory_desktop.service.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
-from engramory_desktop.service.notes import Notes
 from engramory_desktop.service.search import Search
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.file import SettingsFile
@@ -36,7 +37,6 @@ from engramory_desktop.store.index import read_index
 from engramory_desktop.store.model import Index, Place, Store
 from engramory_desktop.store.opening import checked_path
 from engramory_desktop.store.scan import Scanner
-from engramory_desktop.wire.jsonrpc import call
 
 PREVIEW_LIMIT = MIB
 
@@ -53,8 +53,8 @@ class Service:
         self.history = History(self.folders, self.settings_file)
         self.search = Search(self.folders.data)
         self.upkeep = Upkeep(self.folders, self.history, self.search, self.desk, self._speaks_chinese)
-        self.notes = Notes(self.desk, self.upkeep)
-        self.dreaming = Dreaming(self.desk, self.settings_file, environ)
+        self.notes = MemoryTools(self.desk, self.upkeep)
+        self.dreaming = DreamRuns(self.desk, self.settings_file, environ)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)

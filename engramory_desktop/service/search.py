@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.db.search import Entry, Hit, SearchIndex
+from engramory_desktop.db.search import Hit, IndexedNote, SearchIndex
 from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
@@ -100,7 +100,7 @@ class Search:
         return bool(gone or changed)
 
 
-def _entry(place: Place, file: str, stamp: str) -> Entry:
+def _entry(place: Place, file: str, stamp: str) -> IndexedNote:
     give_way()
     try:
         text = as_text(read_head(os.path.join(place.real, file), SEARCHED_BYTES, follow=False)[0])
@@ -108,6 +108,6 @@ def _entry(place: Place, file: str, stamp: str) -> Entry:
         text = stamp = ""
     fields, stem = read_fields(text).values, posixpath.basename(file)[:-3]
     name, description = fields.get("name") or stem, fields.get("description", "")
-    return Entry(
+    return IndexedNote(
         file, stamp, name, description, columns(name if name == stem else f"{name} {stem}", description, body_of(text))
     )

@@ -8,22 +8,24 @@ from typing import NamedTuple
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.db.history import Cause
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.service.authors import forget_authors
-from engramory_desktop.service.desk import Desk
-from engramory_desktop.service.history import History
-from engramory_desktop.service.loss_watch import LossWatch
-from engramory_desktop.service.memory import scanned
+from engramory_desktop.service.agents.context import scanned
+from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.history.authors import forget_authors
+from engramory_desktop.service.history.losses import LossWatch
+from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.search import Search
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.creating import ignore_store
 from engramory_desktop.store.edits import Stale, check_edits
 from engramory_desktop.store.model import Place, Store
-from engramory_desktop.upkeep import erasing, fixes, moves
-from engramory_desktop.upkeep.compaction import Compaction, StepName, plan_compaction
-from engramory_desktop.upkeep.doctor import Doctor
+from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, plan_compaction
+from engramory_desktop.upkeep.doctor import fixes
+from engramory_desktop.upkeep.doctor.examination import Doctor
+from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.finding import Finding, Fix
-from engramory_desktop.upkeep.forgetting import Traces
+from engramory_desktop.upkeep.editing import moves
+from engramory_desktop.upkeep.editing.forget_in_store import Traces
+from engramory_desktop.upkeep.history import forget_in_history
 
 _ATTEMPTS = 3
 
@@ -119,7 +121,7 @@ class Upkeep:
         self.history.record(place)
         with self.history.holding(place):
             draft, known = self.draft(place), self.history.records.store(place.real)
-            everywhere = erasing.versions_of(database, known.id, file) if known else {}
+            everywhere = forget_in_history.versions_of(database, known.id, file) if known else {}
             versions = everywhere.pop(known.id) if known else {}
             current = draft.read(file) if file in draft.notes else None
             if current is None and not versions.get(file):
@@ -133,7 +135,7 @@ class Upkeep:
                     if other.id in everywhere:
                         there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
                         cleaners[other.id] = Traces(self.draft(there), everywhere[other.id]).cleaned
-                erasing.forget(database, known.id, file, cleaners)
+                forget_in_history.forget(database, known.id, file, cleaners)
             self._desk.sessions.forget_deliveries()
             forget_authors(self._folders.data)
             self.search.forget_deleted(place)

@@ -15,8 +15,8 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.opening import checked_path
-from engramory_desktop.ui.dialogs import error_box, question_box
-from engramory_desktop.ui.social_dialog import SocialDialog
+from engramory_desktop.ui.dialogs.message_boxes import error_box, question_box
+from engramory_desktop.ui.dialogs.social import SocialDialog
 from engramory_desktop.ui.words import tr, words
 
 T = TypeVar("T")

@@ -24,10 +24,10 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from engramory_desktop.desktop import notifier
 from engramory_desktop.files.precedence import give_way
-from engramory_desktop.service.alerts import Alert
-from engramory_desktop.service.daemon import Daemon, Snapshot
+from engramory_desktop.service.daemon.alerts import Alert
+from engramory_desktop.service.daemon.memory_tuning import spare_from_collection
+from engramory_desktop.service.daemon.running import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.thrift import spare_from_collection
 from engramory_desktop.settings.folders import APP
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions

@@ -8,7 +8,7 @@ from engramory_desktop.hosts.registry import DSH
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.plan_dialog import Choices, PlanDialog
+from engramory_desktop.ui.dialogs.connect import Choices, PlanDialog
 from engramory_desktop.ui.words import tr
 
 

@@ -10,12 +10,12 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from engramory_desktop.files.precedence import give_way
-from engramory_desktop.service.daemon import Snapshot
+from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.gauges import tray_icon
-from engramory_desktop.ui.mending import undo_loss
-from engramory_desktop.ui.switches import audience_names
+from engramory_desktop.ui.store_actions import undo_loss
+from engramory_desktop.ui.widgets.gauges import tray_icon
+from engramory_desktop.ui.widgets.switches import audience_names
 from engramory_desktop.ui.words import figure, level_name, menu_text, store_name, tr
 
 APP_NAME = "Engramory Desktop"

@@ -6,21 +6,21 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLayout, QMainWindow, QMenu, QScrollArea, QSplitter, QStackedWidget, QWidget
 
-from engramory_desktop.service.daemon import Snapshot
+from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.agents_page import AgentsPage, agents_banner
-from engramory_desktop.ui.dream_page import DreamPage
-from engramory_desktop.ui.empty_page import EmptyPage
+from engramory_desktop.ui.pages.agents import AgentsPage, agents_banner
+from engramory_desktop.ui.pages.dream.page import DreamPage
+from engramory_desktop.ui.pages.empty import EmptyPage
+from engramory_desktop.ui.pages.search import SearchPage
+from engramory_desktop.ui.pages.settings import SettingsPage
+from engramory_desktop.ui.pages.store.page import StorePage
 from engramory_desktop.ui.position import Page, Position
-from engramory_desktop.ui.search_page import SearchPage
-from engramory_desktop.ui.settings_page import SettingsPage
-from engramory_desktop.ui.status_bar import StatusBar
-from engramory_desktop.ui.store_list import StoreList
-from engramory_desktop.ui.store_page import StorePage
-from engramory_desktop.ui.switches import AccessSwitch, companion_switch
 from engramory_desktop.ui.tray import APP_NAME
-from engramory_desktop.ui.widgets import STRETCH, banner, button, clear, column, frame, label, picture, row
+from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
+from engramory_desktop.ui.widgets.status_bar import StatusBar
+from engramory_desktop.ui.widgets.store_list import StoreList
+from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
 from engramory_desktop.ui.words import tr, words
 
 _NOTICES_SHOWN = 3

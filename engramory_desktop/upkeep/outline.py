@@ -20,7 +20,7 @@ _FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?=\w+:)(?:.*\n)*?---[ \t]*\r?\n")
 Swaps = Mapping[int, str]  # New text for the lines at some positions; an empty one removes the line.
 
 
-class Entry(NamedTuple):
+class PointerItem(NamedTuple):
     """A line with pointers, and the lines without any that continue it."""
 
     span: range
@@ -58,7 +58,7 @@ class Outline:
         led = leads([one for found in pointers.values() for one in found], [*draft.notes.values()], draft.place)
         stops = {*pointers, *self.lines_of("fence", "table_open", "heading_open", "html_block", "definition")}
         self.entries = [
-            Entry(self._span(at, stops, bool(links[at])), found, tuple(map(led.get, found)), links[at])
+            PointerItem(self._span(at, stops, bool(links[at])), found, tuple(map(led.get, found)), links[at])
             for at, found in pointers.items()
         ]
         self.files = set(led.values())
@@ -66,9 +66,9 @@ class Outline:
     def lines_of(self, *kinds: str) -> set[int]:
         return {at for block in self.blocks if block.kind in kinds for at in block.span}
 
-    def repeated(self) -> list[Entry]:
+    def repeated(self) -> list[PointerItem]:
         """All but one of the same entries. One under a type's heading stays, as that may give the note its type."""
-        kept, found = dict[tuple[str, ...], Entry](), []
+        kept, found = dict[tuple[str, ...], PointerItem](), []
         for entry in self.entries:
             first = kept.setdefault(key := tuple(self.lines[at].strip() for at in entry.span), entry)
             if first is not entry and entry.links:
@@ -125,7 +125,7 @@ class Outline:
                     found[file] = [f"- {self._link(entry, at)}"]
         return found
 
-    def as_item(self, entry: Entry, first: str | None = None) -> list[str]:
+    def as_item(self, entry: PointerItem, first: str | None = None) -> list[str]:
         """The entry in a form that reads the same wherever it is put."""
         line, *more = (self.lines[at].strip() for at in entry.span)
         line = first.strip() if first else line
@@ -151,7 +151,7 @@ class Outline:
             end += 1
         return range(start, end)
 
-    def _link(self, entry: Entry, at: int) -> str:
+    def _link(self, entry: PointerItem, at: int) -> str:
         """Never a wikilink, which could mean another note in another place."""
         if entry.links and not entry.pointers[at].wiki:
             return entry.links[at][0]
@@ -168,7 +168,7 @@ def label(link: str) -> str:
     return link[2:-2] if link.endswith("]]") else re.split(r"(?<!\\)\]\(", link)[0][1:]
 
 
-def with_links(entry: Entry, texts: Mapping[int, str]) -> str:
+def with_links(entry: PointerItem, texts: Mapping[int, str]) -> str:
     """The entry's first line, with these texts in place of the links at their positions."""
     line = entry.links[0].string
     for at in sorted(texts, reverse=True):

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engramory_desktop.db import database
+from engramory_desktop.service.agents.hook import answer_hook
+from engramory_desktop.service.agents.socket_methods import public_methods
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.hook import answer_hook
-from engramory_desktop.service.methods import public_methods
 from tests.audience.test_speakers import TYPED
 from tests.support.sandbox import Sandbox, make_store, write
 

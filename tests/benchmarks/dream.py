@@ -3,9 +3,9 @@ import random
 import subprocess
 import sys
 
-from engramory_desktop.dream.book import MOST_RECORDS, Book, put
 from engramory_desktop.dream.ranking import recall
 from engramory_desktop.dream.records import scope_for
+from engramory_desktop.dream.storage import MOST_RECORDS, RecordStorage, put
 from tests.benchmarks.corpus import prose
 from tests.benchmarks.timing import Row, medians
 
@@ -27,7 +27,7 @@ def fill(book):
 
 def measure(sandbox):
     """The messages' words are as frequent as the records', and none is a question word that recall could ignore."""
-    book, chance = Book(str(sandbox.app)), random.Random(4)
+    book, chance = RecordStorage(str(sandbox.app)), random.Random(4)
     fill(book)
 
     def empty():

@@ -13,9 +13,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from engramory_desktop.dream.book import Book
 from engramory_desktop.dream.ledger import add
 from engramory_desktop.dream.ranking import recall
+from engramory_desktop.dream.storage import RecordStorage
 
 LANGUAGES = ("en", "zh")
 FLOOR = "stemmed BM25"
@@ -90,7 +90,7 @@ def bm25(records, k1=1.2, b=0.75):
 
 
 def product(records, folder):
-    book = Book(str(folder))
+    book = RecordStorage(str(folder))
     with book.writing() as db:
         for title, content in records.items():
             add(db, "/shop", {"kind": "project-fact", "title": title, "content": content})

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from engramory_desktop.db.agents import AgentRecords, Denial
 from engramory_desktop.db.sessions import Session, Sessions
-from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.agents.calls import Caller
 from tests.support.sandbox import lines, make_store, write
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engramory_desktop.dream.records import now_ms
-from engramory_desktop.service.dream_clock import DreamClock
+from engramory_desktop.service.daemon.dream_jobs import DreamJobs
 from tests.support.dream_model import item, merging
 from tests.support.dream_rig import HERON, at
 from tests.support.sandbox import wait_for
@@ -97,7 +97,7 @@ def test_13_a_malformed_reply_stores_nothing_and_advances(rig, model):
 def test_14_two_simultaneous_turn_hooks_make_one_call(rig, model, monkeypatch):
     observe, finished = rig.dreaming.observe, []
     monkeypatch.setattr(rig.dreaming, "observe", lambda session: finished.append(observe(session)))
-    DreamClock(rig.dreaming, rig.service.desk.sessions, lambda: None)
+    DreamJobs(rig.dreaming, rig.service.desk.sessions, lambda: None)
     model.hold()
     rig.tell(HERON)
     model.wait_for_request()

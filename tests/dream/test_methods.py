@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engramory_desktop.dream import book, plans
+from engramory_desktop.dream import plans, storage
 from engramory_desktop.dream.records import now_ms
 from tests.support.dream_model import merging
 from tests.support.dream_rig import EVIDENCE, GUEST, OWNER, at
@@ -162,7 +162,7 @@ def test_a_running_plan_cannot_be_applied_and_goes_stale_on_an_edit(rig):
 
 
 def test_capacity(rig, model, monkeypatch):
-    monkeypatch.setattr(book, "MOST_RECORDS", 2)
+    monkeypatch.setattr(storage, "MOST_RECORDS", 2)
     monkeypatch.setattr(plans, "MOST_PLANS", 2)
     model.script.append(merging(rig.create(), rig.create()))
     assert rig.refusal("records.create", **FACT) == rig.refusal("dream.run") == "CAPACITY"

@@ -9,7 +9,7 @@ from engramory_desktop.dream.observation import survivors
 from engramory_desktop.dream.projects import project_id
 from engramory_desktop.dream.records import ACTIVITY_MS, now_ms
 from engramory_desktop.dream.replies import listed_in
-from engramory_desktop.service import dream_clock
+from engramory_desktop.service.daemon import dream_jobs
 from tests.support.dream_model import item, merging
 from tests.support.dream_rig import GUEST, HERON, OWNER, at
 from tests.support.sandbox import wait_for, write
@@ -25,8 +25,8 @@ class InPlace:
 @pytest.fixture
 def start(rig, monkeypatch):
     """Gives a clock whose jobs are over when `tick` returns."""
-    monkeypatch.setattr(dream_clock, "Workers", InPlace)
-    return lambda: dream_clock.DreamClock(rig.dreaming, rig.service.desk.sessions, lambda: None)
+    monkeypatch.setattr(dream_jobs, "Workers", InPlace)
+    return lambda: dream_jobs.DreamJobs(rig.dreaming, rig.service.desk.sessions, lambda: None)
 
 
 def test_an_observed_record(rig):
@@ -216,7 +216,7 @@ def test_an_idle_run_needs_each_of_its_gates(rig, model, start, set_time):
     assert runs(clock) == 0
     rig.configure()
     assert [runs(clock), runs(clock)] == [1, 0]
-    set_time(now_ms() + dream_clock.REST_MS)
+    set_time(now_ms() + dream_jobs.REST_MS)
     rig.call("records.remove", **at(rig.create()))
     assert runs(clock) == 0
     rig.create()

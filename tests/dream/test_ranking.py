@@ -5,8 +5,8 @@ import pytest
 
 from engramory_desktop.dream import ranking
 from engramory_desktop.dream.block import render, tokens_of
-from engramory_desktop.dream.book import Book, put
 from engramory_desktop.dream.records import now_ms, scope_for
+from engramory_desktop.dream.storage import RecordStorage, put
 from engramory_desktop.recall.terms import any_of, terms
 from tests.benchmarks.corpus import prose
 
@@ -18,7 +18,7 @@ class Shelf:
     """Records go by their ids, and each is newer than the one before."""
 
     def __init__(self, folder):
-        self.book, self.clock = Book(str(folder)), 0
+        self.book, self.clock = RecordStorage(str(folder)), 0
 
     def add(self, name, content, project=HERE, **more):
         self.add_all({name: content}, project, **more)

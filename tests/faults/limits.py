@@ -10,12 +10,12 @@ import resource
 import sys
 
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
 from engramory_desktop.store.edits import FileEdit
 from engramory_desktop.store.pointers import find_pointers
-from engramory_desktop.upkeep.diffs import diff_of
-from engramory_desktop.upkeep.saving import Fact
+from engramory_desktop.upkeep.editing.saving import Fact
+from engramory_desktop.upkeep.history.diffs import diff_of
 from tests.faults.machine import ask, serving, watch_count
 from tests.support.dream_model import DreamModel, completion
 from tests.support.dream_rig import HERON, OWNER, Rig

@@ -13,10 +13,10 @@ from tests.support.sandbox import ROOT, wait_for
 
 DAY = 86_400
 SHORT_WAITS = {
-    "monitor.RECONCILE_SECONDS": 0.3,
-    "keeper._RETRY_SECONDS": 0.2,
-    "keeper._PRUNE_SECONDS": 0.2,
-    "loss_watch.QUIET_SECONDS": 0.5,
+    "daemon.monitor.RECONCILE_SECONDS": 0.3,
+    "daemon.history_jobs._RETRY_SECONDS": 0.2,
+    "daemon.history_jobs._PRUNE_SECONDS": 0.2,
+    "history.losses.QUIET_SECONDS": 0.5,
 }
 
 

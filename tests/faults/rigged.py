@@ -77,7 +77,7 @@ def obey_modes():
 
 def shorten_waits():
     for path, seconds in faults["waits"].items():
-        module, name = path.split(".")
+        module, _, name = path.rpartition(".")
         module = importlib.import_module(f"engramory_desktop.service.{module}")
         assert hasattr(module, name), path
         setattr(module, name, seconds)
@@ -85,7 +85,7 @@ def shorten_waits():
 
 def report():
     from engramory_desktop.cli.serving import Terminal
-    from engramory_desktop.service.history import History
+    from engramory_desktop.service.history.recording import History
 
     def show_snapshot(_, snapshot):
         shown["notices"] = [*map(str, snapshot.notices)]

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from engramory_desktop.service.announcements import Announcements
-from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.agents.mcp_callers import McpCallers
 from tests.faults.machine import DAY, ask, create, is_judged, kept, serving
 from tests.support.dream_model import DreamModel
 from tests.support.losses import index, rich_store
@@ -53,7 +53,7 @@ def test_a_brief_jump_costs_no_history_and_silences_no_alert(sandbox, service, j
 
 def test_history_ages_once_the_clock_has_stayed_ahead(sandbox, service):
     folder = make_store(sandbox.global_store)
-    with serving(sandbox, {"keeper._TRUST_SECONDS": 0.3}, clock=0) as app:
+    with serving(sandbox, {"daemon.history_jobs._TRUST_SECONDS": 0.3}, clock=0) as app:
         wait_for(lambda: kept(service, folder, "a.md"))
         edit(service, folder, "a.md", note("a", body="Old."))
         app.set(clock=YEAR)
@@ -102,7 +102,7 @@ def test_a_conversation_heard_while_the_clock_was_ahead_still_goes_idle(sandbox)
 
 @both_ways
 def test_an_announced_call_does_not_outlast_a_jump_and_the_next_one_counts(sandbox, monkeypatch, jump):
-    word, caller, now = Announcements(str(sandbox.app)), Caller("dsh", None, {}, "s"), time.time()
+    word, caller, now = McpCallers(str(sandbox.app)), Caller("dsh", None, {}, "s"), time.time()
     word.leave(caller, "memory_search", {})
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: now + jump)

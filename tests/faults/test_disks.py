@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from engramory_desktop.service.monitor import TIMED_OUT
+from engramory_desktop.service.daemon.monitor import TIMED_OUT
 from tests.faults.machine import ask, create, is_judged, kept, run, save, serving, titles
 from tests.support.sandbox import lines, make_store, note, tree, wait_for, write
 
@@ -72,7 +72,7 @@ def test_with_no_room_for_history_a_save_goes_through_and_a_removal_does_not(san
 def test_search_catches_up_after_a_full_disk_with_history_off(sandbox, service):
     folder = make_store(sandbox.global_store)
     sandbox.configure(**{"history.enabled": False})
-    with serving(sandbox, {"keeper._GATHER_SECONDS": 0}) as app:
+    with serving(sandbox, {"daemon.history_jobs._GATHER_SECONDS": 0}) as app:
         wait_for(lambda: found(service, folder, "body"))
         with app.disk_full_at(0):
             for names in ("ab", "abc", "abcd"):
@@ -113,7 +113,7 @@ def drive(sandbox, service):
 
 @pytest.mark.parametrize("from_the_start", [True, False])
 def test_a_drive_that_hangs_holds_up_nothing_else(sandbox, service, drive, from_the_start):
-    with serving(sandbox, {"monitor.TIMEOUT_SECONDS": 1}, hung=from_the_start and drive) as app:
+    with serving(sandbox, {"daemon.monitor.TIMEOUT_SECONDS": 1}, hung=from_the_start and drive) as app:
         if not from_the_start:
             app.sees(drive / "notes", ["a"])
             app.set(hung=drive)

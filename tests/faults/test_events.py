@@ -7,12 +7,12 @@ from pathlib import Path
 from tests.faults.machine import kept, serving, usage, watch_count
 from tests.support.sandbox import make_store, note, wait_for, write
 
-NO_POLLING = {"monitor.RECONCILE_SECONDS": 3600}
+NO_POLLING = {"daemon.monitor.RECONCILE_SECONDS": 3600}
 
 
 def test_with_no_watches_left_stores_are_polled_until_there_are_some(sandbox, service):
     folder = make_store(sandbox.global_store)
-    with serving(sandbox, {"monitor.RECONCILE_SECONDS": 0.05}, no_watches=True) as app:
+    with serving(sandbox, {"daemon.monitor.RECONCILE_SECONDS": 0.05}, no_watches=True) as app:
         app.sees(folder, ["a"])
         wait_for(lambda: kept(service, folder, "a.md"))
         _, threads, descriptors = usage(app.process)

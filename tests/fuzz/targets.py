@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engramory_desktop.hosts.codex import patch
+from engramory_desktop.ipc.server import Server
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.pointers import find_pointers
-from engramory_desktop.wire.server import Server
 
 HELLO = '{"jsonrpc": "2.0", "id": 7, "method": "hello"}'
 _ODD = ("\n", "\n", "\r\n", "\r", " ", "    ", "\t", "\0", "\ufeff", "\u2028", "\x1c", "\x85", "\xa0", "İ", "名", "a")

@@ -31,7 +31,7 @@ def installed(request, tmp_path_factory):
 
     for folder in ("engramory_desktop", "resources"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for file in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for file in ("pyproject.toml", "setup.py", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / file, source)
     run(sys.executable, "-m", "venv", "--without-pip", venv)
     # Links and not a `.pth` file, which the hook would not read.

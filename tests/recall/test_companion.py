@@ -5,7 +5,7 @@ from string import Formatter
 import pytest
 
 from engramory_desktop.recall.phrases import CHINESE, ENGLISH
-from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.agents.calls import Caller
 from tests.support.sandbox import ROOT, lines, write
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engramory_desktop.service.calls import Caller
+from engramory_desktop.service.agents.calls import Caller
 from tests.support.sandbox import lines, make_store, write
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from engramory_desktop.recall.context import Section
 from engramory_desktop.recall.delivery import Offer, take
 from engramory_desktop.recall.phrases import ENGLISH
-from engramory_desktop.service.hook import answer_hook
+from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.store.cap import utf16_units
 from tests.support.sandbox import lines, write
 

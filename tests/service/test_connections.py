@@ -6,10 +6,10 @@ import tomllib
 
 import pytest
 
+from engramory_desktop.hosts.config_files import changes
 from engramory_desktop.hosts.memory_tools import TOOLS
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.facade import Service
-from engramory_desktop.wiring import changes
 from tests.support.sandbox import ROOT, lines, tree, write
 
 FILES = {

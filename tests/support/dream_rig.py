@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from engramory_desktop.dream.outcomes import latest_runs
 from engramory_desktop.dream.projects import project_id
-from engramory_desktop.service.dream_methods import dream_methods
+from engramory_desktop.ipc.jsonrpc import answer
+from engramory_desktop.service.agents.hook import answer_hook
+from engramory_desktop.service.agents.socket_methods import public_methods
+from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.hook import answer_hook
-from engramory_desktop.service.methods import public_methods
-from engramory_desktop.wire.jsonrpc import answer
 from tests.support.dream_model import item
 from tests.support.sandbox import tree
 

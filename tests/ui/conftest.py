@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from engramory_desktop.service import monitor
+from engramory_desktop.service.daemon import monitor
 from tests.support.sandbox import make_store
 
 

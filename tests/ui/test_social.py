@@ -1,6 +1,6 @@
 from datetime import date, timedelta
 
-from tests.service.test_links import profile
+from tests.service.agents.test_dsh_profiles import profile
 from tests.support.sandbox import write
 from tests.ui.looking import Qt, entries, groups, message_box, press, select, shown_dialog, texts
 

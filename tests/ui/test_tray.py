@@ -38,7 +38,7 @@ def test_the_menu(store, desktop, sandbox, qtbot):
 
 
 def test_the_three_states_differ_in_shape_alone():
-    from engramory_desktop.ui.gauges import tray_icon
+    from engramory_desktop.ui.widgets.gauges import tray_icon
 
     def outline(state):
         image = tray_icon(state, 1).pixmap(22).toImage()

@@ -60,7 +60,7 @@ def test_text_shows_only_in_the_preview_which_follows_the_file(window, store, qt
 
 
 def test_names_stay_text_everywhere(desktop, window, sandbox, qtbot):
-    from engramory_desktop.ui.note_list import note_tooltip
+    from engramory_desktop.ui.pages.store.note_list import note_tooltip
 
     name = "<h1>R&D {x}"
     sandbox.configure(stores=[make_store(sandbox.home / name, [name], padding=190)])

@@ -3,14 +3,14 @@
 import os
 
 from engramory_desktop.hosts.claude_code.protocol import PROTOCOL
+from engramory_desktop.hosts.config_files import jsonc
+from engramory_desktop.hosts.config_files.json_hooks import JsonHooks
+from engramory_desktop.hosts.config_files.json_tools import JsonApprovals, JsonServer
+from engramory_desktop.hosts.config_files.part import Parts, Receipt, Target
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import Installation, Setup, group
 from engramory_desktop.messages import Message, say
 from engramory_desktop.recall.delivery import parts_needed
-from engramory_desktop.wiring import jsonc
-from engramory_desktop.wiring.json_hooks import JsonHooks
-from engramory_desktop.wiring.json_tools import JsonApprovals, JsonServer
-from engramory_desktop.wiring.part import Parts, Receipt, Target
 
 MAX_PARTS = 16
 

@@ -5,14 +5,14 @@ import re
 import tomllib
 
 from engramory_desktop.files.reading import MIB, as_text, read_whole
+from engramory_desktop.hosts.config_files.json_hooks import JsonHooks
+from engramory_desktop.hosts.config_files.part import Parts, Receipt, Target
+from engramory_desktop.hosts.config_files.toml_default import TomlDefault
+from engramory_desktop.hosts.config_files.toml_server import TomlServer
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import Installation, Setup, group
 from engramory_desktop.messages import Message, say
 from engramory_desktop.settings.folders import absolute
-from engramory_desktop.wiring.json_hooks import JsonHooks
-from engramory_desktop.wiring.part import Parts, Receipt, Target
-from engramory_desktop.wiring.toml_default import TomlDefault
-from engramory_desktop.wiring.toml_server import TomlServer
 
 
 def setup(app: Installation) -> Setup:

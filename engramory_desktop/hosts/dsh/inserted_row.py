@@ -8,9 +8,9 @@ from typing import Any
 
 from ruamel.yaml.comments import CommentedSeq
 
+from engramory_desktop.hosts.config_files.part import Receipt
+from engramory_desktop.hosts.config_files.server_entry import is_ours, name_taken
 from engramory_desktop.hosts.dsh.patch_text import appended, dash_column, last_line, load, offset, settled
-from engramory_desktop.wiring.part import Receipt
-from engramory_desktop.wiring.server_entry import is_ours, name_taken
 
 
 class InsertedRow:

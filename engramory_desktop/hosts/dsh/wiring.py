@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from engramory_desktop.hosts.config_files.part import Parts, Target
 from engramory_desktop.hosts.dsh.inserted_row import InsertedRow, ServerRow
 from engramory_desktop.hosts.memory_tools import SERVER
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.recall.skill import resource
-from engramory_desktop.wiring.part import Parts, Target
 
 
 def setup(app: Installation) -> Setup:

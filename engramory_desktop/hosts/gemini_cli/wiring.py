@@ -3,13 +3,13 @@
 import os
 from functools import partial
 
+from engramory_desktop.hosts.config_files import jsonc
+from engramory_desktop.hosts.config_files.json_hooks import JsonHooks
+from engramory_desktop.hosts.config_files.json_tools import JsonServer
+from engramory_desktop.hosts.config_files.part import Parts, Receipt, Target
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import HOOK_SECONDS, Installation, Setup, group
 from engramory_desktop.messages import Message, say
-from engramory_desktop.wiring import jsonc
-from engramory_desktop.wiring.json_hooks import JsonHooks
-from engramory_desktop.wiring.json_tools import JsonServer
-from engramory_desktop.wiring.part import Parts, Receipt, Target
 
 _WRITES = "write_file|replace"
 _READS = "read_file|read_many_files|list_directory|glob|grep_search|search_file_content"

@@ -1,0 +1,166 @@
+"""The rows of `dream.db` that hold records, and the transactions that all of Dream writes in."""
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from engramory_desktop.db.database import UNUSABLE, blob, unblob
+from engramory_desktop.db.dream import dream_database
+from engramory_desktop.dream.block import least_tokens
+from engramory_desktop.dream.records import Record, identity, now_ms, project_of, validate
+from engramory_desktop.messages import Refusal, cause, say
+from engramory_desktop.recall.terms import indexed
+
+MOST_RECORDS = 50_000
+VISIBLE = "project IN (?, x'')"  # A project's own records, and the global ones.
+UNEXPIRED = "(expires ISNULL OR expires > ?)"
+
+
+class RecordStorage:
+    def __init__(self, data_folder: str) -> None:
+        self.database = dream_database(data_folder)
+        self.storage_failed = False
+        self.is_closed = False
+        self.on_change: Callable[[], None] = lambda: None
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Reads through the book see what this has written so far, and other threads wait."""
+        if self.is_closed:
+            raise Refusal("DISABLED", say("The app is shutting down."))
+        try:
+            with self.database.writing() as db:
+                before = db.total_changes
+                yield db
+                has_saved = db.total_changes != before
+        except UNUSABLE as error:
+            self.storage_failed = True
+            self.on_change()
+            raise Refusal("SAVE_FAILED", say("Dream could not save: {cause}.", cause=cause(error))) from error
+        if has_saved:
+            self.storage_failed = False
+            self.on_change()
+
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        try:
+            return self.database.rows(query, *values)
+        except UNUSABLE as error:
+            raise Refusal("FAILED", say("Dream's records cannot be read: {cause}.", cause=cause(error))) from error
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, if there is one."""
+        return next((row[0] for row in self.rows(query, *values)), None)
+
+    def select(self, where: str, *values: object, limit: int = -1, offset: int = 0) -> list[Record]:
+        """Newest first."""
+        source = "records JOIN texts USING (n)" if "folded" in where else "records"
+        chosen = f"SELECT n, updated FROM {source} WHERE {where} ORDER BY updated DESC, n DESC LIMIT ? OFFSET ?"
+        query = f"SELECT json FROM ({chosen}) JOIN texts USING (n) ORDER BY updated DESC, n DESC"
+        return [json.loads(text) for (text,) in self.rows(query, *values, limit, offset)]
+
+    def get(self, record_id: str, project: str | None = None) -> Record:
+        """With a project, even the empty one, another project's record is not found."""
+        found = self.select("id = ?", record_id)
+        if found and (project is None or project_of(found[0]) in (project, "")):
+            return found[0]
+        if self.value("SELECT 1 FROM tombstones WHERE id = ?", record_id):
+            raise Refusal("TOMBSTONE", say("That record was removed."))
+        raise Refusal("NOT_FOUND", say("There is no such record."))
+
+    def projects(self) -> list[str]:
+        return [unblob(name) for (name,) in self.rows("SELECT DISTINCT project FROM records WHERE project != x''")]
+
+    def changes(self, project: str) -> int:
+        """Counts up with each change to one of its descriptive records."""
+        return int(self.value("SELECT changes FROM projects WHERE project = ?", blob(project)) or 0)
+
+    def state(self, name: str) -> Any:
+        return json.loads(self.value("SELECT json FROM state WHERE name = ?", name) or "null")
+
+    def settle(self) -> None:
+        """Empties the write-ahead log, which still holds what was just deleted."""
+        with contextlib.suppress(*UNUSABLE):
+            self.database.settle()
+
+    def purge(self) -> None:
+        """FTS5 keeps a removed record's words until it is rebuilt."""
+        with self.writing() as db:
+            db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+        self.settle()
+
+
+def set_state(db: sqlite3.Connection, name: str, value: object) -> None:
+    db.execute("REPLACE INTO state VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def marks(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def identity_key(record: Record) -> str | None:
+    return json.dumps(found) if (found := identity(record)) else None
+
+
+def ensure_room(db: sqlite3.Connection, count: int) -> None:
+    if db.execute("SELECT count(*) FROM records").fetchone()[0] + count > MOST_RECORDS:
+        raise Refusal("CAPACITY", say("Dream holds its limit of {count} records. Remove some.", count=MOST_RECORDS))
+
+
+def put(db: sqlite3.Connection, record: Record) -> Record:
+    validate(record)
+    context, is_active = record.get("context", {}), record["status"] == "active"
+    listed = [record["title"], record["content"], *record["tags"], *context.get("aliases", ())]
+    columns = blob(project_of(record)), record["kind"], record["status"], record["updatedAt"], record.get("expiresAt")
+    n = db.execute(
+        "REPLACE INTO records VALUES ((SELECT n FROM records WHERE id = ?7), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        (
+            *columns,
+            least_tokens(record),
+            record["id"],
+            identity_key(record) if is_active else None,
+        ),
+    ).lastrowid
+    db.execute("REPLACE INTO texts VALUES (?, ?, ?)", (n, "\n".join(listed).casefold(), json.dumps(record)))
+    db.execute("DELETE FROM words WHERE rowid = ?", (n,))
+    if is_active:
+        # What every observed record has would make "user" or "context" in a message match them all.
+        labels = (context.get(name) for name in ("key", "subject", "domain"))
+        parts = (part for part in (*listed, *record["exceptions"], *labels) if part not in _BOILERPLATE)
+        db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (n, indexed("\n".join(parts))))
+    count_change(db, record)
+    return record
+
+
+def erase(db: sqlite3.Connection, record: Record) -> None:
+    (n,) = db.execute("SELECT n FROM records WHERE id = ?", (record["id"],)).fetchone()
+    for table in ("records", "texts", "words"):
+        db.execute(f"DELETE FROM {table} WHERE rowid = ?", (n,))
+    for plan_n, text in db.execute(
+        "SELECT n, json FROM plans WHERE instr(json, ?) OR instr(json, ?)",
+        (record["id"], record.get("supersedes", [record["id"]])[0]),
+    ).fetchall():
+        db.execute("UPDATE plans SET json = ? WHERE n = ?", (json.dumps(_without(json.loads(text), record)), plan_n))
+    db.execute("INSERT INTO tombstones VALUES (?, ?, ?)", (record["id"], now_ms(), record["revision"]))
+    count_change(db, record)
+
+
+def _without(plan: dict[str, Any], record: Record) -> dict[str, Any]:
+    """A plan keeps the record's id, so that it can tell that it is stale, and none of its words."""
+    for pin in plan["snapshot"]:
+        if pin["id"] == record["id"]:
+            pin.pop("context", None)
+    made_of = [record["id"], *record.get("supersedes", ())]
+    return plan | {"proposals": [one for one in plan["proposals"] if not {*one["sourceIds"]} & {*made_of}]}
+
+
+_BOILERPLATE = (None, "user", "general", "context-schema:1")
+
+
+def count_change(db: sqlite3.Connection, record: Record) -> None:
+    if record["kind"] != "lesson":
+        counted = (
+            "INSERT INTO projects (project, changes) VALUES (?, 1) ON CONFLICT DO UPDATE SET changes = changes + 1"
+        )
+        db.execute(counted, (blob(project_of(record)),))

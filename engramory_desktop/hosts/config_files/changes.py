@@ -1,0 +1,162 @@
+"""A planned change to one file: shown first, and made only if the file is still as it was read."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_whole
+from engramory_desktop.files.writing import REMOVE, update_file
+from engramory_desktop.hosts.config_files.part import Receipt, Target
+from engramory_desktop.hosts.config_files.preview import masked_diff
+from engramory_desktop.messages import UserError, cause, say
+
+T = TypeVar("T")
+_BOM = "\ufeff"
+
+
+class Change(NamedTuple):
+    path: str
+    before: bytes | None  # None: no file.
+    after: bytes | None
+    receipt: Receipt
+    redo: Callable[[bytes | None], "Change"] | None = None  # The same change, to other bytes.
+
+    @property
+    def is_empty(self) -> bool:
+        return self.after == self.before
+
+    def diff(self) -> str:
+        old, new = (as_text(data or b"") for data in (self.before, self.after))
+        old_name, new_name = ("/dev/null" if data is None else self.path for data in (self.before, self.after))
+        return masked_diff(old, new, old_name, new_name, hides_values=self.path.endswith((".json", ".toml")))
+
+    def fitted(self, current: bytes | None) -> "Change":
+        if current == self.before:
+            return self
+        if self.redo is None:
+            raise UserError(say("{path} changed meanwhile, so it was left as it is. Try again.", path=self.path))
+        return self.redo(current)
+
+
+class Standing(NamedTuple):
+    is_in: bool
+    is_current: bool
+
+
+def _read(path: str) -> bytes | None:
+    try:
+        return read_whole(path, CONFIG_LIMIT)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def standing(target: Target) -> Standing:
+    """Edits nothing where our part is missing or up to date, which keeps it cheap for a large file."""
+    data = _read(target.path)
+    with _reading(target.path):
+        if not target.part.is_in(text := _text(data)):
+            return Standing(False, False)
+        has_bad_bom = target.drops_bom and (data or b"").startswith(_BOM.encode())
+        return Standing(True, not has_bad_bom and target.part.added(text, {}) == text)
+
+
+def plan_adding(target: Target, earlier: Receipt) -> Change:
+    path, part = target.path, target.part
+
+    def plan(before: bytes | None) -> Change:
+        with _reading(path):
+            is_in = part.is_in(_text(before))
+            receipt = {**earlier} if is_in else {"existed": before is not None, "folders": _missing_folders(path)}
+            after = _edited(before, lambda text: part.added(text, receipt))
+        if target.drops_bom and after.startswith(_BOM.encode()):
+            after, receipt["bom"] = after.removeprefix(_BOM.encode()), True
+        return Change(path, before, after, receipt, plan if target.is_busy else None)
+
+    return plan(_read(path))
+
+
+def plan_removing(target: Target, receipt: Receipt) -> Change:
+    path, part = target.path, target.part
+
+    def plan(before: bytes | None) -> Change:
+        change = Change(path, before, before, receipt, plan if target.is_busy else None)
+        with _reading(path):
+            if not part.is_in(_text(before)):
+                return change
+            after = _edited(before, lambda text: part.removed(text, receipt))
+        if receipt.get("bom"):
+            after = _BOM.encode() + after.removeprefix(_BOM.encode())
+        stays = after or receipt.get("existed", os.path.islink(path))
+        return change._replace(after=after if stays else None)
+
+    return plan(_read(path))
+
+
+def read_with(path: str, parse: Callable[[str], T]) -> T:
+    data = _read(path)
+    with _reading(path):
+        return parse(_text(data))
+
+
+def plan_editing(path: str, edit: Callable[[str], str]) -> Change:
+    """`edit` raises ValueError for a text that it cannot read."""
+    before = _read(path)
+    with _reading(path):
+        after = _edited(before, edit)
+    return Change(path, before, after or before, {})
+
+
+def refreshed(change: Change) -> Change:
+    """Raises what `apply` would, so that several files can be checked before the first is written."""
+    return change if change.is_empty else change.fitted(_read(change.path))
+
+
+def apply(change: Change, locks: str, mode: int) -> Change:
+    """Returns the change as it was made."""
+
+    def swap(current: bytes | None) -> bytes | None:
+        nonlocal change
+        change = change.fitted(current)
+        return None if change.is_empty else REMOVE if change.after is None else change.after
+
+    if change.is_empty:
+        return change
+    with contextlib.suppress(OSError):  # The write below reports it.
+        os.makedirs(os.path.dirname(change.path), exist_ok=True)
+    update_file(change.path, swap, locks, mode)
+    if change.after is None:
+        with contextlib.suppress(OSError):  # A folder that the host has used since then is not empty, and stays.
+            for folder in change.receipt.get("folders", ()):
+                os.rmdir(folder)
+    return change
+
+
+def _text(data: bytes | None) -> str:
+    return (data or b"").decode("utf-8-sig")
+
+
+def _edited(data: bytes | None, edit: Callable[[str], str]) -> bytes:
+    return ((_BOM if (data or b"").startswith(_BOM.encode()) else "") + edit(_text(data))).encode()
+
+
+def _missing_folders(path: str) -> list[str]:
+    folder = os.path.dirname(path)
+    return [] if os.path.lexists(folder) or folder == path else [folder, *_missing_folders(folder)]
+
+
+@contextlib.contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        raise _unreadable(path, error) from error
+    except UserError as error:
+        raise UserError(say("{path} was left as it is: {cause}.", path=path, cause=error.message), path) from error
+
+
+def _unreadable(path: str, error: Exception) -> UserError:
+    reason = say("it is not saved as UTF-8") if isinstance(error, UnicodeError) else cause(error)
+    return UserError(say("{path} cannot be read, so it was left as it is: {cause}.", path=path, cause=reason), path)

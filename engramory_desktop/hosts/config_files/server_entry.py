@@ -1,0 +1,33 @@
+"""The entry that starts our MCP server, whatever the format of the file."""
+
+from typing import Any
+
+from engramory_desktop.files.bundle import MARK
+from engramory_desktop.messages import UserError, say
+
+MODULE = "engramory_desktop.cli"
+
+ServerEntry = dict[str, Any]
+
+
+def is_ours(entry: object) -> bool:
+    arguments = entry.get("args") if isinstance(entry, dict) else None
+    return isinstance(arguments, list) and (MODULE in arguments or MARK in arguments)
+
+
+def brought_up_to_date(name: str, found: object, wanted: ServerEntry) -> ServerEntry:
+    """Keys that the user or the host added to our entry stay."""
+    if not is_ours(found):
+        raise name_taken(name)
+    merged: ServerEntry = _merged(found, wanted)
+    return merged
+
+
+def name_taken(name: str) -> UserError:
+    return UserError(say("it has another MCP server named {name}, which must be renamed or removed first", name=name))
+
+
+def _merged(found: object, wanted: object) -> Any:
+    if isinstance(found, dict) and isinstance(wanted, dict):
+        return found | {key: _merged(found.get(key), value) for key, value in wanted.items()}
+    return wanted

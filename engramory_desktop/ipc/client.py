@@ -1,0 +1,41 @@
+"""One exchange with the running app. The hook waits for this on every tool call, so it imports next to nothing."""
+
+import _socket
+import sys
+
+HOOK_FRAME = b"HOOK "
+
+
+def hook_frame(fields: list[str], payload: bytes) -> bytes:
+    """`HOOK <n> <m>`, a newline, n bytes of NUL-separated fields, then the m bytes of the payload, unparsed."""
+    header = "\0".join(fields).encode("utf-8", "surrogatepass")
+    return b"%s%d %d\n%s%s" % (HOOK_FRAME, len(header), len(payload), header, payload)
+
+
+def exchange(address: str, request: bytes, seconds: float) -> bytes:
+    """Send a request and return the one line that answers it. Raises OSError if none comes in time."""
+    if sys.platform == "win32":
+        from engramory_desktop.ipc.pipe_client import exchange_on_pipe
+
+        return exchange_on_pipe(address, request, seconds)
+    else:  # noqa: RET505 (mypy skips only a branch)
+        import posix
+        import time
+
+        deadline = time.monotonic() + seconds
+        if posix.stat(address).st_uid != posix.geteuid():
+            raise PermissionError("the socket belongs to another user")
+        connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        try:
+            connection.settimeout(seconds)
+            connection.connect(address)
+            connection.sendall(request)
+            chunks = [b""]
+            while not chunks[-1].endswith(b"\n"):
+                connection.settimeout(max(deadline - time.monotonic(), 0))
+                chunks.append(connection.recv(65536))
+                if not chunks[-1]:
+                    raise ConnectionResetError("the app hung up")
+            return b"".join(chunks)
+        finally:
+            connection.close()

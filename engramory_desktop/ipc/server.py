@@ -1,0 +1,145 @@
+"""Serving the socket, with a thread for each client.
+
+A request is answered on the thread that accepted it, so a slow disk holds up that client alone, and no time goes
+into handing work to another thread. Requests on one connection are answered in order.
+"""
+
+import io
+import logging
+import re
+import select
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from typing import BinaryIO
+
+from engramory_desktop.files import precedence
+from engramory_desktop.files.reading import MIB
+from engramory_desktop.ipc import jsonrpc
+from engramory_desktop.ipc.client import HOOK_FRAME
+from engramory_desktop.ipc.jsonrpc import Method, RpcError
+from engramory_desktop.ipc.listener import Listener
+
+MAX_LINE = 32 * MIB
+MAX_CLIENTS = 1024
+MAX_BUFFERED = 256 * MIB  # Over all clients, counting only messages longer than one chunk.
+_CHUNK = 256 * 1024
+_SPARE_THREADS = 4
+_HOOK_HEADER = re.compile(re.escape(HOOK_FRAME) + rb"(\d{1,6}) (\d{1,12})\n")
+
+_TOO_LARGE = RpcError(jsonrpc.INVALID_REQUEST, f"A message may be at most {MAX_LINE // MIB} MiB.", "TOO_LARGE")
+_BUSY = RpcError(jsonrpc.SERVER_ERROR, "Too many clients, or too many large messages at once.", "BUSY")
+
+Hook = Callable[[list[str], bytes], bytes]
+log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, listener: Listener, methods: Mapping[str, Method], hook: Hook) -> None:
+        self.listener = listener
+        self._methods = methods
+        self._hook = hook
+        self._lock = threading.Lock()
+        self._waiting = self._clients = 0
+        self._chunks = threading.Semaphore(MAX_BUFFERED // _CHUNK)
+        self._closed = False
+        for _ in range(2):
+            self._add_thread()
+
+    def close(self) -> None:
+        self._closed = True
+        self.listener.close()
+
+    def _add_thread(self) -> None:
+        with self._lock:
+            self._waiting += 1
+        threading.Thread(target=self._accept_clients, name="socket", daemon=True).start()
+
+    def _accept_clients(self) -> None:
+        while not self._closed:
+            try:
+                stream = self.listener.accept()
+            except OSError as error:
+                if not self._closed:
+                    log.warning("Could not accept a client: %s", error)
+                    time.sleep(1)
+                continue
+            precedence.go_first()
+            with self._lock:
+                self._waiting -= 1
+                self._clients += 1
+                has_room, was_last = self._clients <= MAX_CLIENTS, self._waiting == 0
+            if was_last and has_room:
+                self._add_thread()
+            try:
+                with io.BufferedReader(stream) as reader:
+                    if has_room:
+                        self._converse(reader, stream)
+                    else:
+                        _send(stream, jsonrpc.error_line(_BUSY))
+            except OSError:  # The client went away.
+                pass
+            except Exception:  # The client must still be counted out.
+                log.exception("A client could not be served")
+            precedence.step_back()
+            with self._lock:
+                self._clients -= 1
+                if self._waiting >= _SPARE_THREADS:
+                    return
+                self._waiting += 1
+
+    def _converse(self, reader: BinaryIO, stream: io.RawIOBase) -> None:
+        while (start := reader.readline(_CHUNK)) and not self._closed:
+            precedence.go_first()
+            if framed := _HOOK_HEADER.fullmatch(start):
+                # Hanging up without an answer makes the relay decide by itself, as it does for any large payload.
+                header_size, payload_size = int(framed[1]), int(framed[2])
+                if payload_size <= _CHUNK:
+                    header, payload = reader.read(header_size), reader.read(payload_size)
+                    if len(header) + len(payload) == header_size + payload_size and not _has_left(stream):
+                        _send(stream, self._hook(header.decode("utf-8", "replace").split("\0"), payload) + b"\n")
+                return
+            if len(start) == _CHUNK and not start.endswith(b"\n"):
+                self._answer_long_line(start, reader, stream)
+            elif start.strip():
+                _send(stream, jsonrpc.answer(start, self._methods))
+            precedence.step_back()
+
+    def _answer_long_line(self, chunk: bytes, reader: BinaryIO, stream: io.RawIOBase) -> None:
+        line, held, refusal = bytearray(chunk), 0, None
+        try:
+            while refusal is None and chunk and not chunk.endswith(b"\n"):
+                line += (chunk := reader.readline(_CHUNK))
+                if len(line) - line.endswith(b"\n") > MAX_LINE:
+                    refusal = _TOO_LARGE
+                elif self._chunks.acquire(blocking=False):
+                    held += 1
+                else:
+                    refusal = _BUSY
+            if not chunk and _has_left(stream):  # In mid-line, so there is nothing to parse and no one to tell.
+                return
+            reply = jsonrpc.error_line(refusal) if refusal else jsonrpc.answer(line, self._methods)
+        finally:
+            line.clear()
+            if held:
+                self._chunks.release(held)
+        _send(stream, reply)
+        while chunk and not chunk.endswith(b"\n"):  # The rest of a refused line.
+            chunk = reader.readline(_CHUNK)
+
+
+def _has_left(stream: io.RawIOBase) -> bool:
+    """A hook that gave up waiting has decided by itself, and its call must not be carried out twice."""
+    if sys.platform == "win32":
+        return False
+    else:  # noqa: RET505 (mypy skips only a branch)
+        poll = select.poll()
+        poll.register(stream, select.POLLHUP)
+        return bool(poll.poll(0))
+
+
+def _send(stream: io.RawIOBase, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[stream.write(rest) :]

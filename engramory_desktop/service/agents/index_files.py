@@ -1,0 +1,93 @@
+"""Whether a write lands on an index, and what that index holds now."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from engramory_desktop.files.paths import identity, is_network, is_within, resolve, segments
+from engramory_desktop.files.reading import as_text, open_regular
+from engramory_desktop.guard.advice import advise
+from engramory_desktop.guard.edits import Splice
+from engramory_desktop.guard.rule import Current
+from engramory_desktop.service.agents.calls import Target
+from engramory_desktop.settings.folders import HostHomes
+from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.cap import Cap
+from engramory_desktop.store.projects import STORE_FOLDER
+
+PATIENCE_SECONDS = 0.5  # For a drive other than the write's own. The hook waits two seconds for the app.
+_UNCAPPED_HOSTS = (".gemini", ".codex")
+_ADVICE_CHARACTERS = 64 * 1024
+
+
+def has_name(target: Target, name: str) -> bool:
+    return name.casefold() in (_file_name(target.spelt), _file_name(target.real))
+
+
+def is_same_file(target: Target, path: str) -> bool:
+    if is_network(target.real) or is_network(path):
+        return segments(target.real.casefold()) == segments(path.casefold())
+    real = resolve(path)
+    if os.path.normcase(real) == os.path.normcase(target.real):
+        return True
+    found = identity(real)
+    return found is not None and found == identity(target.real)
+
+
+def is_exempt(target: Target, settings: Settings, homes: HostHomes) -> bool:
+    """A file that the user exempted, or an index that Gemini CLI or Codex keeps for itself and loads whole."""
+    if settings.unguarded:
+        from engramory_desktop.files.probing import probed
+
+        if any(probed(lambda path: is_same_file(target, path), settings.unguarded, PATIENCE_SECONDS).values()):
+            return True
+    parts = segments(target.spelt) + segments(target.real)
+    if STORE_FOLDER in parts:  # Codex keeps worktrees, and so projects' stores, in its own folder.
+        return False
+    own_folders = (os.path.join(homes.user, name) for name in _UNCAPPED_HOSTS if name in parts)
+    return any(is_within(target.real, resolve(folder)) for folder in own_folders) and not in_named_store(
+        target, settings
+    )
+
+
+def in_named_store(target: Target, settings: Settings) -> bool:
+    named = filter(None, [settings.global_store, *settings.stores])
+    return any(is_within(target.real, resolve(folder)) for folder in named)
+
+
+def read_current(target: Target, cap: Cap) -> Current:
+    if is_network(target.real):
+        return Current(unreadable=True)
+    try:
+        file, info = open_regular(target.real)
+        with file:
+            return Current(file.read() if info.st_size <= cap.read_limit else None, info.st_size)
+    except (FileNotFoundError, NotADirectoryError):
+        return Current()
+    except OSError:
+        return Current(unreadable=True)
+
+
+def advice_for(target: Target, current: Current, result: Splice | None, pinned: bool) -> str:
+    from engramory_desktop.store.pointers import find_pointers  # The markdown parser is slow to import.
+
+    texts = [as_text(current.data or b"")[:_ADVICE_CHARACTERS]]
+    if result and result.length() <= _ADVICE_CHARACTERS:
+        texts.append(result.text())
+    store = os.path.dirname(target.real)
+    targets: list[Sequence[str]] = []
+    linked: dict[str, None] = {}
+    for text in texts:
+        pointers = find_pointers(text)
+        files = [None if pointer.wiki else pointer.file_in(store) for pointer in pointers]
+        targets.append([file or pointer.target for file, pointer in zip(files, pointers, strict=True)])
+        linked |= dict.fromkeys(filter(None, files))
+    dead = () if is_network(store) else (file for file in linked if not os.path.lexists(os.path.join(store, file)))
+    return advise(texts, targets, dead, pinned)
+
+
+def _file_name(path: str) -> str:
+    name = segments(path)[-1] if is_network(path) else os.path.basename(path)
+    if sys.platform == "win32":  # Where `MEMORY.md.` and `MEMORY.md::$DATA` are that same file.
+        name = name.partition(":")[0].rstrip(". ")
+    return name.casefold()

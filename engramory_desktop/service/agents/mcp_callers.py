@@ -1,0 +1,66 @@
+"""An MCP call names no conversation, so the hook or bridge, which sees it first, leaves word of who makes it.
+
+Files, because the two may be any two processes. Each is named for its call, holds none of its text, and serves once.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import time
+
+from engramory_desktop.files.reading import read_whole
+from engramory_desktop.files.writing import make_private_folder
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.store.listing import list_folder
+
+FRESH_SECONDS = 300  # A host may ask the user's permission in between.
+_ARGUMENTS = ("query", "name", "description", "type", "body", "scope", "date")
+
+
+class McpCallers:
+    def __init__(self, data_folder: str) -> None:
+        self._folder = os.path.join(data_folder, "calls")
+
+    def leave(self, caller: Caller, tool: str, arguments: object) -> None:
+        make_private_folder(self._folder)
+        self._pending("")
+        path = os.path.join(self._folder, f"{_key(tool, arguments)}-{time.time_ns()}-{os.urandom(4).hex()}")
+        with open(path, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            json.dump(caller._replace(env=dict(caller.env)), file)
+
+    def withdraw(self, tool: str, arguments: object) -> None:
+        """So that a guest's call, were it made all the same, finds no word that was left for an owner's."""
+        for path in self._pending(_key(tool, arguments)):
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(path)
+
+    def claim(self, host: str | None, cwd: str | None, tool: str, arguments: object) -> Caller | None:
+        """Of several alike, one from the server's own directory, and else the latest."""
+        found = []
+        for path in self._pending(_key(tool, arguments)):
+            with contextlib.suppress(OSError, ValueError, TypeError):
+                caller = Caller(*json.loads(read_whole(path, 1 << 20)))
+                found += [(caller.cwd == cwd, path, caller)] * (host in (None, caller.host))
+        for _, path, caller in sorted(found, reverse=True):
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(path)
+                return caller
+        return None
+
+    def _pending(self, key: str) -> list[str]:
+        """Clears away those that nobody claimed."""
+        fresh = []
+        for entry in list_folder(self._folder):
+            with contextlib.suppress(OSError):
+                if abs(time.time() - entry.stat().st_mtime) > FRESH_SECONDS:
+                    os.unlink(entry.path)
+                elif entry.name.startswith(key):
+                    fresh.append(entry.path)
+        return fresh
+
+
+def _key(tool: str, arguments: object) -> str:
+    given = arguments if isinstance(arguments, dict) else {}
+    texts = [value if isinstance(value := given.get(name), str) else "" for name in _ARGUMENTS]
+    return hashlib.sha256(json.dumps([tool, *texts]).encode()).hexdigest()[:32]

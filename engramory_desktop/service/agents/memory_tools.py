@@ -1,0 +1,153 @@
+"""The memory tools: what an agent can do to the stores of its own conversation, and to no others."""
+
+import os
+from datetime import date
+
+from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.reading import as_text
+from engramory_desktop.messages import Refusal
+from engramory_desktop.recall.terms import telling_terms
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.agents.context import scanned
+from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.upkeep import Upkeep
+from engramory_desktop.store.creating import new_index
+from engramory_desktop.store.edits import read_file
+from engramory_desktop.store.model import Index, Note, Place
+from engramory_desktop.upkeep.compaction.plan import Compaction, plan_compaction
+from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
+from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.editing.forget_in_store import Traces
+from engramory_desktop.upkeep.editing.saving import Fact, Saved, checked, note_named, replaced_by, save
+
+RESULTS = 20
+_TWIN_SHARE = 0.6  # Of the words in two notes' names and descriptions.
+Reply = dict[str, object]
+
+
+class MemoryTools:
+    """Every method raises UserError, and mostly its kind Refusal."""
+
+    def __init__(self, desk: Desk, upkeep: Upkeep) -> None:
+        self._desk = desk
+        self._upkeep = upkeep
+
+    def context(self, caller: Caller) -> str:
+        self._places(caller, writes=False)
+        memory = self._desk.memory(caller)
+        memory = memory._replace(settings=memory.settings._replace(inject_index=True))  # It was asked for.
+        return "\n\n".join(filter(None, [memory.skill(), memory.context(())]))
+
+    def search(self, caller: Caller, query: str) -> Reply:
+        places = self._places(caller, writes=False)
+        paths, hits = (
+            {place.real: place.path for place in places},
+            self._upkeep.search.find_afresh(query, places, RESULTS),
+        )
+        return {"results": [hit._replace(store=paths[hit.store])._asdict() for hit in hits]}
+
+    def read(self, caller: Caller, name: str) -> Reply:
+        place, note = _find(self._places(caller, writes=False), name)
+        return {"store": place.path, "file": note.file, "text": as_text(read_file(place.real, note.file) or b"")}
+
+    def forget(self, caller: Caller, name: str) -> Reply:
+        place, note = _find(self._places(caller, writes=True), name)
+
+        def remove(draft: Draft) -> None:
+            Traces(draft, {note.file: [draft.read(note.file) or b""]}).remove_from_store(note.file)
+
+        self._upkeep.change(place, remove, "remove", caller.host)
+        return {"store": place.path, "file": note.file}
+
+    def save(self, caller: Caller, given: Fact) -> Reply:
+        places = self._places(caller, writes=True)
+        fact, memory, notices = checked(given._replace(scope=_scope(given.scope))), self._desk.memory(caller), []
+        holding = (place for place in places if not fact.scope and replaced_by(fact, scanned(place).notes))
+        place = next(holding, places[0 if fact.scope == "repo" else -1])
+        if fact.scope == "repo" and place.kind == "global":
+            fact = fact._replace(scope="")
+            notices.append("This project has no store, so the note is in the global one. It should name its project.")
+        outcomes: list[Saved] = []
+
+        def write(draft: Draft) -> None:
+            if draft.read(place.index_name) is None:
+                draft.write(place.index_name, new_index(bool(memory.phrases.suffix), memory.settings.companion))
+            outcomes.append(save(draft, fact, date.today()))
+
+        self._upkeep.change(place, write, "save", caller.host)
+        saved = outcomes[-1]
+        notices += [*_about_index(place, saved), *_about_twins(places, place, saved.file, fact)]
+        if faults_for_type(saved.file, fact.type, tuple(label_faults(saved.file, fact.body))):
+            notices.append(f'A {fact.type} note needs a "Why:" and a "How to apply:" line. Save it again with both.')
+        reply: Reply = {"store": place.path, "file": saved.file, "indexed": saved.indexed}
+        return reply | {"notice": " ".join(notices)} if notices else reply
+
+    def compact(self, caller: Caller, scope: str) -> Reply:
+        places = self._places(caller, writes=True)
+        stores = [scanned(place) for place in {"": places, "repo": places[:1], "global": places[-1:]}[_scope(scope)]]
+        if not (indexed := [store for store in stores if store.has_index]):
+            raise Refusal("NOT_FOUND", "There is no index to compact.")
+        place, plans = max(indexed, key=lambda store: store.fullness).place, list[Compaction]()
+        self._upkeep.change(
+            place, lambda draft: plans.append(plan_compaction(draft, {"archive": False})), "compact", caller.host
+        )
+        plan = plans[-1]
+        steps = [
+            {"step": step.name, "count": step.count, "summary": str(step.summary)} for step in plan.steps if step.ticked
+        ]
+        reply: Reply = {"store": place.path, "steps": steps, "before": _size(plan.before), "after": _size(plan.after)}
+        more = "To make more room, merge twins and forget what is wrong, or ask the user to archive notes in Engramory."
+        return reply if plan.after.state == "ok" else reply | {"notice": more}
+
+    def _places(self, caller: Caller, *, writes: bool) -> list[Place]:
+        self._desk.meet(caller)
+        if refusal := self._desk.refusal(caller, writes=writes):
+            raise refusal
+        if not (places := [place for place in self._desk.memory(caller).places() if not is_network(place.real)]):
+            raise Refusal("NOT_FOUND", "This conversation has no store.")
+        return places
+
+
+def _scope(given: str) -> str:
+    if (scope := given.strip().lower()) not in ("", "global", "repo"):
+        raise Refusal("INVALID", 'The scope must be "global" or "repo".')
+    return scope
+
+
+def _find(places: list[Place], name: str) -> tuple[Place, Note]:
+    """Only among the listed notes, so that no name is ever taken for a path."""
+    stores = [scanned(place) for place in places]
+    for archived in (False, True):
+        for store in stores:
+            inside = name.removeprefix(store.place.path + os.sep).removeprefix("./")
+            if note := note_named(inside[:1_000], store.archive if archived else store.notes):
+                return store.place, note
+    raise Refusal("NOT_FOUND", f"There is no note named {name[:120]!r}. memory_search gives the names.")
+
+
+def _size(gauge: Index) -> Reply:
+    return {"lines": gauge.size.lines, "bytes": gauge.size.bytes, "state": gauge.state}
+
+
+def _about_index(place: Place, saved: Saved) -> list[str]:
+    if saved.excess:
+        pointer = "its pointer is as it was" if saved.indexed else "it has no pointer yet"
+        return [
+            f"The note is saved, but {pointer}: {place.index_path} is full ({saved.excess}). "
+            "Compact it with memory_compact, or merge twins, and then save this note again."
+        ]
+    if not saved.indexed:
+        return [f"The note is saved, but it has no pointer yet: {place.index_path} is not UTF-8. Tell the user."]
+    return ["The index is nearly full. Compact it soon, with memory_compact."] * (scanned(place).gauge.state != "ok")
+
+
+def _about_twins(places: list[Place], own: Place, file: str, fact: Fact) -> list[str]:
+    def words(note: Note | Fact) -> set[str]:
+        return {term[:5] for term in telling_terms(f"{note.name[:200]} {note.description[:1_000]}")}
+
+    ours, best = words(fact), (0.0, "")
+    for store in map(scanned, places):
+        for note in (*store.notes, *store.archive):
+            if (store.place, note.file) != (own, file) and (shared := len(ours & (theirs := words(note)))):
+                best = max(best, (2 * shared / (len(ours) + len(theirs)), store.place.path_of(note.file)))
+    return [f"It may be a twin of {best[1]}. If so, keep one and forget the other."] * (best[0] >= _TWIN_SHARE)

@@ -1,0 +1,114 @@
+"""The socket's public methods: from JSON parameters to the desk, and back."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from engramory_desktop import __version__
+from engramory_desktop.audience.guest import UNJUDGED_REFUSAL
+from engramory_desktop.db.sessions import Session
+from engramory_desktop.ipc.jsonrpc import INVALID_PARAMS, SERVER_ERROR, Method, RpcError
+from engramory_desktop.service.agents.calls import Caller, directory, identifier
+from engramory_desktop.service.agents.requests import Desk
+
+PROTOCOL = 1
+MAX_HISTORY = 100_000
+_ODD = "a source of no known shape"
+Params = dict[str, Any]
+
+
+def public_methods(desk: Desk) -> dict[str, Method]:
+    def guard_check(params: Params) -> dict[str, str]:
+        decision = desk.check(caller_of(params), params.get("tool"), params.get("arguments"))
+        if decision.reason:
+            return {"decision": "deny", "reason": decision.reason}
+        return {"decision": "allow", "notice": decision.notice} if decision.notice else {"decision": "allow"}
+
+    def context_get(params: Params) -> dict[str, object]:
+        text, required = desk.context(caller_of(params), _others(params))
+        if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if desk.settings().social else {}
+        caller, said = caller_of(params), params.get("text")
+        recent = [(one.get("text"), one.get("source")) for one in _objects(params, "recent")]
+        said = said if isinstance(said, str) else desk.listening.latest_text(caller, recent)
+        return {"text": text, "required": required, "recall": desk.recall(caller, said)[0], **if_silent}
+
+    def session_open(params: Params) -> dict[str, object]:
+        session = _session(params, desk)._replace(
+            parent=identifier(params.get("parent")), fork_of=identifier(params.get("forkOf")), model=params.get("model")
+        )
+        history = params.get("history") or []
+        is_usable = isinstance(history, list) and len(history) <= MAX_HISTORY
+        # Neither is refused, or the conversation would be judged without its past.
+        sources = [one.get("source") if isinstance(one, dict) else _ODD for one in history] if is_usable else [_ODD]
+        has_odd_kin = any(params.get(key) is not None and not identifier(params[key]) for key in ("parent", "forkOf"))
+        _record(lambda: desk.conversations.open(session, sources + [_ODD] * has_odd_kin))
+        numbers = (_seq(one) or 0 for one in history if isinstance(one, dict)) if is_usable else ()
+        desk.listening.note(session.id, seq=max(numbers, default=0))
+        return {}
+
+    def session_message(params: Params) -> dict[str, str]:
+        session, caller = _session(params, desk), caller_of(params)
+        _record(lambda: desk.conversations.hear(session, params.get("source"), caller))
+        desk.listening.hear(caller, params.get("text"), params.get("source"), _seq(params))
+        desk.on_message()
+        return {"audience": "guest" if desk.is_guest(caller, desk.settings()) else "owner"}
+
+    def session_turn_end(params: Params) -> dict[str, object]:
+        desk.end_turn(_session(params, desk))
+        return {}
+
+    return {
+        "hello": lambda _: {"protocol": PROTOCOL, "version": __version__},
+        "guard.check": guard_check,
+        "context.get": context_get,
+        "skill.get": lambda params: desk.skill(caller_of(params), _others(params)),
+        "session.open": session_open,
+        "session.message": session_message,
+        "session.turnEnd": session_turn_end,
+    }
+
+
+def _invalid(message: str) -> RpcError:
+    return RpcError(INVALID_PARAMS, message, "INVALID")
+
+
+def caller_of(params: Params) -> Caller:
+    host, env = identifier(params.get("host")), params.get("env")
+    if host is None:
+        raise _invalid("host must be the name of the agent's host, such as dsh.")
+    variables = env.items() if isinstance(env, dict) else ()
+    usable = {name: str(value) for name, value in variables if type(value) in (str, int) and "\0" not in str(value)}
+    return Caller(host.lower(), directory(params.get("cwd")), usable, identifier(params.get("sessionId")))
+
+
+def _session(params: Params, desk: Desk) -> Session:
+    caller = caller_of(params)
+    if caller.session_id is None:
+        raise _invalid("sessionId must be a text of 1 to 256 characters.")
+    desk.meet(caller)
+    # A bridge may stand on another kind of system, and its directory still names a project.
+    spelt = params["cwd"].strip() if isinstance(params.get("cwd"), str) else ""
+    is_foreign = re.fullmatch(r"(?:[A-Za-z]:)?[\\/][^\0]{0,4000}", spelt)
+    return Session(caller.session_id, caller.host, spelt if is_foreign else caller.cwd)
+
+
+def _seq(params: Params) -> int | None:
+    return seq if type(seq := params.get("seq")) is int and 0 <= seq < 2**52 else None
+
+
+def _objects(params: Params, key: str) -> list[Params]:
+    listed = params.get(key) or []
+    if not isinstance(listed, list) or len(listed) > MAX_HISTORY or not all(isinstance(one, dict) for one in listed):
+        raise _invalid(f"{key} must be a list of at most {MAX_HISTORY} objects.")
+    return listed
+
+
+def _others(params: Params) -> list[tuple[str, str]]:
+    return [(str(other.get("name")), str(other.get("text") or "")) for other in _objects(params, "others")]
+
+
+def _record(write: Callable[[], None]) -> None:
+    try:
+        write()
+    except OSError as error:
+        raise RpcError(SERVER_ERROR, f"The session could not be recorded: {error}", "STORAGE_FAILED") from error

@@ -1,0 +1,1 @@
+"""What only the running app does: watching stores, background jobs and alerts."""

@@ -1,0 +1,86 @@
+"""When to disturb the user: once for each cause, never in a stream."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from engramory_desktop.db.losses import Loss
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.messages import Message, say
+from engramory_desktop.service.daemon.history_jobs import HistoryStatus
+from engramory_desktop.service.history.losses import describe
+from engramory_desktop.store.model import Store
+
+_MOST_AT_ONCE = 3
+STUCK_SECONDS = 120
+QUIET_SECONDS = 600  # An index that hovers around its cap is announced once in this time.
+
+
+class Alert(NamedTuple):
+    # Notification services read markup in a body but not in a title, so only the title may hold a name.
+    title: Message
+    body: Message
+    store: str | None
+
+
+class Alerts:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._before: dict[str, Store] = {}
+        self._lost: set[Loss] = set()
+        self._announced: dict[str, float] = {}
+        self._denied: dict[str, float | None] = {}  # By index: since when, or None once that was announced.
+
+    def denied(self, index: str) -> None:
+        self._denied.setdefault(index, self._clock())
+
+    def passed(self, index: str) -> None:
+        self._denied.pop(index, None)
+
+    def due(self, stores: Sequence[Store], kept: HistoryStatus) -> list[Alert]:
+        return self._crossings(stores) + self._stuck_writes(stores) + self._losses(stores, kept)
+
+    def _losses(self, stores: Sequence[Store], kept: HistoryStatus) -> list[Alert]:
+        shown = (store.place for store in stores if not store.place.hidden)
+        new = [(place, loss) for place in shown for loss in kept.of(place).losses if loss not in self._lost]
+        self._lost.update(loss for _, loss in new[:_MOST_AT_ONCE])  # The rest come at the next turn.
+        return [
+            Alert(
+                say("{name} seems to have lost memory", name=place.label),
+                say("{what} Undo is in the window and the tray's menu.", what=describe(loss)),
+                place.path,
+            )
+            for place, loss in new[:_MOST_AT_ONCE]
+        ]
+
+    def _crossings(self, stores: Sequence[Store]) -> list[Alert]:
+        now, crossed = self._clock(), []
+        for store in stores:
+            place, before = store.place, self._before.get(store.place.path)
+            if store.has_index or before is None:  # An index that is briefly away has not come under its cap.
+                self._before[place.path] = store
+            was_within = before is not None and before.gauge.state != "over" and before.place.cap == place.cap
+            is_quiet = now - self._announced.get(place.path, now - QUIET_SECONDS) >= QUIET_SECONDS
+            if was_within and store.gauge.state == "over" and is_quiet and not place.hidden:
+                self._announced[place.path] = now
+                crossed.append(store)
+        if not crossed:
+            return []
+        first = crossed[0]
+        if len(crossed) > 1:
+            title = say("{count} indexes went over their cap", count=len(crossed))
+            return [Alert(title, say("Agents do not see what lies past the cap."), first.place.path)]
+        body = say("Agents do not see its index from line {line} on.", line=first.gauge.cut_line)
+        return [Alert(say("{name} is over its cap", name=first.place.label), body, first.place.path)]
+
+    def _stuck_writes(self, stores: Sequence[Store]) -> list[Alert]:
+        alerts = []
+        for index, since in self._denied.copy().items():
+            if since is not None and self._clock() - since >= STUCK_SECONDS and index in self._denied:
+                self._denied[index] = None
+                place = next((store.place for store in stores if store.place.real == os.path.dirname(index)), None)
+                title = say("An agent could not save to {name}", name=place.label if place else shorten(index))
+                body = say("The index is full, and no write has passed since. Ask the agent to compact it.")
+                alerts.append(Alert(title, body, place.path if place else None))
+        return alerts[:1]

@@ -1,0 +1,190 @@
+"""Keeping every store's snapshot current.
+
+Events only mark a store dirty, and a worker rescans it. Every few seconds the stores are found again and their
+watches checked, which catches what sends no event: a renamed store, a new one, a watch that died.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from watchdog.observers import Observer
+
+from engramory_desktop.files.paths import Stamp, resolve, stamp
+from engramory_desktop.files.precedence import give_way
+from engramory_desktop.files.probing import probed
+from engramory_desktop.messages import Message, say
+from engramory_desktop.service.daemon.watches import Watches
+from engramory_desktop.service.daemon.workers import Workers
+from engramory_desktop.settings.file import SettingsFile
+from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.discovery import Found
+from engramory_desktop.store.model import Place, Store
+from engramory_desktop.store.scan import Scanner
+
+RECONCILE_SECONDS = 8.5  # A store that sends no event has to be right within ten.
+TIMEOUT_SECONDS = 5.0
+_SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
+_CHECK_SECONDS = 0.2  # A store that takes longer gets a scan, which can time out.
+TIMED_OUT = say("Timed out: the drive of this store does not answer.")
+
+
+class Survey(NamedTuple):
+    stores: tuple[Store, ...] = ()
+    notices: tuple[Message, ...] = ()
+    complete: bool = False  # Every store has been looked at once.
+
+
+class _Tracked:
+    def __init__(self, place: Place, watches: Watches) -> None:
+        self.scanner = Scanner(place)
+        self.watches = watches
+        self.store: Store | None = None
+        self.marks: tuple[Stamp | None, ...] = ()
+        self.dirty = True
+        self.retired = False
+
+    def marks_now(self) -> tuple[Stamp | None, Stamp | None]:
+        """On a network drive another machine's changes send no event, but they do move these."""
+        place = self.scanner.place
+        return stamp(place.real), stamp(f"{place.real}{os.sep}{place.index_name}")
+
+    def is_quiet(self) -> bool:
+        marks = self.marks_now()
+        return marks == self.marks and (
+            marks == (None, None) or self.watches.are_sound({self.scanner.place.real: marks[0]})
+        )
+
+
+class Monitor:
+    def __init__(
+        self,
+        settings: SettingsFile,
+        find: Callable[[Settings], Found],
+        workers: Workers,
+        on_turn: Callable[[Survey], None],
+        on_scan: Callable[[Place], None],
+    ) -> None:
+        """`on_turn` is called on the monitor's thread, after any change and at least every few seconds."""
+        self._settings = settings
+        self._find = find
+        self._workers = workers
+        self._on_turn = on_turn
+        self._on_scan = on_scan
+        self._observer = Observer()
+        self._settings_watches = Watches(self._observer, self.wake, recursive=False)
+        self._tracked: dict[str, _Tracked] = {}
+        self._found: Found | None = None
+        self._followed: Found | None = None
+        self._woken = threading.Event()
+        self._due = 0.0
+        self._stopped = False
+        self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
+
+    def start(self) -> None:
+        self._observer.start()
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.wake()
+        self._thread.join()
+        # A watch on a drive that hangs must not keep the app from ending.
+        stopping = threading.Thread(target=self._observer.stop, daemon=True)
+        stopping.start()
+        stopping.join(2)
+
+    def look_again(self) -> None:
+        self._due = 0
+        self.wake()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def _run(self) -> None:
+        settings = None
+        while not self._stopped:
+            self._woken.clear()
+            current = self._settings.current()
+            if current is not settings or time.monotonic() >= self._due:
+                settings, self._due = current, time.monotonic() + RECONCILE_SECONDS
+                self._workers.submit("find", self._find_stores)
+                self._workers.submit("check", partial(self._check, self._tracked.copy()))
+            give_way()
+            self._follow(self._found)
+            for path, tracked in self._tracked.items():
+                if tracked.dirty:
+                    self._workers.submit(f"scan {path}", partial(self._refresh, tracked), first=bool(tracked.store))
+            self._on_turn(self._survey())
+            # While a scan is under way, in time to show it as timed out.
+            patience = TIMEOUT_SECONDS if self._workers.has_job("scan ") else RECONCILE_SECONDS
+            self._woken.wait(min(max(self._due - time.monotonic(), 0), patience + _SETTLE_SECONDS))
+            time.sleep(_SETTLE_SECONDS)
+
+    def _find_stores(self) -> None:
+        path = self._settings.path
+        self._settings_watches.cover(list({resolve(os.path.dirname(path)), os.path.dirname(resolve(path))}))
+        found = self._find(self._settings.current())
+        if found != self._found:
+            self._found = found
+            self.wake()
+
+    def _follow(self, found: Found | None) -> None:
+        if found is self._followed:
+            return
+        self._followed, places = found, {place.path: place for place in found.places} if found else {}
+        for path in self._tracked.keys() - places.keys():
+            gone = self._tracked.pop(path)
+            gone.retired = True
+            self._workers.submit(f"scan {path}", partial(self._refresh, gone))
+        for path, place in places.items():
+            tracked = self._tracked.get(path)
+            if tracked is None:
+                self._tracked[path] = _Tracked(place, Watches(self._observer, partial(self._mark_dirty, path)))
+            elif tracked.scanner.place != place:
+                tracked.scanner, tracked.dirty = Scanner(place), True
+        self._tracked = {path: self._tracked[path] for path in places}
+
+    def _mark_dirty(self, path: str) -> None:
+        if tracked := self._tracked.get(path):
+            tracked.dirty = True
+            self.wake()
+
+    def _check(self, tracked: dict[str, _Tracked]) -> None:
+        """One job for all stores, since a job for each would cost more than the looks."""
+        quiet = probed(lambda path: tracked[path].is_quiet(), tracked, _CHECK_SECONDS)
+        for path in tracked:
+            if not quiet.get(path):
+                self._mark_dirty(path)
+
+    def _refresh(self, tracked: _Tracked) -> None:
+        if tracked.retired or self._stopped:
+            tracked.watches.cover(())
+            return
+        if not tracked.dirty:
+            return
+        tracked.dirty = False
+        scanner, marks = tracked.scanner, tracked.marks_now()
+        if scanner.place.usable and not scanner.folders:
+            tracked.watches.cover([scanner.place.real])
+        store, tracked.marks = scanner.scan(), marks
+        self._on_scan(scanner.place)
+        if tracked.watches.cover(scanner.folders):
+            tracked.dirty = True
+        if (store is not tracked.store and store != tracked.store) or tracked.dirty:
+            tracked.store = store
+            self.wake()
+
+    def _survey(self) -> Survey:
+        stores = []
+        for path, tracked in self._tracked.items():
+            if self._workers.seconds_running(f"scan {path}") > TIMEOUT_SECONDS:
+                stores.append(Store(tracked.scanner.place, problem=TIMED_OUT))
+            elif tracked.store:
+                stores.append(tracked.store)
+        found = self._found
+        complete = found is not None and len(stores) == len(found.places)
+        return Survey(tuple(stores), found.notices if found else (), complete)

@@ -1,0 +1,167 @@
+"""The one running instance: it watches the stores and serves the socket, with or without a tray."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.writing import make_private_folder
+from engramory_desktop.ipc.listener import listen
+from engramory_desktop.ipc.server import Server
+from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.service.agents.calls import Decision
+from engramory_desktop.service.agents.hook import answer_hook
+from engramory_desktop.service.agents.note_methods import note_methods
+from engramory_desktop.service.agents.socket_methods import public_methods
+from engramory_desktop.service.connections import Agents
+from engramory_desktop.service.daemon.alerts import Alert, Alerts
+from engramory_desktop.service.daemon.dream_jobs import DreamJobs
+from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistoryStatus
+from engramory_desktop.service.daemon.instance import LAUNCH_METHOD
+from engramory_desktop.service.daemon.memory_tuning import share_one_heap
+from engramory_desktop.service.daemon.monitor import Monitor, Survey
+from engramory_desktop.service.daemon.workers import Workers
+from engramory_desktop.service.dream.socket_methods import dream_methods
+from engramory_desktop.service.facade import Service
+from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.discovery import Found
+from engramory_desktop.store.model import Store
+from engramory_desktop.store.scan import OFFLINE
+
+
+class Snapshot(NamedTuple):
+    """Everything that a face shows."""
+
+    settings: Settings
+    stores: tuple[Store, ...] = ()
+    notices: tuple[Message, ...] = ()
+    complete: bool = False
+    guard_problem: Message | None = None
+    agents: Agents = Agents()
+    kept: HistoryStatus = HistoryStatus()
+    dream_version: int = 0
+
+
+class Face(Protocol):
+    """Called from the service's threads."""
+
+    def show_snapshot(self, snapshot: Snapshot) -> None: ...
+
+    def show_alert(self, alert: Alert) -> None: ...
+
+    def meet_launch(self, has_display: bool, wants_window: bool) -> bool:
+        """The app was started a second time. Returns True if this instance ends to make way."""
+
+
+class Daemon:
+    def __init__(self, service: Service, face: Face, clock: Callable[[], float] = time.monotonic) -> None:
+        self._service = service
+        self._workers = Workers()
+        self._face = face
+        self._alerts = Alerts(clock)
+        self._keeper = HistoryJobs(service.upkeep, lambda: self._monitor.wake())
+        self._monitor: Monitor = Monitor(
+            service.settings_file, self._find, self._workers, self._on_turn, self._keeper.saw
+        )
+        self._dream = DreamJobs(service.dreaming, service.desk.sessions, self._monitor.wake)
+        self._history_was_on = True
+        self._server: Server | None = None
+        self._guard_problem: Message | None = None
+        self._agents = Agents()
+        service.desk.later, service.desk.on_decision = self._later, self._on_decision
+        service.desk.on_message = lambda: self._workers.submit("agents", self._look_at_agents)
+        self.snapshot = Snapshot(service.settings_file.current())
+
+    def __enter__(self) -> "Daemon":
+        # Python hands the interpreter over every 5 ms, which a guard call would wait for at each step during a scan.
+        sys.setswitchinterval(0.0002)
+        share_one_heap()
+        with contextlib.suppress(OSError):  # So that a settings file made by hand is seen at once.
+            make_private_folder(self._service.folders.config)
+        self._keep_listening()
+        self.snapshot = self.snapshot._replace(guard_problem=self._guard_problem)
+        self._keeper.start()
+        self._monitor.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._dream.stop()
+        self._monitor.stop()
+        self._keeper.stop()
+        if self._server:
+            self._server.close()
+
+    def look_again(self) -> None:
+        self._monitor.look_again()
+        self._keeper.look_again()
+
+    def _find(self, settings: Settings) -> Found:
+        self._workers.submit("agents", self._look_at_agents)
+        self._dream.tick()
+        found = self._service.found = self._service.catalog.find(settings)
+        notices = self._service.damage_notices()
+        return self._keeper.with_absent(found._replace(notices=(*found.notices, *notices)), settings)
+
+    def _keep_listening(self) -> None:
+        """Also after the socket's file was deleted, or what stood in its way has gone."""
+        if self._server:
+            if self._server.listener.is_reachable():
+                return
+            self._server.close()
+        methods = public_methods(self._service.desk) | note_methods(self._service.notes)
+        methods |= dream_methods(self._service.desk, self._service.dreaming)
+        methods[LAUNCH_METHOD] = lambda params: {
+            "leaving": self._face.meet_launch(params.get("display") is True, params.get("window") is True)
+        }
+        address = self._service.folders.socket
+        try:
+            self._server, self._guard_problem = Server(listen(address), methods, self._answer_hook), None
+        except OSError as error:
+            problem = say("The guard cannot listen on {path}: {cause}.", path=shorten(address), cause=cause(error))
+            self._server, self._guard_problem = None, problem
+
+    def _answer_hook(self, fields: list[str], payload: bytes) -> bytes:
+        try:
+            return answer_hook(self._service.desk, fields, payload)
+        except (UserError, ValueError) as error:
+            raise ConnectionAbortedError from error  # The relay then decides, and reports, by itself.
+
+    def _later(self, key: str, record: Callable[[], None]) -> None:
+        def job() -> None:
+            record()
+            self.look_again()
+
+        self._workers.submit(key, job, first=True)
+
+    def _on_decision(self, decision: Decision) -> None:
+        if decision.reason:
+            self._workers.submit("agents", self._look_at_agents, first=True)
+        if decision.index_file:
+            (self._alerts.denied if decision.reason else self._alerts.passed)(decision.index_file)
+
+    def _look_at_agents(self) -> None:
+        if (agents := self._service.connections.agents()) != self._agents:
+            self._agents = agents
+            self._monitor.wake()
+
+    def _on_turn(self, survey: Survey) -> None:
+        self._keep_listening()
+        settings = self._service.settings_file.current()
+        for store in survey.stores if settings.history_enabled and not self._history_was_on else ():
+            self._keeper.saw(store.place)
+        kept, self._history_was_on = self._keeper.kept, settings.history_enabled
+        stores = tuple(
+            store._replace(problem=OFFLINE) if kept.of(store.place).offline else store for store in survey.stores
+        )
+        notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices
+        snapshot = Snapshot(
+            settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept, self._dream.version
+        )
+        if snapshot != self.snapshot:
+            self.snapshot = snapshot
+            self._face.show_snapshot(snapshot)
+        for alert in self._alerts.due(stores, kept):
+            if settings.notifications:
+                self._face.show_alert(alert)

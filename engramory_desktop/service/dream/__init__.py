@@ -1,0 +1,1 @@
+"""Running Dream: taking in messages, calling the model, its settings and its socket methods."""

@@ -1,0 +1,101 @@
+"""Dream's settings as one revised thing, and the calls to models that they allow."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from typing import Any
+
+from engramory_desktop.dream import keys, models
+from engramory_desktop.dream.ledger import at_revision
+from engramory_desktop.dream.models import Question
+from engramory_desktop.dream.outcomes import ModelError
+from engramory_desktop.dream.records import FLAG
+from engramory_desktop.dream.replies import listed_in
+from engramory_desktop.dream.storage import RecordStorage, set_state
+from engramory_desktop.messages import Refusal
+from engramory_desktop.settings.dream import DreamSettings, Provider, Route
+from engramory_desktop.settings.file import SettingsFile
+
+Model = tuple[Provider, Route]
+_SWITCHES = ("injectEnabled", "dreamIdleEnabled")
+_FIRST = {"revision": 1, "stops": 0, "values": DreamSettings().spelt()}
+
+
+class Controls:
+    def __init__(self, book: RecordStorage, file: SettingsFile, environ: Mapping[str, str]) -> None:
+        self._book, self._file, self._environ = book, file, environ
+
+    @property
+    def settings(self) -> DreamSettings:
+        return self._file.current().dream
+
+    def spelt(self) -> dict[str, Any]:
+        state = self._followed()
+        return {**state["values"], "revision": state["revision"]}
+
+    def switch(self, wanted: Mapping[str, object], revision: int) -> dict[str, Any]:
+        """For the socket, which must never be a way to send the user's words elsewhere."""
+        with self._book.writing() as db:
+            before = self._book.state("settings") or _FIRST
+            state = _next(before, self.settings.spelt())
+            at_revision(state, revision)
+            now = {**state["values"], "revision": state["revision"]}
+            for key, value in wanted.items():
+                if key in _SWITCHES:
+                    FLAG(value, key)
+                elif key not in now or now[key] != value:
+                    raise Refusal("INVALID", f"Only {' and '.join(_SWITCHES)} can be changed here.")
+            self._file.update({f"dream.{key}": wanted[key] for key in _SWITCHES if key in wanted})
+            set_state(db, "settings", _next(state, self.settings.spelt()) | {"revision": revision + 1})
+        return self.spelt()
+
+    def watch(self) -> Callable[[], bool]:
+        """Gives a test for whether a switch went off, or the app began to end, after this moment."""
+        stops = self._followed()["stops"]
+        return lambda: (
+            self._book.is_closed
+            or _next(self._book.state("settings") or _FIRST, self.settings.spelt())["stops"] != stops
+        )
+
+    def follow(self) -> None:
+        self._followed()
+
+    def calls_today(self) -> int:
+        day, count = self._book.state("calls") or ("", 0)
+        return int(count) if day == date.today().isoformat() else 0
+
+    def is_paused(self) -> bool:
+        return self.calls_today() >= self.settings.max_calls_per_day
+
+    def ask(self, model: Model, question: Question, is_cancelled: Callable[[], bool]) -> str:
+        """Raises ModelError. A call counts towards the day's limit however it ends."""
+        with self._book.writing() as db:
+            if self.is_paused():
+                raise ModelError("limit", str(self.settings.max_calls_per_day))
+            set_state(db, "calls", [date.today().isoformat(), self.calls_today() + 1])
+        return models.ask(*model, keys.key_of(model[0], self._environ), question, is_cancelled)
+
+    def test(self, model: Model, key: str | None = None) -> None:
+        """Sends nothing of the user's. `key` is one that is not saved yet."""
+        question = Question('Reply with this JSON alone: {"items":[]}', "Reply now.", 1_024)
+        if (
+            listed_in(models.ask(*model, key or keys.key_of(model[0], self._environ), question, lambda: False), "items")
+            is None
+        ):
+            raise ModelError("malformed")
+
+    def _followed(self) -> dict[str, Any]:
+        """The file can be edited by hand, so its revision is counted here, when a difference is first seen."""
+        state: dict[str, Any] = self._book.state("settings") or _FIRST
+        if state["values"] != self.settings.spelt():
+            with self._book.writing() as db:
+                set_state(db, "settings", state := _next(self._book.state("settings") or _FIRST, self.settings.spelt()))
+        return state
+
+
+def _next(state: dict[str, Any], values: dict[str, object]) -> dict[str, Any]:
+    stopped = any(state["values"][key] and not values[key] for key in _SWITCHES)
+    return {
+        "revision": state["revision"] + (values != state["values"]),
+        "stops": state["stops"] + stopped,
+        "values": values,
+    }

@@ -1,0 +1,132 @@
+"""The socket's methods for Dream. The project always comes from the session, never from a parameter."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from engramory_desktop.db.sessions import Session
+from engramory_desktop.dream.ledger import EDITABLE, MOVES, Move, Query
+from engramory_desktop.dream.projects import project_id
+from engramory_desktop.dream.ranking import recall
+from engramory_desktop.dream.records import FLAG, KINDS, STATUSES, Check, fields, listing, one_of, text, whole
+from engramory_desktop.ipc.jsonrpc import Method
+from engramory_desktop.messages import Refusal
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.agents.socket_methods import Params
+from engramory_desktop.service.dream.runs import DreamRuns
+
+Handler = Callable[[Params, str, Session], object]
+
+
+def _as_given(value: object, name: str) -> None:
+    """Checked as part of the whole record."""
+
+
+_CALLER = dict.fromkeys(("host", "cwd", "env"), _as_given)
+_TARGET = {"id": text(200), "expectedRevision": whole(0)}
+_KINDS = {"kinds": listing(len(KINDS), one_of(KINDS))}
+_CREATED = ("title", "content", "kind", "tags", "exceptions", "evidence", "expiresAt", "procedure", "source")
+
+
+def dream_methods(desk: Desk, dreaming: DreamRuns) -> dict[str, Method]:
+    ledger, plans, controls = dreaming.ledger, dreaming.plans, dreaming.controls
+
+    def admitted(params: Params, *, writes: bool) -> Session:
+        unknown = Session(params["sessionId"], str(params.get("host", "")).lower(), None)
+        session = dreaming.listening.session(unknown.id) or unknown
+        if refusal := desk.refusal(Caller(session.host, None, {}, session.id), writes=writes):
+            raise refusal
+        return session
+
+    def method(
+        handler: Handler, needed: Mapping[str, Check], optional: Mapping[str, Check], *, writes: bool = True
+    ) -> Method:
+        check = fields({"sessionId": text(256), **needed}, {**_CALLER, **optional})
+
+        def call(params: Params) -> object:
+            params = {key: value for key, value in params.items() if value is not None or key == "expiresAt"}
+            check(params, "The request")
+            session = admitted(params, writes=writes)
+            return handler(params, project_id(session.cwd), session)
+
+        return call
+
+    def overview(project: str | None, session: Session | None, *, is_open: bool = True) -> dict[str, object]:
+        settings, dreams = controls.settings, plans.listed(project) if is_open else []
+        routes = (
+            settings.resolve(own, session and session.model) for own in (settings.observe_model, settings.dream_model)
+        )
+        return {
+            "settings": controls.spelt(),
+            "records": ledger.find(Query(project, limit=-1)) if is_open else [],
+            "dreams": dreams,
+            "runningDreams": sorted({*plans.running()} & {plan["id"] for plan in dreams}),
+            "projectId": project or None,
+            "storageFailed": dreaming.book.storage_failed,
+            "aiAvailable": any(routes),
+        }
+
+    def status(params: Params) -> object:
+        if params.get("sessionId") is None:
+            return overview(None, None, is_open=not desk.settings().social)
+        return method(lambda _, project, session: overview(project, session), {}, {}, writes=False)(params)
+
+    def update_settings(params: Params) -> object:
+        fields({"expectedRevision": whole(0), "settings": _as_given}, {**_CALLER, "sessionId": _as_given})(
+            params, "The request"
+        )
+        if not isinstance(params["settings"], dict):
+            raise Refusal("INVALID", "settings must be an object.")
+        if params.get("sessionId") is not None:
+            text(256)(params["sessionId"], "sessionId")
+            admitted(params, writes=True)
+        return controls.switch(params["settings"], params["expectedRevision"])
+
+    def find(params: Params, project: str, _: Session) -> object:
+        narrowing = {key: params[key] for key in ("kinds", "statuses", "limit", "offset") if key in params}
+        return ledger.find(Query("" if params.get("global") else project, params.get("query", ""), **narrowing))
+
+    def recall_records(params: Params, project: str, _: Session) -> object:
+        return recall(dreaming.book, project, params.get("query", "").strip() or None, params.get("kinds", ()))
+
+    def create(params: Params, project: str, _: Session) -> object:
+        if not (project or params.get("global")):
+            raise Refusal("SCOPE", "This session has no project. Pass global: true for a global record.")
+        if params.get("source") in ("memory", "dream") and params.get("evidence"):
+            raise Refusal("INVALID", "Only Dream itself writes records of that source.")
+        return ledger.create("" if params.get("global") else project, _among(params, _CREATED))
+
+    def update(params: Params, project: str, _: Session) -> object:
+        return ledger.update(params["id"], _among(params, EDITABLE), params["expectedRevision"], project)
+
+    def remove(params: Params, project: str, _: Session) -> object:
+        ledger.remove(params["id"], params["expectedRevision"], project)
+        with contextlib.suppress(Refusal):  # The record is gone either way, and `storageFailed` tells of this.
+            dreaming.book.purge()
+        return {"id": params["id"]}
+
+    def on_target(act: Callable[[str, int, str], object]) -> Method:
+        return method(lambda params, project, _: act(params["id"], params["expectedRevision"], project), _TARGET, {})
+
+    paging = {"limit": whole(1, 100), "offset": whole(0), "statuses": listing(len(STATUSES), one_of(STATUSES))}
+    moves: dict[Move, Method] = {move: on_target(partial(ledger.move, move)) for move in MOVES}
+    return {
+        "status": status,
+        "settings.update": update_settings,
+        "records.list": method(find, {}, {"query": text(200, 0), "global": FLAG, **_KINDS, **paging}, writes=False),
+        "records.recall": method(recall_records, {}, {"query": text(2**25, 0), **_KINDS}, writes=False),
+        "records.create": method(create, {}, {"global": FLAG, **dict.fromkeys(_CREATED, _as_given)}),
+        "records.update": method(update, _TARGET, dict.fromkeys(EDITABLE, _as_given)),
+        "records.remove": method(remove, _TARGET, {}),
+        **{f"records.{move}": call for move, call in moves.items()},
+        "dream.run": method(lambda _, project, session: dreaming.run(project, session), {}, {}),
+        "dream.preview": method(lambda _, project, session: dreaming.preview(project, session), {}, {}),
+        "dream.apply": on_target(plans.apply),
+        "dream.cancel": on_target(plans.cancel),
+    }
+
+
+def _among(params: Params, keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: params[key] for key in keys if key in params}

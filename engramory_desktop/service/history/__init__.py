@@ -1,0 +1,1 @@
+"""Recording every change to a store, and noticing and undoing losses."""

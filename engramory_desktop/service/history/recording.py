@@ -1,0 +1,232 @@
+"""Recording stores, and changing them so that each change of the app's own is one entry that can be undone."""
+
+import contextlib
+import math
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+
+from engramory_desktop.db import pruning
+from engramory_desktop.db.database import UNUSABLE, set_aside_in
+from engramory_desktop.db.history import Cause, Change, Head, HistoryRecords, RecordedStore, Version, digest
+from engramory_desktop.files.paths import identity, shorten
+from engramory_desktop.files.reading import MIB
+from engramory_desktop.files.writing import locked
+from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.service.history.authors import author_of
+from engramory_desktop.service.history.pending_edits import PendingEdit, PendingEdits, mark_of
+from engramory_desktop.settings.file import SettingsFile
+from engramory_desktop.settings.folders import AppFolders
+from engramory_desktop.store.edits import FileEdit, apply_edits
+from engramory_desktop.store.model import Place
+from engramory_desktop.store.scan import OFFLINE
+from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.history.disk_changes import Found, is_on_absent_drive, look, whereabouts
+from engramory_desktop.upkeep.history.loss import Write
+from engramory_desktop.upkeep.history.undo import revert
+
+LOCK_SECONDS = 30
+
+
+class History:
+    def __init__(self, folders: AppFolders, settings: SettingsFile) -> None:
+        self.records = HistoryRecords(folders.data)
+        self._folders = folders
+        self._settings = settings
+        self._underway = PendingEdits(folders.data)
+
+    @property
+    def is_on(self) -> bool:
+        return self._settings.current().history_enabled
+
+    @contextlib.contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            path = shorten(self.records.database.path)
+            if set_aside_in(self._folders.data) and not os.path.exists(self.records.database.path):
+                raise UserError(say("{path} was damaged, and was set aside. Try again.", path=path)) from error
+            raise UserError(say("History cannot be used ({path}): {cause}.", path=path, cause=cause(error))) from error
+
+    @contextlib.contextmanager
+    def holding(self, place: Place) -> Iterator[None]:
+        """Keeps the app's other threads and processes out of this store."""
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(locked(place.real, self._folders.locks, LOCK_SECONDS))
+            except OSError as error:
+                raise UserError(say("Could not write {path}: {cause}.", path=place.path, cause=cause(error))) from error
+            with self.explaining():
+                yield
+
+    def record(self, place: Place) -> None:
+        """Whatever others have changed."""
+        if self.is_on and place.usable:
+            with self.holding(place):
+                self._record(place)
+
+    def apply(self, draft: Draft, why: Cause) -> int | None:
+        """Raises Stale if the store is no longer as the draft read it. Returns the change, if history has one."""
+        with self.holding(draft.place):
+            return self.apply_held(draft, why)
+
+    def apply_held(self, draft: Draft, why: Cause, host: str | None = None) -> int | None:
+        place, edits = draft.place, draft.edits()
+        if why != "init" and not (why == "save" and self._is_made_anew(place)):
+            self.require_online(place)
+        try:
+            self._record(place)
+            self.records.database.settle()
+        except UNUSABLE:
+            if why not in ("init", "save"):  # Those two take nothing away, and must not wait for history.
+                raise
+        files = {edit.file: mark_of(edit.after) for edit in edits if edit.after != edit.before}
+        own = [*self._underway.read(place.real), PendingEdit(why, host, files)]
+        if self.is_on:
+            self._underway.write(place.real, own)
+        try:
+            apply_edits(place.real, edits, draft.most_open)
+        finally:
+            change = None
+            with contextlib.suppress(*UNUSABLE):  # The next look records it.
+                change = self._record_own(place, own)
+        return change
+
+    def require_on(self) -> None:
+        if not self.is_on:
+            raise UserError(
+                say("History is switched off, so what a restore replaces would be lost. Switch it on first.")
+            )
+
+    def require_online(self, place: Place) -> None:
+        if (known := self._known(place)) and whereabouts(known) == "offline":
+            raise UserError(OFFLINE, place.path)
+
+    def changes(self, place: Place, *, last: int = 2**62, limit: int = -1) -> list[Change]:
+        """Newest first."""
+        with self.explaining():
+            known = self.records.store(place.real)
+            return self.records.changes(known.id, last=last, limit=limit) if known else []
+
+    def heads(self, place: Place) -> dict[str, Head]:
+        known = self._known(place)
+        return self.records.heads(known.id) if known else {}
+
+    def restore(self, draft: Draft, before: int, file: str | None = None) -> None:
+        """Makes the draft hold one file, or all, as they were before that change. The caller holds the store."""
+        with self.explaining():
+            known, later = self._since(draft.place, before)
+            was = {version.file: version.before for change in later for version in change.versions}
+            is_exact = later[-1].cause != "first" and any(version.file == file for version in later[-1].versions)
+            if before <= known.horizon and not is_exact:
+                raise UserError(say("History does not know the whole store before change {number}.", number=before))
+            heads = self.records.heads(known.id)
+            was = {name: head.hash if head.present else None for name, head in heads.items()} | was
+            if file is not None and file not in was:
+                raise UserError(say("This store's history has no file {file}.", file=file))
+            for name in was if file is None else [file]:
+                # The last known version is not on the disk if the folder was renamed, or the file grew too large.
+                is_missing = was[name] is not None and not os.path.lexists(os.path.join(draft.place.real, name))
+                if name == file or is_missing or not _is_same(heads.get(name), was[name]):
+                    draft.write(name, self.records.content(was[name]))
+
+    def revert(self, draft: Draft, number: int) -> None:
+        """Makes the draft take back that one change. The caller holds the store."""
+        change = self._since(draft.place, number)[1][-1]
+        if change.cause == "first":
+            raise UserError(say("History does not know the whole store before change {number}.", number=number))
+        revert([Write(number, *self.edit_of(version)) for version in change.versions], draft)
+
+    def edit_of(self, version: Version) -> FileEdit:
+        with self.explaining():
+            return FileEdit(version.file, self.records.content(version.before), self.records.content(version.after))
+
+    def mark_seen(self, change: Change) -> None:
+        with self.explaining():
+            self.records.advance(change.store, "seen", change.id)
+
+    def prune(self, at_most: float = math.inf) -> None:
+        """Ages are counted up to now, or to `at_most` if that is earlier."""
+        settings = self._settings.current()
+        oldest = min(time.time(), at_most) - min(settings.history_days, 100_000) * 86_400
+        with self.explaining():
+            pruning.prune(self.records.database, oldest, settings.history_max_megabytes * MIB)
+
+    def _since(self, place: Place, number: int) -> tuple[RecordedStore, list[Change]]:
+        self.require_on()
+        self._record(place)
+        known = self.records.store(place.real)
+        later = self.records.changes(known.id, first=number) if known and 0 < number < 2**62 else []
+        if not (known and later and later[-1].id == number):
+            raise UserError(say("This store's history has no change {number}.", number=number))
+        return known, later
+
+    def _is_made_anew(self, place: Place) -> bool:
+        """The global store goes with dsh's home. Any other, made anew, would stand in the way of its drive."""
+        is_in_home = place.kind == "global" and not self._settings.current().global_store
+        known = self._known(place)
+        return is_in_home and not os.path.islink(place.path) and not (known and is_on_absent_drive(known))
+
+    def _known(self, place: Place) -> RecordedStore | None:
+        with contextlib.suppress(*UNUSABLE):
+            return self.records.store(place.real)
+        return None
+
+    def _record(self, place: Place) -> None:
+        if unrecorded := self._underway.read(place.real):
+            self._record_own(place, unrecorded)
+        self._add_change(place)
+
+    def _record_own(self, place: Place, own: Sequence[PendingEdit]) -> int | None:
+        changes = [self._add_change(place, one) for one in own]
+        self._underway.clear(place.real)
+        return changes[-1]
+
+    def _add_change(self, place: Place, own: PendingEdit | None = None) -> int | None:
+        """With `own`, only those of our edits that took place: what an agent wrote meanwhile is not ours."""
+        if not self.is_on:
+            return None
+        known, folder = self._known(place), identity(place.real)
+        if folder is None if known is None else whereabouts(known) in ("offline", "moved"):
+            return None
+        heads = self.records.heads(known.id) if known else {}
+        try:
+            found = look(place, heads)
+        except OSError:  # The store's page says so.
+            return None
+        if own is not None and known:
+            found = {file: seen for file, seen in found.items() if own.files.get(file) == mark_of(seen[0])}
+        where = tuple(map(str, folder)) if folder else known[5:7] if known else ("", "")
+        now = RecordedStore(place.real, place.path, place.kind, place.name, place.index_name, where[0], where[1])
+        found = {file: seen for file, seen in found.items() if seen[1] or not _is_unchanged(heads.get(file), seen[0])}
+        if known and not found and known[5:7] == where:
+            return None
+        if own is not None:
+            return self.records.add(now, heads, found, own.host, own.cause)
+        host = self._author(place, heads, found) if known else None
+        return self.records.add(now, heads, found, host, None if known else "first")
+
+    def _author(self, place: Place, heads: dict[str, Head], found: Found) -> str | None:
+        written = {}
+        for file, (data, _) in found.items():
+            if not _is_unchanged(head := heads.get(file), data):
+                path = os.path.join(place.real, *file.split("/"))
+                written[path] = head.recorded if head else 0, _modified(path)
+        return author_of(self._folders.data, written) if written else None
+
+
+def _is_same(head: Head | None, key: bytes | None) -> bool:
+    return (head.hash if head and head.present else None) == key
+
+
+def _is_unchanged(head: Head | None, data: bytes | None) -> bool:
+    return _is_same(head, None if data is None else digest(data))
+
+
+def _modified(path: str) -> float:
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return time.time()

@@ -1,0 +1,115 @@
+"""Shows a compaction before it is made: its steps, the gauge before and after, and the diff."""
+
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QCheckBox, QDialog
+
+from engramory_desktop.messages import UserError
+from engramory_desktop.store.edits import Stale
+from engramory_desktop.store.model import Place, Store
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.store_actions import Receipt
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
+from engramory_desktop.ui.widgets.diff_view import DiffView
+from engramory_desktop.ui.widgets.gauges import gauge_card
+from engramory_desktop.ui.words import figure, store_name, tr, words
+from engramory_desktop.upkeep.compaction.plan import Compaction, StepName
+from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.history.diffs import diff_of
+
+
+class _Plan(NamedTuple):
+    draft: Draft
+    compaction: Compaction
+    diff: str
+
+
+class CompactionDialog(QDialog):
+    def __init__(self, actions: Actions, place: Place) -> None:
+        super().__init__()
+        self._actions, self._place = actions, place
+        self._chosen: dict[StepName, bool] = {}
+        self._plan: _Plan | None = None
+        self._fetcher = Fetcher[_Plan](self, actions, self._show_plan)
+        self._was_stale = False
+        self.steps: dict[StepName, QCheckBox] = {}
+        self._gauges, self._steps, self._notes = row(spacing=12), column(spacing=3), column()
+        self.diff = DiffView(tr("The change"))
+        self.go = button(tr("Compact"), self._apply, role="primary")
+        title = tr("Compact {name}", name=store_name(place))
+        promise = tr("No text is lost: it moves into notes or the archive. You can undo this afterwards.")
+        if not actions.service.history.is_on:
+            promise = tr("No text is lost: it moves into notes or the archive. History is off, so there is no undo.")
+        top = ElidedLabel(title, "heading"), label(promise, "muted", wrap=True), self._gauges, self._steps, self._notes
+        layout = column(*top, spacing=10, margins=(20, 18, 20, 16))
+        layout.addWidget(frame("card", row(self.diff, margins=(8, 6, 2, 2))), 1)
+        layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.go))
+        self.setLayout(layout)
+        self.setWindowTitle(title)
+        self.resize(780, 640)
+        self.go.setDefault(True)
+        self._make_plan()
+
+    def _make_plan(self) -> None:
+        def plan(chosen: dict[StepName, bool]) -> _Plan:
+            draft, compaction = self._actions.service.upkeep.plan_compaction(self._place, chosen)
+            return _Plan(draft, compaction, diff_of(reversed(draft.edits())))
+
+        self.go.setEnabled(False)
+        self._fetcher.fetch(partial(plan, dict(self._chosen)))
+
+    def _tick(self, name: StepName, on: bool) -> None:
+        self._chosen[name] = on
+        self._make_plan()
+
+    def _show_plan(self, plan: _Plan | UserError) -> None:
+        clear(self._notes)
+        if isinstance(plan, UserError):
+            self._notes.addWidget(banner(words(plan.message), "over"))
+            return
+        self._plan, compaction = plan, plan.compaction
+        clear(self._gauges)
+        before, after = (Store(self._place, gauge=gauge) for gauge in (compaction.before, compaction.after))
+        for limit in self._place.cap.limits:
+            self._gauges.addWidget(gauge_card(after, limit, tr("now {figure}", figure=figure(before, limit))), 1)
+        self._show_steps(compaction)
+        if self._was_stale:
+            self._notes.addWidget(banner(tr("An agent wrote meanwhile, so the plan was made again."), "warn"))
+        if compaction.after.state == "over":
+            self._notes.addWidget(banner(tr("With these steps the index stays over its cap."), "warn"))
+        self.diff.show_diff(plan.diff or tr("There is nothing to compact."))
+        self.go.setEnabled(
+            bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)
+        )
+
+    def _show_steps(self, compaction: Compaction) -> None:
+        focused = next((name for name, box in self.steps.items() if box.hasFocus()), None)
+        clear(self._steps)
+        self.steps = {step.name: QCheckBox(words(step.summary)) for step in compaction.steps}
+        for step, box in zip(compaction.steps, self.steps.values(), strict=True):
+            box.setChecked(self._chosen.get(step.name, step.ticked))
+            box.clicked.connect(partial(self._tick, step.name))
+            self._steps.addWidget(box)
+        for first, second in pairwise([*self.steps.values(), self.diff]):
+            self.setTabOrder(first, second)
+        if focused in self.steps:
+            self.steps[focused].setFocus()
+
+    def _apply(self) -> None:
+        if plan := self._plan:
+            self.go.setEnabled(False)
+            self._actions.attempt(lambda: self._actions.service.history.apply(plan.draft, "compact"), self._applied)
+
+    def _applied(self, change: int | UserError | None) -> None:
+        self._was_stale = isinstance(change, Stale)
+        if isinstance(change, UserError):
+            if not self._was_stale:
+                self._actions.report(tr("Not changed"), change)
+            self._make_plan()
+        else:
+            self.accept()
+            self._actions.changed.emit()
+            self._actions.done.emit(Receipt(self._place, tr("The index was compacted."), change))

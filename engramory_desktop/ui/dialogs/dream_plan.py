@@ -1,0 +1,122 @@
+"""*Dream now*: the model's plan for one project, shown before anything changes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QDialog
+
+from engramory_desktop.dream.outcomes import describe, latest_runs
+from engramory_desktop.dream.plans import Plan
+from engramory_desktop.dream.records import Record
+from engramory_desktop.messages import Message, Refusal, UserError
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.pages.dream.terms import project_choices
+from engramory_desktop.ui.widgets.basics import STRETCH, button, column, frame, label, row
+from engramory_desktop.ui.widgets.diff_view import DiffView
+from engramory_desktop.ui.widgets.inputs import Choice
+from engramory_desktop.ui.words import tr, words
+
+
+class DreamDialog(QDialog):
+    def __init__(self, actions: Actions, projects: Sequence[str], project: str | None) -> None:
+        super().__init__()
+        self._actions, self._dreaming = actions, actions.service.dreaming
+        self._plan: Plan | None = None
+        self._is_asking = False
+        self.project, self.changes = Choice(), DiffView(tr("The change"))
+        self.project.setAccessibleName(tr("Project"))
+        self.project.offer(project_choices(projects), next(iter(projects), "") if project is None else project)
+        self.ask, self.go = button(tr("Ask the model"), self._ask), button(tr("Apply"), self._apply, role="primary")
+        self.go.setEnabled(False)
+        self.state = label(
+            tr("The 64 newest records that this project sees are sent to the model, which proposes merges."),
+            "muted",
+            wrap=True,
+        )
+        layout = column(
+            label(tr("Dream now"), "heading"),
+            row(self.project, self.ask, STRETCH),
+            self.state,
+            spacing=10,
+            margins=(20, 18, 20, 16),
+        )
+        layout.addWidget(frame("card", row(self.changes, margins=(8, 6, 2, 2))), 1)
+        layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.go))
+        self.setLayout(layout)
+        self.setWindowTitle(tr("Dream now"))
+        self.resize(700, 500)
+        self.ask.setFocus()
+        self.project.currentIndexChanged.connect(self._drop_plan)
+        self.rejected.connect(self._drop_plan)
+
+    def _ask(self) -> None:
+        self._drop_plan()
+        self._set_asking(True)
+        self.state.setText(tr("The model is working…"))
+        self._actions.attempt(partial(self._preview, self.project.currentData()), self._show_plan)
+
+    def _set_asking(self, on: bool) -> None:
+        self._is_asking = on
+        for control in (self.ask, self.project):
+            control.setEnabled(not on)
+
+    def _preview(self, project: str) -> tuple[Plan, Message, str]:
+        dreaming = self._dreaming
+        plan = dreaming.preview(project)
+        run = next(run for run in latest_runs(dreaming.book) if (run.purpose, run.project) == ("dream", project))
+        if plan["status"] == "preview" and not plan["proposals"]:
+            plan = dreaming.plans.end(plan["id"], "noop")
+        blocks = []
+        for proposal in plan["proposals"]:
+            sources = [one for source in proposal["sourceIds"] for one in dreaming.book.select("id = ?", source)]
+            blocks.append("\n".join([*(f"- {_said(one)}" for one in sources), f"+ {_said(proposal)}"]))
+        return plan, describe(run.outcome, run.detail), "\n\n".join(blocks)
+
+    def _show_plan(self, result: tuple[Plan, Message, str] | UserError) -> None:
+        self._set_asking(False)
+        if isinstance(result, UserError):
+            self.state.setText(words(result.message))
+            return
+        self._plan = result[0] if result[0]["status"] == "preview" else None
+        self.state.setText(words(result[1]))
+        self.changes.show_diff(result[2])
+        self.go.setEnabled(self._plan is not None)
+        (self.go if self._plan else self.ask).setFocus()
+        if not self.isVisible():
+            self._drop_plan()
+
+    def _drop_plan(self) -> None:
+        plans, plan, was_asking, project = self._dreaming.plans, self._plan, self._is_asking, self.project.currentData()
+
+        def drop() -> None:
+            asked = (plans.get(running) for running in plans.running() if was_asking)
+            for one in (
+                [plan]
+                if plan
+                else (one for one in asked if (one["sessionId"], one.get("projectId", "")) == ("", project))
+            ):
+                plans.end(one["id"], "cancelled")
+
+        self._plan = None
+        self.go.setEnabled(False)
+        self.changes.clear()
+        self._actions.attempt(drop, lambda _: None)  # A plan that stays open changes nothing.
+
+    def _apply(self) -> None:
+        if plan := self._plan:
+            self.go.setEnabled(False)
+            self._actions.attempt(lambda: self._dreaming.plans.apply(plan["id"], plan["revision"]), self._applied)
+
+    def _applied(self, result: Plan | UserError) -> None:
+        if isinstance(result, UserError):
+            self.state.setText(tr("Nothing was changed. {reason}", reason=result.message))
+            self.go.setEnabled(isinstance(result, Refusal) and result.code == "SAVE_FAILED")
+        else:
+            self._plan = None
+            self.accept()
+
+
+def _said(record: Record) -> str:
+    return " ".join(
+        " ".join([f"{record['title']}:", record["content"], *(f"({case})" for case in record["exceptions"])]).split()
+    )

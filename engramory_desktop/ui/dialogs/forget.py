@@ -1,0 +1,78 @@
+"""*Forget for good*: asks first, and offers the records of Dream that say the same."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QCheckBox, QDialog
+
+from engramory_desktop.dream.records import Record
+from engramory_desktop.messages import UserError, say
+from engramory_desktop.store.model import Place
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.store_actions import Receipt
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
+from engramory_desktop.ui.widgets.forms import scrolling
+from engramory_desktop.ui.words import menu_text, one_line, tooltip, tr
+
+
+def offer_forgetting(actions: Actions, place: Place, file: str) -> None:
+    actions.in_background(
+        lambda: actions.service.records_like(place, file),
+        tr("Not changed"),
+        lambda records: actions.show(ForgetDialog(actions, place, file, records)),
+    )
+
+
+class ForgetDialog(QDialog):
+    def __init__(self, actions: Actions, place: Place, file: str, records: Sequence[Record]) -> None:
+        super().__init__()
+        self._actions, self._place, self._file, self._records = actions, place, file, records
+        self.boxes = [QCheckBox(menu_text(f"{record['title']}: {record['content']}", 60)) for record in records]
+        for box, record in zip(self.boxes, records, strict=True):
+            box.setToolTip(tooltip(record["title"], record["content"]))
+        what = label(tr("The note, its pointer and all its history are removed. This cannot be undone."), wrap=True)
+        layout = column(
+            ElidedLabel(tr("Forget {file} for good?", file=one_line(file)), "heading"),
+            what,
+            spacing=12,
+            margins=(20, 18, 20, 16),
+        )
+        if records:
+            layout.addWidget(
+                label(
+                    tr("These records of Dream seem to say the same. Tick those to remove with it."), "muted", wrap=True
+                )
+            )
+            layout.addWidget(
+                frame(
+                    "card",
+                    row(
+                        scrolling(column(*self.boxes, STRETCH, spacing=3, margins=(10, 8, 10, 8))), margins=(1, 2, 2, 2)
+                    ),
+                ),
+                1,
+            )
+        cancel = button(tr("Cancel"), self.reject)
+        layout.addLayout(row(STRETCH, cancel, button(tr("Forget for good"), self._forget, role="danger")))
+        self.setLayout(layout)
+        self.setWindowTitle(tr("Forget for good"))
+        self.resize(560, 340 if records else 0)
+        cancel.setDefault(True)
+        cancel.setFocus()
+
+    def _forget(self) -> None:
+        actions, place, file = self._actions, self._place, self._file
+        ticked = [record for record, box in zip(self._records, self.boxes, strict=True) if box.isChecked()]
+
+        def forget() -> list[str]:
+            actions.service.remove_records(ticked)
+            return actions.service.upkeep.forget(place, file)
+
+        def done(uncleaned: list[str]) -> None:
+            actions.changed.emit()
+            actions.done.emit(Receipt(place, tr("The note is forgotten for good."), None))
+            for path in uncleaned:
+                problem = say("This damaged database could not be cleaned. Delete it, as it may hold the note's text.")
+                actions.report(tr("Forget for good"), UserError(problem, path))
+
+        self.accept()
+        actions.in_background(forget, tr("Not changed"), done)

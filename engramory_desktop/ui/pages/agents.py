@@ -1,0 +1,172 @@
+"""The Agents page: each host and how it stands, recent conversations, rules files, and what was denied."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QFrame, QPushButton, QWidget
+
+from engramory_desktop.db.agents import Denial
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.hosts.registry import DSH, TITLES
+from engramory_desktop.service.agents.conversations import Conversation
+from engramory_desktop.service.connections import Agents, HostStatus
+from engramory_desktop.settings.schema import Settings
+from engramory_desktop.ui import connecting
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
+from engramory_desktop.ui.widgets.forms import ScrollPage, form_line, section
+from engramory_desktop.ui.words import clock_time, one_line, tooltip, tr, words
+
+
+class AgentsPage(ScrollPage):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__(tr("Agents"))
+        self._actions = actions
+        self._shown: object = None
+
+    def show_agents(self, agents: Agents, settings: Settings) -> None:
+        # Calls come often and are shown to the minute.
+        hosts = [
+            (host._replace(last_call=None), host.last_call and clock_time(host.last_call)) for host in agents.hosts
+        ]
+        talks = [(one._replace(active=0), clock_time(one.active)) for one in agents.conversations]
+        wanted = hosts, talks, agents._replace(hosts=(), conversations=()), settings.unguarded, settings.social
+        if wanted == self._shown:
+            return
+        self._shown = wanted
+        focused = self.focusWidget()
+        place = focused.objectName() if focused and focused.hasFocus() else ""
+        add = button(tr("Choose a file…"), partial(connecting.offer_rules_file, self._actions))
+        add.setObjectName("rules")
+        meaning = tr("Keeps the rules of the memory in a marked block of a file such as AGENTS.md. It guards nothing.")
+        denials = [self._denial(denial, denial.path in settings.unguarded) for denial in agents.denials]
+        clear(self.sections)
+        for part in (
+            section(tr("Hosts"), *map(self._host, agents.hosts), *self._profiles(agents)),
+            section(tr("Recent conversations"), *self._conversations(agents, settings.social)),
+            section(
+                tr("Any other agent"), form_line(tr("Rules file"), meaning, add), *map(self._rules, agents.rules_files)
+            ),
+            section(tr("Recent denials"), *denials or [form_line(tr("Nothing has been denied."), "", None)]),
+        ):
+            self.sections.addWidget(part)
+            part.show()
+        if place and (again := self.findChildren(QAbstractButton, place)):
+            again[-1].setFocus()
+
+    def _host(self, host: HostStatus) -> QFrame:
+        if not host.connected:
+            state, detail = (tr("Not connected"), shorten(host.file)) if host.found else (tr("Not found"), "")
+        else:
+            state = tr("Reader") if host.reader else tr("Writer")
+            detail = (
+                tr("Last call {time}", time=clock_time(host.last_call))
+                if host.last_call
+                else tr("Connected from its next start. No call yet.")
+            )
+        title = row(label(host.title, "strong"), label(state, "good" if host.connected else "chip"), STRETCH)
+        shown = label(detail, "muted", wrap=True) if host.connected else ElidedLabel(detail, "muted")
+        top = row(*self._buttons(host))
+        top.insertLayout(0, column(title, *([shown] if detail else []), spacing=4), 1)
+        return _with_todo(top, host)
+
+    def _profiles(self, agents: Agents) -> Iterator[QFrame]:
+        if agents.unlinked_profiles:
+            dsh = next(host for host in agents.hosts if host.name == DSH)
+            names = one_line(", ".join(agents.unlinked_profiles))
+            meaning = tr("These run the dsh-engramory plugin with settings of their own: {profiles}.", profiles=names)
+            link = button(tr("Link…"), partial(connecting.offer, self._actions, dsh, connects=True))
+            yield form_line(tr("dsh profiles that are not linked"), meaning, link)
+
+    def _conversations(self, agents: Agents, social: bool) -> Iterator[QFrame]:
+        if not agents.conversations:
+            yield form_line(tr("No conversation yet."), "", None)
+        elif not social:
+            meaning = tr("Social mode is off, so all of them get your memory. This is how it would judge them.")
+            yield frame("", row(label(meaning, "muted", wrap=True), margins=(16, 11, 14, 11)))
+        yield from map(self._conversation, agents.conversations)
+
+    def _conversation(self, conversation: Conversation) -> QFrame:
+        session, standing = conversation.session, conversation.standing
+        who = label(one_line(TITLES.get(session.host, session.host))[:24], "strong")
+        whose = label(tr("Yours"), "good") if standing.is_owners else label(tr("A guest's"), "chip")
+        place = [clock_time(conversation.active), shorten(session.cwd or ""), session.id[-8:]]
+        detail = ElidedLabel(one_line("  ·  ".join(filter(None, place))), "muted")
+        detail.setToolTip(tooltip(session.cwd or "", session.id))
+        layout = row(spacing=16, margins=(16, 11, 14, 11))
+        reason = label(one_line(words(standing.reason)), wrap=True)
+        layout.addLayout(column(row(who, whose, detail, STRETCH), reason, spacing=4), 1)
+        if standing.markable or conversation.marked:
+            mark = partial(self._actions.mark_conversation, session.id, not conversation.marked)
+            flip = button(tr("Remove the mark") if conversation.marked else tr("Only I write here…"), mark)
+            flip.setObjectName(f"mark {session.id!a}")
+            layout.addWidget(flip, 0, Qt.AlignmentFlag.AlignVCenter)
+        return frame("", layout)
+
+    def _rules(self, rules: HostStatus) -> QFrame:
+        top = row(*self._buttons(rules))
+        top.insertWidget(0, ElidedLabel(shorten(rules.file)), 1)
+        return _with_todo(top, rules)
+
+    def _buttons(self, host: HostStatus) -> Iterator[QPushButton]:
+        def named(widget: QPushButton, slot: str) -> QPushButton:
+            widget.setAccessibleName(f"{widget.text()} {host.title}")
+            widget.setObjectName(f"{slot} {host.file}")
+            return widget
+
+        plan = partial(connecting.offer, self._actions, host)
+        if host.outdated:
+            yield named(button(tr("Repair…"), partial(plan, connects=True), role="primary"), "main")
+        elif host.connected and host.name in TITLES:
+            flip = partial(self._actions.set_member, "readerHosts", host.name, not host.reader)
+            yield named(button(tr("Make a writer") if host.reader else tr("Make a reader"), flip), "role")
+        if host.connected:
+            yield named(button(tr("Disconnect…"), partial(plan, connects=False)), "main")
+        elif host.found:
+            yield named(button(tr("Connect…"), partial(plan, connects=True), role="primary"), "main")
+
+    def _denial(self, denial: Denial, exempt: bool) -> QFrame:
+        who = TITLES.get(denial.host) or one_line(denial.host)
+        heading = row(ElidedLabel(who, "strong"), label(clock_time(denial.time), "muted"), STRETCH)
+        text = column(heading, label(denial.summary, wrap=True), spacing=3)
+        layout = row(spacing=16, margins=(16, 11, 14, 11))
+        layout.addLayout(text, 1)
+        if denial.path:
+            path = ElidedLabel(one_line(shorten(denial.path)), "muted")
+            path.setToolTip(tooltip(denial.path))
+            text.addWidget(path)
+            if exempt:
+                layout.addWidget(label(tr("No longer guarded"), "muted"))
+            elif denial.exemptible:
+                exempt_it = partial(self._actions.set_member, "unguarded", denial.path, True)
+                layout.addWidget(button(tr("Not a memory index"), exempt_it), 0, Qt.AlignmentFlag.AlignVCenter)
+        return frame("", layout)
+
+
+def agents_banner(agents: Agents, actions: Actions) -> QWidget | None:
+    """For the other pages: what keeps the guard from working at all."""
+    if outdated := [host for host in agents.hosts if host.outdated]:
+        text = tr("Wiring needs repair: {hosts}.", hosts=", ".join(host.title for host in outdated))
+        return banner(
+            text, "warn", button(tr("Repair…"), partial(connecting.offer, actions, outdated[0], connects=True))
+        )
+    if agents.connected or not agents.hosts:
+        return None
+    found = [
+        button(host.title, partial(connecting.offer, actions, host, connects=True))
+        for host in agents.hosts
+        if host.found
+    ]
+    for widget in found:
+        widget.setAccessibleName(tr("Connect {host}", host=widget.text()))
+    if not found:
+        return banner(
+            tr("No agent is guarded yet."), "accent", button(tr("Connect an agent"), actions.agents_wanted.emit)
+        )
+    return banner(tr("No agent is guarded yet. Connect:"), "accent", *found)
+
+
+def _with_todo(top: QBoxLayout, host: HostStatus) -> QFrame:
+    todo = [banner(words(host.todo), "warn")] if host.todo else []
+    return frame("", column(top, *todo, spacing=10, margins=(16, 12, 14, 12)))

@@ -1,0 +1,1 @@
+"""The Dream page and its parts."""

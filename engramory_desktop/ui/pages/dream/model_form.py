@@ -1,0 +1,161 @@
+"""Picking a model for Dream. Only the Test button calls it."""
+
+from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
+from shiboken6 import isValid
+
+from engramory_desktop.dream import keys
+from engramory_desktop.dream.models import is_local
+from engramory_desktop.messages import UserError
+from engramory_desktop.service.dream.model_picking import PRESETS, model_from, pick
+from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, label, row
+from engramory_desktop.ui.widgets.inputs import Choice
+from engramory_desktop.ui.words import tr, words
+
+
+class ModelForm(QFrame):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self._actions = actions
+        self._has_keyring: bool | None = None
+        self.preset, self.effort, self.purpose = Choice(), Choice(), Choice()
+        self.preset.offer(
+            [*((preset.title, name) for name, preset in PRESETS.items()), (tr("Another OpenAI-compatible one"), "")]
+        )
+        self.effort.offer(
+            [(tr("The model's own"), ""), *((one, one) for one in ("none", "minimal", "low", "medium", "high"))]
+        )
+        self.purpose.offer(
+            [(tr("Observing and merging"), "both"), (tr("Observing"), "observe"), (tr("Merging"), "dream")]
+        )
+        self.address, self.model = QLineEdit(placeholderText="https://…/v1"), QLineEdit()
+        self.key = QLineEdit(
+            echoMode=QLineEdit.EchoMode.Password, placeholderText=tr("Kept in the keyring. Empty keeps a saved one.")
+        )
+        self.variable = QLineEdit(placeholderText=tr("Optional: a variable that holds the key instead"))
+        self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        names = (
+            tr("Provider"),
+            tr("Address"),
+            tr("Model"),
+            tr("Key"),
+            tr("Key's variable"),
+            tr("Reasoning"),
+            tr("Use it for"),
+        )
+        for name, field in zip(
+            names,
+            (self.preset, self.address, self.model, self.key, self.variable, self.effort, self.purpose),
+            strict=True,
+        ):
+            field.setAccessibleName(name)
+            self._form.addRow(label(name), field)
+        self._sent, self._no_keyring, self._result = (
+            label(role="muted", wrap=True),
+            label(words(keys.NO_KEYRING), "muted", wrap=True),
+            column(),
+        )
+        self._no_keyring.hide()
+        self._test = button(tr("Test"), self._run_test)
+        buttons = row(STRETCH, self._test, button(tr("Use this model"), self._pick, role="primary"))
+        self.setLayout(
+            column(
+                self._form, self._no_keyring, self._sent, self._result, buttons, spacing=10, margins=(16, 14, 14, 14)
+            )
+        )
+        self.preset.currentIndexChanged.connect(self._fill_from_preset)
+        self.address.textChanged.connect(self._say_what_is_sent)
+        self._fill_from_preset()
+        if current := self._settings().resolve(self._settings().observe_model):
+            self._fill(*current)
+
+    def showEvent(self, event: object) -> None:
+        if self._has_keyring is None:
+            self._has_keyring = True
+            self._actions.in_background(keys.has_keyring, tr("Not opened"), self._show_keyring)
+
+    def _show_keyring(self, has_keyring: bool) -> None:
+        if isValid(self):
+            self._form.setRowVisible(self.key, has_keyring)
+            self._no_keyring.setVisible(not has_keyring)
+
+    def _settings(self) -> DreamSettings:
+        return self._actions.service.settings_file.current().dream
+
+    def _fill_from_preset(self) -> None:
+        preset = PRESETS.get(self.preset.currentData())
+        self.address.setText(preset.base_url if preset else "")
+        self.model.setText(preset.model if preset else "")
+        for field in (self.key, self.variable):  # They were for another address.
+            field.clear()
+
+    def _fill(self, provider: Provider, route: Route) -> None:
+        name = next((name for name, preset in PRESETS.items() if preset.base_url == provider.base_url), "")
+        self.preset.setCurrentIndex(self.preset.findData(name))
+        self.effort.setCurrentIndex(max(self.effort.findData(route.effort or ""), 0))
+        for field, text in (
+            (self.address, provider.base_url),
+            (self.model, route.model),
+            (self.variable, provider.api_key_env),
+        ):
+            field.setText(text or "")
+
+    def _say_what_is_sent(self) -> None:
+        url = as_url(self.address.text())
+        where = (
+            tr("a program on this computer")
+            if url and is_local(url)
+            else url.split("/")[2]
+            if url
+            else tr("that address")
+        )
+        self._sent.setText(
+            tr(
+                "Once you use it, this goes to {where}: after each turn, your own new messages (at most 4, of 2,000 "
+                "characters each) with 4 recent records; and for merging, up to 64 records. Never your notes, your "
+                "files, or what agents and guests say.",
+                where=where,
+            )
+        )
+
+    def _typed(self) -> tuple[Provider, Route] | None:
+        try:
+            return model_from(
+                self._settings(),
+                self.address.text(),
+                self.variable.text(),
+                self.model.text(),
+                self.effort.currentData() or None,
+            )
+        except UserError as error:
+            self._report(error, "")
+            return None
+
+    def _run_test(self) -> None:
+        controls, key = self._actions.service.dreaming.controls, self.key.text().strip()
+        if model := self._typed():
+            self._report(None, tr("The model is working…"))
+            self._test.setEnabled(False)
+            self._actions.attempt(
+                lambda: controls.test(model, key or None),
+                lambda result: self._report(result, tr("The model answers as it should.")),
+            )
+
+    def _pick(self) -> None:
+        file, key, purpose = self._actions.service.settings_file, self.key.text().strip(), self.purpose.currentData()
+
+        def done(result: UserError | None) -> None:
+            self._report(result, tr("Dream now uses this model."))
+            self._actions.changed.emit()
+            if result is None and isValid(self):
+                self.key.clear()
+
+        if model := self._typed():
+            self._actions.attempt(lambda: pick(file, *model, key, purpose), done)
+
+    def _report(self, error: UserError | None, otherwise: str) -> None:
+        if isValid(self):
+            self._test.setEnabled(True)
+            clear(self._result)
+            self._result.addWidget(banner(words(error.message), "over") if error else banner(otherwise, "accent"))

@@ -1,0 +1,146 @@
+"""The notes that match what is typed. Names only, as in a store's list."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
+
+from engramory_desktop.db.search import Hit
+from engramory_desktop.messages import UserError
+from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.store.listing import is_archived
+from engramory_desktop.store.model import Note, Store
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.pages.store.preview import Preview
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row, search_field
+from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
+from engramory_desktop.ui.words import store_name, tr, words
+
+_SHOWN = 100
+
+
+class SearchPage(QWidget):
+    reveal_wanted = Signal(str, object)  # A store's path, and its note.
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self._actions = actions
+        self._asked: object = None
+        self._answered = ""
+        self._found: list[tuple[Store, Note]] = []
+        self._fetcher = Fetcher[tuple[str, list[tuple[Store, Note]]]](self, actions, self._show_results)
+        self.field: QLineEdit = search_field(tr("Search all notes"))  # The window puts it above the stores.
+        self.results, self.preview = TwoLineList(tr("Search results")), Preview(actions)
+        self._count, self._nothing = label(role="muted"), label(role="muted", wrap=True)
+        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._reveal = button(tr("Show in its store"), self._show_in_store)
+        self._split = QSplitter(childrenCollapsible=False, handleWidth=12)
+        self._split.addWidget(frame("card", column(self.results, self._nothing, margins=(6, 6, 4, 6))))
+        self._split.addWidget(self.preview)
+        self.preview.hide()
+        hint = row(self._count, STRETCH, ElidedLabel(tr("Enter opens · Space previews"), "muted"), margins=(2, 0, 2, 0))
+        layout = column(
+            row(label(tr("Search"), "title"), STRETCH, self._reveal), hint, spacing=10, margins=(22, 18, 22, 18)
+        )
+        layout.addWidget(self._split, 1)
+        self.setLayout(layout)
+        self.results.chosen.connect(self._update_preview)
+        self.results.doubleClicked.connect(self._open)
+        self.preview.closed.connect(lambda: self.set_previewing(False))
+        self.field.returnPressed.connect(self._open)
+        for widget in (self.field, self.results):
+            widget.installEventFilter(self)
+        QShortcut(QKeySequence(Qt.Key.Key_Escape), self, self._back)
+
+    def search(self, snapshot: Snapshot, stores: list[Store]) -> None:
+        text, by_real = self.field.text(), {store.place.real: store for store in stores}
+        if (text, snapshot.kept.searchable, by_real) != self._asked:
+            self._asked = text, snapshot.kept.searchable, by_real
+            self._fetcher.fetch(partial(self._find, text, by_real))
+
+    def set_previewing(self, on: bool) -> None:
+        self.preview.setVisible(on)
+        self.preview.forget()
+        self._split.setSizes([1_000, 1_000])
+        self._update_preview()
+
+    def hideEvent(self, event: QEvent) -> None:
+        self.set_previewing(False)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+            return False
+        keys = Qt.Key
+        acts: dict[int, Callable[[], None]] = {keys.Key_Down: self.results.setFocus, keys.Key_Escape: self.field.clear}
+        if watched is self.results:
+            acts = {keys.Key_Return: self._open, keys.Key_Enter: self._open}
+            acts[keys.Key_Space] = lambda: self.set_previewing(self.preview.isHidden())
+        if act := acts.get(event.key()):
+            act()
+        return act is not None
+
+    def _find(self, text: str, stores: dict[str, Store]) -> tuple[str, list[tuple[Store, Note]]]:
+        def note_of(hit: Hit) -> Note | None:
+            store = stores[hit.store]
+            listed = store.archive if is_archived(hit.file) else store.notes
+            at = bisect_left(listed, hit.file, key=lambda note: note.file)
+            return listed[at] if at < len(listed) and listed[at].file == hit.file else None
+
+        hits = self._actions.service.search.find(
+            text, [store.place for store in stores.values()], _SHOWN, is_typing=True
+        )
+        return text, [(stores[hit.store], note) for hit in hits if (note := note_of(hit))]
+
+    def _show_results(self, result: tuple[str, list[tuple[Store, Note]]] | UserError) -> None:
+        text, self._found = ("", []) if isinstance(result, UserError) else result
+        self.results.show_entries([_entry(store, note) for store, note in self._found])
+        if self._found and (text != self._answered or self.results.selected_row() is None):
+            self.results.select_row(0)
+        self._answered, count = text, len(self._found)
+        self._count.setText(
+            tr("The best {count} matches", count=count) if count == _SHOWN else tr("Matches: {count}", count=count)
+        )
+        self._nothing.setText(words(result.message) if isinstance(result, UserError) else tr("No note matches."))
+        self._nothing.setVisible(not count)
+        self.results.setVisible(count > 0)
+        self._reveal.setEnabled(count > 0)
+        self._update_preview()
+
+    def _current(self) -> tuple[Store, Note] | None:
+        at = self.results.selected_row()
+        return None if at is None or not self.isVisible() else self._found[at]
+
+    def _open(self) -> None:
+        if found := self._current():
+            self._actions.open_file(found[0], found[1].file)
+
+    def _show_in_store(self) -> None:
+        if found := self._current():
+            self.reveal_wanted.emit(found[0].place.path, found[1])
+
+    def _update_preview(self) -> None:
+        if (found := self._current()) and not self.preview.isHidden():
+            self.preview.show_note(*found)
+        else:
+            self.preview.forget()
+
+    def _back(self) -> None:
+        if self.preview.isHidden():
+            self.field.clear()
+            self.field.setFocus()
+        self.set_previewing(False)
+
+
+def _entry(store: Store, note: Note) -> TwoLineRow:
+    mark = (
+        (tr("Archive"), "")
+        if is_archived(note.file)
+        else (tr("past the cap"), "over")
+        if note.indexed and not note.visible
+        else ("", "")
+    )
+    return TwoLineRow(store.place.path_of(note.file), note.name, store_name(store.place), *mark, note.type)

@@ -1,0 +1,192 @@
+"""A store's timeline. A change's text is shown only once the user picks it."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
+
+from engramory_desktop.db.history import Change, Version
+from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.messages import UserError
+from engramory_desktop.store.model import Place
+from engramory_desktop.ui import store_actions
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.dialogs.forget import offer_forgetting
+from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
+from engramory_desktop.ui.widgets.diff_view import DiffView
+from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
+from engramory_desktop.ui.words import clock_time, menu_text, one_line, tr, words
+from engramory_desktop.upkeep.history.diffs import diff_of
+
+_PAGE = 100
+
+
+class _Timeline(NamedTuple):
+    place: Place
+    changes: list[Change]
+    seen: int
+
+
+class HistoryTab(QWidget):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self._actions = actions
+        self._place: Place | None = None
+        self._changes: list[Change] = []
+        self._shown: Change | None = None
+        self._limit = _PAGE
+        self._seen: int | None = None  # As it was when the tab was opened, so that the marks stay while it is.
+        self._timeline = Fetcher[_Timeline](self, actions, self._show_timeline)
+        self._diffs = Fetcher[tuple[Version, str]](self, actions, self._show_diff)
+        self.list, self.files, self.diff = TwoLineList(tr("Changes")), QComboBox(), DiffView(tr("The change"))
+        self.files.setAccessibleName(tr("File"))
+        self.files.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        switch_on = button(tr("Switch it on"), lambda: actions.save({"history.enabled": True}))
+        self._off = banner(tr("History is switched off, so nothing new is recorded."), "warn", switch_on)
+        self._nothing = label(role="muted", wrap=True)
+        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._build_menu)
+        more = button(tr("Restore…"))
+        more.setMenu(self.menu)
+        self._undo = button(tr("Undo this change"), self._revert)
+        self._detail = frame("", column(self.files, self.diff, row(STRETCH, more, self._undo)))
+        split = QSplitter(childrenCollapsible=False, handleWidth=12)
+        split.addWidget(frame("card", row(self.list, margins=(6, 6, 4, 6))))
+        split.addWidget(frame("card", column(self._nothing, self._detail, margins=(10, 10, 10, 10))))
+        split.setSizes([2_000, 3_000])
+        layout = column(self._off)
+        layout.addWidget(split, 1)
+        self.setLayout(layout)
+        self.list.chosen.connect(self._show_change)
+        self.list.verticalScrollBar().valueChanged.connect(self._load_earlier)
+        self.files.currentIndexChanged.connect(self._fetch_diff)
+
+    def follow(self, place: Place, is_on: bool) -> None:
+        self._off.setVisible(not is_on)
+        if place != self._place:
+            self._place, self._limit, self._seen = place, _PAGE, None
+            self._show_timeline(_Timeline(place, [], -1))
+        self._load()
+
+    def showEvent(self, event: object) -> None:
+        self._load()
+
+    def hideEvent(self, event: object) -> None:
+        self._seen = None
+        self.list.clearSelection()
+
+    def _load(self) -> None:
+        history, limit = self._actions.service.history, self._limit
+
+        def read(place: Place) -> _Timeline:
+            changes, known = history.changes(place, limit=limit), history.records.store(place.real)
+            if changes and known and changes[0].id > known.seen:
+                history.mark_seen(changes[0])
+                self._actions.changed.emit()
+            return _Timeline(place, changes, known.seen if known else 0)
+
+        if self._place and self.isVisible():
+            self._timeline.fetch(partial(read, self._place))
+
+    def _load_earlier(self, position: int) -> None:
+        if position == self.list.verticalScrollBar().maximum() and len(self._changes) == self._limit:
+            self._limit *= 2
+            self._load()
+
+    def _show_timeline(self, timeline: _Timeline | UserError) -> None:
+        if isinstance(timeline, UserError):
+            self._nothing.setText(words(timeline.message))
+        elif timeline.place == self._place:
+            if self._seen is None and timeline.seen >= 0:
+                self._seen = timeline.seen
+            self._changes = timeline.changes
+            self.list.show_entries([_entry(change, self._seen or 0) for change in self._changes])
+            self._nothing.setText(
+                tr("Select a change to see it, or to undo it.") if self._changes else tr("Nothing is recorded yet.")
+            )
+            self._show_change()
+
+    def _show_change(self) -> None:
+        at = self.list.selected_row()
+        change = None if at is None else self._changes[at]
+        self._detail.setVisible(change is not None)
+        self._nothing.setVisible(change is None)
+        if change != self._shown:
+            self._shown = change
+            self.files.clear()
+            self._undo.setEnabled(change is not None and change.cause != "first")
+            self.files.addItems([_what(version) for version in change.versions] if change else [])
+
+    def _version(self) -> Version | None:
+        return self._shown.versions[self.files.currentIndex()] if self._shown and self.files.count() else None
+
+    def _fetch_diff(self) -> None:
+        self.diff.clear()
+        if version := self._version():
+            self._diffs.fetch(lambda: (version, diff_of([self._actions.service.history.edit_of(version)])))
+
+    def _show_diff(self, result: tuple[Version, str] | UserError) -> None:
+        if isinstance(result, UserError):
+            self.diff.show_diff(words(result.message))
+        elif result[0] == self._version():
+            lines = result[1].split("\n", 2)[2:]
+            self.diff.show_diff(
+                lines[0] if lines else tr("No line differs. Only line endings or a mark at the start may.")
+            )
+
+    def _revert(self) -> None:
+        if self._place and self._shown:
+            store_actions.revert(self._actions, self._place, self._shown.id)
+
+    def _build_menu(self) -> None:
+        self.menu.clear()
+        place, change, version = self._place, self._shown, self._version()
+        if place and change and version:
+            name = menu_text(version.file)
+            for text, file in (
+                (tr("{file}, as it was before this change", file=name), version.file),
+                (tr("The whole store, as it was before this change"), None),
+            ):
+                action = self.menu.addAction(
+                    text, partial(store_actions.restore, self._actions, place, change.id, file)
+                )
+                action.setEnabled(change.cause != "first")
+            if version.file != place.index_name:
+                self.menu.addSeparator()
+                self.menu.addAction(
+                    tr("Forget {file} for good…", file=name),
+                    lambda: offer_forgetting(self._actions, place, version.file),
+                )
+
+
+def _what(version: Version) -> str:
+    file = one_line(version.file)
+    return {
+        "added": tr("Added {file}", file=file),
+        "modified": tr("Changed {file}", file=file),
+        "deleted": tr("Deleted {file}", file=file),
+    }[version.kind]
+
+
+def _entry(change: Change, seen: int) -> TwoLineRow:
+    own = {
+        "first": tr("First seen"),
+        "restore": tr("Restored"),
+        "undo": tr("Undone"),
+        "compact": tr("Compacted"),
+        "fix": tr("Fixed"),
+        "move": tr("Moved"),
+        "forget": tr("Forgotten"),
+    }.get(change.cause or "")
+    # The note says more than the index, which changes along with nearly everything.
+    first = min(change.versions, key=lambda version: (version.after is not None, version.before is not None))
+    count = len(change.versions)
+    files = tr("{count} files", count=f"{count:,}") if count > 1 else one_line(first.file) if own else ""
+    parts = clock_time(change.time), TITLES.get(change.host or "", change.host), files
+    is_new = change.id > seen and not own
+    return TwoLineRow(
+        str(change.id), own or _what(first), " · ".join(filter(None, parts)), tr("new") * is_new, "accent"
+    )

@@ -1,0 +1,214 @@
+"""A store's notes by type. Names only, so that it is safe on a shared screen."""
+
+from datetime import date
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
+
+from engramory_desktop.files.precedence import give_way
+from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.note_types import TYPES, UNTYPED
+from engramory_desktop.ui import theme
+from engramory_desktop.ui.position import Folds
+from engramory_desktop.ui.widgets import rows
+from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
+from engramory_desktop.ui.words import ago, day_name, due_name, group_name, one_line, tooltip, tr, words
+
+ARCHIVE = "archive"
+Mark = tuple[str, str]  # Its words and its tone.
+AnyIndex = QModelIndex | QPersistentModelIndex
+
+
+class NoteList(QTreeView):
+    open_wanted = Signal(object)
+    preview_toggled = Signal()
+    current_changed = Signal()
+
+    def __init__(self, folds: Folds) -> None:
+        super().__init__()
+        self._folds = folds
+        self._path = ""
+        self._items = QStandardItemModel(self)
+        self._notes: dict[str, Note] = {}
+        self._groups: dict[str, list[Note]] = {}
+        self.setModel(self._items)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName(tr("Notes"))
+        self.setHeaderHidden(True)
+        self.setIndentation(0)
+        self.setUniformRowHeights(True)
+        self.setExpandsOnDoubleClick(False)
+        self.setMouseTracking(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QTreeView.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.header().setDefaultSectionSize(40)
+        self.clicked.connect(self._toggle_group)
+        self.doubleClicked.connect(self._open)
+        self.collapsed.connect(lambda index: self._folded().add(index.data(KEY)))
+        self.expanded.connect(lambda index: self._folded().discard(index.data(KEY)))
+        self.selectionModel().currentChanged.connect(lambda *_: self.current_changed.emit())
+
+    def note_at(self, index: AnyIndex) -> Note | None:
+        return self._notes.get(index.data(KEY)) if index.parent().isValid() else None
+
+    def current_note(self) -> Note | None:
+        return self.note_at(self.currentIndex())
+
+    def marks_of(self, group: str) -> list[Mark]:
+        """What a folded group would hide."""
+        notes, today = () if group == ARCHIVE else self._groups[group], date.today()
+        hidden = sum(note.indexed and not note.visible for note in notes)
+        due = sum(note.is_due(today) for note in notes)
+        return [(tr("{count} past the cap", count=hidden), "over")] * bool(hidden) + [
+            (tr("{count} due", count=due), "accent")
+        ] * bool(due)
+
+    def show_store(self, store: Store) -> None:
+        blocked = self.blockSignals(True)
+        if store.place.path != self._path:
+            self._items.clear()
+            self._path, self._notes, self._groups = store.place.path, {}, {}
+        current = self.current_note()
+        top = QPersistentModelIndex(self.indexAt(QPoint(1, 1)))
+        top_offset, scrolled = self.visualRect(top).top(), self.verticalScrollBar().value()
+        self.setAutoScroll(False)
+        self._fill(store, current)
+        self.setAutoScroll(True)
+        self.executeDelayedItemsLayout()
+        bar = self.verticalScrollBar()
+        bar.setValue(bar.value() + self.visualRect(top).top() - top_offset if scrolled and top.isValid() else scrolled)
+        self.blockSignals(blocked)
+        self.viewport().update()
+
+    def reveal(self, note: Note) -> None:
+        start = self._items.index(0, 0)
+        flags = Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchRecursive
+        for index in self._items.match(start, KEY, _key(note), 1, flags):
+            self.expand(index.parent())
+            self.setCurrentIndex(index)
+
+    def _fill(self, store: Store, current: Note | None) -> None:
+        groups = {kind: [note for note in store.notes if note.type == kind] for kind in (*TYPES, UNTYPED)}
+        groups[ARCHIVE] = list(store.archive)
+        before, before_groups = self._notes, self._groups
+        self._groups = {kind: sorted(notes, key=_in_order) for kind, notes in groups.items() if notes}
+        self._notes = {_key(note): note for notes in self._groups.values() for note in notes}
+        headings = sync_children(self._items.invisibleRootItem(), list(self._groups))
+        for heading, (kind, notes) in zip(headings, self._groups.items(), strict=True):
+            if notes == before_groups.get(kind):
+                continue
+            heading.setText(group_name(kind))
+            heading.setAccessibleText(f"{group_name(kind)} ({len(notes)})")
+            keys = [_key(note) for note in notes]
+            for item, key, note in zip(sync_children(heading, keys), keys, notes, strict=True):
+                if note != before.get(key) or not item.text():
+                    _describe(item, note, kind == ARCHIVE)
+                if current and note.file == current.file and self.currentIndex() != item.index():
+                    self.setCurrentIndex(item.index())
+            self.setExpanded(heading.index(), kind not in self._folded())
+
+    def _folded(self) -> set[str]:
+        return self._folds.setdefault(self._path, {ARCHIVE})
+
+    def _toggle_group(self, index: QModelIndex) -> None:
+        if index.isValid() and not index.parent().isValid():
+            self.setExpanded(index, not self.isExpanded(index))
+
+    def _open(self, index: QModelIndex) -> None:
+        if note := self.note_at(index):
+            self.open_wanted.emit(note)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            super().keyPressEvent(event)
+        elif self.current_note() is None:
+            self._toggle_group(self.currentIndex())
+        elif event.key() == Qt.Key.Key_Space:
+            self.preview_toggled.emit()
+        elif not event.isAutoRepeat():
+            self._open(self.currentIndex())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (note := self.note_at(self.indexAt(event.pos()))):
+            QToolTip.showText(event.globalPos(), note_tooltip(note), self)
+            return True
+        return super().viewportEvent(event)
+
+    def drawRow(self, painter: QPainter, options: QStyleOptionViewItem, index: AnyIndex) -> None:
+        # The style would paint its own selection beneath the delegate's rounded one.
+        options.palette.setBrush(options.palette.ColorRole.Highlight, Qt.GlobalColor.transparent)
+        super().drawRow(painter, options, index)
+
+
+def note_tooltip(note: Note) -> str:
+    return tooltip(one_line(note.name), one_line(note.file), words(note.problem) if note.problem else "")
+
+
+def _key(note: Note) -> str:
+    # With the name, so that a renamed note moves alone. In ASCII, as a file name may not survive being a Qt string.
+    return ascii(f"{note.name}/{note.file}")
+
+
+def _in_order(note: Note) -> tuple[bool, int, str, str]:
+    """Plans soonest first, moments latest first, and all else by name."""
+    day = note.day.toordinal() if note.day else 0
+    return note.day is None, -day if note.type == "moment" else day, note.name.casefold(), note.file
+
+
+def _marks(note: Note, archived: bool) -> list[Mark]:
+    marks = []
+    if not (archived or note.visible):
+        marks.append((tr("past the cap"), "over") if note.indexed else (tr("not in the index"), "warn"))
+    if not archived and note.day and note.is_due(date.today()):
+        marks.append((due_name(note.day), "accent"))
+    return marks
+
+
+def _draw_marks(painter: QPainter, area: QRect, marks: list[Mark]) -> None:
+    for text, tone in marks:
+        area.adjust(0, 0, -rows.draw_at_right(painter, area, text, tone, f"{tone}_soft") - 8, 0)
+
+
+def _describe(item: QStandardItem, note: Note, archived: bool) -> None:
+    item.setText(one_line(note.name) or one_line(note.file))
+    if (marks := _marks(note, archived)) or note.problem or item.accessibleDescription():
+        details = (*(text for text, _ in marks), words(note.problem) if note.problem else "")
+        item.setAccessibleDescription(" ".join(filter(None, details)))
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: NoteList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
+        return QSize(40, max(option.fontMetrics.height(), 16) + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        give_way()
+        painter.save()
+        rows.draw_background(painter, option, "hover")
+        area = option.rect.adjusted(6, 0, -10, 0)
+        if note := self._view.note_at(index):
+            archived = index.parent().data(KEY) == ARCHIVE
+            if note.problem:
+                theme.draw_icon(painter, "warning", "warn", rows.icon_area(area.left() + 21, area, 14))
+            area.adjust(44, 0, 0, 0)
+            if area.width() > 300:
+                when = day_name(note.day) if note.day else ago(note.modified)
+                area.adjust(0, 0, -max(rows.draw_at_right(painter, area, when, "muted") + 12, 92), 0)
+            _draw_marks(painter, area, _marks(note, archived))
+            rows.draw_text(painter, area, index.data(), "muted" if archived else "text", theme.font())
+        else:
+            group, is_open = index.data(KEY), self._view.isExpanded(index)
+            theme.draw_icon(
+                painter, "unfolded" if is_open else "folded", "muted", rows.icon_area(area.left(), area, 14)
+            )
+            theme.draw_icon(painter, group, "accent", rows.icon_area(area.left() + 20, area))
+            area.adjust(44, 0, 0, 0)
+            _draw_marks(painter, area, [] if is_open else self._view.marks_of(group))
+            area.adjust(rows.draw_text(painter, area, index.data(), "text", theme.font(bold=True)) + 8, 0, 0, 0)
+            rows.draw_text(painter, area, str(index.model().rowCount(index)), "muted", theme.font())
+        painter.restore()

@@ -1,0 +1,167 @@
+"""One store: its name, what it has just lost, and the tabs Notes, Health and History."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.service.daemon.history_jobs import StoreHistory
+from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.service.history.losses import describe
+from engramory_desktop.store.model import Store
+from engramory_desktop.ui import store_actions
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.pages.store.health_tab import HealthTab
+from engramory_desktop.ui.pages.store.history_tab import HistoryTab
+from engramory_desktop.ui.pages.store.notes_tab import NotesTab
+from engramory_desktop.ui.position import Position
+from engramory_desktop.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    banner,
+    button,
+    clear,
+    column,
+    icon_button,
+    label,
+    row,
+)
+from engramory_desktop.ui.widgets.tabs import Tabs
+from engramory_desktop.ui.words import clock_time, kind_name, store_name, tooltip, tr, words
+
+_NARROW = 700
+
+
+class StorePage(QWidget):
+    def __init__(self, actions: Actions, position: Position) -> None:
+        super().__init__()
+        self._actions, self._position = actions, position
+        self.store: Store | None = None
+        self._trail, self._history_on = StoreHistory(), True
+        self._receipt: store_actions.Receipt | None = None
+        self._announced: object = None
+        self._name, self._kind, self._path = ElidedLabel(role="title"), label(role="chip"), ElidedLabel(role="muted")
+        self.open_index = button(tr("Open the index"), lambda: self._on_store(actions.open_index), "index")
+        self.open_folder = button(tr("Open the folder"), lambda: self._on_store(actions.open_folder), "folder")
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._build_store_menu)
+        more = icon_button(tr("More for this store"), "more", role="square")
+        more.setMenu(self.menu)
+        self._banners, self._hint = column(), ElidedLabel(tr("Enter opens · Space previews"), "muted")
+        self.notes_tab, self.health, self.history = (
+            NotesTab(actions, position.folds),
+            HealthTab(actions),
+            HistoryTab(actions),
+        )
+        self.notes, self.preview = self.notes_tab.notes, self.notes_tab.preview
+        self._tabs = Tabs(
+            {tr("Notes"): self.notes_tab, tr("Health"): self.health, tr("History"): self.history},
+            [self.notes, self.history.list],
+            self._hint,
+        )
+        self.tabs, self.show_tab, self._count = self._tabs.buttons, self._tabs.show_tab, self._tabs.set_count
+        self._tabs.changed.connect(self._on_tab)
+
+        title = row(self._name, STRETCH, spacing=10)
+        title.insertWidget(1, self._kind, 0, Qt.AlignmentFlag.AlignVCenter)
+        header = row(self.open_index, self.open_folder, more)
+        header.insertLayout(0, column(title, self._path, spacing=3), 1)
+        layout = column(header, self._banners, spacing=12, margins=(22, 18, 22, 18))
+        layout.addWidget(self._tabs, 1)
+        self.setLayout(layout)
+
+        self.health.counted.connect(lambda count: self._count(1, tr("{count} to fix", count=count) if count else ""))
+        actions.done.connect(self._show_receipt)
+        for keys, target in (("Ctrl+I", self.open_index), ("Ctrl+E", self.open_folder)):
+            shortcut = QShortcut(QKeySequence(keys), self, target.click)
+            target.setToolTip(
+                f"{target.accessibleName()} ({shortcut.key().toString(QKeySequence.SequenceFormat.NativeText)})"
+            )
+        QShortcut(QKeySequence("Ctrl+K"), self, self.notes_tab.compact)
+        self.show_tab(position.tab)
+
+    def show_store(self, store: Store, snapshot: Snapshot) -> None:
+        place, trail, history_on = store.place, snapshot.kept.of(store.place), snapshot.settings.history_enabled
+        self.notes_tab.others = [other for other in snapshot.stores if not other.place.hidden]
+        if store is self.store and (trail, history_on) == (self._trail, self._history_on):
+            return
+        if store is not self.store:
+            self._name.setText(store_name(place))
+            self._kind.setText(kind_name(place))
+            self._path.setText(shorten(place.path))
+            self._path.setToolTip(tooltip(place.path))
+            self.open_index.setEnabled(store.has_index)
+            self.open_folder.setEnabled(store.has_index)
+            self._count(0, f"{len(store.notes):,}")
+            self.notes_tab.show_store(store)
+        self.store, self._trail, self._history_on = store, trail, history_on
+        self._count(2, tr("{count} new", count=trail.unseen) if trail.unseen else "")
+        self._fit()
+        self.health.examine(store)
+        self.history.follow(place, history_on)
+        self._show_banners()
+
+    def _on_tab(self, at: int) -> None:
+        self._position.tab = at
+        self._fit()
+        if at == 1 and self.store:  # What git ignores can change with no event in the store.
+            self.health.examine(self.store)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        self._hint.setVisible(self.width() >= _NARROW and self._position.tab == 0 and not self.notes.isHidden())
+        for target in (self.open_index, self.open_folder):
+            target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
+
+    def _show_receipt(self, receipt: store_actions.Receipt | None) -> None:
+        self._receipt = receipt
+        self._show_banners()
+        if self.store:
+            self.health.examine(self.store)
+
+    def _show_banners(self) -> None:
+        if self.store is None:
+            return
+        actions, place = self._actions, self.store.place
+        receipt = self._receipt = self._receipt if self._receipt and self._receipt.place.real == place.real else None
+        if (place, self._trail.losses, receipt) == self._announced:
+            return
+        self._announced = place, self._trail.losses, receipt
+        clear(self._banners)
+        for loss in self._trail.losses[-1:]:  # Undone newest first, as they may overlap.
+            undo = button(tr("Undo"), partial(store_actions.undo_loss, actions, place, loss), role="primary")
+            look = button(tr("Show"), partial(self.show_tab, 2))
+            dismiss = icon_button(tr("Dismiss"), "close", partial(store_actions.dismiss_loss, actions, loss))
+            self._banners.addWidget(
+                banner(f"{words(describe(loss))} ({clock_time(loss.time)})", "over", look, undo, dismiss)
+            )
+        if receipt:
+            back = (
+                [button(tr("Undo"), partial(store_actions.revert, actions, place, receipt.change))]
+                if receipt.change
+                else []
+            )
+            close = icon_button(tr("Close"), "close", partial(self._show_receipt, None))
+            self._banners.addWidget(banner(receipt.text, "accent", *back, close))
+
+    def _on_store(self, act: Callable[[Store], None]) -> None:
+        if self.store:
+            act(self.store)
+
+    def _build_store_menu(self) -> None:
+        self.menu.clear()
+        if self.store is None:
+            return
+        place, actions = self.store.place, self._actions
+        self.menu.addAction(tr("Copy the path"), lambda: QGuiApplication.clipboard().setText(place.path))
+        self.menu.addAction(tr("Compact…"), self.notes_tab.compact).setEnabled(self.store.has_index)
+        hide = tr("Stop hiding") if place.hidden else tr("Hide this store")
+        self.menu.addAction(hide, lambda: actions.set_hidden(place, not place.hidden))
+        if place.kind == "folder":
+            remove = tr("Remove from the list (keeps the files)")
+            self.menu.addAction(remove, lambda: actions.set_member("stores", place.path, False))

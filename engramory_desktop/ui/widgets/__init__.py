@@ -1,0 +1,1 @@
+"""Widgets that the window, its pages and its dialogs are built from."""

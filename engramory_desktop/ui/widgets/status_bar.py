@@ -1,0 +1,41 @@
+"""The status bar."""
+
+from PySide6.QtWidgets import QStatusBar
+
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, frame, label, row
+from engramory_desktop.ui.words import clock_time, tooltip, tr
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self._running, self._stopped = label("●", "ok"), label("●", "over")
+        self.summary = ElidedLabel(role="muted")
+        self.last_denial = button("", actions.agents_wanted.emit, role="flat")
+        self.summary.setToolTip(tooltip(shorten(actions.service.folders.socket)))
+        parts = row(self._running, self._stopped, self.summary, STRETCH, self.last_denial, margins=(12, 0, 6, 0))
+        content = frame("", parts)
+        content.setMinimumHeight(self.last_denial.sizeHint().height() + 4)
+        self.addWidget(content, 1)
+        self.setSizeGripEnabled(False)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        running, count = snapshot.guard_problem is None, len(snapshot.stores)
+        self._running.setVisible(running)
+        self._stopped.setVisible(not running)
+        parts = [
+            tr("Guard running") if running else tr("Guard not running"),
+            tr("1 store watched") if count == 1 else tr("{count} stores watched", count=count),
+        ]
+        if agents := len(snapshot.agents.connected):
+            parts.append(tr("1 agent connected") if agents == 1 else tr("{count} agents connected", count=agents))
+        if snapshot.settings.social:
+            parts.append(tr("Social mode: guests get no memory"))
+        self.summary.setText("  ·  ".join(parts))
+        self.last_denial.setVisible(bool(snapshot.agents.denials))
+        if snapshot.agents.denials:
+            self.last_denial.setText(tr("Last denial {time}", time=clock_time(snapshot.agents.denials[0].time)))
+            self.last_denial.setAccessibleName(self.last_denial.text())

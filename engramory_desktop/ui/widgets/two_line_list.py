@@ -1,0 +1,90 @@
+"""A list whose rows have a title, a line below it, and a mark at the right."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QStandardItemModel
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
+
+from engramory_desktop.ui import theme
+from engramory_desktop.ui.widgets import rows
+from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
+from engramory_desktop.ui.words import one_line
+
+
+class TwoLineRow(NamedTuple):
+    key: str
+    title: str
+    detail: str
+    mark: str = ""
+    tone: str = ""  # With one, the mark is a pill.
+    icon: str = ""
+
+
+class TwoLineList(QListView):
+    chosen = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.entries: list[TwoLineRow] = []
+        self._items = QStandardItemModel(self)
+        self.setModel(self._items)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.selectionModel().selectionChanged.connect(lambda *_: self.chosen.emit())
+
+    def show_entries(self, entries: Sequence[TwoLineRow]) -> None:
+        """The selection stays with its key."""
+        selected, blocked = self._selected_key(), self.blockSignals(True)
+        self.entries = list(entries)
+        items = sync_children(self._items.invisibleRootItem(), [ascii(entry.key) for entry in entries])
+        for item, entry in zip(items, entries, strict=True):
+            item.setText(one_line(entry.title))
+            item.setAccessibleDescription(f"{one_line(entry.detail)} {entry.mark}")
+            if item.data(KEY) == selected != self._selected_key():
+                self.setCurrentIndex(item.index())
+        if self._selected_key() != selected:
+            self.clearSelection()
+        self.blockSignals(blocked)
+        self.viewport().update()
+
+    def selected_row(self) -> int | None:
+        return next((index.row() for index in self.selectedIndexes()), None)
+
+    def select_row(self, at: int) -> None:
+        self.setCurrentIndex(self._items.index(at, 0))
+
+    def _selected_key(self) -> str | None:
+        return next((index.data(KEY) for index in self.selectedIndexes()), None)
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: TwoLineList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(100, 2 * max(option.fontMetrics.height(), 16) + 18)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        entry = self._view.entries[index.row()]
+        painter.save()
+        rows.draw_background(painter, option, "hover")
+        area = option.rect.adjusted(10, 8, -8, -6)
+        if entry.icon:
+            theme.draw_icon(painter, entry.icon, "accent", rows.icon_area(area.left(), area))
+            area.adjust(28, 0, 0, 0)
+        top, bottom = area.adjusted(0, 0, 0, -area.height() // 2), area.adjusted(0, area.height() // 2, 0, 0)
+        if entry.mark:
+            fill = f"{entry.tone}_soft" if entry.tone else None
+            top.adjust(0, 0, -rows.draw_at_right(painter, top, entry.mark, entry.tone or "muted", fill) - 8, 0)
+        rows.draw_text(painter, top, index.data(), "text", theme.font())
+        rows.draw_text(painter, bottom, one_line(entry.detail), "muted", theme.font(0.9))
+        painter.restore()

@@ -1,0 +1,1 @@
+"""Making an index smaller without losing text."""

@@ -1,0 +1,165 @@
+"""What is wrong with a store. One that works gets no findings."""
+
+import os
+import posixpath
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from engramory_desktop.files.paths import Stamp, path_is_link, stamp_of
+from engramory_desktop.messages import say
+from engramory_desktop.store.creating import is_open_to_git
+from engramory_desktop.store.listing import Listing, is_archived, list_store
+from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.note_types import UNTYPED
+from engramory_desktop.store.projects import STORE_FOLDER
+from engramory_desktop.upkeep.doctor.conflicts import original_of
+from engramory_desktop.upkeep.doctor.file_checks import Reading, Role, examine_file
+from engramory_desktop.upkeep.doctor.finding import Finding, Fix
+from engramory_desktop.upkeep.doctor.pointer_checks import (
+    dead_pointers,
+    dead_wikilinks,
+    repeated_lines,
+    unindexed_notes,
+)
+from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type
+from engramory_desktop.upkeep.index_text import IndexText
+
+_NAMES_SHOWN = 50
+# File times are coarse, so a file this fresh could change again without its stamp changing.
+_SETTLED_SECONDS = 2
+
+
+class Doctor:
+    """Examines one store, from any thread. A file is read again only once it has changed."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, Role, Stamp], Reading] = {}
+
+    def examine(self, store: Store, *, schema: bool, in_history: Callable[[str], bool]) -> list[Finding]:
+        """Problems come first. A store that cannot be listed has none: its own `problem` says why."""
+        if store.identity is None:
+            return []
+        place = store.place
+        try:
+            listing = list_store(place.real)
+        except OSError:
+            return []
+        readings = self._read(store, listing)
+        found = [*_store_findings(store), *_listing_findings(store, listing)]
+        found += (_conflict_copy(copy, store, listing, readings) for copy in listing.conflicts)
+        found += (finding for reading in readings.values() for finding in reading.findings)
+        found += _pointer_findings(store, listing, readings, in_history)
+        if schema and STORE_FOLDER in (os.path.basename(os.path.normpath(place.path)), os.path.basename(place.real)):
+            for note in store.notes:
+                reading = readings.get(note.file, Reading())
+                found += reading.fields
+                found += () if reading.labels is None else faults_for_type(note.file, note.type, reading.labels)
+        found.sort(key=lambda one: (one.severity != "problem", one.file != place.index_name, one.file, one.line or 0))
+        return list(_told_apart(found))
+
+    def _read(self, store: Store, listing: Listing) -> dict[str, Reading]:
+        place, notes = store.place, {note.file for note in store.notes}
+        files = listing.files | listing.conflicts
+        if place.index_name not in files and store.has_index:  # In another letter case, or no `.md` file.
+            files = {file: info for file, info in files.items() if file.casefold() != place.index_name.casefold()}
+            try:
+                files[place.index_name] = os.lstat(os.path.join(place.real, place.index_name))
+            except OSError:
+                return {}
+        readings, settled, now = {}, {}, time.time()
+        for file, info in files.items():
+            role: Role = "index" if file == place.index_name else "note" if file in notes else "aside"
+            key = file, role, stamp_of(info)
+            readings[file] = self._known.get(key) or examine_file(place.real, file, info.st_size, role)
+            if readings[file].was_read and abs(now - info.st_mtime) > _SETTLED_SECONDS:
+                settled[key] = readings[file]
+        self._known = settled
+        return readings
+
+
+def _store_findings(store: Store) -> Iterator[Finding]:
+    index, line = store.place.index_name, store.gauge.cut_line
+    if store.gauge.state == "over":
+        files = [note.file for note in store.past_cap]
+        message = say("It is over its cap: agents see nothing from line {line} on. Compact it.", line=line)
+        if files:
+            message = say(
+                "It is over its cap: agents see nothing from line {line} on. Compact it. Not visible: {notes}",
+                line=line,
+                notes=", ".join(files[:_NAMES_SHOWN]) + (", …" if len(files) > _NAMES_SHOWN else ""),
+            )
+        yield Finding("over-cap", "problem", index, message, line, fixes=("compact",))
+    if is_open_to_git(store.place):
+        message = say("Git does not ignore this store, so its notes could be committed. Add it to .gitignore.")
+        yield Finding("not-ignored", "problem", index, message, fixes=("ignore",))
+
+
+def _listing_findings(store: Store, listing: Listing) -> Iterator[Finding]:
+    index = store.place.index_name
+    links = {file for file in listing.links if not is_archived(file) and file.casefold() != index.casefold()}
+    links |= {index} if path_is_link(os.path.join(store.place.real, index)) else set()
+    for file in links:
+        yield Finding("link", "problem", file, say("It is a link, which is not followed. Put the file itself there."))
+    for folder in listing.unreadable:
+        message = say("This folder cannot be read, so its notes are missing. Check its permissions.")
+        yield Finding("unreadable", "problem", folder.rstrip("/"), message)
+    first: dict[str, str] = {}
+    for file in sorted(listing.files, key=lambda file: (file != index, file)):
+        if (other := first.setdefault(unicodedata.normalize("NFC", file).lower(), file)) != file:
+            message = say(
+                "Its name differs from {other} only in case, so some systems keep just one of them. Rename it.",
+                other=other,
+            )
+            yield Finding("duplicate", "problem", file, message)
+
+
+def _conflict_copy(copy: str, store: Store, listing: Listing, readings: dict[str, Reading]) -> Finding:
+    file, index = original_of(copy), store.place.index_name
+    fixes: tuple[Fix, ...]
+    if file == index:
+        message = say("It is a conflict copy of {file}. Keep the pointers of both.", file=file)
+        fixes = ("keep-both",)
+    elif file in listing.files:
+        message = say("It is a conflict copy of {file}. Compare the two and pick one.", file=file)
+        fixes = ("keep-original", "keep-copy")
+    else:
+        message = say("It is a conflict copy of {file}, which is gone. Keep the copy, or delete it.", file=file)
+        fixes = ("keep-copy",)
+    is_stuck = file in listing.links or (file == index and _is_index_unknown(store, readings))
+    if is_stuck or not all(readings[side].was_read for side in (file, copy) if side in readings):
+        fixes = ()
+    return Finding("conflict", "problem", copy, message, None, file, fixes)
+
+
+def _is_index_unknown(store: Store, readings: dict[str, Reading]) -> bool:
+    """There is one, but what it points to cannot be told."""
+    name = store.place.index_name
+    return readings.get(name, Reading()).data is None and os.path.lexists(os.path.join(store.place.real, name))
+
+
+def _pointer_findings(
+    store: Store, listing: Listing, readings: dict[str, Reading], in_history: Callable[[str], bool]
+) -> Iterator[Finding]:
+    place = store.place
+    # A pointer to a link or to a note in conflict is sound: those have findings of their own.
+    others = {place.index_name, *listing.links, *map(original_of, listing.conflicts)}
+    stand_ins = (Note(file, posixpath.basename(file), "", UNTYPED, 0) for file in others)
+    known = [*store.notes, *store.archive, *stand_ins]
+    yield from dead_wikilinks(store, {file: one for file, one in readings.items() if file != place.index_name}, known)
+    if _is_index_unknown(store, readings):
+        return
+    reading = readings.get(place.index_name, Reading())
+    index = IndexText(reading.data or b"")
+    yield from dead_pointers(store, reading.pointers, known, in_history)
+    yield from unindexed_notes(store, index, reading.pointers)
+    if not any(finding.code == "conflict" for finding in reading.findings):  # The two sides may well share a line.
+        yield from repeated_lines(place, index, reading.pointers)
+
+
+def _told_apart(findings: Iterable[Finding]) -> Iterator[Finding]:
+    seen = Counter[str]()
+    for finding in findings:
+        seen[key := finding.key] += 1
+        yield finding if seen[key] == 1 else finding._replace(detail=f"{finding.detail}\0{seen[key]}")

@@ -1,0 +1,1 @@
+"""Saving, moving and removing one note together with its pointer."""

@@ -1,0 +1,163 @@
+"""Moving one note at the user's wish. Its pointer goes along. After a UserError the draft must be dropped."""
+
+import posixpath
+
+from engramory_desktop.messages import UserError, say
+from engramory_desktop.store.listing import is_archived
+from engramory_desktop.store.model import Note
+from engramory_desktop.store.note_types import CHINESE_NAMES, UNTYPED, type_named
+from engramory_desktop.upkeep.compaction.archiving import is_list, live_name, retire
+from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.editing.relinking import decoded, encoded, move_notes, readable, rebased
+from engramory_desktop.upkeep.index_text import IndexText, link_target, links_in, pointer_line
+from engramory_desktop.upkeep.outline import Outline, append_readably, label, top_of
+
+
+def archive_note(draft: Draft, file: str) -> None:
+    note, before, cap = _live_note(draft, file), draft.index(), draft.place.cap
+    retire(draft, [note])
+    if cap.cut_line(before.data()) is None:  # The first note to go adds the list's pointer, which may be longer.
+        _check_room(draft, before)
+
+
+def bring_back(draft: Draft, file: str) -> None:
+    note, before, chinese = _note(draft, file), draft.index(), draft.is_chinese()
+    if not is_archived(file):
+        raise UserError(say("{file} is not in the archive.", file=file))
+    note, item = _leave_lists(draft, note)
+    outline = Outline(draft)
+    if outline.files.isdisjoint({file, *_twin(draft, file)}):
+        index = draft.index()
+        append_readably(index, item or [pointer_line(note.name, file, note.description)], note.type, chinese)
+        draft.write_index(index)
+    move_notes(draft, {file: live_name(file)})
+    _check_room(draft, before)
+
+
+def move_above_cut(draft: Draft, file: str) -> None:
+    """To the head of its type's section, or of the index. Other lines may fall below the cut for it."""
+    note, before, outline, cap = _live_note(draft, file), draft.index(), Outline(draft), draft.place.cap
+    if _is_visible(draft, file):
+        return
+    item = outline.taken({file}).get(file) or [pointer_line(note.name, file, note.description)]
+    rest = outline.swapped(outline.parting({file}))
+    sections = [(at, kind) for at, _, title in rest.headings() if (kind := type_named(title))]
+    places = [(at + 1, item) for at, kind in sections if kind == note.type][:1]
+    if sections and note.type != UNTYPED:  # Under another type's heading, it could take that type.
+        heading = CHINESE_NAMES[note.type] if draft.is_chinese() else note.type
+        places.append((sections[0][0], [f"## {heading}", *item, ""]))
+    top = min([top_of(rest), *(at for at, _ in sections)])
+    is_list_next = "".join(rest.lines[top : top + 1]).startswith(("- ", "* ", "#", "\n", "\r"))
+    for at, lines in [*places, (top, item if is_list_next else [*item, ""])]:
+        index = IndexText(rest.data())
+        index.insert(at, lines)
+        outline.write(index)
+        if _is_visible(draft, file):
+            if cap.cut_line(before.data()) is None:
+                _check_room(draft, before)
+            return
+    raise UserError(say("The pointer to {file} is too long to fit above the cut. Shorten it first.", file=file))
+
+
+def move_to_store(source: Draft, target: Draft, file: str) -> None:
+    """An archived note arrives as a live one. Links between it and the notes that stay behind are not changed."""
+    note, place, before = _note(source, file), target.place, target.index()
+    if target.store.identity is None and (place.kind not in ("global", "pinned") or not place.usable):
+        raise UserError(target.store.problem or say("No index"), place.path)
+    note, item = _leave_lists(source, note) if is_archived(file) else (note, [])
+    outline = Outline(source)
+    item += outline.taken({file}).get(file, ())
+    if file in outline.files:
+        outline.write(outline.swapped(outline.parting({file})), apart_from={file})
+    if stuck := [entry.span[0] + 1 for entry in Outline(source).entries if file in entry.files]:
+        raise UserError(say("The pointer on line {line} cannot be moved. Write it as [name](file).", line=stuck[0]))
+    name, text = live_name(file), decoded(source.read(file) or b"")
+    data = encoded(rebased(source, text, posixpath.dirname(file), posixpath.dirname(name)))
+    if name not in target.notes or readable(target, name) != data:
+        name = target.free_name(name)
+    target.write(name, data)
+    target.notes[name] = note._replace(file=name)
+    if name not in Outline(target).files:
+        index = target.index()
+        lines = _pointing_at(item, name) or [pointer_line(note.name, name, note.description)]
+        append_readably(index, lines, note.type, target.is_chinese())
+        target.write_index(index)
+    _check_room(target, before)
+    source.write(file, None)
+    del source.notes[file]
+
+
+def _note(draft: Draft, file: str) -> Note:
+    if file not in draft.notes or draft.read(file) is None:
+        raise UserError(say("{file} is not a markdown file of this store.", file=file))
+    if is_archived(file) and file in _lists(draft) and any(map(is_archived, Outline(draft, file).files)):
+        raise UserError(say("{file} is a list of archived notes. Choose one of those instead.", file=file))
+    return draft.notes[file]
+
+
+def _live_note(draft: Draft, file: str) -> Note:
+    if is_archived(file) and file in draft.notes:
+        raise UserError(say("{file} is in the archive. Bring it back first.", file=file))
+    return _note(draft, file)
+
+
+def _lists(draft: Draft) -> list[str]:
+    """Ours, and any that an agent made and pointed at."""
+    pointed = Outline(draft).files
+    return [
+        file
+        for file, note in draft.notes.items()
+        if (is_list(file) or (is_archived(file) and file in pointed and note.type == UNTYPED)) and readable(draft, file)
+    ]
+
+
+def _leave_lists(draft: Draft, note: Note) -> tuple[Note, list[str]]:
+    """Returns the note with the type that a list gave it, and its lines there as the index would spell them."""
+    item: list[str] = []
+    for file in _lists(draft):
+        outline = Outline(draft, file)
+        if file == note.file or note.file not in outline.files:
+            continue
+        kind = next(entry.pointers[0].heading_type for entry in outline.entries if note.file in entry.files)
+        note = note._replace(type=kind) if kind and note.type == UNTYPED else note
+        item += (rebased(draft, line, outline.folder, "") for line in outline.taken({note.file})[note.file])
+        rest = outline.swapped(outline.parting({note.file}))
+        outline.write(rest, apart_from={note.file})
+        if is_list(file) and all(line.startswith("#") or not line.strip() for line in rest.lines):
+            index = Outline(draft)
+            index.write(index.swapped(index.parting({file})), apart_from={file})
+            draft.write(file, None)
+            del draft.notes[file]
+    return note, item
+
+
+def _twin(draft: Draft, file: str) -> list[str]:
+    name = live_name(file)
+    return [name] if name in draft.notes and readable(draft, name) == draft.read(file) else []
+
+
+def _pointing_at(item: list[str], file: str) -> list[str]:
+    """The first link is the note's own. Any other would lead nowhere in its new store, and becomes text."""
+    lines = []
+    for line in item:
+        for at, (link, _) in reversed([*enumerate(links_in(line))]):
+            text = label(link[0]) if at else f"[{label(link[0])}]({link_target(file)})"
+            line = line[: link.start()] + text + line[link.end() :]
+        lines.append(line)
+    return lines
+
+
+def _is_visible(draft: Draft, file: str) -> bool:
+    cut = draft.place.cap.cut_line(draft.index().data())
+    return any(file in entry.files and (cut is None or entry.span[0] + 1 < cut) for entry in Outline(draft).entries)
+
+
+def _check_room(draft: Draft, before: IndexText) -> None:
+    cap = draft.place.cap
+    if excess := cap.excess(cap.measure(draft.index().data()), cap.measure(before.data())):
+        message = say(
+            "The index of {store} has no room for that ({excess}). Compact it first.",
+            store=draft.place.name,
+            excess=excess,
+        )
+        raise UserError(message, draft.place.index_path)

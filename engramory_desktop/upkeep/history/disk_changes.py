@@ -1,0 +1,86 @@
+"""Looking at a store for history: what differs from the last known versions, and whether it is there at all."""
+
+import os
+import stat
+import time
+from collections.abc import Mapping
+from typing import Literal
+
+from engramory_desktop.db.history import Head, RecordedStore
+from engramory_desktop.files.paths import identity
+from engramory_desktop.files.precedence import give_way
+from engramory_desktop.store.edits import FILE_LIMIT
+from engramory_desktop.store.listing import list_folder, list_store, settled_stamp
+from engramory_desktop.store.model import Place
+
+_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_BINARY", "O_NOFOLLOW"))
+
+Found = dict[str, tuple[bytes | None, str]]  # By file: its content, or None if it is gone, and its stamp.
+
+
+def whereabouts(known: RecordedStore) -> Literal["here", "deleted", "moved", "offline"]:
+    parent = os.path.dirname(known.real)
+    if found := identity(known.real):
+        # A mount point is an empty folder while its drive is away.
+        return "offline" if str(found[0]) != known.device and not list_folder(known.real) else "here"
+    if (around := identity(parent)) is None or str(around[0]) != known.device:
+        return "offline"
+    for entry in list_folder(parent):
+        if str(entry.inode()) == known.inode and os.path.exists(os.path.join(entry.path, known.index_name)):
+            return "moved"
+    return "deleted"
+
+
+def is_on_absent_drive(known: RecordedStore) -> bool:
+    folder = known.real
+    while not (found := identity(folder)) and os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+    return found is None or str(found[0]) != known.device
+
+
+def look(place: Place, heads: Mapping[str, Head]) -> Found:
+    """Raises OSError if the store's folder is there and cannot be read."""
+    try:
+        listing = list_store(place.real)
+        files = listing.files | listing.conflicts
+    except (FileNotFoundError, NotADirectoryError):
+        files = {}
+    present = [file for file, head in heads.items() if head.present]
+    found: Found = {}
+    spellings = {file.casefold() for file in files}
+    # A listing can be cut short, so only a file's own absence counts. And an index need not end in `.md`.
+    for file in {*present, place.index_name} - files.keys():
+        try:
+            info = os.lstat(os.path.join(place.real, file))
+        except (FileNotFoundError, NotADirectoryError):
+            found |= {file: (None, "")} if file in heads and heads[file].present else {}
+        except OSError:
+            continue
+        else:
+            is_listed = file.casefold() in spellings  # In another letter case, which the file system ignores.
+            if stat.S_ISREG(info.st_mode) and not is_listed:
+                files[file] = info
+            elif file in heads and heads[file].present:
+                found[file] = None, ""
+    now, root = time.time(), place.real + os.sep
+    for file, info in files.items():
+        give_way()
+        stamp, head = settled_stamp(info, now), heads.get(file)
+        if not (stamp and head and head.stamp == stamp) and (data := _read(root + file, info.st_size)) is not None:
+            found[file] = data, stamp
+    return found
+
+
+def _read(path: str, size: int) -> bytes | None:
+    """None for a file that is too large, or that changed size since it was listed: its event brings another look."""
+    if size > FILE_LIMIT:
+        return None
+    try:
+        descriptor = os.open(path, _FLAGS)
+        try:
+            data = os.read(descriptor, size + 1)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+    return data if len(data) == size else None

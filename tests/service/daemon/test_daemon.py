@@ -1,0 +1,173 @@
+import errno
+import os
+import random
+import shutil
+import threading
+
+import pytest
+from watchdog.observers.api import BaseObserver
+
+from engramory_desktop.service.daemon import monitor
+from engramory_desktop.service.daemon.running import Daemon
+from engramory_desktop.store import scan
+from tests.support.sandbox import lines, make_store, note, wait_for, write
+
+
+class Watching:
+    """A face that only keeps what it is shown, with a clock that the test turns."""
+
+    def __init__(self, service):
+        self.now, self.alerts = 0, []
+        self.daemon = Daemon(service, self, lambda: self.now)
+
+    def show_snapshot(self, snapshot):
+        pass
+
+    def show_alert(self, alert):
+        self.alerts.append(str(alert.title))
+
+    def store(self, folder):
+        return next((store for store in self.daemon.snapshot.stores if store.place.path == str(folder)), None)
+
+    def sees(self, folder, names):
+        wait_for(lambda: (store := self.store(folder)) and sorted(note.name for note in store.notes) == sorted(names))
+
+    def settle(self, folder):
+        """Returns once everything before has been through the monitor."""
+        for _ in range(2):
+            name = os.urandom(4).hex()
+            write(folder / "mark.md", note(name))
+            wait_for(lambda name=name: name in [note.name for note in self.store(folder).notes])
+
+
+@pytest.fixture
+def folder(sandbox):
+    folder = make_store(sandbox.home / "store")
+    sandbox.configure(stores=[folder])
+    return folder
+
+
+@pytest.fixture(params=[0.1])
+def app(request, service, folder, monkeypatch):
+    monkeypatch.setattr(monitor, "RECONCILE_SECONDS", request.param)
+    face = Watching(service)
+    with face.daemon:
+        face.sees(folder, ["a"])
+        yield face
+
+
+events_only = pytest.mark.parametrize("app", [3600], indirect=True)
+
+
+@events_only
+def test_events_alone_bring_every_kind_of_change(app, folder, sandbox):
+    write(folder / "new/deep/b.md", note("b"))
+    app.sees(folder, ["a", "b"])
+    write(folder / "new/deep/b.md", note("edited"))
+    app.sees(folder, ["a", "edited"])
+    write(sandbox.home / "staged", note("swapped")).replace(folder / "a.md")
+    app.sees(folder, ["edited", "swapped"])
+    shutil.rmtree(folder / "new")
+    app.sees(folder, ["swapped"])
+    sandbox.configure(stores=[folder], maxLines=7)
+    wait_for(lambda: app.store(folder).place.cap.limits[0].most == 7)
+
+
+@pytest.mark.parametrize("remove", [shutil.rmtree, lambda folder: folder.rename(folder.with_name("renamed"))])
+def test_a_store_that_is_replaced_is_watched_again(app, folder, remove, monkeypatch):
+    remove(folder)
+    make_store(folder, ["b"])
+    app.sees(folder, ["b"])
+    app.settle(folder)
+    monkeypatch.setattr(monitor, "RECONCILE_SECONDS", 3600)
+    app.daemon.look_again()
+    app.settle(folder)
+    assert len(app.store(folder).notes) == 2
+
+
+def test_new_stores_appear_and_a_linked_one_is_watched(app, sandbox):
+    sandbox.global_store.parent.mkdir()
+    sandbox.global_store.symlink_to(make_store(sandbox.home / "synced"))
+    app.sees(sandbox.global_store, ["a"])
+    write(sandbox.home / "synced/a.md", note("b"))
+    app.sees(sandbox.global_store, ["b"])
+    own = make_store(sandbox.project / ".engramory-memory")
+    sandbox.check_write("x", "")
+    app.sees(own, ["a"])
+
+
+def test_no_store_is_stale_after_random_changes(app, folder, service):
+    chance = random.Random(1)
+    for step in range(600):
+        path = folder / chance.choice(["", "one", "one/two"]) / f"{chance.randrange(6)}.md"
+        action = chance.choices(["save", "delete", "wipe", "rename"], [30, 10, 1, 1])[0]
+        if action == "save":
+            write(path, note(f"n{step}"))
+        elif action == "delete":
+            path.unlink(missing_ok=True)
+        elif path.parent.exists():
+            shutil.rmtree(path.parent) if action == "wipe" else path.parent.rename(folder.with_name(f"gone{step}"))
+    app.sees(folder, [note.name for note in service.survey().stores[0].notes])
+
+
+def test_without_watches_a_store_is_polled(app, sandbox, monkeypatch):
+    def exhausted(*_, **__):
+        raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    monkeypatch.setattr(BaseObserver, "schedule", exhausted)
+    app.sees(make_store(sandbox.global_store), ["a"])
+    write(sandbox.global_store / "a.md", note("b"))
+    app.sees(sandbox.global_store, ["b"])
+
+
+def test_a_drive_that_hangs_delays_no_other_store(app, folder, sandbox, monkeypatch):
+    back, scans, real = threading.Event(), [], scan.list_store
+
+    def hanging(root):
+        if root == str(sandbox.global_store):
+            scans.append(root)
+            back.wait()
+        return real(root)
+
+    monkeypatch.setattr(scan, "list_store", hanging)
+    monkeypatch.setattr(monitor, "TIMEOUT_SECONDS", 0.3)
+    make_store(sandbox.global_store)
+    wait_for(lambda: (store := app.store(sandbox.global_store)) and store.problem == monitor.TIMED_OUT)
+    app.settle(folder)
+    assert len(scans) == 1
+    back.set()
+    app.sees(sandbox.global_store, ["a"])
+
+
+def test_an_index_that_hovers_around_its_cap_is_announced_once(app, folder):
+    for count in (201, 202, 199, 201):
+        write(folder / "MEMORY.md", lines(count))
+        app.settle(folder)
+    assert app.alerts == ["store is over its cap"]
+
+
+def test_no_alert_for_a_lowered_cap_or_with_notifications_off(app, folder, sandbox):
+    sandbox.configure(stores=[folder], maxBytes=1)
+    wait_for(lambda: app.store(folder).gauge.state == "over")
+    sandbox.configure(stores=[folder], notifications=False)
+    wait_for(lambda: app.store(folder).gauge.state == "ok")
+    write(folder / "MEMORY.md", lines(201))
+    app.settle(folder)
+    assert app.alerts == []
+
+
+@pytest.mark.parametrize(("recovers", "alerts"), [(True, []), (False, ["An agent could not save to store"])])
+def test_a_denial_is_announced_only_if_no_write_passes_in_two_minutes(app, folder, sandbox, recovers, alerts):
+    sandbox.check_write(folder / "MEMORY.md", lines(201))
+    app.now = 119
+    app.settle(folder)
+    assert app.alerts == []
+    sandbox.check_write(folder / "MEMORY.md", lines(5 if recovers else 202))
+    for app.now in (121, 5000):
+        app.settle(folder)
+    assert app.alerts == alerts
+
+
+def test_a_deleted_socket_file_is_made_again(app, sandbox):
+    os.unlink(sandbox.socket)
+    assert wait_for(sandbox.is_running)
