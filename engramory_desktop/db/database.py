@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator, Sequence
 
 from engramory_desktop.files.paths import Identity, identity
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.writing import locked, make_private_folder
 
 BUSY_SECONDS = 1
@@ -56,7 +55,6 @@ class Database:
 
     @contextlib.contextmanager
     def _using(self) -> Iterator[sqlite3.Connection]:
-        give_way()
         opened = identity(self.path)
         try:
             with self._connection() as db:

@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Mapping
 from typing import BinaryIO
 
-from engramory_desktop.files import precedence
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.ipc import jsonrpc
 from engramory_desktop.ipc.client import HOOK_FRAME
@@ -65,7 +64,6 @@ class Server:
                     log.warning("Could not accept a client: %s", error)
                     time.sleep(1)
                 continue
-            precedence.go_first()
             with self._lock:
                 self._waiting -= 1
                 self._clients += 1
@@ -82,7 +80,6 @@ class Server:
                 pass
             except Exception:  # The client must still be counted out.
                 log.exception("A client could not be served")
-            precedence.step_back()
             with self._lock:
                 self._clients -= 1
                 if self._waiting >= _SPARE_THREADS:
@@ -91,7 +88,6 @@ class Server:
 
     def _converse(self, reader: BinaryIO, stream: io.RawIOBase) -> None:
         while (start := reader.readline(_CHUNK)) and not self._closed:
-            precedence.go_first()
             if framed := _HOOK_HEADER.fullmatch(start):
                 # Hanging up without an answer makes the relay decide by itself, as it does for any large payload.
                 header_size, payload_size = int(framed[1]), int(framed[2])
@@ -104,7 +100,6 @@ class Server:
                 self._answer_long_line(start, reader, stream)
             elif start.strip():
                 _send(stream, jsonrpc.answer(start, self._methods))
-            precedence.step_back()
 
     def _answer_long_line(self, chunk: bytes, reader: BinaryIO, stream: io.RawIOBase) -> None:
         line, held, refusal = bytearray(chunk), 0, None

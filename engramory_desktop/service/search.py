@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.search import Hit, IndexedNote, SearchIndex
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import UserError, cause, say
@@ -101,7 +100,6 @@ class Search:
 
 
 def _entry(place: Place, file: str, stamp: str) -> IndexedNote:
-    give_way()
     try:
         text = as_text(read_head(os.path.join(place.real, file), SEARCHED_BYTES, follow=False)[0])
     except OSError:

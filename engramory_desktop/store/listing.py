@@ -8,7 +8,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from engramory_desktop.files.paths import is_link
-from engramory_desktop.files.precedence import give_way
 
 ENTRIES_PER_FOLDER = 2_000
 FOLDERS_PER_STORE = 500
@@ -63,7 +62,6 @@ def list_store(root: str) -> Listing:
         folders.append(folder)
         truncated |= len(entries) > ENTRIES_PER_FOLDER
         for entry in entries[:ENTRIES_PER_FOLDER]:
-            give_way()
             try:
                 if entry.is_dir(follow_symlinks=False):
                     if _is_searched(entry.name, prefix) and not is_link(entry.stat(follow_symlinks=False)):

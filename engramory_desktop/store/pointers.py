@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from engramory_desktop.files.paths import is_within
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.store.note_types import type_named
 
 if TYPE_CHECKING:
@@ -111,7 +110,6 @@ def _pointer_rule(link: Callable[["StateInline", bool], bool], state: "StateInli
     start, first_new = state.pos, len(state.tokens)
     if state.src[start] != "[":
         return False
-    give_way()
     state.env["spans"].spend()
     if not silent and (found := _WIKILINK.match(state.src, start, state.posMax)):
         state.push("wikilink", "", 0).content = found[1]

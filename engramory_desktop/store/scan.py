@@ -5,7 +5,6 @@ import posixpath
 import time
 
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.store.dates import field_date, stated_date
@@ -98,7 +97,6 @@ class Scanner:
         return index.gauge, self._pointers[1], problem
 
     def _note(self, file: str, info: os.stat_result, now: Stamp, known: tuple[Stamp, Note] | None) -> Note:
-        give_way()
         note = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
         if abs(time.time() - info.st_mtime) > SETTLED_SECONDS:
             self._notes[file] = now, note

@@ -23,7 +23,6 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from engramory_desktop.desktop import notifier
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.service.daemon.alerts import Alert
 from engramory_desktop.service.daemon.memory_tuning import spare_from_collection
 from engramory_desktop.service.daemon.running import Daemon, Snapshot
@@ -110,7 +109,6 @@ class Desktop(QObject):
             self._rest.start()
 
     def refresh(self) -> None:
-        give_way()
         looks_changed = [self._follow_language(), self._follow_palette()]
         snapshot = self._snapshot()
         self.tray.show_snapshot(snapshot)

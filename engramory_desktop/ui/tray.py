@@ -9,7 +9,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui.actions import Actions
@@ -31,7 +30,6 @@ def fullest_first(stores: Sequence[Store], now: float) -> tuple[list[Store], lis
     active: list[Store] = []
     resting: list[Store] = []
     for store in shown:
-        give_way()
         (resting if store.place.stranded or now - store.modified >= DORMANT_SECONDS else active).append(store)
     return active, resting
 

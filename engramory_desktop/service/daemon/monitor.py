@@ -14,7 +14,6 @@ from typing import NamedTuple
 from watchdog.observers import Observer
 
 from engramory_desktop.files.paths import Stamp, resolve, stamp
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, say
 from engramory_desktop.service.daemon.watches import Watches
@@ -113,7 +112,6 @@ class Monitor:
                 settings, self._due = current, time.monotonic() + RECONCILE_SECONDS
                 self._workers.submit("find", self._find_stores)
                 self._workers.submit("check", partial(self._check, self._tracked.copy()))
-            give_way()
             self._follow(self._found)
             for path, tracked in self._tracked.items():
                 if tracked.dirty:

@@ -7,7 +7,6 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.files.probing import STUCK_SECONDS
 
 log = logging.getLogger(__name__)
@@ -75,7 +74,6 @@ class Workers:
                     return
                 job = self._queue.pop(key)
                 self._running[key] = time.monotonic()
-            give_way()
             try:
                 job()
             except Exception:

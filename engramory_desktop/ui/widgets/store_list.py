@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter, QStandardItemModel
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.service.daemon.history_jobs import HistoryStatus
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import theme
@@ -41,7 +40,6 @@ class StoreList(QListView):
         before, self.stores = self.stores, {store.place.path: store for store in stores}
         self._updating = True
         for item, store in zip(sync_children(self._items.invisibleRootItem(), list(self.stores)), stores, strict=True):
-            give_way()
             place = store.place
             if before.get(place.path) is not store or not item.text():
                 item.setText(store_name(place))
@@ -78,7 +76,6 @@ class _Delegate(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        give_way()
         store = self._view.stores[index.data(KEY)]
         state, resting = store.gauge.state, store.place.hidden or store.place.stranded
         painter.save()

@@ -8,7 +8,6 @@ from typing import Literal
 
 from engramory_desktop.db.history import Head, RecordedStore
 from engramory_desktop.files.paths import identity
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.store.edits import FILE_LIMIT
 from engramory_desktop.store.listing import list_folder, list_store, settled_stamp
 from engramory_desktop.store.model import Place
@@ -64,7 +63,6 @@ def look(place: Place, heads: Mapping[str, Head]) -> Found:
                 found[file] = None, ""
     now, root = time.time(), place.real + os.sep
     for file, info in files.items():
-        give_way()
         stamp, head = settled_stamp(info, now), heads.get(file)
         if not (stamp and head and head.stamp == stamp) and (data := _read(root + file, info.st_size)) is not None:
             found[file] = data, stamp

@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, Q
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
 
-from engramory_desktop.files.precedence import give_way
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
 from engramory_desktop.ui import theme
@@ -187,7 +186,6 @@ class _Delegate(QStyledItemDelegate):
         return QSize(40, max(option.fontMetrics.height(), 16) + 14)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
-        give_way()
         painter.save()
         rows.draw_background(painter, option, "hover")
         area = option.rect.adjusted(6, 0, -10, 0)
