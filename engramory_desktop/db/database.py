@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from engramory_desktop.files.paths import Identity, identity
 from engramory_desktop.files.writing import locked, make_private_folder
@@ -15,14 +15,23 @@ BUSY_SECONDS = 1
 UNUSABLE = (sqlite3.Error, OSError)
 _SET_ASIDE = ".damaged-"
 
+AddedTables = Mapping[str, Sequence[str]]  # By a table's name: the statements that make it.
+_NONE: AddedTables = {}
+
 
 class Database:
     """For small records on the way of an agent's call: each use has a connection of its own."""
 
-    def __init__(self, path: str, migrations: Sequence[Sequence[str]]) -> None:
-        """`migrations[n]` holds the statements that turn format n into n + 1; `PRAGMA user_version` is the format."""
+    def __init__(self, path: str, migrations: Sequence[Sequence[str]], added_tables: AddedTables = _NONE) -> None:
+        """`migrations[n]` holds the statements that turn format n into n + 1; `PRAGMA user_version` is the format.
+
+        `added_tables` are made where they are missing, and leave the format's number as it is. Prefer them to a
+        migration: an older app that still runs during an upgrade stops using a database with a higher number. That app
+        does not fill an added table, so its readers must cope with missing rows.
+        """
         self.path = path
         self._migrations = migrations
+        self._added_tables = added_tables
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         with self.reading() as db:
@@ -59,7 +68,7 @@ class Database:
         try:
             with self._connection() as db:
                 db.execute("PRAGMA secure_delete = ON")
-                if _format(db) != len(self._migrations):
+                if _format(db) != len(self._migrations) or self._missing_tables(db):
                     self._migrate(db)
                 yield db
         except sqlite3.DatabaseError as error:
@@ -81,10 +90,17 @@ class Database:
             version = _format(db)  # Again, now that no other process can be doing the same.
             if version > len(self._migrations):
                 raise sqlite3.DatabaseError(f"format {version} comes from a newer release")
-            for statements in self._migrations[version:]:
+            additions = [self._added_tables[name] for name in self._missing_tables(db)]
+            for statements in (*self._migrations[version:], *additions):
                 for statement in statements:
                     db.execute(statement)
             db.execute(f"PRAGMA user_version = {len(self._migrations)}")
+
+    def _missing_tables(self, db: sqlite3.Connection) -> list[str]:
+        if not self._added_tables:
+            return []
+        present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+        return [name for name in self._added_tables if name not in present]
 
 
 class BusyDatabase(Database):
@@ -96,9 +112,15 @@ class BusyDatabase(Database):
     PATIENCE = 10
 
     def __init__(
-        self, path: str, migrations: Sequence[Sequence[str]], *, is_disposable: bool = False, is_only_copy: bool = False
+        self,
+        path: str,
+        migrations: Sequence[Sequence[str]],
+        added_tables: AddedTables = _NONE,
+        *,
+        is_disposable: bool = False,
+        is_only_copy: bool = False,
     ) -> None:
-        super().__init__(path, migrations)
+        super().__init__(path, migrations, added_tables)
         self._is_disposable = is_disposable
         self._synchronous = "FULL" if is_only_copy else "NORMAL"
         self._lock = threading.RLock()
