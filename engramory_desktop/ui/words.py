@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from PySide6.QtCore import QCoreApplication, QDate, QLibraryInfo, QLocale, QTranslator
 
-from engramory_desktop.messages import Message
+from engramory_desktop.messages import Message, fill
 from engramory_desktop.store.cap import Limit
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.ui.theme import RESOURCES
@@ -24,7 +24,7 @@ def words(text: Message | str) -> str:
     if isinstance(text, str):
         return text
     values = {name: words(value) if isinstance(value, Message) else value for name, value in text.values}
-    return QCoreApplication.translate(CONTEXT, text.template).format_map(values)
+    return fill(QCoreApplication.translate(CONTEXT, text.template), values)
 
 
 def install_language(language: str) -> list[QTranslator]:
