@@ -3,6 +3,7 @@
 import os
 import posixpath
 import time
+from typing import NamedTuple
 
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
 from engramory_desktop.files.reading import MIB, as_text, read_head
@@ -15,9 +16,15 @@ from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import resolved
+from engramory_desktop.store.sub_indexes import listed_in, with_sub_indexes
 
 OFFLINE = say("Offline: its drive or the folder around it is not there. Nothing counts as deleted.")
 NOTE_HEAD = 64 * 1024
+
+
+class _Parsed(NamedTuple):
+    note: Note
+    listed: tuple[Pointer, ...]  # Its pointers, if the note is a sub-index.
 
 
 class Scanner:
@@ -26,7 +33,7 @@ class Scanner:
     def __init__(self, place: Place) -> None:
         self.place = place
         self.folders: tuple[str, ...] = ()  # Those that the last scan read.
-        self._notes: dict[str, tuple[Stamp, Note]] = {}
+        self._notes: dict[str, tuple[Stamp, _Parsed]] = {}
         self._last: tuple[object, Store] | None = None
         self._pointers: tuple[bytes, list[Pointer]] = b"", []
 
@@ -54,18 +61,22 @@ class Scanner:
         started = time.time()
         gauge, pointers, problem = self._read_index()
         known, self._notes = self._notes, {}
-        found = [
+        parsed = [
             self._note(file, info, stamps[file], known.get(file))
             for file, info in sorted(listing.files.items())
             if not self._is_index(file, listing.files)
         ]
+        found = [one.note for one in parsed]
+        if listed := {one.note.file: one.listed for one in parsed if one.listed}:
+            pointers = with_sub_indexes(pointers, lambda file: listed.get(file, ()), found, place)
+            pointers.sort(key=lambda pointer: pointer.line)
         notes = _with_pointers([note for note in found if not is_archived(note.file)], pointers, gauge, place)
         archive = tuple(note for note in found if is_archived(note.file))
         if listing.unreadable and problem is None:
             problem = say("The folder {folder} cannot be read, so its notes are missing.", folder=listing.unreadable[0])
         store = Store(place, listed_as, gauge, notes, archive, listing.truncated, problem)
         is_settled = all(abs(started - info.st_mtime) > SETTLED_SECONDS for info in listing.files.values())
-        if is_settled:  # Most stores lie still for days. Pointers are kept for those that are being written.
+        if is_settled:  # To save memory, parsed pointers are kept only while the store is being written.
             self._pointers = b"", []
         self._last = (sight, store) if is_settled and place.index_name in listing.files else None
         return store
@@ -96,16 +107,20 @@ class Scanner:
             problem = say("{index} is not UTF-8, so agents may misread it. Save it as UTF-8.", index=name)
         return index.gauge, self._pointers[1], problem
 
-    def _note(self, file: str, info: os.stat_result, now: Stamp, known: tuple[Stamp, Note] | None) -> Note:
-        note = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
+    def _note(self, file: str, info: os.stat_result, now: Stamp, known: tuple[Stamp, _Parsed] | None) -> _Parsed:
+        parsed = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
         if abs(time.time() - info.st_mtime) > SETTLED_SECONDS:
-            self._notes[file] = now, note
-        return note
+            self._notes[file] = now, parsed
+        return parsed
 
 
-def _read_note(root: str, file: str, info: os.stat_result) -> Note:
+def _read_note(root: str, file: str, info: os.stat_result) -> _Parsed:
+    path, listed = os.path.join(root, file), tuple[Pointer, ...]()
     try:
-        text = as_text(read_head(os.path.join(root, file), NOTE_HEAD, follow=False)[0])
+        text = as_text(read_head(path, NOTE_HEAD, follow=False)[0])
+        listed = tuple(listed_in(file, text))
+        if listed and info.st_size > NOTE_HEAD:
+            listed = tuple(listed_in(file, as_text(read_head(path, MIB, follow=False)[0])))
         fields, problem = read_fields(text)
         if _is_foreign(text[:-1]):  # The last character may have been cut in two.
             problem = say("It is not UTF-8, so agents may misread it. Save it as UTF-8.")
@@ -116,10 +131,10 @@ def _read_note(root: str, file: str, info: os.stat_result) -> Note:
     name = fields.get("name") or posixpath.basename(file)[:-3]
     note = Note(file, name, fields.get("description", ""), kind, info.st_mtime, problem=problem)
     if kind not in (*DATED_TYPES, UNTYPED):  # An untyped note may yet take its type from a heading.
-        return note
+        return _Parsed(note, listed)
     stated, unread = stated_date(fields, f"{name}\n{posixpath.basename(file)}", body_of(text))
     problem = problem or (unread if kind != UNTYPED else None)
-    return note._replace(stated=stated, created=field_date(fields.get("created", "")), problem=problem)
+    return _Parsed(note._replace(stated=stated, created=field_date(fields.get("created", "")), problem=problem), listed)
 
 
 def _is_foreign(text: str) -> bool:
@@ -127,6 +142,7 @@ def _is_foreign(text: str) -> bool:
 
 
 def _with_pointers(notes: list[Note], pointers: list[Pointer], gauge: Index, place: Place) -> tuple[Note, ...]:
+    """Mark the notes that a pointer leads to as indexed, and as visible if their first pointer is above the cut."""
     first_line: dict[str, int] = {}
     heading_type: dict[str, str] = {}
     for pointer, file in resolved(pointers, notes, place):

@@ -1,18 +1,23 @@
-"""What an index leads to: its own notes, and those in the archive's lists that it points at."""
+"""What an index leads to: its own notes, those in its sub-indexes, and those in the archive's lists."""
 
 import posixpath
 from collections.abc import Callable, Sequence
 
+from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
+from engramory_desktop.store.sub_indexes import is_absolute, listed_in, rooted, with_sub_indexes
 from engramory_desktop.upkeep.index_text import IndexText
+
+__all__ = ["is_absolute", "leads", "reachable", "rooted"]
 
 
 def reachable(index: IndexText, read: Callable[[str], bytes | None], notes: Sequence[Note], place: Place) -> set[str]:
-    """The files among `notes` that the index leads to, directly or through one archive list."""
-    direct = set(leads(index.pointers(), notes, place).values())
+    """Return the files among `notes` that the index leads to: directly, through sub-indexes or by an archive list."""
+    pointers = with_sub_indexes(index.pointers(), lambda file: listed_in(file, as_text(read(file) or b"")), notes, place)
+    direct = set(leads(pointers, notes, place).values())
     listed = [
         rooted(pointer, posixpath.dirname(file))
         for file in filter(is_archived, direct)
@@ -22,17 +27,6 @@ def reachable(index: IndexText, read: Callable[[str], bytes | None], notes: Sequ
 
 
 def leads(pointers: Sequence[Pointer], notes: Sequence[Note], place: Place) -> dict[Pointer, str]:
-    """A wikilink that fits both means the live note rather than the archived one, as it does in a scan."""
+    """Map each pointer to its file. A wikilink that fits a live and an archived note means the live one."""
     live = [note for note in notes if not is_archived(note.file)]
     return dict(resolved(pointers, notes, place)) | dict(resolved(pointers, live, place))
-
-
-def rooted(pointer: Pointer, folder: str) -> Pointer:
-    """A pointer that stands in a file of this folder, as the index would spell it."""
-    if pointer.wiki or is_absolute(pointer.target):
-        return pointer
-    return pointer._replace(target=posixpath.normpath(posixpath.join(folder, pointer.target)))
-
-
-def is_absolute(target: str) -> bool:
-    return target.startswith(("/", "~/")) or target[1:2] == ":"
