@@ -17,11 +17,10 @@ from engramory_desktop.store.resolving import resolved
 _MANY_ENTRIES = 5  # A note with this many is a sub-index, whatever else it says.
 _PROSE_LINE = 100  # A longer line of prose counts as several.
 _LINK = r"(?:\[\[[^\[\]]{1,300}\]\]|\[(?:[^\[\]\\]|\\.){0,300}\]\([^()]{1,300}\.md\b)"
-# An entry starts with its link, or is a list item or a table row with only a label before its link.
-_ENTRY = re.compile(
-    rf"\s*(?:(?:[-*+]|\d+[.)])\s(?:[^\[]{{0,80}}[:：—–→-][*_ ]{{0,4}}|[^\[]{{0,12}})|\|[^\[]{{0,200}}|[#*_ ]{{0,9}}){_LINK}",
-    re.IGNORECASE,
-)
+_LABEL = r"(?:[^\[]{0,80}[:：—–→-][*_ ]{0,4}|[^\[]{0,12})"
+# An entry is a list item with at most a label before its link, a table row with a link, or a line that starts with one.
+_ITEM = re.compile(rf"(?:(?:[-*+]|\d+[.)])\s{_LABEL}|\|[^\[]{{0,200}}){_LINK}", re.IGNORECASE)
+_BARE_ENTRY = re.compile(rf"[#*_ ]{{0,9}}{_LINK}", re.IGNORECASE)
 _SEE_ALSO = re.compile(r"[-#*_\s]*(?:see also|related|相关|参见|另见)", re.IGNORECASE)
 _LAYOUT = re.compile(r"#|\||<!--|[-*_=]{3,}$")
 
@@ -68,16 +67,20 @@ def _is_sub_index(text: str) -> bool:
     if "](" not in text and "[[" not in text:
         return False
     entries = prose = 0
-    is_see_also = False
+    is_see_also = in_paragraph = False
     for line in body_of(text).splitlines():
         words = line.strip()
+        # A link may come to start a line merely because its sentence was wrapped there.
+        is_entry = _ITEM.match(words) or (_BARE_ENTRY.match(line) and not in_paragraph)
+        in_paragraph = False
         if prose and _SEE_ALSO.match(words):
             is_see_also = True
-        elif _ENTRY.match(words):
+        elif is_entry:
             if not is_see_also:
                 entries += 1
         elif words.startswith("#"):
             is_see_also = False
         elif not (_LAYOUT.match(words) or words.endswith((":", "：")) or (entries and line[:1].isspace())):
             prose += math.ceil(len(words) / _PROSE_LINE)
+            in_paragraph = bool(words)
     return entries >= _MANY_ENTRIES or entries > prose

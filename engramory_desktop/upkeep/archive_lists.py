@@ -16,7 +16,9 @@ __all__ = ["is_absolute", "leads", "reachable", "rooted"]
 
 def reachable(index: IndexText, read: Callable[[str], bytes | None], notes: Sequence[Note], place: Place) -> set[str]:
     """Return the files among `notes` that the index leads to: directly, through sub-indexes or by an archive list."""
-    pointers = with_sub_indexes(index.pointers(), lambda file: listed_in(file, as_text(read(file) or b"")), notes, place)
+    pointers = with_sub_indexes(
+        index.pointers(), lambda file: listed_in(file, as_text(read(file) or b"")), notes, place
+    )
     direct = set(leads(pointers, notes, place).values())
     listed = [
         rooted(pointer, posixpath.dirname(file))

@@ -9,6 +9,7 @@ LISTS = [
     note("topics", "reference", "专题笔记：\n\n- [部署](a.md) — 流程\n- 备份：[[b]]"),
 ]
 ORDINARY = [
+    note("topics", body="The reason for it is given in\n[[a]] and also in\n[[b]].\n\n" * 5),
     note("topics", body="We use tabs, as [A](a.md) and [[b]] explain."),
     note("topics", body="We use tabs.\n\n## See also\n- [[a]]\n- [[b]]"),
     note("topics", body="我们用制表符。\n\n相关：\n- [[a]]\n- [[b]]"),

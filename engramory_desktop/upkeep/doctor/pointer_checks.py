@@ -68,7 +68,7 @@ def repeated_lines(place: Place, index: IndexText, pointers: Sequence[Pointer]) 
 def unindexed_notes(store: Store, index: IndexText, pointers: Sequence[Pointer]) -> Iterator[Finding]:
     notes = (*store.notes, *store.archive)
     reached = set(leads(pointers, notes, store.place).values())
-    left = [note.file for note in store.notes if note.file not in reached]
+    left = [note.file for note in store.notes if not note.indexed and note.file not in reached]
     if left and any(map(is_archived, reached)):
         reached = reachable(index, lambda file: _read(store.place, file), notes, store.place)
     message = say("No pointer leads to it, so agents will not find it. Add one to the index.")
