@@ -1,4 +1,4 @@
-"""What the user can do, from the tray and the window alike. Whatever touches a store's disk leaves Qt's thread."""
+"""What the user can do from the tray and the window. Work that touches a store's files runs off Qt's thread."""
 
 import logging
 import threading
@@ -24,11 +24,14 @@ log = logging.getLogger(__name__)
 
 
 class Actions(QObject):
-    changed = Signal()  # The settings or the set of stores may have; also after a change that failed or was declined.
+    """The user's commands, and the signals through which the tray and the window learn of their results."""
+
+    # The settings or the stores may have changed. It is also sent after a change that failed or was declined.
+    changed = Signal()
     store_wanted = Signal(str)
     agents_wanted = Signal()
     diagnostics_copied = Signal()
-    done = Signal(object)  # A `Receipt`, after the user changed a store.
+    done = Signal(object)  # Carries a `Receipt`, after the user has changed a store.
     _finished = Signal(object)
 
     def __init__(self, service: Service) -> None:
@@ -52,27 +55,30 @@ class Actions(QObject):
         self.in_background(lambda: opener.open_file(self.service.settings_file.ensure()), tr("Not opened"))
 
     def read_note(self, store: Store, file: str, then: Callable[[str], None]) -> None:
-        """`then` gets the text, or the reason why there is none."""
+        """Read a note in the background, and call `then` with its text or with the reason why it cannot be read."""
 
         def deliver(result: tuple[str, bool] | UserError) -> None:
             if isinstance(result, UserError):
                 then(words(result.message))
             else:
-                then(result[0] if result[1] else f"{result[0]}\n\n{tr('[Only the start of this note is shown.]')}")
+                text, is_whole = result
+                then(text if is_whole else f"{text}\n\n{tr('[Only the start of this note is shown.]')}")
 
         self.attempt(lambda: self.service.preview(store, file), deliver)
 
     def save(self, values: Mapping[str, object]) -> None:
+        """Write settings, given by their keys in the settings file."""
         self.write(lambda: self.service.settings_file.update(values))
 
     def set_member(self, key: str, path: str, present: bool) -> None:
+        """Add a value to a setting that is a list, or remove it."""
         self.write(lambda: self.service.settings_file.set_member(key, path, present))
 
     def set_companion(self, on: bool) -> None:
-        self._switch({"companion": on}, leaves_social=not on)
+        self._switch_mode({"companion": on}, leaves_social=not on)
 
     def set_audience(self, audience: str) -> None:
-        self._switch({"audience": audience}, leaves_social=audience != "social")
+        self._switch_mode({"audience": audience}, leaves_social=audience != "social")
 
     def set_autostart(self, on: bool) -> None:
         def change() -> None:
@@ -92,7 +98,7 @@ class Actions(QObject):
             finally:
                 self.changed.emit()
 
-        self.in_background(change, tr("Not saved"))  # On Windows it waits for PowerShell.
+        self.in_background(change, tr("Not saved"))  # On Windows this waits for PowerShell.
 
     def copy_diagnostics(self) -> None:
         from engramory_desktop.service.diagnostics import diagnostics
@@ -110,6 +116,7 @@ class Actions(QObject):
         self.in_background(lambda: diagnostics(self.service, more), tr("Not copied"), copy)
 
     def set_hidden(self, place: Place, hidden: bool) -> None:
+        """Hide a store or show it again. It may have been hidden under either of its two paths."""
         for path in [place.path] if hidden else {place.path, place.real}:
             self.set_member("hiddenStores", path, hidden)
 
@@ -130,6 +137,8 @@ class Actions(QObject):
             self._create(folder)
 
     def choose_owner_hosts(self) -> None:
+        """Ask which agents only the user types in, and save the answer."""
+
         def ask(agents: Agents) -> None:
             dialog = SocialDialog(agents, self.service.settings_file.current().owner_hosts)
             dialog.chosen.connect(lambda hosts: self.save({"ownerHosts": hosts}))
@@ -138,6 +147,8 @@ class Actions(QObject):
         self.in_background(self.service.connections.agents, tr("Not saved"), ask)
 
     def mark_conversation(self, session_id: str, only_owner: bool) -> None:
+        """Mark a conversation as the user's alone, after a warning, or remove that mark."""
+
         def mark() -> None:
             self.write(lambda: self.service.connections.mark(session_id, only_owner))
 
@@ -155,14 +166,15 @@ class Actions(QObject):
         self.show(error_box(title, error))
 
     def show(self, dialog: QDialog) -> None:
-        """A dialog has no parent, so that it outlives a window which is rebuilt or closed meanwhile."""
+        """Show a dialog and keep it alive. It has no parent, so it stays open if the window is rebuilt or closed."""
         self._dialogs = [*(shown for shown in self._dialogs if shown.isVisible()), dialog]
         dialog.show()
 
-    def _switch(self, values: Mapping[str, object], leaves_social: bool) -> None:
+    def _switch_mode(self, values: Mapping[str, object], leaves_social: bool) -> None:
+        """Save a change of mode. Leaving social mode opens the memory to every conversation, so it asks first."""
         was_social = self.service.settings_file.current().social
         if not (leaves_social and was_social):
-            self.save(values)  # Before any question, so that memory is closed at once.
+            self.save(values)  # Saved before any question, so that guests lose access at once.
             if self.service.settings_file.current().social and not was_social:
                 self.choose_owner_hosts()
             return
@@ -170,7 +182,7 @@ class Actions(QObject):
             "Leave social mode?\n\nEvery conversation gets your memory again, "
             "including those that other people reach through a chat bridge."
         )
-        self.changed.emit()  # The switch shows what is in force while the question is open.
+        self.changed.emit()  # Puts the switch back to the mode in force while the question is open.
         self.show(question_box(question, tr("Leave social mode"), tr("Stay social"), lambda: self.save(values)))
 
     def _create(self, project: str | None) -> None:
@@ -182,6 +194,7 @@ class Actions(QObject):
         self.in_background(lambda: self.service.create_store(project, system)[0], tr("Not created"), created)
 
     def write(self, change: Callable[[], None]) -> None:
+        """Make a quick change on Qt's thread, and show an error box if it fails."""
         try:
             change()
         except UserError as error:
@@ -193,6 +206,8 @@ class Actions(QObject):
         return absolute(folder) if folder else None
 
     def in_background(self, job: Callable[[], T], failure: str, then: Callable[[T], object] | None = None) -> None:
+        """Run `job` on a thread, and pass its result to `then`. If it fails, show an error box titled `failure`."""
+
         def deliver(result: T | UserError) -> None:
             if isinstance(result, UserError):
                 self.report(failure, result)
@@ -202,6 +217,8 @@ class Actions(QObject):
         self.attempt(job, deliver)
 
     def attempt(self, job: Callable[[], T], then: Callable[[T | UserError], None]) -> None:
+        """Run `job` on a thread, and call `then` on Qt's thread with its result or its error."""
+
         def work() -> None:
             result: T | UserError
             try:

@@ -1,4 +1,4 @@
-"""The tray app: it receives the service's snapshots on Qt's thread, and hands them to the tray and the window."""
+"""The running tray app. It receives the service's snapshots on Qt's thread, and shows them in the tray and window."""
 
 import contextlib
 import os
@@ -30,18 +30,20 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.settings.folders import APP
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.position import Position
 from engramory_desktop.ui.tray import APP_NAME, Tray
+from engramory_desktop.ui.view_state import ViewState
 from engramory_desktop.ui.words import install_language, one_line, words
 
 if TYPE_CHECKING:
     from engramory_desktop.ui.window import Window
 
-_REST_MS = 80  # Between two redraws, since a first scan brings news without pause.
-_CLOCK_MS = 60_000  # "Just now" and "unchanged for 30 days" go stale with no event.
+_REDRAW_PAUSE_MS = 80  # The least time between two redraws. A first scan sends snapshots without a break.
+_CLOCK_MS = 60_000  # Texts such as "just now" go out of date without any event, so a timer refreshes them.
 
 
-class Desktop(QObject):
+class TrayApp(QObject):
+    """Owns the daemon, the tray icon and the window, and keeps the last two up to date."""
+
     _snapshot_came = Signal()
     _alert_came = Signal(object)
     _launched_again = Signal()
@@ -52,19 +54,19 @@ class Desktop(QObject):
         service.desk.system_language = QLocale.system().name()
         self.daemon = Daemon(service, self)
         self.actions = Actions(service)
-        self.window: Window | None = None  # Made when it is first wanted.
-        self._position = Position()
+        self.window: Window | None = None  # It is built when it is first shown.
+        self._view_state = ViewState()
         self._state = QSettings(os.path.join(service.folders.data, "window.ini"), QSettings.Format.IniFormat)
         self._translators: list[QTranslator] = []
-        self._language: tuple[str | None] | None = None
+        self._language_setting = service.settings_file.current().language
         self._colours: theme.Colours | None = None
         self._alerted_store: str | None = None
-        self._follow_language()
+        self._install_language()
         self._follow_palette()
         self.tray = Tray(self.actions, self._snapshot())
 
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._draw_if_behind)
+        self._redraw_pause = QTimer(self, singleShot=True, interval=_REDRAW_PAUSE_MS)
+        self._redraw_pause.timeout.connect(self._draw_if_behind)
         self._is_behind = False
         self._snapshot_came.connect(self._on_snapshot, Qt.ConnectionType.QueuedConnection)
         self._alert_came.connect(self._notify)
@@ -72,11 +74,11 @@ class Desktop(QObject):
         self.actions.changed.connect(self.daemon.look_again)
         self.actions.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         self.actions.store_wanted.connect(self.show_store)
-        self.actions.agents_wanted.connect(lambda: self.show_window().go_to_agents())
+        self.actions.agents_wanted.connect(lambda: self.show_window().go_to("agents"))
         self.tray.activated.connect(self._on_tray_click)
         self.tray.messageClicked.connect(lambda: self.show_store(self._alerted_store))
         self.tray.window_wanted.connect(self.show_window)
-        self.tray.settings_wanted.connect(lambda: self.show_window().go_to_settings())
+        self.tray.settings_wanted.connect(lambda: self.show_window().go_to("settings"))
         self.tray.quit_wanted.connect(app.quit)
         app.styleHints().colorSchemeChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         app.paletteChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
@@ -84,7 +86,7 @@ class Desktop(QObject):
         self._clock.timeout.connect(self.refresh)
         self._clock.start()
 
-    # These three are called from the service's threads.
+    # The service calls the next three methods from its own threads, so they only emit signals.
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot_came.emit()
@@ -93,22 +95,24 @@ class Desktop(QObject):
         self._alert_came.emit(alert)
 
     def meet_launch(self, has_display: bool, wants_window: bool) -> bool:
+        """Answer a second launch of the app by showing the window. Returns False: the tray app never hands over."""
         if has_display and wants_window:
             self._launched_again.emit()
         return False
 
     def _on_snapshot(self) -> None:
         self._is_behind = True
-        if not self._rest.isActive():
+        if not self._redraw_pause.isActive():
             self._draw_if_behind()
 
     def _draw_if_behind(self) -> None:
         if self._is_behind:
             self._is_behind = False
             self.refresh()
-            self._rest.start()
+            self._redraw_pause.start()
 
     def refresh(self) -> None:
+        """Show the latest snapshot. After a change of language or palette, the window is built anew."""
         looks_changed = [self._follow_language(), self._follow_palette()]
         snapshot = self._snapshot()
         self.tray.show_snapshot(snapshot)
@@ -122,10 +126,11 @@ class Desktop(QObject):
             self.window.update()
 
     def show_window(self) -> "Window":
+        """Bring the window to the front, building it first if there is none."""
         if self.window is None:
             from engramory_desktop.ui.window import Window
 
-            self.window = Window(self.actions, self._position, self._snapshot())
+            self.window = Window(self.actions, self._view_state, self._snapshot())
             self.window.hidden.connect(self._remember_size)
             self.window.quit_wanted.connect(self._app.quit)
             if isinstance(geometry := self._state.value("geometry"), QByteArray):
@@ -150,30 +155,35 @@ class Desktop(QObject):
 
     def close(self) -> None:
         self._clock.stop()
-        self._rest.stop()
+        self._redraw_pause.stop()
         self.discard_window()
         self.tray.hide()
         self._state.sync()
         self._remove_translators()
 
     def _snapshot(self) -> Snapshot:
-        # The settings as they are this instant, or a switch would jump back until the service has caught up.
+        # Use the current settings. With those of the snapshot, a switch would jump back until the service caught up.
         return self.daemon.snapshot._replace(settings=self._service.settings_file.current())
 
     def _follow_language(self) -> bool:
-        setting = (self._service.settings_file.current().language,)
-        if setting == self._language:
+        """Switch the language if its setting has changed, and return whether it has."""
+        setting = self._service.settings_file.current().language
+        if setting == self._language_setting:
             return False
-        self._language = setting
+        self._language_setting = setting
+        self._install_language()
+        return True
+
+    def _install_language(self) -> None:
         self._remove_translators()
         self._translators = install_language(self._service.language(QLocale.system().name()))
-        return True
 
     def _remove_translators(self) -> None:
         while self._translators:
             self._app.removeTranslator(self._translators.pop())
 
     def _follow_palette(self) -> bool:
+        """Switch between light and dark if the system has, and return whether it has."""
         if theme.colours() == self._colours:
             return False
         self._colours = theme.colours()
@@ -202,9 +212,10 @@ class Desktop(QObject):
 
 
 def make_application() -> QApplication:
+    """Create the Qt application with the app's name, style, icon and font."""
     app = QApplication([APP])
     app.setApplicationName(APP_NAME)
-    app.setStyle("Fusion")  # The one style that takes the style sheet alike on every system.
+    app.setStyle("Fusion")  # Only this style renders the style sheet in the same way on every system.
     app.setWindowIcon(theme.icon("app", sizes=(16, 32, 64, 128)))
     app.setQuitOnLastWindowClosed(False)
     font = theme.base_font()
@@ -214,21 +225,25 @@ def make_application() -> QApplication:
 
 
 def run(service: Service, hidden: bool) -> int:
+    """Run the tray app until it is quit, and return its exit status."""
     app = make_application()
-    desktop = Desktop(app, service)
+    tray_app = TrayApp(app, service)
     spare_from_collection()
-    with _ending_on_signals(app.exit), desktop.daemon:
-        desktop.tray.show()  # With no tray yet, it docks when one appears.
+    with _ending_on_signals(app.exit), tray_app.daemon:
+        tray_app.tray.show()  # If the desktop has no tray yet, the icon appears as soon as there is one.
         if not hidden:
-            desktop.show_window()
+            tray_app.show_window()
         status = app.exec()
-        desktop.close()
+        tray_app.close()
     return status
 
 
 @contextlib.contextmanager
 def _ending_on_signals(end: Callable[[], None]) -> Iterator[None]:
-    """Python runs a signal handler only when Python code runs, so the signal also wakes Qt's loop, through a socket."""
+    """Call `end` on Ctrl+C or SIGTERM.
+
+    Python runs a signal handler only while Python code is running, so the signal also wakes Qt's loop through a socket.
+    """
     reader, writer = socket.socketpair()
     with reader, writer:
         writer.setblocking(False)

@@ -1,4 +1,4 @@
-"""Reading for a widget, off Qt's thread: one job at a time, and of those that wait only the latest."""
+"""Loading a widget's data in the background, so that the window never waits for the disk."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -13,6 +13,12 @@ T = TypeVar("T")
 
 
 class Fetcher(Generic[T]):
+    """Runs one job at a time, and passes its result or error to `show` on Qt's thread.
+
+    If several jobs arrive while one is running, only the latest of them is run next. Results are dropped once the
+    owning widget has been deleted.
+    """
+
     def __init__(self, owner: QObject, actions: Actions, show: Callable[[T | UserError], None]) -> None:
         self._owner, self._actions, self._show = owner, actions, show
         self._waiting: Callable[[], T] | None = None

@@ -1,4 +1,4 @@
-"""Colours, fonts and icons, in light and dark as the system has it."""
+"""Colours, fonts and icons. They follow the system's light or dark theme."""
 
 from functools import cache
 from importlib.resources import files
@@ -83,6 +83,7 @@ DARK = Colours(
 
 
 def colours() -> Colours:
+    """Return the dark colours if the system's scheme or palette is dark, and otherwise the light ones."""
     scheme = QGuiApplication.styleHints().colorScheme()
     is_dark = QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
     return DARK if scheme == Qt.ColorScheme.Dark or is_dark else LIGHT
@@ -98,9 +99,10 @@ def style_sheet() -> str:
 
 
 def base_font() -> QFont:
+    """Return the system's font, at 10 points or more, with good fallbacks for Chinese."""
     base = QFont(QGuiApplication.font())
     base.setPointSizeF(max(base.pointSizeF(), 10))
-    # Left to itself, Qt draws Chinese with whichever face comes first, which may be a Japanese or a bold one.
+    # Without this list, Qt draws Chinese in the first font that it finds, which may be a Japanese or a bold one.
     base.setFamilies([QFontInfo(base).family(), "PingFang SC", "Microsoft YaHei UI", "Noto Sans CJK SC"])
     return base
 
@@ -117,6 +119,7 @@ def draw_icon(painter: QPainter, name: str, tint: str, area: QRect) -> None:
 
 
 def icon(name: str, tint: str = "muted", sizes: tuple[int, ...] = (16, 24, 32, 48)) -> QIcon:
+    """Render a file of resources/icons in the colour named by `tint`."""
     result = QIcon()
     for size in sizes:
         pixmap = QPixmap(size, size)

@@ -1,4 +1,4 @@
-"""The tray icon and its menu, which is built as it opens."""
+"""The tray icon and its menu. The menu is built anew each time it opens."""
 
 import heapq
 import time
@@ -24,17 +24,27 @@ _RECENT_NOTES = 5
 
 
 def fullest_first(stores: Sequence[Store], now: float) -> tuple[list[Store], list[Store]]:
-    """The stores that the icon stands for, and those that it leaves out as stranded or dormant."""
+    """Sort the stores, fullest first, into the active ones and the resting ones.
+
+    The icon stands only for the active ones. A store is resting if it is stranded or has not changed for 30 days.
+    Hidden stores and those with no index are in neither list.
+    """
     shown = [store for store in stores if store.has_index and not store.place.hidden]
-    shown.sort(key=lambda store: (["ok", "warn", "over"].index(store.gauge.state), store.fullness), reverse=True)
+    shown.sort(key=lambda store: store.fullness, reverse=True)
     active: list[Store] = []
     resting: list[Store] = []
-    for store in shown:
-        (resting if store.place.stranded or now - store.modified >= DORMANT_SECONDS else active).append(store)
+    for state in ("over", "warn", "ok"):
+        for store in (store for store in shown if store.gauge.state == state):
+            if store.place.stranded or now - store.modified >= DORMANT_SECONDS:
+                resting.append(store)
+            else:
+                active.append(store)
     return active, resting
 
 
 class Tray(QSystemTrayIcon):
+    """The tray icon, which shows how full the fullest index is."""
+
     window_wanted = Signal()
     settings_wanted = Signal()
     quit_wanted = Signal()
@@ -47,7 +57,7 @@ class Tray(QSystemTrayIcon):
         self.menu.aboutToShow.connect(self._build_menu)
         self.setContextMenu(self.menu)
         self.show_snapshot(snapshot)
-        self._build_menu()  # Some trays show no menu that was empty when they first saw it.
+        self._build_menu()  # Some trays never show a menu that was empty when they first saw it.
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -70,7 +80,7 @@ class Tray(QSystemTrayIcon):
             or any(host.todo for host in snapshot.agents.connected)
         ):
             lines.append(tr("Something needs your attention in the window"))
-        # Some trays read HTML here and others would show its escapes, so the bracket gives way to a look-alike.
+        # Some trays read a tooltip as HTML, and others would show `&lt;` as it is, so `<` is replaced by a look-alike.
         self.setToolTip("\n".join(lines).replace("<", "‹"))
 
     def _build_menu(self) -> None:
@@ -79,11 +89,12 @@ class Tray(QSystemTrayIcon):
             if isinstance(child, QMenu):
                 child.deleteLater()
         menu.clear()
-        _add(menu, tr("Open Engramory"), self.window_wanted.emit)
+        _add_item(menu, tr("Open Engramory"), self.window_wanted.emit)
         for store in self._snapshot.stores:
-            for loss in () if store.place.hidden else self._snapshot.kept.of(store.place).losses[-1:]:
+            losses = self._snapshot.kept.of(store.place).losses
+            if losses and not store.place.hidden:
                 text = tr("Undo the loss in {name}", name=menu_text(store_name(store.place), 28))
-                _add(menu, text, partial(undo_loss, self._actions, store.place, loss))
+                _add_item(menu, text, partial(undo_loss, self._actions, store.place, losses[-1]))
         menu.addSeparator()
         active, resting = fullest_first(self._snapshot.stores, time.time())
         for store in (active + resting)[:_MENU_STORES]:
@@ -91,33 +102,33 @@ class Tray(QSystemTrayIcon):
         menu.addSeparator()
         self._add_switches()
         menu.addSeparator()
-        _add(menu, tr("Settings…"), self.settings_wanted.emit)
-        _add(menu, tr("Quit"), self.quit_wanted.emit)
+        _add_item(menu, tr("Settings…"), self.settings_wanted.emit)
+        _add_item(menu, tr("Quit"), self.quit_wanted.emit)
 
     def _add_store(self, store: Store) -> None:
         menu = self.menu.addMenu(f"{menu_text(store_name(store.place), 28)}  ·  {figure(store)}")
         menu.setIcon(tray_icon(store.gauge.state, store.fullness))
-        _add(menu, tr("Open the index"), partial(self._actions.open_index, store))
-        _add(menu, tr("Open the folder"), partial(self._actions.open_folder, store))
+        _add_item(menu, tr("Open the index"), partial(self._actions.open_index, store))
+        _add_item(menu, tr("Open the folder"), partial(self._actions.open_folder, store))
         if store.notes:
             menu.addSeparator()
             menu.addAction(tr("Recent notes")).setEnabled(False)
         for note in heapq.nlargest(_RECENT_NOTES, store.notes, key=lambda note: note.modified):
-            _add(menu, menu_text(note.name), partial(self._actions.open_file, store, note.file))
+            _add_item(menu, menu_text(note.name), partial(self._actions.open_file, store, note.file))
 
     def _add_switches(self) -> None:
         settings = self._snapshot.settings
         flip = partial(self._actions.set_companion, not settings.companion)
-        _add(self.menu, tr("Companion mode"), flip, checked=settings.companion)
+        _add_item(self.menu, tr("Companion mode"), flip, checked=settings.companion)
         if settings.companion:
             menu = self.menu.addMenu(tr("Memory access"))
             group = QActionGroup(menu)
             for audience, name in audience_names().items():
                 choose = partial(self._actions.set_audience, audience)
-                group.addAction(_add(menu, name, choose, checked=audience == settings.audience))
+                group.addAction(_add_item(menu, name, choose, checked=audience == settings.audience))
 
 
-def _add(menu: QMenu, text: str, on_trigger: Callable[[], object], checked: bool | None = None) -> QAction:
+def _add_item(menu: QMenu, text: str, on_trigger: Callable[[], object], checked: bool | None = None) -> QAction:
     action = menu.addAction(text)
     action.setCheckable(checked is not None)
     action.setChecked(bool(checked))

@@ -1,6 +1,8 @@
-"""The window: the switches on top, the stores at the side, one page in the middle."""
+"""The main window: the mode switches on top, the stores and page buttons at the side, and one page in the middle."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
@@ -9,14 +11,13 @@ from PySide6.QtWidgets import QFrame, QLayout, QMainWindow, QMenu, QScrollArea, 
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.pages.agents import AgentsPage, agents_banner
-from engramory_desktop.ui.pages.dream.page import DreamPage
+from engramory_desktop.ui.pages.agents import agents_banner
 from engramory_desktop.ui.pages.empty import EmptyPage
 from engramory_desktop.ui.pages.search import SearchPage
-from engramory_desktop.ui.pages.settings import SettingsPage
 from engramory_desktop.ui.pages.store.page import StorePage
-from engramory_desktop.ui.position import Page, Position
+from engramory_desktop.ui.pages.table import PAGES
 from engramory_desktop.ui.tray import APP_NAME
+from engramory_desktop.ui.view_state import STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
 from engramory_desktop.ui.widgets.status_bar import StatusBar
 from engramory_desktop.ui.widgets.store_list import StoreList
@@ -24,39 +25,36 @@ from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
 from engramory_desktop.ui.words import tr, words
 
 _NOTICES_SHOWN = 3
+_SEARCH_PAGE = "search"
 
 
 class Window(QMainWindow):
+    """Shows a snapshot of the service, on the page that the view state names."""
+
     hidden = Signal()
     quit_wanted = Signal()
 
-    def __init__(self, actions: Actions, position: Position, snapshot: Snapshot) -> None:
+    def __init__(self, actions: Actions, view_state: ViewState, snapshot: Snapshot) -> None:
         super().__init__()
-        self._actions, self._position, self._snapshot = actions, position, snapshot
-        self._noticed: object = None
+        self._actions, self._view_state, self._snapshot = actions, view_state, snapshot
+        self._notices_shown: object = None
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
-        self.store_list, self.store_page = StoreList(), StorePage(actions, position)
-        self.empty_page, self.settings_page = EmptyPage(actions), SettingsPage(actions)
-        self.agents_page, self.search_page = AgentsPage(actions), SearchPage(actions)
-        self.dream_page = DreamPage(actions)
+        self.store_list, self.store_page = StoreList(), StorePage(actions, view_state)
+        self.empty_page, self.search_page = EmptyPage(actions), SearchPage(actions)
+        self.pages = {page.name: page.build(actions) for page in PAGES}
+        self.page_buttons = {
+            page.name: button(words(page.title), partial(self.go_to, page.name), page.icon, "nav") for page in PAGES
+        }
         self._waiting = label(tr("Looking for stores…"), "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.pages = QStackedWidget()
-        for page in (
-            self._waiting,
-            self.empty_page,
-            self.store_page,
-            self.search_page,
-            self.dream_page,
-            self.agents_page,
-            self.settings_page,
-        ):
-            self.pages.addWidget(page)
+        self._stack = QStackedWidget()
+        for widget in (self._waiting, self.empty_page, self.store_page, self.search_page, *self.pages.values()):
+            self._stack.addWidget(cast(QWidget, widget))
         self._notices = column()
         self._notice_area = frame("", row(self._notices, margins=(22, 14, 22, 0)))
         self.status = StatusBar(actions)
         main = column(self._notice_area, spacing=0)
-        main.addWidget(self.pages, 1)
+        main.addWidget(self._stack, 1)
         self.setCentralWidget(frame("page", column(self._top_bar(), row(self._sidebar(), main, spacing=0), spacing=0)))
         self.setStatusBar(self.status)
         self.setWindowTitle(APP_NAME)
@@ -71,74 +69,65 @@ class Window(QMainWindow):
             ("Ctrl+F", self._start_search),
             ("Ctrl+Q", self.quit_wanted.emit),
             ("Ctrl+W", self.close),
-            ("Ctrl+,", self.go_to_settings),
             ("Ctrl+1", self.store_list.setFocus),
-            ("Ctrl+4", lambda: self.go_to("dream")),
-            ("Ctrl+3", self.go_to_agents),
             ("Ctrl+2", self._go_to_notes),
         ):
             QShortcut(QKeySequence(keys), self, act)
+        for page in PAGES:
+            QShortcut(QKeySequence(page.shortcut), self, partial(self.go_to, page.name))
         self.show_snapshot(snapshot)
         self.store_list.setFocus()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._snapshot, position = snapshot, self._position
+        """Bring the frame of the window and the open page up to date."""
+        self._snapshot = snapshot
         self.companion.setChecked(snapshot.settings.companion)
         self.access.show_settings(snapshot.settings)
         self.status.show_snapshot(snapshot)
         self._show_notices(snapshot)
-        hidden = sum(store.place.hidden for store in snapshot.stores)
-        position.with_hidden &= hidden > 0
-        self.toggle_hidden.setVisible(hidden > 0)
-        self.toggle_hidden.setChecked(position.with_hidden)
-        self.toggle_hidden.setText(" " + tr("Hidden stores ({count})", count=hidden))
-        listed = [store for store in snapshot.stores if position.with_hidden or not store.place.hidden]
+        self._show_hidden_count(len([store for store in snapshot.stores if store.place.hidden]))
+        listed = [store for store in snapshot.stores if self._view_state.shows_hidden or not store.place.hidden]
         wanted = self._wanted_page()
-        store = self._choose(listed) if wanted == "store" else None
+        store = self._choose_store(listed) if wanted == STORE_PAGE else None
         self.store_list.show_stores(listed, store.place.path if store else None, snapshot.kept)
-        self.dream_button.setChecked(wanted == "dream")
-        self.agents_button.setChecked(wanted == "agents")
-        self.settings_button.setChecked(wanted == "settings")
-        page: QWidget = self.empty_page if snapshot.complete else self._waiting
-        if wanted == "search":
-            page = self.search_page
+        for name, page_button in self.page_buttons.items():
+            page_button.setChecked(name == wanted)
+        if wanted in self.pages:
+            self.pages[wanted].show_snapshot(snapshot)
+            self._stack.setCurrentWidget(cast(QWidget, self.pages[wanted]))
+        elif wanted == _SEARCH_PAGE:
             self.search_page.search(snapshot, listed)
-        elif wanted == "dream":
-            page = self.dream_page
-            self.dream_page.show_snapshot(snapshot)
-        elif wanted == "settings":
-            page = self.settings_page
-            self.settings_page.show_settings(snapshot.settings)
-        elif wanted == "agents":
-            page = self.agents_page
-            self.agents_page.show_agents(snapshot.agents, snapshot.settings)
+            self._stack.setCurrentWidget(self.search_page)
         elif store:
-            page = self.store_page
             self.store_page.show_store(store, snapshot)
-        self.empty_page.show_reason(hidden > 0)
-        self.pages.setCurrentWidget(page)
+            self._stack.setCurrentWidget(self.store_page)
+        else:
+            self._stack.setCurrentWidget(self.empty_page if snapshot.complete else self._waiting)
 
     def go_to_store(self, path: str) -> None:
-        self._position.store = path
-        self.go_to("store")
+        self._view_state.store = path
+        self.go_to(STORE_PAGE)
 
-    def go_to_settings(self) -> None:
-        self.go_to("settings")
-
-    def go_to_agents(self) -> None:
-        self.go_to("agents")
-
-    def go_to(self, page: Page) -> None:
-        self._position.page = page
+    def go_to(self, page: str) -> None:
+        """Leave any search, and open the store page or a page of the page table."""
+        self._view_state.page = page
         self.search_page.field.clear()
         self.show_snapshot(self._snapshot)
 
+    def _show_hidden_count(self, count: int) -> None:
+        if count == 0:
+            self._view_state.shows_hidden = False
+        self.toggle_hidden.setVisible(count > 0)
+        self.toggle_hidden.setChecked(self._view_state.shows_hidden)
+        self.toggle_hidden.setText(" " + tr("Hidden stores ({count})", count=count))
+        self.empty_page.show_reason(all_hidden=count > 0)
+
     def _go_to_notes(self) -> None:
-        self.go_to("store")
+        self.go_to(STORE_PAGE)
         self.store_page.show_tab(0)
 
     def _reveal(self, path: str, note: Note) -> None:
-        self._position.store = path
+        self._view_state.store = path
         self._go_to_notes()
         self.store_page.notes.reveal(note)
 
@@ -147,43 +136,50 @@ class Window(QMainWindow):
         self.search_page.field.selectAll()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.store_page.notes_tab.set_previewing(False)  # The screen may be shared by the time it is shown again.
+        # Close the preview, because the screen may be shared by the time the window is shown again.
+        self.store_page.notes_tab.set_previewing(False)
         self.hidden.emit()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        # Banners and lists come and go, so the order is taken from the layout at each press.
+        # Banners and lists come and go, so the Tab order is worked out from the layout at each key press.
         chain = list(_focusable(self.centralWidget()))
         for first, second in zip(chain, [*chain[1:], self.status.last_denial], strict=True):
             self.setTabOrder(first, second)
         return super().focusNextPrevChild(forward)
 
     def _wanted_page(self) -> str:
-        return "search" if self.search_page.field.text().strip() else self._position.page
+        return _SEARCH_PAGE if self.search_page.field.text().strip() else self._view_state.page
 
-    def _choose(self, stores: list[Store]) -> Store | None:
-        if self._position.store is None and stores and self._snapshot.complete:
-            self._position.store = max(stores, key=self._urgency).place.path
-        wanted = (store for store in stores if self._position.store in (store.place.path, store.place.real))
-        return next(wanted, stores[0] if stores else None)
+    def _choose_store(self, stores: list[Store]) -> Store | None:
+        """Find the store to show. Until the user picks one, it is the one that most needs attention."""
+        if not stores:
+            return None
+        if self._view_state.store is None and self._snapshot.complete:
+            self._view_state.store = self._most_urgent(stores).place.path
+        wanted = (store for store in stores if self._view_state.store in (store.place.path, store.place.real))
+        return next(wanted, stores[0])
 
-    def _urgency(self, store: Store) -> tuple[bool, bool]:
-        return bool(self._snapshot.kept.of(store.place).losses), store.gauge.state == "over"
+    def _most_urgent(self, stores: list[Store]) -> Store:
+        """Prefer a store that has lost memory, and then one that is over its cap."""
+        candidates = [store for store in stores if self._snapshot.kept.of(store.place).losses] or stores
+        return next((store for store in candidates if store.gauge.state == "over"), candidates[0])
 
     def _show_notices(self, snapshot: Snapshot) -> None:
-        on_store = self._wanted_page() == "store"
-        hosts = [host._replace(last_call=None) for host in snapshot.agents.hosts if on_store]
-        if (snapshot.guard_problem, snapshot.notices, hosts) == self._noticed:
+        """Rebuild the banners above the page, if what they say has changed."""
+        on_store = self._wanted_page() == STORE_PAGE
+        hosts = [host._replace(last_call=None) for host in snapshot.agents.hosts] if on_store else []
+        if (snapshot.guard_problem, snapshot.notices, hosts) == self._notices_shown:
             return
-        self._noticed = snapshot.guard_problem, snapshot.notices, hosts
+        self._notices_shown = snapshot.guard_problem, snapshot.notices, hosts
         clear(self._notices)
         if snapshot.guard_problem:
             self._notices.addWidget(banner(words(snapshot.guard_problem), "over"))
         if snapshot.notices:
             lines = [words(notice) for notice in snapshot.notices[:_NOTICES_SHOWN]]
             if (more := len(snapshot.notices) - _NOTICES_SHOWN) > 0:
-                lines.append(tr("And {count} more, which `engramory status` lists.", count=more))
-            mend = button(tr("Open the settings file"), self._actions.open_settings_file)
-            self._notices.addWidget(banner("\n".join(lines), "warn", mend))
+                lines.append(tr("`engramory status` lists {count:# more notice|# more notices}.", count=more))
+            open_settings = button(tr("Open the settings file"), self._actions.open_settings_file)
+            self._notices.addWidget(banner("\n".join(lines), "warn", open_settings))
         if on_store and (offer := agents_banner(snapshot.agents, self._actions)):
             self._notices.addWidget(offer)
         self._notice_area.setVisible(self._notices.count() > 0)
@@ -199,45 +195,32 @@ class Window(QMainWindow):
         self.add_menu.addAction(tr("Add a folder…"), lambda: actions.add_store())
         self.add_menu.addAction(tr("Create a project's store…"), actions.create_project_store)
         self.add_menu.addAction(tr("Create the global store"), actions.create_global_store)
-        # Not `setMenu`, with which the style sheet ignores the button's padding.
+        # `setMenu` is not used, because the style sheet then ignores the button's padding.
         add = button(tr("Add…"), icon="add", role="nav")
         add.clicked.connect(lambda: self.add_menu.popup(add.mapToGlobal(add.rect().topRight())))
         self.toggle_hidden = button(tr("Hidden stores"), self._toggle_hidden, "hidden", "nav")
-        self.agents_button = button(tr("Agents"), self.go_to_agents, "agents", "nav")
-        self.dream_button = button("Dream", lambda: self.go_to("dream"), "dream", "nav")
-        self.settings_button = button(tr("Settings"), self.go_to_settings, "settings", "nav")
-        for toggle in (self.toggle_hidden, self.agents_button, self.dream_button, self.settings_button):
+        for toggle in (self.toggle_hidden, *self.page_buttons.values()):
             toggle.setCheckable(True)
-        leave = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
+        quit_button = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
         heading = row(label(tr("Stores"), "caption"), margins=(11, 6, 0, 4))
         parts = self.search_page.field, 2, heading, self.store_list, add, self.toggle_hidden, 4, frame("rule"), 4
-        sidebar = frame(
-            "sidebar",
-            column(
-                *parts,
-                self.agents_button,
-                self.dream_button,
-                self.settings_button,
-                leave,
-                spacing=2,
-                margins=(8, 10, 8, 8),
-            ),
-        )
+        layout = column(*parts, *self.page_buttons.values(), quit_button, spacing=2, margins=(8, 10, 8, 8))
+        sidebar = frame("sidebar", layout)
         sidebar.setFixedWidth(max(220, 16 * self.fontMetrics().height() - 30))
         return sidebar
 
     def _toggle_hidden(self) -> None:
-        self._position.with_hidden = not self._position.with_hidden
+        self._view_state.shows_hidden = not self._view_state.shows_hidden
         self.show_snapshot(self._snapshot)
 
     def _show_store_menu(self) -> None:
-        if self.pages.currentWidget() is self.store_page:
+        if self._stack.currentWidget() is self.store_page:
             area = self.store_list.visualRect(self.store_list.currentIndex())
             self.store_page.menu.popup(self.store_list.viewport().mapToGlobal(area.center()))
 
 
 def _focusable(part: QWidget | QLayout | None) -> Iterator[QWidget]:
-    """The visible widgets that Tab can reach, in reading order."""
+    """Yield the visible widgets that Tab can reach, in reading order."""
     if isinstance(part, QLayout):
         for item in filter(None, map(part.itemAt, range(part.count()))):
             yield from _focusable(item.widget() or item.layout())

@@ -159,12 +159,20 @@
 <translation>智能体看不到上限之外的内容。</translation>
 </message>
 <message>
-<source>Agents load the index up to here. The guard refuses a write that grows it further.</source>
-<translation>智能体只加载上限以内的索引。让索引超出上限的写入会被守卫拒绝。</translation>
+<source>Agents load only this much of an index. The guard refuses a write that would grow it further.</source>
+<translation>智能体只加载索引的这么多内容。会让索引继续变大的写入将被拒绝。</translation>
+</message>
+<message>
+<source>Agents on this computer</source>
+<translation>这台电脑上的智能体</translation>
 </message>
 <message>
 <source>Agents see {name} again.</source>
 <translation>智能体又能看到 {name} 了。</translation>
+</message>
+<message>
+<source>Agents that only you type in</source>
+<translation>只有你在用的智能体</translation>
 </message>
 <message>
 <source>All kinds</source>
@@ -197,10 +205,6 @@
 <message>
 <source>And {count} more, which `engramory doctor` lists.</source>
 <translation>另有 {count} 条，可用 `engramory doctor` 列出。</translation>
-</message>
-<message>
-<source>And {count} more, which `engramory status` lists.</source>
-<translation>另有 {count} 条，可用 `engramory status` 查看。</translation>
 </message>
 <message>
 <source>Another OpenAI-compatible one</source>
@@ -383,16 +387,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>连接 {host}</translation>
 </message>
 <message>
-<source>Connected from its next start. No call yet.</source>
-<translation>下次启动时生效，尚未调用过。</translation>
-</message>
-<message>
 <source>Connect…</source>
 <translation>连接…</translation>
 </message>
 <message>
 <source>Copied</source>
 <translation>已复制</translation>
+</message>
+<message>
+<source>Copies versions, counts and the end of the log for a bug report. It includes no notes and no keys.</source>
+<translation>版本、数量统计和日志末尾，供报告问题时使用。不含笔记和密钥。</translation>
 </message>
 <message>
 <source>Copy diagnostics</source>
@@ -459,6 +463,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>完成</translation>
 </message>
 <message>
+<source>Dream</source>
+<translation>Dream</translation>
+</message>
+<message>
 <source>Dream could not save. Check that the disk has room.</source>
 <translation>Dream 无法保存。请检查磁盘是否还有空间。</translation>
 </message>
@@ -523,10 +531,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>回车打开 · 空格预览</translation>
 </message>
 <message>
-<source>Every change to every store, on this computer only. Without it there is no undo and no loss alert.</source>
-<translation>记录每个记忆库的每次改动，只存在本机。关闭后无法撤销，也没有丢失提醒。</translation>
-</message>
-<message>
 <source>Every store is hidden</source>
 <translation>所有记忆库都已隐藏</translation>
 </message>
@@ -547,8 +551,8 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>文件</translation>
 </message>
 <message>
-<source>Files that only share the index's name. Add one from a denial.</source>
-<translation>只是与索引同名的文件。可从拒绝记录中添加。</translation>
+<source>Files that are named like an index but are not one. Add one from a denial on the Agents page.</source>
+<translation>与索引同名、但并不是索引的文件。可在“智能体”页的拒绝记录中添加。</translation>
 </message>
 <message>
 <source>Fine</source>
@@ -579,7 +583,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>文件夹</translation>
 </message>
 <message>
-<source>Folders of notes to show, besides those found by themselves.</source>
+<source>Folders of notes to show in addition to those that are found automatically.</source>
 <translation>除自动发现的之外，还要显示的笔记文件夹。</translation>
 </message>
 <message>
@@ -656,7 +660,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Hidden stores ({count})</source>
-<translation>已隐藏（{count}）</translation>
+<translation>{count} 个隐藏的记忆库</translation>
 </message>
 <message>
 <source>Hidden: left out of the tray and of notifications, but still guarded.</source>
@@ -695,28 +699,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>历史记录里已没有 {file}。请改为归档它的索引行。</translation>
 </message>
 <message>
-<source>Hosts</source>
-<translation>宿主</translation>
-</message>
-<message>
-<source>Hosts that only you type in</source>
-<translation>只有你在用的宿主</translation>
-</message>
-<message>
 <source>In progress</source>
 <translation>进行中</translation>
 </message>
 <message>
-<source>In social mode their conversations count as yours, unless a bridge names a guest.</source>
-<translation>社交模式下，这些宿主的对话算作你的，除非桥接程序标明了访客。</translation>
+<source>In social mode their conversations count as yours, unless a chat bridge says that a guest is writing.</source>
+<translation>社交模式下，与这些智能体的对话算作你的，除非聊天桥接程序标明是访客在发言。</translation>
 </message>
 <message>
 <source>In social mode, a conversation gets your memory only if you alone have written in it. Conversations that are running keep what they were given.</source>
 <translation>社交模式下，只有你一个人发过言的对话才能获得你的记忆。正在进行的对话会保留已经得到的内容。</translation>
-</message>
-<message>
-<source>In the tray, without opening the window.</source>
-<translation>只进入托盘，不打开窗口。</translation>
 </message>
 <message>
 <source>In use</source>
@@ -753,6 +745,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>It has no “Why:” line. Add one that gives the reason.</source>
 <translation>缺少“为什么：”一行。请补上原因。</translation>
+</message>
+<message>
+<source>It has not called yet. The connection takes effect when it next starts.</source>
+<translation>还没有调用过。连接会在它下次启动时生效。</translation>
 </message>
 <message>
 <source>It holds git's conflict markers. Compare the two sides and pick one.</source>
@@ -883,10 +879,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>保留本机的</translation>
 </message>
 <message>
-<source>Keeps the rules of the memory in a marked block of a file such as AGENTS.md. It guards nothing.</source>
-<translation>把记忆规则写入 AGENTS.md 等文件中带标记的一段。它不提供守卫。</translation>
-</message>
-<message>
 <source>Kept in the keyring. Empty keeps a saved one.</source>
 <translation>保存在系统钥匙串里。留空则沿用已保存的。</translation>
 </message>
@@ -975,8 +967,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>设为可写</translation>
 </message>
 <message>
-<source>Matches: {count}</source>
-<translation>匹配：{count}</translation>
+<source>Maximum bytes</source>
+<translation>最多字节数</translation>
+</message>
+<message>
+<source>Maximum lines</source>
+<translation>最多行数</translation>
+</message>
+<message>
+<source>Maximum size in megabytes</source>
+<translation>最多占用（MB）</translation>
 </message>
 <message>
 <source>Memory access</source>
@@ -1023,20 +1023,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>此记忆库的更多操作</translation>
 </message>
 <message>
-<source>Most bytes</source>
-<translation>最多字节数</translation>
-</message>
-<message>
 <source>Most calls a day</source>
 <translation>每天最多调用次数</translation>
-</message>
-<message>
-<source>Most lines</source>
-<translation>最多行数</translation>
-</message>
-<message>
-<source>Most megabytes</source>
-<translation>最多占用（MB）</translation>
 </message>
 <message>
 <source>Move above the cut</source>
@@ -1339,8 +1327,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>专属</translation>
 </message>
 <message>
-<source>Private gives every conversation your memory. Social is for a character that other people can reach: once a guest writes, that conversation gets no memory and cannot open a store with its file tools. It prevents accidents, not attacks: a shell can still read the notes, and some hosts load their own memory regardless.</source>
-<translation>专属：每个对话都能获得你的记忆。社交：适用于别人也能联系到的角色，一旦有访客发言，那个对话就得不到记忆，也不能用文件工具打开记忆库。它防的是意外，不是攻击：命令行仍能读取笔记，有些宿主也总会加载自带的记忆。</translation>
+<source>Private gives every conversation your memory. Social is for a character that other people can reach: once a guest writes, that conversation gets no memory and cannot open a store with its file tools. It prevents accidents, not attacks: a shell can still read the notes, and some agents load their own memory regardless.</source>
+<translation>专属：每个对话都能获得你的记忆。社交：适用于别人也能联系到的角色，一旦有访客发言，那个对话就得不到记忆，也不能用文件工具打开记忆库。它防的是意外，不是攻击：命令行仍能读取笔记，有些智能体也总会加载自带的记忆。</translation>
 </message>
 <message>
 <source>Problems: {problems} · Hints: {hints}</source>
@@ -1397,6 +1385,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Records changed while the model worked, so its answer was set aside.</source>
 <translation>模型工作期间记录有变化，它的回答未被采用。</translation>
+</message>
+<message>
+<source>Records every change to every store, on this computer only. Without it there is no undo and no loss alert.</source>
+<translation>记录每个记忆库的每次改动，只存在本机。关闭后无法撤销，也没有丢失提醒。</translation>
 </message>
 <message>
 <source>Records learned: {detail}.</source>
@@ -1563,8 +1555,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>社交模式</translation>
 </message>
 <message>
-<source>Social mode is off, so all of them get your memory. This is how it would judge them.</source>
-<translation>社交模式未开启，所以它们都能获得你的记忆。下面是开启后的判定结果。</translation>
+<source>Social mode is off, so every conversation gets your memory. The labels show how social mode would treat each one.</source>
+<translation>社交模式未开启，所有对话都能获得你的记忆。下面的标签表示开启后会如何对待各个对话。</translation>
 </message>
 <message>
 <source>Social mode: guests get no memory</source>
@@ -1635,6 +1627,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>标签</translation>
 </message>
 <message>
+<source>Tells you when memory is lost, an index goes over its cap, or an agent stays unable to save.</source>
+<translation>记忆丢失、索引超过上限，或智能体一直无法保存时通知。</translation>
+</message>
+<message>
 <source>Test</source>
 <translation>测试</translation>
 </message>
@@ -1675,6 +1671,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>应用正在退出。</translation>
 </message>
 <message>
+<source>The app starts in the tray, without opening the window.</source>
+<translation>只进入托盘，不打开窗口。</translation>
+</message>
+<message>
 <source>The best {count} matches</source>
 <translation>最匹配的 {count} 条</translation>
 </message>
@@ -1693,6 +1693,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The connection broke off in mid-reply ({detail}).</source>
 <translation>回复到一半时连接中断（{detail}）。</translation>
+</message>
+<message>
+<source>The connection to {agents} needs repair.</source>
+<translation>与 {agents} 的连接需要修复。</translation>
 </message>
 <message>
 <source>The conversation's own model, else {model}</source>
@@ -1831,7 +1835,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>记忆库的文件夹在列出之后被移动或替换了。</translation>
 </message>
 <message>
-<source>The stores of Claude Code and dsh appear here by themselves.</source>
+<source>The stores of Claude Code and dsh appear here automatically.</source>
 <translation>Claude Code 和 dsh 的记忆库会自动出现在这里。</translation>
 </message>
 <message>
@@ -1979,10 +1983,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>用户</translation>
 </message>
 <message>
-<source>Versions, counts and the end of the log, for a bug report. No notes and no keys.</source>
-<translation>版本、数量统计和日志末尾，供报告问题时使用。不含笔记和密钥。</translation>
-</message>
-<message>
 <source>Vocabulary</source>
 <translation>用语</translation>
 </message>
@@ -2011,16 +2011,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>不适用的情形，每行一条</translation>
 </message>
 <message>
-<source>When memory is lost, an index goes over its cap, or an agent stays unable to save.</source>
-<translation>记忆丢失、索引超过上限，或智能体一直无法保存时通知。</translation>
-</message>
-<message>
 <source>Which hosts do only you type in?</source>
 <translation>哪些宿主只有你在用？</translation>
-</message>
-<message>
-<source>Wiring needs repair: {hosts}.</source>
-<translation>连接配置需要修复：{hosts}。</translation>
 </message>
 <message>
 <source>With these steps the index stays over its cap.</source>
@@ -2037,6 +2029,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Writer</source>
 <translation>可写</translation>
+</message>
+<message>
+<source>Writes the rules for keeping memory into a marked block of a file such as AGENTS.md. That agent's writes are not guarded.</source>
+<translation>把记忆的使用规则写进 AGENTS.md 之类文件中带标记的一段。该智能体的写入不受守护。</translation>
 </message>
 <message>
 <source>Written by an agent</source>
@@ -2073,6 +2069,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>[{count} more lines are not shown.]</source>
 <translation>[另有 {count} 行未显示。]</translation>
+</message>
+<message>
+<source>`engramory status` lists {count:# more notice|# more notices}.</source>
+<translation>另有 {count} 条，可用 `engramory status` 查看。</translation>
 </message>
 <message>
 <source>a bridge</source>
@@ -2209,6 +2209,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{amount} of {most}. Warns above {warn}.</source>
 <translation>{amount} / {most}。超过 {warn} 时提醒。</translation>
+</message>
+<message>
+<source>{count:# match|# matches}</source>
+<translation>{count} 条匹配</translation>
 </message>
 <message>
 <source>{count} agents connected</source>

@@ -48,10 +48,10 @@ def disk_to_window(sandbox, store):
     """From saving a note to the window having been painted with it, in milliseconds."""
     os.environ.clear()
     os.environ.update(sandbox.env, QT_QPA_PLATFORM="offscreen")
-    from engramory_desktop.ui.app import Desktop, make_application
+    from engramory_desktop.ui.app import TrayApp, make_application
 
     app = make_application()
-    desktop, taken = Desktop(app, Service(sandbox.env)), []
+    desktop, taken = TrayApp(app, Service(sandbox.env)), []
     with desktop.daemon:
         window = desktop.show_window()
         window.go_to_store(str(store))

@@ -27,10 +27,10 @@ def _needs_qt(qapp):
 
 @pytest.fixture
 def desktop(qapp, qtbot, service, sandbox, monkeypatch):
-    from engramory_desktop.ui.app import Desktop
+    from engramory_desktop.ui.app import TrayApp
 
     monkeypatch.setattr(monitor, "RECONCILE_SECONDS", 0.1)
-    desktop = Desktop(qapp, service)
+    desktop = TrayApp(qapp, service)
     with desktop.daemon:
         qtbot.waitUntil(lambda: desktop.daemon.snapshot.complete)
         yield desktop

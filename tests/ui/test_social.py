@@ -29,7 +29,7 @@ def test_a_flip_in_the_tray_closes_memory_at_once_and_then_asks_about_hosts(sand
 
 def test_conversations_show_whose_they_are_and_one_can_be_marked(sandbox, window, qtbot):
     sandbox.configure(companion=True, audience="social")
-    window.go_to_agents()
+    window.go_to("agents")
     caller = {"host": "dsh", "sessionId": "one", "text": "private words"}
     sandbox.call("session.message", **caller, source={"kind": "plugin:onebot"})
     qtbot.waitUntil(lambda: "A message came from plugin:onebot." in texts(window))
@@ -46,7 +46,7 @@ def test_conversations_show_whose_they_are_and_one_can_be_marked(sandbox, window
 def test_a_profile_that_comes_later_is_linked_and_gets_each_flip(sandbox, window, qtbot):
     sandbox.run("engramory", "connect", "dsh")
     file = profile(sandbox)
-    window.go_to_agents()
+    window.go_to("agents")
     qtbot.waitUntil(lambda: "not linked" in texts(window))
     press(window, "Link…")
     qtbot.waitUntil(lambda: bool(shown_dialog("PlanDialog")))

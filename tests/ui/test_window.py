@@ -130,8 +130,8 @@ def test_a_denial_offers_to_exempt_the_file(window, sandbox, qtbot):
     assert sandbox.check_write("MEMORY.md", lines(250))["decision"] == "deny"
     qtbot.waitUntil(window.status.last_denial.isVisible)
     window.status.last_denial.click()
-    qtbot.waitUntil(lambda: "250 lines > 200" in texts(window.agents_page))
-    press(window.agents_page, "Not a memory index")
+    qtbot.waitUntil(lambda: "250 lines > 200" in texts(window.pages["agents"]))
+    press(window.pages["agents"], "Not a memory index")
     assert sandbox.check_write("MEMORY.md", lines(250)) == {"decision": "allow"}
 
 

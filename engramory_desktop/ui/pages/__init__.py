@@ -1,1 +1,1 @@
-"""The window's pages."""
+"""The window's pages. `table.py` lists those that have a button in the sidebar."""

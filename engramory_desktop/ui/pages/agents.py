@@ -1,4 +1,4 @@
-"""The Agents page: each host and how it stands, recent conversations, rules files, and what was denied."""
+"""The Agents page: each agent's connection, recent conversations, rules files, and writes that the guard denied."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +11,7 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import DSH, TITLES
 from engramory_desktop.service.agents.conversations import Conversation
 from engramory_desktop.service.connections import Agents, HostStatus
-from engramory_desktop.settings.schema import Settings
+from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
@@ -25,25 +25,30 @@ class AgentsPage(ScrollPage):
         self._actions = actions
         self._shown: object = None
 
-    def show_agents(self, agents: Agents, settings: Settings) -> None:
-        # Calls come often and are shown to the minute.
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        """Rebuild the page if what it shows has changed, and keep the keyboard on the same button."""
+        agents, settings = snapshot.agents, snapshot.settings
+        # Agents call often and times are shown to the minute, so compare the times as they are displayed.
         hosts = [
             (host._replace(last_call=None), host.last_call and clock_time(host.last_call)) for host in agents.hosts
         ]
-        talks = [(one._replace(active=0), clock_time(one.active)) for one in agents.conversations]
-        wanted = hosts, talks, agents._replace(hosts=(), conversations=()), settings.unguarded, settings.social
+        conversations = [(one._replace(active=0), clock_time(one.active)) for one in agents.conversations]
+        wanted = hosts, conversations, agents._replace(hosts=(), conversations=()), settings.unguarded, settings.social
         if wanted == self._shown:
             return
         self._shown = wanted
         focused = self.focusWidget()
-        place = focused.objectName() if focused and focused.hasFocus() else ""
+        focused_name = focused.objectName() if focused and focused.hasFocus() else ""
         add = button(tr("Choose a file…"), partial(connecting.offer_rules_file, self._actions))
         add.setObjectName("rules")
-        meaning = tr("Keeps the rules of the memory in a marked block of a file such as AGENTS.md. It guards nothing.")
+        meaning = tr(
+            "Writes the rules for keeping memory into a marked block of a file such as AGENTS.md. That agent's "
+            "writes are not guarded."
+        )
         denials = [self._denial(denial, denial.path in settings.unguarded) for denial in agents.denials]
         clear(self.sections)
         for part in (
-            section(tr("Hosts"), *map(self._host, agents.hosts), *self._profiles(agents)),
+            section(tr("Agents on this computer"), *map(self._host, agents.hosts), *self._profiles(agents)),
             section(tr("Recent conversations"), *self._conversations(agents, settings.social)),
             section(
                 tr("Any other agent"), form_line(tr("Rules file"), meaning, add), *map(self._rules, agents.rules_files)
@@ -52,7 +57,7 @@ class AgentsPage(ScrollPage):
         ):
             self.sections.addWidget(part)
             part.show()
-        if place and (again := self.findChildren(QAbstractButton, place)):
+        if focused_name and (again := self.findChildren(QAbstractButton, focused_name)):
             again[-1].setFocus()
 
     def _host(self, host: HostStatus) -> QFrame:
@@ -63,12 +68,15 @@ class AgentsPage(ScrollPage):
             detail = (
                 tr("Last call {time}", time=clock_time(host.last_call))
                 if host.last_call
-                else tr("Connected from its next start. No call yet.")
+                else tr("It has not called yet. The connection takes effect when it next starts.")
             )
         title = row(label(host.title, "strong"), label(state, "good" if host.connected else "chip"), STRETCH)
         shown = label(detail, "muted", wrap=True) if host.connected else ElidedLabel(detail, "muted")
         top = row(*self._buttons(host))
-        top.insertLayout(0, column(title, *([shown] if detail else []), spacing=4), 1)
+        text = column(title, spacing=4)
+        if detail:
+            text.addWidget(shown)
+        top.insertLayout(0, text, 1)
         return _with_todo(top, host)
 
     def _profiles(self, agents: Agents) -> Iterator[QFrame]:
@@ -83,7 +91,10 @@ class AgentsPage(ScrollPage):
         if not agents.conversations:
             yield form_line(tr("No conversation yet."), "", None)
         elif not social:
-            meaning = tr("Social mode is off, so all of them get your memory. This is how it would judge them.")
+            meaning = tr(
+                "Social mode is off, so every conversation gets your memory. The labels show how social mode would "
+                "treat each one."
+            )
             yield frame("", row(label(meaning, "muted", wrap=True), margins=(16, 11, 14, 11)))
         yield from map(self._conversation, agents.conversations)
 
@@ -145,9 +156,9 @@ class AgentsPage(ScrollPage):
 
 
 def agents_banner(agents: Agents, actions: Actions) -> QWidget | None:
-    """For the other pages: what keeps the guard from working at all."""
+    """Make the banner for the store page that says when no agent is connected, or a connection needs repair."""
     if outdated := [host for host in agents.hosts if host.outdated]:
-        text = tr("Wiring needs repair: {hosts}.", hosts=", ".join(host.title for host in outdated))
+        text = tr("The connection to {agents} needs repair.", agents=", ".join(host.title for host in outdated))
         return banner(
             text, "warn", button(tr("Repair…"), partial(connecting.offer, actions, outdated[0], connects=True))
         )
@@ -168,5 +179,6 @@ def agents_banner(agents: Agents, actions: Actions) -> QWidget | None:
 
 
 def _with_todo(top: QBoxLayout, host: HostStatus) -> QFrame:
+    """Put a banner under an agent's line if the user still has something to do for that agent."""
     todo = [banner(words(host.todo), "warn")] if host.todo else []
     return frame("", column(top, *todo, spacing=10, margins=(16, 12, 14, 12)))

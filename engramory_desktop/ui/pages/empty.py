@@ -1,4 +1,4 @@
-"""What the window shows while there is no store."""
+"""The page that the window shows while there is no store to show."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -17,7 +17,7 @@ class EmptyPage(QWidget):
             "and an index that it loads every time. Engramory shows how full that index is, "
             "and which notes the agent can no longer see."
         )
-        where = tr("The stores of Claude Code and dsh appear here by themselves.")
+        where = tr("The stores of Claude Code and dsh appear here automatically.")
         texts = self.title, label(what, wrap=True), label(where, "muted", wrap=True)
         for text in texts:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)

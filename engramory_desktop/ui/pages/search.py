@@ -1,4 +1,4 @@
-"""The notes that match what is typed. Names only, as in a store's list."""
+"""The search results. Like a store's list, they show only names until the user opens the preview."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _SHOWN = 100
 
 
 class SearchPage(QWidget):
-    reveal_wanted = Signal(str, object)  # A store's path, and its note.
+    reveal_wanted = Signal(str, object)  # Carries a store's path and one of its notes.
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class SearchPage(QWidget):
         self._answered = ""
         self._found: list[tuple[Store, Note]] = []
         self._fetcher = Fetcher[tuple[str, list[tuple[Store, Note]]]](self, actions, self._show_results)
-        self.field: QLineEdit = search_field(tr("Search all notes"))  # The window puts it above the stores.
+        self.field: QLineEdit = search_field(tr("Search all notes"))  # The window places it in the sidebar.
         self.results, self.preview = TwoLineList(tr("Search results")), Preview(actions)
         self._count, self._nothing = label(role="muted"), label(role="muted", wrap=True)
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -57,6 +57,7 @@ class SearchPage(QWidget):
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self, self._back)
 
     def search(self, snapshot: Snapshot, stores: list[Store]) -> None:
+        """Search again if the text, the stores or their notes have changed since the last search."""
         text, by_real = self.field.text(), {store.place.real: store for store in stores}
         if (text, snapshot.kept.searchable, by_real) != self._asked:
             self._asked = text, snapshot.kept.searchable, by_real
@@ -101,9 +102,10 @@ class SearchPage(QWidget):
         if self._found and (text != self._answered or self.results.selected_row() is None):
             self.results.select_row(0)
         self._answered, count = text, len(self._found)
-        self._count.setText(
-            tr("The best {count} matches", count=count) if count == _SHOWN else tr("Matches: {count}", count=count)
-        )
+        if count == _SHOWN:
+            self._count.setText(tr("The best {count} matches", count=count))
+        else:
+            self._count.setText(tr("{count:# match|# matches}", count=count))
         self._nothing.setText(words(result.message) if isinstance(result, UserError) else tr("No note matches."))
         self._nothing.setVisible(not count)
         self.results.setVisible(count > 0)
@@ -129,6 +131,7 @@ class SearchPage(QWidget):
             self.preview.forget()
 
     def _back(self) -> None:
+        """Handle Esc: close the preview if it is open, and otherwise clear the search."""
         if self.preview.isHidden():
             self.field.clear()
             self.field.setFocus()
@@ -136,11 +139,10 @@ class SearchPage(QWidget):
 
 
 def _entry(store: Store, note: Note) -> TwoLineRow:
-    mark = (
-        (tr("Archive"), "")
-        if is_archived(note.file)
-        else (tr("past the cap"), "over")
-        if note.indexed and not note.visible
-        else ("", "")
-    )
-    return TwoLineRow(store.place.path_of(note.file), note.name, store_name(store.place), *mark, note.type)
+    if is_archived(note.file):
+        mark, tone = tr("Archive"), ""
+    elif note.indexed and not note.visible:
+        mark, tone = tr("past the cap"), "over"
+    else:
+        mark, tone = "", ""
+    return TwoLineRow(store.place.path_of(note.file), note.name, store_name(store.place), mark, tone, note.type)

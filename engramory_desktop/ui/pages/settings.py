@@ -1,4 +1,4 @@
-"""The Settings page. Every control saves as it changes, and follows edits made to the file by hand."""
+"""The Settings page. Each control saves as soon as it changes, and follows edits made to the settings file by hand."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engramory_desktop import __version__
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.settings.schema import Settings, language_of
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.ui.actions import Actions
@@ -61,7 +62,8 @@ class SettingsPage(ScrollPage):
         for part in (self._modes(), self._caps(), self._history(), self._general(), self._places(), self._footer()):
             self.sections.addWidget(part)
 
-    def show_settings(self, settings: Settings) -> None:
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        settings = snapshot.settings
         self.companion.setChecked(settings.companion)
         self.access.show_settings(settings)
         self.owner_hosts.setEnabled(settings.social)
@@ -70,7 +72,11 @@ class SettingsPage(ScrollPage):
         self.history.setChecked(settings.history_enabled)
         self.days.follow(settings.history_days)
         self.megabytes.follow(settings.history_max_megabytes)
-        self.language.setCurrentIndex(1 + (language_of(settings.language) == "zh") if settings.language else 0)
+        if settings.language:
+            code = "zh-CN" if language_of(settings.language) == "zh" else "en"
+            self.language.setCurrentIndex(self.language.findData(code))
+        else:
+            self.language.setCurrentIndex(0)
         self.autostart.setChecked(self._actions.autostart.is_on())
         self.menu_entry.setChecked(self._actions.menu_entry.is_on())
         self.notifications.setChecked(settings.notifications)
@@ -84,7 +90,7 @@ class SettingsPage(ScrollPage):
         QTimer.singleShot(_COPIED_MS, self, lambda: self.diagnostics.setText(tr("Copy diagnostics")))
 
     def _save_cap(self, key: str, value: int) -> None:
-        # A warning level that the cap implies anyway is at its default.
+        """Save a limit. A warning level that equals its default is removed so that it follows the cap."""
         implied = _caps_of(self._actions.service.settings_file.current()._replace(warn_lines=None, warn_bytes=None))
         self._actions.save({key: None if key.startswith("warn") and value == implied[key] else value})
 
@@ -94,46 +100,54 @@ class SettingsPage(ScrollPage):
             "changed, and are told what is due."
         )
         access = tr(
-            "Private gives every conversation your memory. Social is for a character that other people can reach: "
-            "once a guest writes, that conversation gets no memory and cannot open a store with its file tools. "
-            "It prevents accidents, not attacks: a shell can still read the notes, "
-            "and some hosts load their own memory regardless."
+            "Private gives every conversation your memory. Social is for a character that other people can "
+            "reach: once a guest writes, that conversation gets no memory and cannot open a store with its file "
+            "tools. It prevents accidents, not attacks: a shell can still read the notes, and some agents load "
+            "their own memory regardless."
         )
-        trusted = tr("In social mode their conversations count as yours, unless a bridge names a guest.")
+        trusted = tr(
+            "In social mode their conversations count as yours, unless a chat bridge says that a guest is writing."
+        )
         return section(
             tr("Modes"),
             form_line(tr("Companion mode"), companion, self.companion),
             form_line(tr("Memory access"), access, self.access),
-            form_line(tr("Hosts that only you type in"), trusted, self.owner_hosts),
+            form_line(tr("Agents that only you type in"), trusted, self.owner_hosts),
         )
 
     def _caps(self) -> QWidget:
-        lines = tr("Agents load the index up to here. The guard refuses a write that grows it further.")
+        lines = tr("Agents load only this much of an index. The guard refuses a write that would grow it further.")
         size = tr("Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.")
         return section(
             tr("The cap"),
-            form_line(tr("Most lines"), lines, self.caps["maxLines"]),
-            form_line(tr("Most bytes"), size, self.caps["maxBytes"]),
+            form_line(tr("Maximum lines"), lines, self.caps["maxLines"]),
+            form_line(tr("Maximum bytes"), size, self.caps["maxBytes"]),
             form_line(tr("Warn above this many lines"), "", self.caps["warnLines"]),
             form_line(tr("Warn above this many bytes"), "", self.caps["warnBytes"]),
         )
 
     def _history(self) -> QWidget:
-        keeps = tr("Every change to every store, on this computer only. Without it there is no undo and no loss alert.")
+        keeps = tr(
+            "Records every change to every store, on this computer only. Without it there is no undo and no loss alert."
+        )
         return section(
             tr("History"),
             form_line(tr("Keep history"), keeps, self.history),
             form_line(tr("Days to keep"), tr("A file's last known version is always kept."), self.days),
-            form_line(tr("Most megabytes"), "", self.megabytes),
+            form_line(tr("Maximum size in megabytes"), "", self.megabytes),
         )
 
     def _general(self) -> QWidget:
-        when = tr("When memory is lost, an index goes over its cap, or an agent stays unable to save.")
-        report = tr("Versions, counts and the end of the log, for a bug report. No notes and no keys.")
+        when = tr("Tells you when memory is lost, an index goes over its cap, or an agent stays unable to save.")
+        report = tr(
+            "Copies versions, counts and the end of the log for a bug report. It includes no notes and no keys."
+        )
         return section(
             tr("General"),
             form_line(tr("Language"), tr("Automatic follows dsh, then the system."), self.language),
-            form_line(tr("Start at login"), tr("In the tray, without opening the window."), self.autostart),
+            form_line(
+                tr("Start at login"), tr("The app starts in the tray, without opening the window."), self.autostart
+            ),
             form_line(tr("Menu entry"), tr("Lists the app with your other applications."), self.menu_entry),
             form_line(tr("Notifications"), when, self.notifications),
             form_line(tr("Diagnostics"), report, self.diagnostics),
@@ -144,10 +158,18 @@ class SettingsPage(ScrollPage):
         add_store = button(tr("Add a folder…"), self._actions.add_store)
         add_project = button(tr("Add a project…"), self._actions.add_project)
         lines = (
-            (tr("Stores"), tr("Folders of notes to show, besides those found by themselves."), add_store),
+            (
+                tr("Stores"),
+                tr("Folders of notes to show in addition to those that are found automatically."),
+                add_store,
+            ),
             (tr("Projects"), tr("Folders to check for a project's store."), add_project),
             (tr("Hidden stores"), tr("Hide a store from its ⋯ menu. It stays guarded."), None),
-            (tr("Not memory indexes"), tr("Files that only share the index's name. Add one from a denial."), None),
+            (
+                tr("Not memory indexes"),
+                tr("Files that are named like an index but are not one. Add one from a denial on the Agents page."),
+                None,
+            ),
         )
         return section(
             tr("Stores and projects"),
@@ -171,6 +193,8 @@ def _caps_of(settings: Settings) -> dict[str, int]:
 
 
 class _PathList(QWidget):
+    """The paths of one list setting, each with a button that removes it."""
+
     def __init__(self, set_member: Callable[[str, bool], None]) -> None:
         super().__init__()
         self._set_member = set_member

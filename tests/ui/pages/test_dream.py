@@ -25,7 +25,7 @@ def model():
 @pytest.fixture
 def page(window):
     window.go_to("dream")
-    return window.dream_page
+    return window.pages["dream"]
 
 
 @pytest.fixture

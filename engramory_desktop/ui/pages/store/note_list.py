@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTi
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
 from engramory_desktop.ui import theme
-from engramory_desktop.ui.position import Folds
+from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
 from engramory_desktop.ui.words import ago, day_name, due_name, group_name, one_line, tooltip, tr, words
@@ -24,7 +24,7 @@ class NoteList(QTreeView):
     preview_toggled = Signal()
     current_changed = Signal()
 
-    def __init__(self, folds: Folds) -> None:
+    def __init__(self, folds: FoldedGroups) -> None:
         super().__init__()
         self._folds = folds
         self._path = ""

@@ -15,7 +15,7 @@ from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.dialogs.forget import offer_forgetting
 from engramory_desktop.ui.pages.store.note_list import NoteList
 from engramory_desktop.ui.pages.store.preview import Preview
-from engramory_desktop.ui.position import Folds
+from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.gauges import gauge_card
@@ -24,7 +24,7 @@ from engramory_desktop.upkeep.editing import moves
 
 
 class NotesTab(QWidget):
-    def __init__(self, actions: Actions, folds: Folds) -> None:
+    def __init__(self, actions: Actions, folds: FoldedGroups) -> None:
         super().__init__()
         self._actions = actions
         self.store: Store | None = None

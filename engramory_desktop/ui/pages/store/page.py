@@ -17,7 +17,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.store.health_tab import HealthTab
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.notes_tab import NotesTab
-from engramory_desktop.ui.position import Position
+from engramory_desktop.ui.view_state import ViewState
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -36,9 +36,9 @@ _NARROW = 700
 
 
 class StorePage(QWidget):
-    def __init__(self, actions: Actions, position: Position) -> None:
+    def __init__(self, actions: Actions, view_state: ViewState) -> None:
         super().__init__()
-        self._actions, self._position = actions, position
+        self._actions, self._view_state = actions, view_state
         self.store: Store | None = None
         self._trail, self._history_on = StoreHistory(), True
         self._receipt: store_actions.Receipt | None = None
@@ -52,7 +52,7 @@ class StorePage(QWidget):
         more.setMenu(self.menu)
         self._banners, self._hint = column(), ElidedLabel(tr("Enter opens · Space previews"), "muted")
         self.notes_tab, self.health, self.history = (
-            NotesTab(actions, position.folds),
+            NotesTab(actions, view_state.folds),
             HealthTab(actions),
             HistoryTab(actions),
         )
@@ -81,7 +81,7 @@ class StorePage(QWidget):
                 f"{target.accessibleName()} ({shortcut.key().toString(QKeySequence.SequenceFormat.NativeText)})"
             )
         QShortcut(QKeySequence("Ctrl+K"), self, self.notes_tab.compact)
-        self.show_tab(position.tab)
+        self.show_tab(view_state.tab)
 
     def show_store(self, store: Store, snapshot: Snapshot) -> None:
         place, trail, history_on = store.place, snapshot.kept.of(store.place), snapshot.settings.history_enabled
@@ -105,7 +105,7 @@ class StorePage(QWidget):
         self._show_banners()
 
     def _on_tab(self, at: int) -> None:
-        self._position.tab = at
+        self._view_state.tab = at
         self._fit()
         if at == 1 and self.store:  # What git ignores can change with no event in the store.
             self.health.examine(self.store)
@@ -114,7 +114,7 @@ class StorePage(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        self._hint.setVisible(self.width() >= _NARROW and self._position.tab == 0 and not self.notes.isHidden())
+        self._hint.setVisible(self.width() >= _NARROW and self._view_state.tab == 0 and not self.notes.isHidden())
         for target in (self.open_index, self.open_folder):
             target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
 
