@@ -1,38 +1,52 @@
-"""What changed in a file, for a person to read."""
+"""Showing what changed in files as a unified diff, for a person to read."""
 
-import difflib
 from collections.abc import Iterable
 
+from engramory_desktop.files.matching import Difference, differences
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.edits import FileEdit
 
-_MOST_COMPARED = 2_000  # difflib's time grows with the square of the lines that differ.
-_CONTEXT = 2
+_CONTEXT = 2  # Unchanged lines that are shown above and below each change.
 
 
 def diff_of(edits: Iterable[FileEdit]) -> str:
-    return "\n\n".join("\n".join(_lines(edit)) for edit in edits if edit.before != edit.after)
+    """Return the diff of each edit that changes its file. Line endings and a byte order mark are not compared."""
+    return "\n\n".join("\n".join(_diff_lines(edit)) for edit in edits if edit.before != edit.after)
 
 
-def _lines(edit: FileEdit) -> list[str]:
-    old, new = (as_text(data or b"").splitlines() for data in edit[1:])
-    header = [
-        f"{mark} {'/dev/null' if data is None else edit.file}"
-        for mark, data in (("---", edit.before), ("+++", edit.after))
+def _diff_lines(edit: FileEdit) -> list[str]:
+    old, new = as_text(edit.before or b"").splitlines(), as_text(edit.after or b"").splitlines()
+    lines = [
+        f"--- {'/dev/null' if edit.before is None else edit.file}",
+        f"+++ {'/dev/null' if edit.after is None else edit.file}",
     ]
-    start, end = _shared(old, new), _shared(old[::-1], new[::-1])
-    end = min(end, len(old) - start, len(new) - start)
-    if max(len(old), len(new)) - start - end <= _MOST_COMPARED:
-        # Lines that both share are made distinct, which keeps the numbering and costs no comparisons.
-        for lines in (old, new):
-            for at in (*range(start - _CONTEXT), *range(_CONTEXT - end, 0)):
-                lines[at] = f"\n{at}"
-        return header + [*difflib.unified_diff(old, new, n=_CONTEXT, lineterm="")][2:]
-    gone, came = old[start : len(old) - end], new[start : len(new) - end]
-    hunk = f"@@ -{start + 1},{len(gone)} +{start + 1},{len(came)} @@"
-    return [*header, hunk, *("-" + line for line in gone), *("+" + line for line in came)]
+    hunks: list[list[Difference]] = []
+    for difference in differences(old, new):
+        if hunks and difference.old_start - hunks[-1][-1].old_end <= 2 * _CONTEXT:
+            hunks[-1].append(difference)
+        else:
+            hunks.append([difference])
+    for hunk in hunks:
+        lines += _hunk_lines(old, new, hunk)
+    return lines
 
 
-def _shared(old: list[str], new: list[str]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))
+def _hunk_lines(old: list[str], new: list[str], hunk: list[Difference]) -> list[str]:
+    first, last = hunk[0], hunk[-1]
+    above, below = min(_CONTEXT, first.old_start), min(_CONTEXT, len(old) - last.old_end)
+    old_range = _range(first.old_start - above, last.old_end + below)
+    new_range = _range(first.new_start - above, last.new_end + below)
+    lines, at = [f"@@ -{old_range} +{new_range} @@"], first.old_start - above
+    for difference in hunk:
+        lines += (" " + line for line in old[at : difference.old_start])
+        lines += ("-" + line for line in old[difference.old_start : difference.old_end])
+        lines += ("+" + line for line in new[difference.new_start : difference.new_end])
+        at = difference.old_end
+    return lines + [" " + line for line in old[at : at + below]]
+
+
+def _range(start: int, end: int) -> str:
+    """Write a range of lines as a hunk's header does. An empty range is named by the line above it."""
+    if end - start == 1:
+        return str(end)
+    return f"{start + 1 if end > start else start},{end - start}"
