@@ -16,7 +16,7 @@ from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.search import Search
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.creating import ignore_store
-from engramory_desktop.store.edits import Stale, check_edits
+from engramory_desktop.store.edits import Stale, check_edits, check_writable
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, plan_compaction
 from engramory_desktop.upkeep.doctor import fixes
@@ -109,6 +109,7 @@ class Upkeep:
         leaving, arriving = self.draft(source), self.draft(target)
         moves.move_to_store(leaving, arriving, file)
         check_edits(source.real, leaving.edits())
+        check_writable(source.real, leaving.edits())
         arriving.most_open = os.stat(source.path_of(file)).st_mode & 0o666
         self.history.apply(arriving, "move")
         self.history.apply(leaving, "move")
