@@ -69,6 +69,7 @@ def test_a_change_with_a_wrong_date_neither_hastens_nor_stops_aging(sandbox, ser
         monkeypatch.setattr(time, "time", lambda age=age: now - age)
         write(folder / "a.md", note("a", body="x" * step))
         service.history.record(place)
+    service.upkeep.losses.judge_now(place)
     service.history.prune()
     assert [change.id for change in service.history.changes(place)] == [6, 5, 4]
 

@@ -217,6 +217,7 @@ def test_retention_drops_old_versions_but_never_a_last_known_one(watched, sandbo
     for letter in "abcd":
         write(watched.folder / "big.md", f"version-{letter} " * 60_000)
         watched.record()
+    assert watched.losses() == []
     write(sandbox.settings, "[history]\nmaxMegabytes = 1\n" if limit == "size" else "")
     now = time.time() + 91 * 86_400 * (limit == "days")
     monkeypatch.setattr(time, "time", lambda: now)
