@@ -53,7 +53,12 @@ class Server:
     def _add_thread(self) -> None:
         with self._lock:
             self._waiting += 1
-        threading.Thread(target=self._accept_clients, name="socket", daemon=True).start()
+        try:
+            threading.Thread(target=self._accept_clients, name="socket", daemon=True).start()
+        except RuntimeError:  # The system is out of threads. Those that run go on serving.
+            log.exception("A thread could not be started")
+            with self._lock:
+                self._waiting -= 1
 
     def _accept_clients(self) -> None:
         while not self._closed:

@@ -4,6 +4,7 @@ Events only mark a store dirty, and a worker rescans it. Every few seconds the s
 watches checked, which catches what sends no event: a renamed store, a new one, a watch that died.
 """
 
+import logging
 import os
 import threading
 import time
@@ -27,8 +28,10 @@ from engramory_desktop.store.scan import Scanner
 RECONCILE_SECONDS = 8.5  # A store that sends no event has to be right within ten.
 TIMEOUT_SECONDS = 5.0
 _SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
+_RETRY_SECONDS = 1  # The pause after a turn that failed.
 _CHECK_SECONDS = 0.2  # A store that takes longer gets a scan, which can time out.
 TIMED_OUT = say("Timed out: the drive of this store does not answer.")
+log = logging.getLogger(__name__)
 
 
 class Survey(NamedTuple):
@@ -47,7 +50,7 @@ class _Tracked:
         self.retired = False
 
     def marks_now(self) -> tuple[Stamp | None, Stamp | None]:
-        """On a network drive another machine's changes send no event, but they do move these."""
+        """Return the stamps of the folder and its index. On a network drive they change without any event."""
         place = self.scanner.place
         return stamp(place.real), stamp(f"{place.real}{os.sep}{place.index_name}")
 
@@ -78,6 +81,7 @@ class Monitor:
         self._tracked: dict[str, _Tracked] = {}
         self._found: Found | None = None
         self._followed: Found | None = None
+        self._settings_in_use: Settings | None = None
         self._woken = threading.Event()
         self._due = 0.0
         self._stopped = False
@@ -104,23 +108,31 @@ class Monitor:
         self._woken.set()
 
     def _run(self) -> None:
-        settings = None
         while not self._stopped:
             self._woken.clear()
-            current = self._settings.current()
-            if current is not settings or time.monotonic() >= self._due:
-                settings, self._due = current, time.monotonic() + RECONCILE_SECONDS
-                self._workers.submit("find", self._find_stores)
-                self._workers.submit("check", partial(self._check, self._tracked.copy()))
-            self._follow(self._found)
-            for path, tracked in self._tracked.items():
-                if tracked.dirty:
-                    self._workers.submit(f"scan {path}", partial(self._refresh, tracked), first=bool(tracked.store))
-            self._on_turn(self._survey())
-            # While a scan is under way, in time to show it as timed out.
-            patience = TIMEOUT_SECONDS if self._workers.has_job("scan ") else RECONCILE_SECONDS
-            self._woken.wait(min(max(self._due - time.monotonic(), 0), patience + _SETTLE_SECONDS))
+            try:
+                self._take_turn()
+            except Exception:  # If this thread ended, watching and history would stop while the app looked well.
+                log.exception("A turn of the watching loop failed")
+                self._woken.wait(_RETRY_SECONDS)
+            else:
+                # While a scan is under way, wake in time to show it as timed out.
+                patience = TIMEOUT_SECONDS if self._workers.has_job("scan ") else RECONCILE_SECONDS
+                self._woken.wait(min(max(self._due - time.monotonic(), 0), patience + _SETTLE_SECONDS))
             time.sleep(_SETTLE_SECONDS)
+
+    def _take_turn(self) -> None:
+        """Start the jobs that are due, and report the state of all stores."""
+        settings = self._settings.current()
+        if settings is not self._settings_in_use or time.monotonic() >= self._due:
+            self._settings_in_use, self._due = settings, time.monotonic() + RECONCILE_SECONDS
+            self._workers.submit("find", self._find_stores)
+            self._workers.submit("check", partial(self._check, self._tracked.copy()))
+        self._follow(self._found)
+        for path, tracked in self._tracked.items():
+            if tracked.dirty:
+                self._workers.submit(f"scan {path}", partial(self._refresh, tracked), first=bool(tracked.store))
+        self._on_turn(self._survey())
 
     def _find_stores(self) -> None:
         path = self._settings.path
@@ -133,7 +145,7 @@ class Monitor:
     def _follow(self, found: Found | None) -> None:
         if found is self._followed:
             return
-        self._followed, places = found, {place.path: place for place in found.places} if found else {}
+        places = {place.path: place for place in found.places} if found else {}
         for path in self._tracked.keys() - places.keys():
             gone = self._tracked.pop(path)
             gone.retired = True
@@ -145,6 +157,7 @@ class Monitor:
             elif tracked.scanner.place != place:
                 tracked.scanner, tracked.dirty = Scanner(place), True
         self._tracked = {path: self._tracked[path] for path in places}
+        self._followed = found
 
     def _mark_dirty(self, path: str) -> None:
         if tracked := self._tracked.get(path):
@@ -152,7 +165,7 @@ class Monitor:
             self.wake()
 
     def _check(self, tracked: dict[str, _Tracked]) -> None:
-        """One job for all stores, since a job for each would cost more than the looks."""
+        """Mark the stores that changed without an event. It is one job, as a job for each would cost more."""
         quiet = probed(lambda path: tracked[path].is_quiet(), tracked, _CHECK_SECONDS)
         for path in tracked:
             if not quiet.get(path):
@@ -164,14 +177,15 @@ class Monitor:
             return
         if not tracked.dirty:
             return
-        tracked.dirty = False
+        tracked.dirty, tracked.marks = False, ()  # If the scan fails, the next check finds no marks and tries again.
         scanner, marks = tracked.scanner, tracked.marks_now()
         if scanner.place.usable and not scanner.folders:
             tracked.watches.cover([scanner.place.real])
-        store, tracked.marks = scanner.scan(), marks
+        store = scanner.scan()
         self._on_scan(scanner.place)
         if tracked.watches.cover(scanner.folders):
             tracked.dirty = True
+        tracked.marks = marks
         if (store is not tracked.store and store != tracked.store) or tracked.dirty:
             tracked.store = store
             self.wake()

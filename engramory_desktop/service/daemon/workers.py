@@ -9,7 +9,18 @@ from collections.abc import Callable
 
 from engramory_desktop.files.probing import STUCK_SECONDS
 
+_RETRY_SECONDS = 1
 log = logging.getLogger(__name__)
+
+
+def _start_thread(target: Callable[[], None], name: str) -> bool:
+    """Start a thread, and say whether that worked. The system can run out of threads for a while."""
+    try:
+        threading.Thread(target=target, name=name, daemon=True).start()
+    except RuntimeError:
+        log.exception("A thread could not be started")
+        return False
+    return True
 
 
 class Workers:
@@ -47,16 +58,17 @@ class Workers:
 
     def _keep_supervised(self) -> None:
         if not self._supervised:
-            self._supervised = True
-            threading.Thread(target=self._supervise, name="supervisor", daemon=True).start()
+            self._supervised = _start_thread(self._supervise, "supervisor")
 
     def _supervise(self) -> None:
         with self._changed:
             while self._next() is not None:
                 newest = max(self._running.values(), default=-math.inf)
                 if self._threads == len(self._running) and time.monotonic() - newest >= self._stuck_seconds:
-                    self._threads += 1
-                    threading.Thread(target=self._work, name="worker", daemon=True).start()
+                    if _start_thread(self._work, "worker"):
+                        self._threads += 1
+                    else:
+                        self._changed.wait(_RETRY_SECONDS)
                 self._changed.wait(STUCK_SECONDS / 2)
             self._supervised = False
 
