@@ -61,7 +61,7 @@ def status(
     service = Service(os.environ)
     survey, running = service.survey(stores or ()), service.is_running()
     shown = report.within_name_bound([store for store in survey.stores if everything or not store.place.hidden])
-    for notice in survey.notices:
+    for notice in (*survey.notices, *service.history.size_notices()):
         warn(notice)
     if as_json:
         for store in shown:

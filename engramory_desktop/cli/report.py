@@ -1,5 +1,6 @@
 """Stores as JSON and as text."""
 
+import shlex
 from collections.abc import Sequence
 from datetime import date
 
@@ -7,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.service.history.absent_stores import LOST
 from engramory_desktop.store.cap import Cap, Size
 from engramory_desktop.store.model import MAX_NAMES, Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
@@ -36,7 +38,7 @@ def store_json(store: Store) -> dict[str, object]:
     }
     if "characters" in most:
         index |= {"characters": gauge.size.characters, "maxCharacters": most["characters"]}
-    return {
+    fields: dict[str, object] = {
         "path": place.path,
         "kind": place.kind,
         "name": place.name,
@@ -45,7 +47,12 @@ def store_json(store: Store) -> dict[str, object]:
         "index": index,
         "notes": [_note_json(note) for note in store.notes],
         "archive": [{"file": note.file, "name": note.name} for note in store.archive],
-    } | ({"problem": str(store.problem)} if store.problem else {})
+    }
+    if store.problem:
+        fields["problem"] = str(store.problem)
+    if store.problem == LOST:
+        fields["lost"] = True
+    return fields
 
 
 def _note_json(note: Note) -> dict[str, object]:
@@ -78,6 +85,8 @@ def print_store(console: Console, store: Store) -> None:
         bar = ("#" * filled, _COLOURS[limit.level(store.gauge.size)]), ("." * (_BAR - filled), "dim")
         console.print(Text.assemble("  ", *bar, f" {amount} / {limit.most} {limit.unit}"))
     warnings = [str(store.problem)] if store.problem else []
+    if store.problem == LOST:
+        warnings.append(f"To do that: engramory restore {shlex.quote(place.path)} --loss")
     if store.gauge.cut_line:
         warnings.append(f"Over the cap: agents see nothing from line {store.gauge.cut_line} on.")
     if store.truncated:

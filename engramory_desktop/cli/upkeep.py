@@ -143,9 +143,9 @@ def restore(
     service = open_service()
     place, upkeep = service.place_named(store), service.upkeep
     if before is None:
-        if not service.is_running():  # Then nobody has looked for a loss.
-            service.history.record(place)
-            upkeep.losses.judge_now(place)
+        service.history.record(place)  # The app may be closed, or still waiting for the store to be quiet.
+        upkeep.losses.judge_now(place)
+        service.history.require_online(place)
         undone = [upkeep.losses.undo(place, one) for one in reversed(upkeep.losses.open_in(place))]
         change = next(filter(None, undone), None)
     else:

@@ -19,6 +19,7 @@ from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.daemon.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
 from engramory_desktop.service.dream.runs import DreamRuns
+from engramory_desktop.service.history.absent_stores import absent_places, with_absences_explained
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.language import language, system_language
 from engramory_desktop.service.log import log_call_failure
@@ -69,9 +70,10 @@ class Service:
         return language(self.settings_file.current(), self.catalog.homes, system)
 
     def survey(self, folders: Sequence[str] = ()) -> Survey:
-        """Scan every known store once, or only the folders named."""
+        """Scan every known store once, or only the folders named. Stores that only history still knows are included."""
         settings = self.command_settings()
         found = self.catalog.find(settings)
+        found = found._replace(places=(*found.places, *absent_places(self.history.records, found.places, settings)))
         if folders:
             named = [places.folder_place(absolute(folder), settings, self.catalog.homes) for folder in folders]
             known = {place.real: place._replace(hidden=False) for place in found.places if place.usable}
@@ -79,6 +81,7 @@ class Service:
         jobs = {f"scan {place.path}": place for place in found.places}
         scans = probed(lambda key: Scanner(jobs[key]).scan(), jobs, TIMEOUT_SECONDS)
         stores = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
+        stores = with_absences_explained(self.history.records, stores)
         return Survey(stores, settings.complaints + found.notices + self.damage_notices(), complete=True)
 
     def damage_notices(self) -> tuple[Message, ...]:

@@ -1,9 +1,10 @@
 """The user's changes to a store. Each runs in the background, and leaves a receipt with the way back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.losses import Loss
+from engramory_desktop.messages import UserError
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.words import one_line, store_name, tr
@@ -36,6 +37,25 @@ def move_to_store(actions: Actions, place: Place, note: Note, target: Place) -> 
 
 def undo_loss(actions: Actions, place: Place, loss: Loss) -> None:
     mend(actions, place, lambda: actions.service.upkeep.losses.undo(place, loss), tr("What was lost is back."))
+
+
+def undo_all_losses(actions: Actions, places: Sequence[Place]) -> None:
+    """Undo every open loss of these stores. One store that fails does not keep the others from coming back."""
+    watch = actions.service.upkeep.losses
+
+    def undo_all() -> None:
+        failures = []
+        for place in places:
+            try:
+                for loss in reversed(watch.open_in(place)):  # Newest first, as losses may overlap.
+                    watch.undo(place, loss)
+            except UserError as error:
+                failures.append(error)
+        actions.changed.emit()
+        if failures:
+            raise failures[0]
+
+    actions.in_background(undo_all, tr("Not everything is back"), lambda _: None)
 
 
 def dismiss_loss(actions: Actions, loss: Loss) -> None:

@@ -695,6 +695,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>历史记录已关闭，恢复时被替换的内容会丢失。请先开启。</translation>
 </message>
 <message>
+<source>History needs {size} MB, which is over its limit of {limit} MB. It keeps each file's last version, each store's last week and what open alerts need. Raise history.maxMegabytes to clear this notice.</source>
+<translation>历史需要 {size} MB，超过了 {limit} MB 的上限。每个文件的最新版本、每个记忆库最近一周的更改，以及未处理的提醒所需的内容都会保留。调高 history.maxMegabytes 即可消除此提示。</translation>
+</message>
+<message>
 <source>History no longer has {file}. Archive its line instead.</source>
 <translation>历史记录里已没有 {file}。请改为归档它的索引行。</translation>
 </message>
@@ -1161,6 +1165,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Not created</source>
 <translation>未能创建</translation>
+</message>
+<message>
+<source>Not everything is back</source>
+<translation>未能全部恢复</translation>
 </message>
 <message>
 <source>Not found</source>
@@ -1913,6 +1921,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>This store is not used: it is a link to {real}, outside its project.</source>
 <translation>此记忆库未被使用：它是指向项目之外 {real} 的链接。</translation>
+</message>
+<message>
+<source>This store's files were deleted. History can bring them back.</source>
+<translation>这个记忆库的文件已被删除，可以从历史中恢复。</translation>
 </message>
 <message>
 <source>This store's history has no change {number}.</source>

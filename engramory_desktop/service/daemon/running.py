@@ -25,10 +25,10 @@ from engramory_desktop.service.daemon.monitor import Monitor, Survey
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
+from engramory_desktop.service.history.absent_stores import absent_places
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Store
-from engramory_desktop.store.scan import OFFLINE
 
 
 class Snapshot(NamedTuple):
@@ -101,8 +101,9 @@ class Daemon:
         self._workers.submit("agents", self._look_at_agents)
         self._dream.tick()
         found = self._service.found = self._service.catalog.find(settings)
-        notices = self._service.damage_notices()
-        return self._keeper.with_absent(found._replace(notices=(*found.notices, *notices)), settings)
+        self._keeper.follow(settings)
+        absent = absent_places(self._service.history.records, found.places, settings)
+        return Found((*found.places, *absent), (*found.notices, *self._service.damage_notices()))
 
     def _keep_listening(self) -> None:
         """Also after the socket's file was deleted, or what stood in its way has gone."""
@@ -152,9 +153,7 @@ class Daemon:
         for store in survey.stores if settings.history_enabled and not self._history_was_on else ():
             self._keeper.saw(store.place)
         kept, self._history_was_on = self._keeper.kept, settings.history_enabled
-        stores = tuple(
-            store._replace(problem=OFFLINE) if kept.of(store.place).offline else store for store in survey.stores
-        )
+        stores = tuple(map(kept.explained, survey.stores))
         notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices
         snapshot = Snapshot(
             settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept, self._dream.version

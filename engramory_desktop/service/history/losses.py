@@ -10,9 +10,9 @@ from engramory_desktop.messages import Message, say
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.store.model import Place
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.disk_changes import whereabouts
 from engramory_desktop.upkeep.history.loss import Damage, Write, find_damage
 from engramory_desktop.upkeep.history.undo import undo
+from engramory_desktop.upkeep.history.whereabouts import whereabouts
 
 QUIET_SECONDS = 10.0
 _TOGETHER_SECONDS = 60  # Notes that go within this time are counted together.
@@ -52,7 +52,7 @@ class LossWatch:
         with self._history.holding(place):
             known = self._records.store(place.real)
             new = self._records.changes(known.id, first=known.judged + 1) if known else []
-            if not (known and new) or whereabouts(known) == "offline":
+            if not (known and new) or whereabouts(known, self._records) == "offline":
                 return
             draft = self._draft_of(place)
             for loss in self.open_in(place):

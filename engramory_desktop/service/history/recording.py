@@ -13,7 +13,7 @@ from engramory_desktop.db.history import Cause, Change, Head, HistoryRecords, Re
 from engramory_desktop.files.paths import identity, shorten
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.files.writing import locked
-from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.service.history.authors import author_of
 from engramory_desktop.service.history.pending_edits import PendingEdit, PendingEdits, mark_of
 from engramory_desktop.settings.file import SettingsFile
@@ -22,9 +22,10 @@ from engramory_desktop.store.edits import FileEdit, apply_edits
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.disk_changes import Found, is_on_absent_drive, look, whereabouts
+from engramory_desktop.upkeep.history.disk_changes import Found, look
 from engramory_desktop.upkeep.history.loss import Write
 from engramory_desktop.upkeep.history.undo import revert
+from engramory_desktop.upkeep.history.whereabouts import is_on_absent_drive, whereabouts
 
 LOCK_SECONDS = 30
 
@@ -101,7 +102,7 @@ class History:
             )
 
     def require_online(self, place: Place) -> None:
-        if (known := self._known(place)) and whereabouts(known) == "offline":
+        if (known := self._known(place)) and whereabouts(known, self.records) == "offline":
             raise UserError(OFFLINE, place.path)
 
     def changes(self, place: Place, *, last: int = 2**62, limit: int = -1) -> list[Change]:
@@ -148,11 +149,26 @@ class History:
             self.records.advance(change.store, "seen", change.id)
 
     def prune(self, at_most: float = math.inf) -> None:
-        """Ages are counted up to now, or to `at_most` if that is earlier."""
+        """Remove what is too old or too much. Ages are counted up to now, or to `at_most` if that is earlier."""
         settings = self._settings.current()
         oldest = min(time.time(), at_most) - min(settings.history_days, 100_000) * 86_400
         with self.explaining():
             pruning.prune(self.records.database, oldest, settings.history_max_megabytes * MIB)
+
+    def size_notices(self) -> tuple[Message, ...]:
+        """Return a notice if pruning cannot bring history down to its size limit."""
+        limit, size = self._settings.current().history_max_megabytes, 0
+        with contextlib.suppress(*UNUSABLE):  # Recording reports a history that cannot be used.
+            size = pruning.size_after_pruning(self.records.database, limit * MIB)
+        if size <= limit * MIB:
+            return ()
+        notice = say(
+            "History needs {size} MB, which is over its limit of {limit} MB. It keeps each file's last version, each"
+            " store's last week and what open alerts need. Raise history.maxMegabytes to clear this notice.",
+            size=math.ceil(size / MIB),
+            limit=limit,
+        )
+        return (notice,)
 
     def _since(self, place: Place, number: int) -> tuple[RecordedStore, list[Change]]:
         self.require_on()
@@ -189,7 +205,7 @@ class History:
         if not self.is_on:
             return None
         known, folder = self._known(place), identity(place.real)
-        if folder is None if known is None else whereabouts(known) in ("offline", "moved"):
+        if folder is None if known is None else whereabouts(known, self.records) in ("offline", "moved"):
             return None
         heads = self.records.heads(known.id) if known else {}
         try:
