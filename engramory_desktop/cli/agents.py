@@ -1,4 +1,4 @@
-"""`engramory connect`, `disconnect` and `hosts`."""
+"""The commands `engramory connect`, `disconnect` and `hosts`."""
 
 import json
 from datetime import datetime
@@ -11,6 +11,7 @@ from engramory_desktop.service.facade import Service
 
 
 def connect(service: Service, host: str, file: str | None, *, reader: bool | None, share: bool, dry_run: bool) -> None:
+    """Print what connecting an agent changes, make the change unless this is a dry run, and say what is left to do."""
     connections, settings = service.connections, service.settings_file
     plan = connections.plan(host, file, connects=True)
     print_diff(plan.diff() or f"{file or host} needs no change.")
@@ -53,15 +54,20 @@ def list_hosts(service: Service, as_json: bool) -> None:
         print(json.dumps({"hosts": [_host_json(host) for host in agents.hosts]}, indent=2))
         return
     for host in agents.hosts:
-        state = f"connected as a {_role(host)}" if host.connected else "not connected" if host.found else "not found"
         called = f", last call {datetime.fromtimestamp(host.last_call):%Y-%m-%d %H:%M}" if host.last_call else ""
-        print(f"{host.name:<12} {state}{called}")
+        print(f"{host.name:<12} {_state(host)}{called}")
         if host.todo:
             print(f"{'':<12} {printable(str(host.todo))}")
     for problem in agents.link_problems:
         print(printable(str(problem)))
     for rules in agents.rules_files:
         print(printable(f"{RULES:<12} {shorten(rules.file)} {rules.todo or ''}".rstrip()))
+
+
+def _state(host: HostStatus) -> str:
+    if host.connected:
+        return f"connected as a {_role(host)}"
+    return "not connected" if host.found else "not found"
 
 
 def _role(host: HostStatus) -> str:

@@ -1,4 +1,4 @@
-"""What all commands share."""
+"""Helpers that all commands share."""
 
 import os
 import sys
@@ -13,10 +13,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def examples(*lines: str) -> str:
+    """Format example command lines for the end of a command's help."""
     return "\b\nExamples:\n" + "\n".join(f"  engramory {line}" for line in lines)
 
 
 def open_service() -> Service:
+    """Open the service, and warn about anything that is wrong in the settings."""
     service = Service(os.environ)
     for complaint in service.command_settings().complaints:
         warn(complaint)

@@ -1,4 +1,4 @@
-"""`engramory menu`, `autostart`, `uninstall` and `diagnostics`."""
+"""The commands `engramory menu`, `autostart`, `uninstall` and `diagnostics`."""
 
 import os
 import sys
@@ -25,7 +25,7 @@ class State(StrEnum):
     off = "off"
 
 
-Wanted = Annotated[State | None, typer.Argument(metavar="[on|off]", help="Without it, says which it is.")]
+Wanted = Annotated[State | None, typer.Argument(metavar="[on|off]", help="Leave it out to see the current state.")]
 
 
 @commands.command("menu", epilog=examples("menu on"))
@@ -50,7 +50,7 @@ def diagnostics() -> None:
 
 @commands.command(epilog=examples("uninstall"))
 def uninstall() -> None:
-    """Disconnect every host and rules file, and remove start at login and the menu entry. The memory stays.
+    """Disconnect every agent and rules file, and remove start at login and the menu entry. The memory stays.
 
     Exits 1 if something could not be removed.
     """
@@ -64,7 +64,8 @@ def uninstall() -> None:
         try:
             was_on = entry.is_on()
             entry.set_on(False)
-            done += [f"{title} is removed."] * was_on
+            if was_on:
+                done.append(f"{title} is removed.")
         except OSError as error:
             problems.append(f"{title} was not removed: {cause(error)}.")
     for line in (*(done or ["Nothing was removed."]), "", *_what_is_left(service)):
@@ -72,7 +73,7 @@ def uninstall() -> None:
     for problem in problems:
         warn(problem)
     if problems:
-        warn("Mend that, then run `engramory uninstall` again.")
+        warn("Fix that, then run `engramory uninstall` again.")
         raise typer.Exit(1)
 
 
@@ -87,6 +88,7 @@ def _switch(title: str, entry: LaunchEntry, state: State | None) -> None:
 
 
 def _what_is_left(service: Service) -> list[str]:
+    """List what uninstalling keeps, and say how to remove the program itself."""
     folders = service.folders
     places = {"History and Dream's records": folders.data, "Settings": folders.settings, "The log": folders.logs}
     lines = ["Kept:", "  Every memory store, where it is"]

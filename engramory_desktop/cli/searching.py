@@ -1,4 +1,4 @@
-"""`engramory search` and `mcp`."""
+"""The commands `engramory search` and `mcp`."""
 
 import json
 import os
@@ -21,12 +21,12 @@ commands = typer.Typer()
     context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
 )
 def search(
-    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Any text.")],
-    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="At most this many notes.")] = 100,
-    rebuild: Annotated[bool, typer.Option("--rebuild", help="Read every note anew first.")] = False,
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="The text to search for.")],
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="Show at most this many notes.")] = 100,
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Rebuild the search index first.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find notes in all stores that are not hidden, best first."""
+    """Find notes in all stores that are not hidden, with the best match first."""
     service = open_service()
     if rebuild:
         service.search.discard()
@@ -49,9 +49,9 @@ def search(
 )
 def mcp(
     context: typer.Context,
-    host: Annotated[str | None, typer.Option("--host", metavar="HOST", help="The agent's host.")] = None,
+    host: Annotated[str | None, typer.Option("--host", metavar="HOST", help="The agent that runs this server.")] = None,
 ) -> None:
-    """Serve the memory tools over MCP, on stdin and stdout. `connect` registers this with a host."""
+    """Serve the memory tools over MCP, on stdin and stdout. `connect` registers this with an agent."""
     from engramory_desktop.cli.mcp_server import make_server
 
     options = dict(zip(context.args[::2], context.args[1::2], strict=False))

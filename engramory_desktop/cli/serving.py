@@ -1,4 +1,4 @@
-"""The running app with no Qt: for `engramory serve`, and for a launch where there is no display."""
+"""Runs the app without Qt. It is used by `engramory serve`, and when the app is started with no display."""
 
 import signal
 import sys
@@ -14,6 +14,8 @@ from engramory_desktop.service.log import logging_to
 
 
 class Terminal:
+    """Stands in for the tray: it prints the stores once, and then each new problem and alert."""
+
     def __init__(self) -> None:
         self.ended = threading.Event()
         self._listed = False
@@ -38,6 +40,7 @@ class Terminal:
         _say(f"{alert.title}. {alert.body}")
 
     def meet_launch(self, has_display: bool, wants_window: bool) -> bool:
+        """Answer a second launch of the app. If that one has a display, end this one and return True."""
         if has_display and not self.ended.is_set():
             _say("The tray app is taking over.")
             self.ended.set()
@@ -68,5 +71,5 @@ def serve(service: Service) -> bool:
 def _say(line: str, *, error: bool = False) -> None:
     try:
         print(printable(line) + "\n", end="", file=sys.stderr if error else sys.stdout, flush=True)
-    except OSError:  # The terminal has gone, and the guard goes on.
+    except OSError:  # The terminal has been closed. The guard keeps running without it.
         return

@@ -1,1 +1,1 @@
-"""The tray and the window. Nothing else imports Qt."""
+"""The tray icon and the window. This is the only package that imports Qt."""

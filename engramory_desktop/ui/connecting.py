@@ -1,4 +1,4 @@
-"""Connect, repair and disconnect: plan in the background, show the change, then make it."""
+"""Connecting, repairing and disconnecting an agent: plan the change in the background, show it, and then make it."""
 
 from functools import partial
 
@@ -13,6 +13,7 @@ from engramory_desktop.ui.words import tr
 
 
 def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:
+    """Show what connecting or disconnecting an agent would change, and do it if the user agrees."""
     connections = actions.service.connections
 
     def ask(planned: tuple[Plan, Agents]) -> None:
@@ -33,6 +34,7 @@ def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:
 
 
 def offer_rules_file(actions: Actions) -> None:
+    """Let the user pick a rules file, and offer to write the memory rules into it."""
     title, keep = tr("Choose or name a rules file"), QFileDialog.Option.DontConfirmOverwrite
     file, _ = QFileDialog.getSaveFileName(QApplication.activeWindow(), title, absolute("~/AGENTS.md"), options=keep)
     if file:
@@ -48,7 +50,7 @@ def _carry_out(actions: Actions, plan: Plan, choices: Choices) -> None:
         if plan.connects and plan.host not in (DSH, RULES) and actions.service.settings_file.current().social:
             actions.choose_owner_hosts()
         actions.changed.emit()
-        actions.agents_wanted.emit()  # Where anything that is left to do is shown.
+        actions.agents_wanted.emit()  # The Agents page shows anything that is left for the user to do.
 
     actions.in_background(
         lambda: actions.service.connections.carry_out(plan, reader=choices.reader), tr("Not changed"), done

@@ -1,4 +1,8 @@
-"""Every text of the interface goes through `tr`, and every text from a store through `one_line` or `tooltip`."""
+"""Turning messages, numbers, dates and names into the text that the tray and the window show.
+
+Every text of the interface goes through `tr`, so that it is translated. Every text that comes from a store goes through
+`one_line` or `tooltip`, so that it cannot break the layout or be read as markup.
+"""
 
 import html
 import time
@@ -16,11 +20,15 @@ _LONGEST_NAME = 300
 
 
 def tr(template: str, **values: object) -> str:
-    """The template must be a literal: packaging/translations.py collects it from the source."""
+    """Translate a template and fill in its values. `messages.py` explains how to write plurals.
+
+    The template must be a literal, because packaging/translations.py collects it from the source.
+    """
     return words(Message(template, tuple(values.items())))
 
 
 def words(text: Message | str) -> str:
+    """Translate a message from the service, with any messages among its values. A plain string is left as it is."""
     if isinstance(text, str):
         return text
     values = {name: words(value) if isinstance(value, Message) else value for name, value in text.values}
@@ -28,7 +36,7 @@ def words(text: Message | str) -> str:
 
 
 def install_language(language: str) -> list[QTranslator]:
-    """Returns the translators, which stay in force until they are removed."""
+    """Switch Qt to a language. Returns the installed translators, which stay in force until they are removed."""
     QLocale.setDefault(QLocale("zh_CN" if language == "zh" else "en"))
     if language != "zh":
         return []
@@ -43,15 +51,17 @@ def install_language(language: str) -> list[QTranslator]:
 
 
 def one_line(text: str) -> str:
+    """Cut a text to the length of a name, and put it on one line."""
     return " ".join(text[:_LONGEST_NAME].split())
 
 
 def tooltip(*lines: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so it is always given HTML, with the text escaped."""
+    """Make a tooltip from plain lines. Qt guesses whether a tooltip is HTML, so it is always given escaped HTML."""
     return "<p style='white-space:pre-wrap'>" + "<br>".join(html.escape(line) for line in lines if line) + "</p>"
 
 
 def menu_text(text: str, longest: int = 40) -> str:
+    """Shorten a text for a menu, and escape `&`, which Qt would take for a keyboard accelerator."""
     line = one_line(text)
     return (line if len(line) <= longest else line[: longest - 1] + "…").replace("&", "&&")
 
@@ -85,23 +95,28 @@ def group_name(group: str) -> str:
 
 
 def number(amount: int, limit: Limit) -> str:
+    """Format an amount in the unit in which its limit is shown. A limit of 1,024 bytes or more is shown in KB."""
     if limit.unit != "bytes" or limit.most < 1024:
         return f"{amount:,}"
     kilobytes = round(amount / 1024, 1)
-    if amount > limit.most:  # Never "25 / 25 KB" beside a red gauge.
+    if amount > limit.most:  # Round up, so that an index over its cap never reads "25 / 25 KB".
         kilobytes = max(kilobytes, round(limit.most / 1024, 1) + 0.1)
     return f"{kilobytes:,.1f}".removesuffix(".0")
 
 
 def out_of(limit: Limit) -> str:
-    most = number(limit.most, limit)
-    if limit.unit == "bytes":
-        return tr("/ {most} KB", most=most) if limit.most >= 1024 else tr("/ {most} bytes", most=most)
-    return tr("/ {most} lines", most=most) if limit.unit == "lines" else tr("/ {most} characters", most=most)
+    """Format the second half of a gauge's figure, such as `/ 200 lines`."""
+    if limit.unit == "lines":
+        return tr("/ {most:# line|# lines}", most=limit.most)
+    if limit.unit == "characters":
+        return tr("/ {most:# character|# characters}", most=limit.most)
+    if limit.most < 1024:
+        return tr("/ {most:# byte|# bytes}", most=limit.most)
+    return tr("/ {most} KB", most=number(limit.most, limit))
 
 
 def figure(store: Store, limit: Limit | None = None) -> str:
-    """As `84 / 200 lines`: the given measure, or the one nearest its cap."""
+    """Say how full an index is, such as `84 / 200 lines`. Without `limit`, use the one that is nearest to full."""
     if not store.has_index:
         return tr("No index") if store.identity else tr("Unavailable")
     limit = limit or store.place.cap.fullest(store.gauge.size)
@@ -113,6 +128,7 @@ def level_name(level: str) -> str:
 
 
 def ago(moment: float) -> str:
+    """Say how long ago a Unix time was. From 30 days on, give the date instead."""
     try:
         day = date.fromtimestamp(moment)
     except (OverflowError, OSError, ValueError):
@@ -120,8 +136,10 @@ def ago(moment: float) -> str:
     days = (date.today() - day).days
     if abs(time.time() - moment) < 120:
         return tr("just now")
-    if days in (0, 1):
-        return tr("yesterday") if days else tr("today")
+    if days == 0:
+        return tr("today")
+    if days == 1:
+        return tr("yesterday")
     if 1 < days < 30:
         return tr("{count} days ago", count=days)
     return day_name(day)
@@ -129,9 +147,13 @@ def ago(moment: float) -> str:
 
 def due_name(day: date) -> str:
     days = (day - date.today()).days
-    if days > 1:
-        return tr("due in {count} days", count=days)
-    return tr("past due") if days < 0 else tr("due tomorrow") if days else tr("due today")
+    if days < 0:
+        return tr("past due")
+    if days == 0:
+        return tr("due today")
+    if days == 1:
+        return tr("due tomorrow")
+    return tr("due in {count} days", count=days)
 
 
 def day_name(day: date) -> str:
@@ -139,5 +161,6 @@ def day_name(day: date) -> str:
 
 
 def clock_time(moment: float) -> str:
+    """Give the time of day, with the day in front unless it is today."""
     at = datetime.fromtimestamp(moment)
     return f"{at:%H:%M}" if at.date() == date.today() else f"{ago(moment)} {at:%H:%M}"

@@ -7,32 +7,24 @@
 <translation>小写的 "private" 或 "social"</translation>
 </message>
 <message>
+<source>/ {most:# byte|# bytes}</source>
+<translation>/ {most:,} 字节</translation>
+</message>
+<message>
+<source>/ {most:# character|# characters}</source>
+<translation>/ {most:,} 字符</translation>
+</message>
+<message>
+<source>/ {most:# line|# lines}</source>
+<translation>/ {most:,} 行</translation>
+</message>
+<message>
 <source>/ {most} KB</source>
 <translation>/ {most} KB</translation>
 </message>
 <message>
-<source>/ {most} bytes</source>
-<translation>/ {most} 字节</translation>
-</message>
-<message>
-<source>/ {most} characters</source>
-<translation>/ {most} 字符</translation>
-</message>
-<message>
-<source>/ {most} lines</source>
-<translation>/ {most} 行</translation>
-</message>
-<message>
-<source>1 agent connected</source>
-<translation>已连接 1 个智能体</translation>
-</message>
-<message>
 <source>1 note lies past the cap, so agents do not see it.</source>
 <translation>有 1 条笔记在上限之外，智能体看不到。</translation>
-</message>
-<message>
-<source>1 store watched</source>
-<translation>正在监视 1 个记忆库</translation>
 </message>
 <message>
 <source>A damaged database was set aside, and a new one begun. Move or delete {path} to clear this.</source>
@@ -49,10 +41,6 @@
 <message>
 <source>A guest's message came from {source}.</source>
 <translation>有一条访客消息来自 {source}。</translation>
-</message>
-<message>
-<source>A host's own memory folder cannot be withheld, because the host loads it by itself: {hosts}.</source>
-<translation>宿主自带的记忆文件夹由宿主自己加载，无法对访客隐藏：{hosts}。</translation>
 </message>
 <message>
 <source>A message came from a group chat, through {source}.</source>
@@ -183,10 +171,6 @@
 <translation>全部项目</translation>
 </message>
 <message>
-<source>Already writing the memory: {hosts}. Two writers can overwrite each other's index lines, so consider making this one a reader.</source>
-<translation>已在写入记忆的有：{hosts}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
-</message>
-<message>
 <source>Also found by</source>
 <translation>相关词</translation>
 </message>
@@ -201,6 +185,10 @@
 <message>
 <source>An agent wrote meanwhile, so the plan was made again.</source>
 <translation>期间有智能体写入，方案已重新生成。</translation>
+</message>
+<message>
+<source>An agent's own memory folder cannot be withheld, because the agent loads it by itself. This applies to {agents}.</source>
+<translation>智能体自带的记忆文件夹由它自己加载，无法对访客隐藏。这涉及 {agents}。</translation>
 </message>
 <message>
 <source>And {count} more, which `engramory doctor` lists.</source>
@@ -249,10 +237,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>这个对话只有你一个人发言和阅读吗？
 
 从下一条消息起，它会获得你的记忆。如果桥接程序不加说明地带入了别人（比如群聊），他们就可能得知角色所知道的关于你的事。</translation>
-</message>
-<message>
-<source>As a reader: it gets the memory, and may not write it</source>
-<translation>设为只读：可以获得记忆，但不能写入</translation>
 </message>
 <message>
 <source>Ask the model</source>
@@ -381,6 +365,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Connect an agent</source>
 <translation>连接智能体</translation>
+</message>
+<message>
+<source>Connect it as a reader, which gets the memory but cannot change it</source>
+<translation>设为只读：它能获得记忆，但不能修改</translation>
 </message>
 <message>
 <source>Connect {host}</source>
@@ -1447,8 +1435,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>修复</translation>
 </message>
 <message>
-<source>Repair the wiring of {host}</source>
-<translation>修复 {host} 的连接配置</translation>
+<source>Repair the connection to {host}</source>
+<translation>修复与 {host} 的连接</translation>
 </message>
 <message>
 <source>Repair…</source>
@@ -1875,8 +1863,12 @@ Every conversation gets your memory again, including those that other people rea
 <translation>没有可压缩的内容。</translation>
 </message>
 <message>
-<source>These hosts do not say who is writing. One that you leave unticked gets no memory.</source>
-<translation>这些宿主不会标明是谁在发言。没有勾选的宿主得不到记忆。</translation>
+<source>These agents do not say who is writing. Any that you leave unticked gets no memory.</source>
+<translation>这些智能体不会标明是谁在发言。没有勾选的智能体得不到记忆。</translation>
+</message>
+<message>
+<source>These dsh profiles run the dsh-engramory plugin and will be linked: {profiles}. The app adopts their settings, and from then on copies its own switches and caps to them.</source>
+<translation>将关联运行 dsh-engramory 插件的 dsh 配置档：{profiles}。本应用会沿用它们的设置，此后把自己的开关和上限同步写入其中。</translation>
 </message>
 <message>
 <source>These records of Dream seem to say the same. Tick those to remove with it.</source>
@@ -2023,8 +2015,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>不适用的情形，每行一条</translation>
 </message>
 <message>
-<source>Which hosts do only you type in?</source>
-<translation>哪些宿主只有你在用？</translation>
+<source>Which agents do only you type in?</source>
+<translation>哪些智能体只有你在用？</translation>
 </message>
 <message>
 <source>With these steps the index stays over its cap.</source>
@@ -2079,7 +2071,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>[[{target}]] 没有对应的笔记。请改正名称，或写出这条笔记。</translation>
 </message>
 <message>
-<source>[{count} more lines are not shown.]</source>
+<source>[{count:# more line is|# more lines are} not shown.]</source>
 <translation>[另有 {count} 行未显示。]</translation>
 </message>
 <message>
@@ -2137,10 +2129,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>dsh profiles that are not linked</source>
 <translation>未关联的 dsh 配置档</translation>
-</message>
-<message>
-<source>dsh profiles that run the dsh-engramory plugin get linked: {profiles}. The app takes over their values, and from then on writes its switches and caps through to them.</source>
-<translation>将关联运行 dsh-engramory 插件的 dsh 配置档：{profiles}。本应用会沿用它们的设置，此后把自己的开关和上限同步写入其中。</translation>
 </message>
 <message>
 <source>due in {count} days</source>
@@ -2219,16 +2207,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>昨天</translation>
 </message>
 <message>
-<source>{amount} of {most}. Warns above {warn}.</source>
+<source>{agents} already {count:writes|write} to the memory. Two writers can overwrite each other's index lines, so consider making this one a reader.</source>
+<translation>已有 {count} 个智能体在写入记忆：{agents}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
+</message>
+<message>
+<source>{amount} of {most} used. The warning starts above {warn}.</source>
 <translation>{amount} / {most}。超过 {warn} 时提醒。</translation>
+</message>
+<message>
+<source>{count:# agent|# agents} connected</source>
+<translation>已连接 {count} 个智能体</translation>
 </message>
 <message>
 <source>{count:# match|# matches}</source>
 <translation>{count} 条匹配</translation>
 </message>
 <message>
-<source>{count} agents connected</source>
-<translation>已连接 {count} 个智能体</translation>
+<source>{count:# store|# stores} watched</source>
+<translation>正在监视 {count} 个记忆库</translation>
 </message>
 <message>
 <source>{count} days ago</source>
@@ -2265,10 +2261,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count} plans are waiting. Apply or cancel some.</source>
 <translation>有 {count} 个方案在等待。请应用或取消一些。</translation>
-</message>
-<message>
-<source>{count} stores watched</source>
-<translation>正在监视 {count} 个记忆库</translation>
 </message>
 <message>
 <source>{count} to fix</source>

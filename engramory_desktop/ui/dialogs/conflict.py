@@ -1,4 +1,4 @@
-"""The two sides of a note that a sync tool or git could not merge."""
+"""Shows both sides of a note that a sync tool or git could not merge, and lets the user keep one."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from engramory_desktop.ui.words import one_line, tr
 
 
 class ConflictDialog(QDialog):
-    picked = Signal(str)
+    picked = Signal(str)  # Carries the name of the doctor's fix for the chosen side.
 
     def __init__(self, file: str, texts: tuple[str, str]) -> None:
         super().__init__()

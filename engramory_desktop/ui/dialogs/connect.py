@@ -1,4 +1,4 @@
-"""Shows what connecting or disconnecting would change in a host's files, and asks."""
+"""Shows what connecting or disconnecting would change in an agent's files, and asks for confirmation."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from engramory_desktop.ui.words import tr, words
 
 
 class Choices(NamedTuple):
+    """The check boxes of the dialog, as the user left them."""
+
     reader: bool
     share_claude_memory: bool
     start_at_login: bool
@@ -23,27 +25,29 @@ class PlanDialog(QDialog):
     confirmed = Signal(object)
 
     def __init__(self, plan: Plan, host: HostStatus, agents: Agents, shares: bool, starts: bool) -> None:
-        """`shares` and `starts` say whether Claude Code's memory is shared, and the app starts at login, already."""
+        """`shares` is true if Claude Code's memory is already shared, and `starts` if start at login is already on."""
         super().__init__()
         is_new = plan.connects and plan.host != RULES and not host.connected
         has_claude = any(other.name == CLAUDE_CODE and other.found for other in agents.hosts)
-        self.reader = QCheckBox(tr("As a reader: it gets the memory, and may not write it"))
+        self.reader = QCheckBox(tr("Connect it as a reader, which gets the memory but cannot change it"))
         self.reader.setChecked(host.reader)
         self.share = QCheckBox(tr("Also give it what Claude Code remembers of a project"))
         self.login = QCheckBox(tr("Start Engramory at login"))
-        offered = [
-            *[self.reader] * is_new,
-            *[self.share] * (is_new and has_claude and plan.host != CLAUDE_CODE and not shares),
-            *[self.login] * (is_new and not agents.connected and not starts),
-        ]
+        offered = []
+        if is_new:
+            offered.append(self.reader)
+            if has_claude and plan.host != CLAUDE_CODE and not shares:
+                offered.append(self.share)
+            if not agents.connected and not starts:
+                offered.append(self.login)
         title, verb = _title(plan, host)
         self.diff = DiffView(tr("The change"), plan.diff(), wrap=False)
         paths = ", ".join(map(shorten, plan.files))
         what = tr("This changes only what is shown, in {paths}.", paths=paths)
         if plan.linking.settings:
             what = tr(
-                "dsh profiles that run the dsh-engramory plugin get linked: {profiles}. The app takes over their "
-                "values, and from then on writes its switches and caps through to them.",
+                "These dsh profiles run the dsh-engramory plugin and will be linked: {profiles}. The app adopts "
+                "their settings, and from then on copies its own switches and caps to them.",
                 profiles=", ".join(plan.linking.settings["linkedProfiles"]),
             )
         parts: list[QWidget] = [banner(words(problem), "warn") for problem in plan.linking.skipped]
@@ -52,9 +56,10 @@ class PlanDialog(QDialog):
             parts.append(label(tools, "muted", wrap=True))
         if is_new and (writers := agents.other_writers(plan.host)):
             warning = tr(
-                "Already writing the memory: {hosts}. Two writers can overwrite each other's index lines, "
-                "so consider making this one a reader.",
-                hosts=", ".join(writers),
+                "{agents} already {count:writes|write} to the memory. Two writers can overwrite each other's index "
+                "lines, so consider making this one a reader.",
+                agents=", ".join(writers),
+                count=len(writers),
             )
             parts.append(banner(warning, "warn"))
         go = button(verb, self.accept, role="primary")
@@ -71,10 +76,11 @@ class PlanDialog(QDialog):
 
 
 def _title(plan: Plan, host: HostStatus) -> tuple[str, str]:
+    """Return the dialog's title and the text of its main button."""
     if not plan.connects:
         return tr("Disconnect {host}", host=host.title), tr("Disconnect")
     if host.connected and not host.outdated:
         return tr("Link dsh's profiles"), tr("Link")
     if host.connected:
-        return tr("Repair the wiring of {host}", host=host.title), tr("Repair")
+        return tr("Repair the connection to {host}", host=host.title), tr("Repair")
     return tr("Connect {host}", host=host.title), tr("Connect")

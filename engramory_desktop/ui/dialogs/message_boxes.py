@@ -1,4 +1,4 @@
-"""Message boxes, in plain text."""
+"""Boxes for errors and questions. They show plain text only, because it may come from a store."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,7 @@ from engramory_desktop.ui.words import tr, words
 
 
 def error_box(title: str, error: UserError) -> QMessageBox:
+    """Make a box that shows an error, with a button to copy its path if it has one."""
     box = _box(QMessageBox.Icon.Warning, title, words(error.message))
     if path := error.path:
         if shorten(path) not in box.text() and path not in box.text():
@@ -23,7 +24,7 @@ def error_box(title: str, error: UserError) -> QMessageBox:
 
 
 def question_box(text: str, yes: str, no: str, on_yes: Callable[[], object]) -> QMessageBox:
-    """Enter and Esc both decline."""
+    """Make a box that calls `on_yes` if the user agrees. Both Enter and Esc decline."""
     box = _box(QMessageBox.Icon.Question, yes, text)
     box.addButton(yes, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_yes())
     box.setDefaultButton(box.addButton(no, QMessageBox.ButtonRole.RejectRole))

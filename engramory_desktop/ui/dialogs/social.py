@@ -1,4 +1,4 @@
-"""Shown as social mode is turned on: which hosts only the user types in, and what cannot be withheld."""
+"""Asks which agents only the user types in, and warns about memory that social mode cannot withhold."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
@@ -10,7 +10,7 @@ from engramory_desktop.ui.words import tr
 
 
 class SocialDialog(QDialog):
-    chosen = Signal(object)  # The new `ownerHosts`.
+    chosen = Signal(object)  # Carries the new value of the `ownerHosts` setting.
 
     def __init__(self, agents: Agents, owner_hosts: tuple[str, ...]) -> None:
         super().__init__()
@@ -27,13 +27,14 @@ class SocialDialog(QDialog):
         what.setFixedWidth(36 * self.fontMetrics().height() - 80)
         parts: list[QWidget | QLayout] = [label(tr("Social mode"), "heading"), what]
         if self.boxes:
-            why = tr("These hosts do not say who is writing. One that you leave unticked gets no memory.")
-            question = label(tr("Which hosts do only you type in?"), "strong")
+            why = tr("These agents do not say who is writing. Any that you leave unticked gets no memory.")
+            question = label(tr("Which agents do only you type in?"), "strong")
             parts.append(column(4, question, label(why, "muted", wrap=True), *self.boxes.values(), 2, spacing=7))
         if own := [host.title for host in agents.connected if host.has_own_memory]:
             text = tr(
-                "A host's own memory folder cannot be withheld, because the host loads it by itself: {hosts}.",
-                hosts=", ".join(own),
+                "An agent's own memory folder cannot be withheld, because the agent loads it by itself. This "
+                "applies to {agents}.",
+                agents=", ".join(own),
             )
             parts.append(banner(text, "warn"))
         done = button(tr("Done"), self.accept, role="primary")

@@ -1,4 +1,8 @@
-"""Small building blocks. Every label is plain text: Qt's default would render a name that holds HTML."""
+"""Labels, buttons and layouts from which everything else is built.
+
+Every label shows plain text, because by default Qt would render a note's name as HTML if it looked like HTML. A `role`
+picks a look from resources/style.qss.
+"""
 
 from collections.abc import Callable
 
@@ -22,9 +26,10 @@ from engramory_desktop.ui import theme
 from engramory_desktop.ui.words import tooltip
 
 STRETCH = None
-Part = QWidget | QLayout | int | None  # A number is a gap.
+Part = QWidget | QLayout | int | None  # A number is a gap in pixels, and `STRETCH` takes spare room.
 Margins = tuple[int, int, int, int]
 
+# For each role, the scale of its font and whether it is bold.
 _FONTS = {"title": (1.6, True), "heading": (1.1, True), "strong": (1, True), "caption": (0.9, True)}
 
 
@@ -56,6 +61,7 @@ def button(text: str, on_click: Callable[[], object] | None = None, icon: str = 
 
 
 def icon_button(name: str, icon: str, on_click: Callable[[], object] | None = None, role: str = "flat") -> QPushButton:
+    """Make a button that shows only an icon. `name` is its tooltip, and what a screen reader says."""
     widget = button("", on_click, icon, role)
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(name))
@@ -104,7 +110,7 @@ def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: Ma
 
 
 def frame(name: str, layout: QLayout | None = None) -> QFrame:
-    """A surface that the style sheet knows by name."""
+    """Make a container. `name` is the name under which the style sheet finds it."""
     widget = QFrame()
     widget.setObjectName(name)
     if layout is not None:
@@ -113,6 +119,7 @@ def frame(name: str, layout: QLayout | None = None) -> QFrame:
 
 
 def clear(layout: QLayout) -> None:
+    """Empty a layout, and delete the widgets that it held."""
     while (item := layout.takeAt(0)) is not None:
         if widget := item.widget():
             widget.hide()
@@ -120,7 +127,7 @@ def clear(layout: QLayout) -> None:
 
 
 def banner(text: str, tone: str, *actions: QPushButton) -> QFrame:
-    """`tone` is `accent`, `warn` or `over`."""
+    """Make a coloured strip with a message and buttons. `tone` is `accent`, `warn` or `over`."""
     message = label(text, wrap=True)
     message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     layout = row(picture("info" if tone == "accent" else "warning", 18, tone), spacing=10, margins=(12, 9, 10, 9))
@@ -134,7 +141,7 @@ def banner(text: str, tone: str, *actions: QPushButton) -> QFrame:
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way, in its middle, rather than widening the window."""
+    """A one-line label that shortens its text in the middle rather than widening the window."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()
@@ -154,6 +161,8 @@ class ElidedLabel(QLabel):
 
 
 class Switch(QAbstractButton):
+    """An on/off switch, drawn as a knob on a track."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setCheckable(True)

@@ -1,4 +1,4 @@
-"""A diff in colour."""
+"""A read-only view of a diff, with added and removed lines in colour. Very long diffs and lines are cut short."""
 
 from PySide6.QtGui import QFontDatabase, QSyntaxHighlighter, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
@@ -24,7 +24,7 @@ class DiffView(QPlainTextEdit):
         lines = diff.split("\n")
         shown = [line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines[:_MOST_LINES]]
         if len(lines) > _MOST_LINES:
-            shown.append(tr("[{count} more lines are not shown.]", count=len(lines) - _MOST_LINES))
+            shown.append(tr("[{count:# more line is|# more lines are} not shown.]", count=len(lines) - _MOST_LINES))
         self.setPlainText("\n".join(shown))
 
 

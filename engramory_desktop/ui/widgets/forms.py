@@ -1,4 +1,4 @@
-"""Pages that scroll, made of titled cards with one line for each thing."""
+"""The parts of a scrolling page such as Settings: titled cards that hold one line for each item."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
@@ -7,6 +7,8 @@ from engramory_desktop.ui.widgets.basics import STRETCH, column, frame, label, r
 
 
 class ScrollPage(QScrollArea):
+    """A page with a title, under which `sections` scroll."""
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self.sections = column(spacing=18)
@@ -21,7 +23,7 @@ class ScrollPage(QScrollArea):
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    """See-through, and as wide as its place."""
+    """Wrap a layout in a transparent area that scrolls only up and down."""
     area = QScrollArea(widgetResizable=True)
     area.setObjectName("clear")
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -32,16 +34,23 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 def section(title: str, *lines: QWidget) -> QWidget:
+    """Make a titled card of lines, with a rule between each two."""
     parts = [part for line in lines for part in (frame("rule"), line)][1:]
     return frame("", column(label(title, "heading"), frame("card", column(*parts, spacing=0))))
 
 
 def form_line(title: str, meaning: str, control: QWidget | None, below: QWidget | None = None) -> QFrame:
-    text = column(label(title), *([label(meaning, "muted", wrap=True)] if meaning else []), spacing=3)
+    """Make one line of a card: a title and its explanation at the left, and a control at the right."""
+    text = column(label(title), spacing=3)
+    if meaning:
+        text.addWidget(label(meaning, "muted", wrap=True))
     top = row(spacing=24)
     top.addLayout(text, 1)
     if control:
         control.setAccessibleName(control.accessibleName() or title)
         control.setAccessibleDescription(meaning)
         top.addWidget(control, 0, Qt.AlignmentFlag.AlignVCenter)
-    return frame("", column(top, *([below] if below else []), margins=(16, 11, 14, 11)))
+    layout = column(top, margins=(16, 11, 14, 11))
+    if below:
+        layout.addWidget(below)
+    return frame("", layout)

@@ -1,4 +1,4 @@
-"""The gauges: a bar, the card around it, and the tray's icon."""
+"""The gauges that show how full an index is: a bar, the card around it, and the tray icon."""
 
 import math
 
@@ -12,7 +12,7 @@ from engramory_desktop.ui import theme
 from engramory_desktop.ui.widgets.basics import STRETCH, column, frame, label, row
 from engramory_desktop.ui.words import figure, level_name, number, out_of, tooltip, tr
 
-# The panel's colour is not known, so the icon brings its own contrast: a dark body inside a bright rim.
+# The colour of the desktop's panel is unknown, so the icon has a dark body and a bright rim to show on any.
 _TRAY_BODY = "#20232c"
 _TRAY_COLOURS = {"ok": "#35c586", "warn": "#f5b333", "over": "#ee4540", "missing": "#a2a8b6"}
 
@@ -36,7 +36,8 @@ class _Bar(QWidget):
         self.setFixedHeight(8)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        # Once over, the bar stands for the whole index and the notch for the cap; before, the notch is the warning.
+        # Within the cap, the bar stands for the cap and the notch marks the warning level.
+        # Over the cap, the bar stands for the whole index and the notch marks the cap.
         whole = max(self._amount, self._limit.most)
         notch = (self._limit.most if self._level == "over" else self._limit.warn) / whole
         with QPainter(self) as painter:
@@ -45,15 +46,19 @@ class _Bar(QWidget):
 
 
 def gauge_card(store: Store, limit: Limit, aside: str = "") -> QFrame:
+    """Make the card for one limit of a store's index. `aside` is a remark shown at its right."""
     amount, level = store.gauge.size.of(limit.unit), limit.level(store.gauge.size)
     title = {"lines": tr("Lines"), "bytes": tr("Size"), "characters": tr("Characters")}[limit.unit]
     value = label(number(amount, limit), "title")
     most = label(out_of(limit), "muted")
     most.setAlignment(Qt.AlignmentFlag.AlignBottom)
     most.setContentsMargins(0, 0, 0, value.fontMetrics().descent() - most.fontMetrics().descent())
+    figures = row(value, most, STRETCH, spacing=5)
+    if aside:
+        figures.addWidget(label(aside, "muted"))
     layout = column(
         row(label(title, "caption"), STRETCH, label(level_name(level), level if level != "ok" else "muted")),
-        row(value, most, STRETCH, *([label(aside, "muted")] if aside else []), spacing=5),
+        figures,
         2,
         _Bar(amount, limit, level),
         spacing=4,
@@ -61,13 +66,15 @@ def gauge_card(store: Store, limit: Limit, aside: str = "") -> QFrame:
     )
     card = frame("card", layout)
     card.setAccessibleName(f"{title}: {figure(store, limit)}, {level_name(level)}")
-    exact = tr("{amount} of {most}. Warns above {warn}.", amount=amount, most=limit.most, warn=limit.warn)
+    exact = tr(
+        "{amount} of {most} used. The warning starts above {warn}.", amount=amount, most=limit.most, warn=limit.warn
+    )
     card.setToolTip(tooltip(exact))
     return card
 
 
 def tray_icon(state: str, share: float) -> QIcon:
-    """A vessel that fills up: round while fine, a triangle near the cap, a stop sign over it."""
+    """Draw a shape filled up to `share`: a circle while fine, a triangle near the cap, a stop sign over it."""
     icon = QIcon()
     for size in (16, 22, 24, 32, 44, 64):
         pixmap = QPixmap(size, size)

@@ -1,4 +1,4 @@
-"""Inputs for a page that scrolls: the wheel never changes them."""
+"""Inputs that ignore the mouse wheel, so that scrolling a page never changes a value."""
 
 from collections.abc import Sequence
 
@@ -13,14 +13,15 @@ class Number(QSpinBox):
     def __init__(self) -> None:
         super().__init__()
         self.setRange(1, _LARGEST)
-        self.setKeyboardTracking(False)  # Typing 250 must not put the cap at 2 on the way.
+        self.setKeyboardTracking(False)  # Otherwise typing 250 would first save 2, and then 25.
         self.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFixedWidth(110)
 
     def follow(self, value: int) -> None:
-        if self.value() != value:  # Else a number that is being typed would be wiped.
+        """Show a value from the settings without signalling a change."""
+        if self.value() != value:  # Setting the same value again would wipe what the user is typing.
             with QSignalBlocker(self):
                 self.setValue(min(value, _LARGEST))
 
@@ -35,7 +36,7 @@ class Choice(QComboBox):
         self.setMinimumWidth(130)
 
     def offer(self, choices: Sequence[tuple[str, object]], chosen: object = None) -> None:
-        """Each is a text and its value. Without `chosen`, the present one stays if it can."""
+        """Set the choices, each a text and its value. Select `chosen`, or else keep the selection if possible."""
         wanted = self.currentData() if chosen is None else chosen
         with QSignalBlocker(self):
             if [*choices] != [(self.itemText(at), self.itemData(at)) for at in range(self.count())]:

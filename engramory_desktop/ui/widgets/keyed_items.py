@@ -9,7 +9,10 @@ KEY = Qt.ItemDataRole.UserRole + 1
 
 
 def sync_children(parent: QStandardItem, keys: Sequence[str]) -> list[QStandardItem]:
-    """Give `parent` one child for each key, in this order, keeping those that it has."""
+    """Give `parent` one child for each key, in this order, and return the children.
+
+    Existing children are reused, unless their order has changed.
+    """
     wanted = set(keys)
     present: list[str] = [parent.child(at).data(KEY) for at in range(parent.rowCount())]
     staying = [key for key in present if key in wanted]
@@ -24,5 +27,5 @@ def sync_children(parent: QStandardItem, keys: Sequence[str]) -> list[QStandardI
             item = QStandardItem()
             item.setData(key, KEY)
             item.setEditable(False)
-            parent.insertRow(at, [item])  # Only this overload hands the item over to Qt.
+            parent.insertRow(at, [item])  # Only the overload that takes a list makes Qt the owner of the item.
     return [parent.child(at) for at in range(len(keys))]

@@ -1,4 +1,4 @@
-"""Drawing the rows of the two lists. Text is painted, never laid out as a document, so it cannot become markup."""
+"""Helpers that paint the rows of the lists. The text is painted directly, so it is never read as markup."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
@@ -20,7 +20,7 @@ def draw_background(painter: QPainter, option: QStyleOptionViewItem, hover: str)
 
 
 def draw_text(painter: QPainter, area: QRect, text: str, tint: str, font: QFont) -> int:
-    """From the left, elided to fit. Returns the width used."""
+    """Draw left-aligned text, shortened to fit the area, and return the width used."""
     metrics = QFontMetrics(font)
     shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
     painter.setFont(font)
@@ -30,7 +30,7 @@ def draw_text(painter: QPainter, area: QRect, text: str, tint: str, font: QFont)
 
 
 def draw_at_right(painter: QPainter, area: QRect, text: str, tint: str, fill: str | None = None) -> int:
-    """Small text at the right edge, on a pill if `fill` is given. Returns the width used."""
+    """Draw small text at the right edge, on a pill if `fill` is given, and return the width used."""
     font = theme.font(0.9)
     metrics = QFontMetrics(font)
     width, height = metrics.horizontalAdvance(text) + (16 if fill else 2), metrics.height() + 4

@@ -1,4 +1,4 @@
-"""The status bar."""
+"""The status bar: whether the guard runs, how many stores and agents there are, and the last denied write."""
 
 from PySide6.QtWidgets import QStatusBar
 
@@ -28,10 +28,10 @@ class StatusBar(QStatusBar):
         self._stopped.setVisible(not running)
         parts = [
             tr("Guard running") if running else tr("Guard not running"),
-            tr("1 store watched") if count == 1 else tr("{count} stores watched", count=count),
+            tr("{count:# store|# stores} watched", count=count),
         ]
         if agents := len(snapshot.agents.connected):
-            parts.append(tr("1 agent connected") if agents == 1 else tr("{count} agents connected", count=agents))
+            parts.append(tr("{count:# agent|# agents} connected", count=agents))
         if snapshot.settings.social:
             parts.append(tr("Social mode: guests get no memory"))
         self.summary.setText("  ·  ".join(parts))

@@ -17,7 +17,7 @@ from engramory_desktop.ui.words import figure, kind_name, level_name, store_name
 
 
 class StoreList(QListView):
-    chosen = Signal(str)
+    chosen = Signal(str)  # Carries the path of the store that the user selected.
 
     def __init__(self) -> None:
         super().__init__()
@@ -83,9 +83,10 @@ class _Delegate(QStyledItemDelegate):
         area = option.rect.adjusted(11, 9, -11, -7)
         top, bottom = area.adjusted(0, 0, 0, -area.height() // 2), area.adjusted(0, area.height() // 2, 0, 0)
         is_bad = state == "over" or bool(self._view.kept.of(store.place).losses)
-        mark = "hidden" if store.place.hidden else "warning" if is_bad or store.problem else None
-        if mark:
-            tint = "muted" if resting else "over" if is_bad else "warn"
+        if store.place.hidden or is_bad or store.problem:
+            mark = "hidden" if store.place.hidden else "warning"
+            severity = "over" if is_bad else "warn"
+            tint = "muted" if resting else severity
             theme.draw_icon(painter, mark, tint, rows.icon_area(top.right() - 15, top))
             top.adjust(0, 0, -22, 0)
         rows.draw_text(painter, top, index.data(), "muted" if resting else "text", theme.font(bold=True))

@@ -1,4 +1,4 @@
-"""The two switches, which stand at the top of the window and on the Settings page."""
+"""The switches for companion mode and memory access. Both appear at the top of the window and in Settings."""
 
 from PySide6.QtWidgets import QFrame
 
@@ -19,13 +19,15 @@ def companion_switch(actions: Actions) -> Switch:
 
 
 class AccessSwitch(QFrame):
+    """Chooses between private and social mode."""
+
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.setObjectName("segments")
         self.setAccessibleName(tr("Memory access"))
         self.choices = {audience: button(name, role="segment") for audience, name in audience_names().items()}
         for audience, choice in self.choices.items():
-            # Not an exclusive group: there an arrow key would flip the mode in passing.
+            # The buttons are not an exclusive group, in which an arrow key would change the mode by accident.
             choice.setCheckable(True)
             choice.clicked.connect(lambda _=False, audience=audience: actions.set_audience(audience))
         self.setLayout(row(*self.choices.values(), spacing=0, margins=(2, 2, 2, 2)))

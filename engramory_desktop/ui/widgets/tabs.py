@@ -14,7 +14,7 @@ class Tabs(QWidget):
     changed = Signal(int)
 
     def __init__(self, pages: Mapping[str, QWidget], lists: Sequence[QWidget], *aside: QWidget) -> None:
-        """When a tab is chosen, the one of `lists` that it shows takes the keyboard."""
+        """`lists` are widgets in the pages that take the keyboard when their tab opens. `aside` follows the tabs."""
         super().__init__()
         self._stack, self._lists = QStackedWidget(), lists
         self.buttons = [button(name, partial(self.show_tab, at), role="tab") for at, name in enumerate(pages)]
@@ -37,6 +37,7 @@ class Tabs(QWidget):
         self.changed.emit(at)
 
     def set_count(self, at: int, text: str) -> None:
+        """Show a short text after a tab's name, or remove it if `text` is empty."""
         name = self.buttons[at].accessibleName()
         self.buttons[at].setText(f"{name} · {text}" if text else name)
         self.buttons[at].setAccessibleDescription(text)

@@ -18,7 +18,7 @@ class TwoLineRow(NamedTuple):
     title: str
     detail: str
     mark: str = ""
-    tone: str = ""  # With one, the mark is a pill.
+    tone: str = ""  # If set, the mark is drawn on a pill of this colour.
     icon: str = ""
 
 
@@ -39,7 +39,7 @@ class TwoLineList(QListView):
         self.selectionModel().selectionChanged.connect(lambda *_: self.chosen.emit())
 
     def show_entries(self, entries: Sequence[TwoLineRow]) -> None:
-        """The selection stays with its key."""
+        """Replace the rows. The selected row stays selected if its key is still there."""
         selected, blocked = self._selected_key(), self.blockSignals(True)
         self.entries = list(entries)
         items = sync_children(self._items.invisibleRootItem(), [ascii(entry.key) for entry in entries])

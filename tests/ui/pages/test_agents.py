@@ -45,7 +45,7 @@ def test_connecting_from_the_banner_shows_the_change_first(desktop, window, sand
     assert desktop.actions.autostart.is_on()
 
     click("Connect… Codex")
-    assert "Already writing the memory: Claude Code" in texts(dialog())
+    assert "Claude Code already writes to the memory" in texts(dialog())
     assert not dialog().login.isVisible()
     for box in (dialog().reader, dialog().share):
         box.click()
