@@ -20,7 +20,7 @@ def test_a_flip_in_the_tray_closes_memory_at_once_and_then_asks_about_hosts(sand
     qtbot.waitUntil(lambda: bool(shown_dialog("SocialDialog")))
     dialog = shown_dialog("SocialDialog")
     assert list(dialog.boxes) == ["claude-code", "codex"]
-    assert "loads it by itself: Claude Code." in texts(dialog)
+    assert "loads it by itself. This applies to Claude Code." in texts(dialog)
     assert "keep what they were given" in texts(dialog)
     press(dialog, "Claude Code")
     press(dialog, "Done")
