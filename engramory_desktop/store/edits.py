@@ -29,6 +29,7 @@ class FileEdit(NamedTuple):
     file: str  # The path below the store, written with `/`.
     before: bytes | None  # None means that there is no file.
     after: bytes | None
+    modified: float | None = None  # The modification time that the written file gets, if it is not the present.
 
 
 class Stale(UserError):
@@ -125,6 +126,9 @@ def _write_files(
                     staged[path] = stack.enter_context(staging(path, edit.after, mode))
                 if path in exact_modes:
                     _set_mode(staged[path], mode)
+                if edit.modified is not None:
+                    with contextlib.suppress(OSError):  # Some network drives refuse, which costs only the age.
+                        os.utime(staged[path], (edit.modified, edit.modified))
         check_edits(root, edits)  # Agents take no lock, and writing all that out took a while.
         swapped: list[FileEdit] = []
         for path, edit in changes.items():

@@ -14,7 +14,9 @@ class Draft:
         self.store, self.place = store, store.place
         self.notes: dict[str, Note] = {note.file: note for note in (*store.notes, *store.archive)}
         self.most_open = 0o666  # The mode of new files.
+        self.ages: dict[str, float] = {}  # The modification times of files that are written but must not look new.
         self._chinese = chinese
+        self._scanned_times = {file: note.modified for file, note in self.notes.items()}
         self._read: dict[str, bytes | None] = {}
         self._written: dict[str, bytes | None] = {}
         self._taken = {file.casefold() for file in (*self.notes, self.place.index_name)}
@@ -30,6 +32,12 @@ class Draft:
         self.read(file)
         self._written[file] = data
         self._taken.add(file.casefold())
+
+    def keep_age(self, file: str, origin: str | None = None) -> None:
+        """Let a note keep its modification time, or that of the path `origin` that it is moving from."""
+        origin = origin or file
+        if (modified := self.ages.get(origin, self._scanned_times.get(origin))) is not None:
+            self.ages[file] = modified
 
     def index(self) -> IndexText:
         """A copy, which `write_index` puts back."""
@@ -54,6 +62,9 @@ class Draft:
 
     def edits(self) -> tuple[FileEdit, ...]:
         """Text reaches its new place before it leaves the old: new files, changed ones, the index, then deletions."""
-        edits = (FileEdit(file, before, self._written.get(file, before)) for file, before in self._read.items())
+        edits = (
+            FileEdit(file, before, self._written.get(file, before), self.ages.get(file))
+            for file, before in self._read.items()
+        )
         index = self.place.index_name
         return tuple(sorted(edits, key=lambda edit: (edit.after is None, edit.file == index, edit.before is not None)))
