@@ -10,20 +10,25 @@ ROOT = Path(SPECPATH).parent
 RESOURCES = ROOT / "resources"
 ICON = {"win32": str(RESOURCES / "icons/app.ico"), "darwin": str(RESOURCES / "icons/app.icns")}.get(sys.platform)
 
-# Hosts, detectors and keyring backends are loaded by name, and openai loads its own parts lazily.
+# Hosts, detectors and keyring backends are loaded by name. The HTTP client loads its transport, its
+# asyncio backend and its SOCKS support only when they are needed.
 ours = [
     ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     for file in (ROOT / "engramory_desktop").rglob("*.py")
     if file.stem != "__main__"
 ]
-by_name = ["openai", *collect_submodules("detect_secrets.plugins"), *collect_submodules("keyring.backends")]
+by_name = [
+    module
+    for package in ("detect_secrets.plugins", "keyring.backends", "httpx2", "httpcore2", "anyio._backends", "socksio")
+    for module in collect_submodules(package)
+]
 resources = [
     (str(file), str("engramory_desktop" / file.parent.relative_to(ROOT)))
     for file in RESOURCES.rglob("*")
     if file.is_file() and file.suffix not in (".ts", ".pyc")
 ]
 # Keyring finds its backends in its metadata, and the diagnostics name these versions.
-described = ["keyring", "mcp", "openai", "PySide6-Essentials", "watchdog"]
+described = ["httpcore2", "httpx2", "keyring", "mcp", "PySide6-Essentials", "watchdog"]
 
 analysis = Analysis(
     [str(ROOT / "packaging/bundle_entry.py")],

@@ -28,6 +28,10 @@ def describe(outcome: str, detail: str = "") -> Message:
         "limit": say("Paused until tomorrow: today's limit of {detail} calls is reached.", detail=detail),
         "no-variable": say("The variable {detail} is not set for this app, so there is no key.", detail=detail),
         "down": say("The model could not be reached at {detail}.", detail=detail),
+        "proxy": say(
+            "The proxy cannot be used. Its address must begin with http://, https://, socks5:// or socks5h://. "
+            "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
+        ),
         "slow": say("The model did not answer within {detail} seconds.", detail=detail),
         "key": say("The provider refused the key."),
         "rate": say("The provider's rate limit or quota is reached."),

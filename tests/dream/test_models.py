@@ -3,12 +3,13 @@ import logging
 
 import pytest
 
-from engramory_desktop.dream import keys
+from engramory_desktop.dream import keys, models
 from engramory_desktop.dream.outcomes import ModelError, describe, latest_runs
 from engramory_desktop.messages import UserError
 from engramory_desktop.settings.schema import parse
 from tests.support.dream_model import DreamModel, Raw, completion, item
 from tests.support.dream_rig import HERON
+from tests.support.socks import SocksProxy
 
 KEY = "sk-test-0123456789"
 GOOD = json.dumps({"items": [item("Heron", HERON)]})
@@ -60,6 +61,33 @@ def test_a_slow_model_is_given_up_on(rig, model):
     rig.configure({"timeoutSeconds": 1})
     model.hold()
     assert (rig.turn(HERON), rig.cursor(), rig.outcome()) == ([], 1, "slow")
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h"])
+def test_a_remote_model_is_reached_through_a_socks_proxy(rig, model, monkeypatch, scheme):
+    monkeypatch.setattr(models, "is_local", lambda url: False)
+    with SocksProxy(model.url) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://{proxy.address}")
+        assert (rig.learn()["title"], proxy.connections) == ("Heron", 1)
+
+
+def test_a_local_model_is_never_reached_through_a_proxy(rig, model, monkeypatch):
+    with SocksProxy(model.url) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"socks5://{proxy.address}")
+        assert (rig.learn()["title"], proxy.connections) == ("Heron", 0)
+
+
+def test_a_proxy_that_cannot_be_used_is_named_as_the_cause(rig, model, monkeypatch):
+    monkeypatch.setattr(models, "is_local", lambda url: False)
+    with SocksProxy(model.url) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"socks4://me:{KEY}@{proxy.address}")
+        assert (rig.turn(HERON), rig.outcome(), model.requests, rig.files_with(KEY)) == ([], "proxy", [], [])
+
+
+def test_an_address_may_end_in_a_slash(rig, model):
+    rig.configure({"baseUrl": model.url + "/"})
+    rig.learn()
+    assert model.requests[0].path == "/v1/chat/completions"
 
 
 def test_a_redirect_is_not_followed(rig, model):
