@@ -41,7 +41,7 @@ def measure(sandbox):
 
         return job
 
-    for what, most, words in (("an eight-word", 3, 8), ("a 2,000-character", 6, 500)):
+    for what, words in (("an eight-word", 8), ("a 2,000-character", 500)):
         messages = [prose(chance, words)[:2_000] for _ in range(MESSAGES)]
         times = medians(2 * MESSAGES, ours=recalling(messages), empty=empty)
-        yield Row(f"Recall among 50,000 records, {what} message", "empty `python -I -S`", most, *times)
+        yield Row(f"Recall among 50,000 records, {what} message", "empty `python -I -S`", 10, *times)

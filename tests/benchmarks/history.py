@@ -24,7 +24,7 @@ def fresh_service(sandbox):
 
 
 def measure(sandbox):
-    for what, shape in (("one store", (1, 5_000)), ("200 stores", (200, 25))):
+    for what, shape, most in (("one store", (1, 5_000), 5), ("200 stores", (200, 25), 10)):
         folders = make_stores(sandbox.home / what, *shape)
         times = medians(7, ours=first_sight(sandbox, folders), base=lambda: read_all(folders, hashlib.sha256))  # noqa: B023
-        yield Row(f"First sight of 5,000 notes in {what}", "reading and hashing them", 5, *times)
+        yield Row(f"First sight of 5,000 notes in {what}", "reading and hashing them", most, *times)

@@ -127,7 +127,7 @@ def test_terms_that_no_visible_record_has_use_up_no_place(shelf):
     assert shelf.recall(f"{foreign} {absent} common") == ["two", "one"]
 
 
-def test_passing_over_common_words_never_changes_the_ranking(sandbox):
+def test_the_ranking_is_bm25_over_the_projects_records(sandbox):
     shelf, chance = Shelf(sandbox.app), random.Random(0)
     for project in (HERE, "/other"):
         shelf.add_all({f"{project}{at}": prose(chance, chance.randint(2, 30)) for at in range(400)}, project)
