@@ -21,11 +21,13 @@ class InsertedRow:
         return any(map(self._ours_in, load(text)))
 
     def added(self, text: str, receipt: Receipt) -> str:
-        if [row for entry in load(text) for row in self._ours_in(entry)] == [self._row]:
-            return text
-        if self.is_in(text):
-            text = self.removed(text, receipt)
         entries = load(text)
+        ours = [row for entry in entries for row in self._ours_in(entry)]
+        if ours == [self._row]:
+            return text
+        if ours:
+            text = self.removed(text, receipt)
+            entries = load(text)
         lines = ["- insert:", f"    - id: {self._row['id']}"]
         lines += (
             f"      {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self._row.items() if key != "id"
@@ -34,9 +36,9 @@ class InsertedRow:
         return settled(text, edited, entries)
 
     def removed(self, text: str, receipt: Receipt) -> str:
-        if not self.is_in(text):
-            return text
         entries, edited = load(text), text
+        if not any(map(self._ours_in, entries)):
+            return text
         for at in reversed([at for at, entry in enumerate(entries) if self._ours_in(entry)]):
             entry = entries[at]
             for row in self._ours_in(entry):

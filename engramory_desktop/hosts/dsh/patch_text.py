@@ -12,10 +12,12 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq, TaggedScalar
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from engramory_desktop.files.writing import line_ending
 
+_DEEPEST_NESTING = 50
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 _OPENING_BRACKET = re.compile(r"(?:\s|#[^\n]*|---)*+\[")
 _DOCUMENT_END = re.compile(r"^\.\.\.(?!\S)", re.MULTILINE)
@@ -72,6 +74,7 @@ def _yaml() -> YAML:
     yaml = YAML()
     yaml.preserve_quotes = True
     yaml.width = 1 << 20
+    yaml.max_depth = _DEEPEST_NESTING
     return yaml
 
 
@@ -79,6 +82,8 @@ def load(text: str, *, may_be_blank: bool = True) -> CommentedSeq:
     try:
         with warnings.catch_warnings(action="ignore"):
             entries = _yaml().load(text)
+    except MaxDepthExceededError as error:
+        raise ValueError(f"it is nested more than {_DEEPEST_NESTING} levels deep") from error
     except MarkedYAMLError as error:
         raise ValueError(f"{error.problem} (line {error.problem_mark.line + 1})") from error
     except YAMLError as error:
