@@ -1,11 +1,11 @@
 """Set up Engramory Desktop in .venv, where that is still needed, and run, test or bundle it.
 
 usage: python3 packaging/bootstrap.py run [--hidden]
-       python3 packaging/bootstrap.py test [pytest's arguments]
+       python3 packaging/bootstrap.py test [--quick] [pytest's arguments]
        python3 packaging/bootstrap.py bundle
 """
 
-# This file must start on Python 3.6, to say that a newer one is needed: hence the quoted annotations.
+# This file must start on Python 3.6, so that it can say that a newer one is needed. That is why annotations are quoted.
 import glob
 import hashlib
 import os
@@ -89,7 +89,10 @@ def make_environment() -> None:
 
 
 def install(*extras: str) -> bool:
-    """Each part is installed again only when pyproject.toml changed or the checkout moved."""
+    """Install the app and these extras, and say whether that worked.
+
+    A marker file records each part, so pip runs again only after pyproject.toml changes or the checkout moves.
+    """
     with open(os.path.join(ROOT, "pyproject.toml"), "rb") as file:
         digest = hashlib.sha256(file.read() + os.fsencode(ROOT)).hexdigest()[:16]
     markers = [os.path.join(VENV, f"installed-{part}-{digest}") for part in ("app", *extras)]
@@ -119,10 +122,11 @@ def install_node_hosts() -> bool:
 def prepare(*extras: str) -> None:
     make_environment()
     if not install(*extras):
-        raise Failure("The installation failed; pip says why above. Run this command again once that is mended.")
+        raise Failure("The installation failed; pip says why above. Run this command again once that is fixed.")
 
 
 def ask_about_qt(expression: str) -> str:
+    """Run a line of code in .venv, with `missing` set to the libraries that Qt lacks, and return what it prints."""
     code = f"from engramory_desktop.desktop.qt_libraries import *; missing = missing_libraries('xcb'); {expression}"
     return subprocess.check_output([PYTHON, "-c", code], cwd=ROOT).decode().strip()
 
@@ -133,7 +137,7 @@ def missing_packages() -> "list[str]":
 
 
 def install_system_packages() -> None:
-    """With apt, and only as root or where sudo asks for no password."""
+    """Install the missing system packages with apt, if this runs as root or sudo asks for no password."""
     packages = missing_packages()
     if not packages:
         return
@@ -155,17 +159,32 @@ def install_system_packages() -> None:
 
 
 def test(arguments: "list[str]") -> int:
+    """Install what the tests need and run pytest. A quick run installs only the Python packages for development."""
     prepare("dev")
+    if "--quick" not in arguments:
+        install_hosts()
+        if sys.platform == "linux":
+            install_system_packages()
+    if sys.platform == "linux" and not succeeds([PYTHON, "-c", "import PySide6.QtWidgets"]):
+        say("The tests of the window will be skipped. " + ask_about_qt("print(advice(missing))"))
+        arguments = ["-p", "no:pytest-qt", *arguments]
+    # The caller's arguments come last, so that their own `-n` wins.
+    return subprocess.call([PYTHON, "-m", "pytest", *parallel_options(arguments), *arguments], cwd=ROOT)
+
+
+def install_hosts() -> None:
+    """Install the real agent programs that the end-to-end tests drive, or say which tests will be skipped."""
     if not install("hosts"):
         say("The tests on dsh and Claude Code will be skipped, because those could not be installed on this system.")
     if not install_node_hosts():
         say("The tests on Codex and Gemini CLI will be skipped: installing them takes Node.js 20 or newer, with npm.")
-    if sys.platform == "linux":
-        install_system_packages()
-        if not succeeds([PYTHON, "-c", "import PySide6.QtWidgets"]):
-            say("The tests of the window will be skipped. " + ask_about_qt("print(advice(missing))"))
-            arguments = ["-p", "no:pytest-qt", *arguments]
-    return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+
+
+def parallel_options(arguments: "list[str]") -> "list[str]":
+    """Return pytest's options for one worker on each core, unless single files were named or output is to be shown."""
+    if any(argument in ("-s", "--pdb") or ".py" in argument for argument in arguments):
+        return []
+    return ["-n", "logical", "--maxprocesses", "8", "--dist", "worksteal"]
 
 
 def run(arguments: "list[str]") -> int:
@@ -177,7 +196,7 @@ def run(arguments: "list[str]") -> int:
 
 
 def bundle(arguments: "list[str]") -> int:
-    """Leaves the folder and its archive in dist."""
+    """Build the app with its own Python, and leave the folder and an archive of it in dist."""
     prepare("bundle")
     if sys.platform == "linux":  # PyInstaller silently leaves out a library that this system lacks.
         advice = ask_about_qt("print(advice(missing) if missing else '')")

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
+from tests.support import quick
 from tests.support.sandbox import Sandbox
 
 OUTSIDE_STORES = os.environ.get("ENGRAMORY_TEST_STORES")
@@ -25,9 +26,22 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
+    parser.addoption("--quick", action="store_true", help="leave out what needs a real host, display or package build")
+
+
+def pytest_configure(config):
+    quick.is_on = config.getoption("--quick")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report):
+    """Count the tests that `--quick` leaves out apart from the skipped ones, so that `--no-skips` allows them."""
+    return ("left out", "-", "LEFT OUT") if quick.was_left_out(report) else None
 
 
 def pytest_sessionfinish(session):
+    if hasattr(session.config, "workerinput"):  # In a parallel run, the main process has every worker's results.
+        return
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if session.config.getoption("--no-skips") and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, which --no-skips does not allow.", red=True)

@@ -1,6 +1,7 @@
 import ast
 import importlib.util
 import runpy
+import subprocess
 import sys
 
 import pytest
@@ -50,3 +51,36 @@ def test_without_the_right_to_install_it_says_what_is_missing(bootstrap, sandbox
     said = capsys.readouterr().err
     assert "will be skipped" in said
     assert "xvfb xdotool trayer" in said
+
+
+@pytest.mark.parametrize(
+    ("arguments", "installed"), [(["--quick"], ["dev"]), ([], ["dev", "hosts", "node hosts", "system packages"])]
+)
+@pytest.mark.skipif(sys.platform != "linux", reason="system packages are installed on Linux only")
+def test_a_quick_run_installs_no_host_and_no_display(bootstrap, monkeypatch, arguments, installed):
+    asked, commands = [], []
+    monkeypatch.setattr(bootstrap, "make_environment", lambda: None)
+    monkeypatch.setattr(bootstrap, "install", lambda extra: asked.append(extra) or True)
+    monkeypatch.setattr(bootstrap, "install_node_hosts", lambda: asked.append("node hosts") or True)
+    monkeypatch.setattr(bootstrap, "install_system_packages", lambda: asked.append("system packages"))
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: commands.append(command) or 0)
+    assert (bootstrap.main(["test", *arguments]), asked) == (0, installed)
+    assert {"pytest", "-n", *arguments} <= set(commands[-1])
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "summary"),
+    [
+        ("run_claude({}, '.')", 0, "1 left out"),
+        ("Screen({})", 0, "1 left out"),
+        ("pytest.skip('for another reason')", 1, "1 skipped"),
+    ],
+)
+def test_no_skips_works_in_a_quick_parallel_run(sandbox, body, status, summary):
+    imports = "import pytest\nfrom tests.support.hosts import run_claude\nfrom tests.support.screen import Screen\n"
+    write(sandbox.project / "test_one.py", f"{imports}def test_one():\n    {body}\n")
+    plugins = ["-p", "xdist", "-p", "tests.conftest"]
+    env = sandbox.env | {"PYTHONPATH": str(ROOT), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    command = [sys.executable, "-m", "pytest", *plugins, "-n", "1", "--quick", "--no-skips"]
+    done = subprocess.run(command, cwd=sandbox.project, env=env, capture_output=True, text=True)
+    assert (done.returncode, summary in done.stdout) == (status, True), done.stdout + done.stderr

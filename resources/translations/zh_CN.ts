@@ -1815,6 +1815,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已达到服务商的频率限制或额度。</translation>
 </message>
 <message>
+<source>The proxy cannot be used. Its address must begin with http://, https://, socks5:// or socks5h://. Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.</source>
+<translation>无法使用代理。代理地址必须以 http://、https://、socks5:// 或 socks5h:// 开头。请检查 HTTPS_PROXY、HTTP_PROXY 和 ALL_PROXY。</translation>
+</message>
+<message>
 <source>The side that you do not keep goes to the archive.</source>
 <translation>未保留的一方会放进归档。</translation>
 </message>

@@ -8,12 +8,14 @@ import sys
 import pytest
 
 from engramory_desktop.desktop.qt_libraries import missing_libraries
+from tests.support import quick
 from tests.support.sandbox import lines, make_store, note, wait_for, write
 from tests.support.screen import Screen
 
 
 @pytest.fixture(autouse=True)
 def _needs_x11():
+    quick.needs("a display")
     if sys.platform != "linux" or missing_libraries("xcb"):
         pytest.skip("needs Qt on X11")
 

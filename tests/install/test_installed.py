@@ -15,6 +15,7 @@ from tests.install.uses import (  # noqa: F401
     test_the_tools_run_as_wired,
     use_a_real_host,
 )
+from tests.support import quick
 from tests.support.sandbox import ROOT, Sandbox
 
 OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir", "--disable-pip-version-check")
@@ -22,6 +23,7 @@ OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir", 
 
 @pytest.fixture(scope="module", params=["wheel", "git"])
 def installed(request, tmp_path_factory):
+    quick.needs("a package build")
     box = Sandbox(tmp_path_factory.mktemp(request.param))
     source, venv = box.root / "source", box.root / "an env"
 

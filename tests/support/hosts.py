@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import quick
 from tests.support.model import ScriptedModel
 from tests.support.sandbox import SCRIPTS, write
 
@@ -98,6 +99,7 @@ def with_node(env):
 
 
 def _installed(program, name):
+    quick.needs("a real host")
     if not program or not program.exists():
         pytest.skip(f"{name} is not installed: `packaging/bootstrap.py test` does that")
     return program

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from tests.support import quick
 from tests.support.sandbox import wait_for
 
 TOOLS = ("Xvfb", "openbox", "trayer", "xdotool", "xprop", "import")
@@ -16,6 +17,7 @@ TOOLS = ("Xvfb", "openbox", "trayer", "xdotool", "xprop", "import")
 class Screen(contextlib.ExitStack):
     def __init__(self, env, size="1280x860", tray=True):
         super().__init__()
+        quick.needs("a display")
         if missing := [tool for tool in TOOLS if not shutil.which(tool, path=env["PATH"])]:
             pytest.skip(f"a real tray needs {', '.join(missing)}")
         self.env = dict(env)
