@@ -1,10 +1,16 @@
-"""Keys and tokens in a text. Only the detectors' patterns are used, so nothing is ever verified online."""
+"""Finds keys, tokens and passwords in a text, for the doctor, for saving, for Dream and for masking.
+
+Vendors' tokens are known by their shape. Most of those patterns come from the `detect-secrets` library, of which only
+the patterns are used, so nothing is ever verified online. `passwords.py` finds the secrets that have no such shape.
+"""
 
 import importlib
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
+
+from engramory_desktop.upkeep.passwords import PLACEHOLDER, Match, find_passwords
 
 _DETECTORS = (
     "artifactory.ArtifactoryDetector",
@@ -28,10 +34,13 @@ _DETECTORS = (
     "telegram_token.TelegramBotTokenDetector",
     "twilio.TwilioKeyDetector",
 )
-_MISSED = (
+_NOT_IN_THE_LIBRARY = (
     ("API Key", re.compile(r"(?<![A-Za-z0-9_-])sk-[A-Za-z0-9_-]{20,}")),
     ("Google API Key", re.compile(r"AIza[A-Za-z0-9_-]{35}")),
     ("GitHub Token", re.compile(r"github_pat_[A-Za-z0-9_]{50,}")),
+    ("Hugging Face Token", re.compile(r"hf_[A-Za-z0-9]{30,}")),
+    ("Groq API Key", re.compile(r"gsk_[A-Za-z0-9]{30,}")),
+    ("xAI API Key", re.compile(r"xai-[A-Za-z0-9]{40,}")),
 )
 # Their patterns are so plain that the start of any longer word or hash would match.
 _OF_EXACT_LENGTH = ("AWS Access Key", "Twilio API Key")
@@ -40,7 +49,6 @@ _SHORTEST = 20
 _RUN = re.compile(rf"[A-Za-z0-9_+/=-]{{{_SHORTEST},}}")
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{16}")
 _MIXED = [re.compile(kind) for kind in ("[a-z]", "[A-Z]", "[0-9]")]
-_PLACEHOLDER = re.compile(r"x{8}|example|placeholder|redacted|your[_-]?(?:api|key|token|secret)", re.IGNORECASE)
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{20}")
 # Some patterns take quadratic time, so none is given a whole line.
 _AROUND, _LONGEST = 120, 1100
@@ -53,16 +61,39 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> list[Secret]:
+    """List the secrets in a text, in order, each with its line number and a form that is safe to show."""
     found, line, position = [], 1, 0
-    for start, kind, masked in sorted([*_tokens(text), *_private_keys(text)]):
-        line += text.count("\n", position, start)
-        position = start
-        found.append(Secret(line, kind, masked))
+    for match in _all_matches(text):
+        line += text.count("\n", position, match.start)
+        position = match.start
+        found.append(Secret(line, match.kind, match.masked))
     return found
 
 
-def _tokens(text: str) -> Iterator[tuple[int, str, str]]:
-    """A token holds a long run that looks random, so a text with none needs no detector."""
+def without_secrets(text: str) -> str:
+    """Return the text with `…` in the place of each secret."""
+    parts, position = [], 0
+    for match in _all_matches(text):
+        parts.append(text[position : match.start])
+        position = match.end
+    return "…".join([*parts, text[position:]])
+
+
+def _all_matches(text: str) -> list[Match]:
+    """List each secret once. `TOKEN=ghp_…` is found in two ways, and is named after its vendor."""
+    kept: list[Match] = []
+    vendors = {*_tokens(text), *_private_keys(text)}
+    for match in sorted([*vendors, *find_passwords(text)], key=lambda match: match.start):
+        if not kept or match.start >= kept[-1].end:
+            kept.append(match)
+        else:
+            named = match if match in vendors else kept[-1]
+            kept[-1] = named._replace(start=kept[-1].start, end=max(match.end, kept[-1].end))
+    return kept
+
+
+def _tokens(text: str) -> Iterator[Match]:
+    """Find vendors' tokens. Each holds a long run that looks random, so the patterns are tried only around those."""
     done = 0
     for run in _RUN.finditer(text):
         if run.start() < done or not _looks_random(run[0]):
@@ -71,7 +102,7 @@ def _tokens(text: str) -> Iterator[tuple[int, str, str]]:
         for start, end, kind in sorted(_matches(text, first, last), key=lambda match: match[0]):
             if done <= start < run.end():
                 done = end
-                yield start, kind, f"{text[start : start + 4]}…{text[end - 4 : end]}"
+                yield Match(start, end, kind, f"{text[start : start + 4]}…{text[end - 4 : end]}")
 
 
 def _matches(text: str, first: int, last: int) -> Iterator[tuple[int, int, str]]:
@@ -84,19 +115,19 @@ def _matches(text: str, first: int, last: int) -> Iterator[tuple[int, int, str]]
             # Telegram's addresses put `bot` right before the digits.
             goes_on = _is_word(text[start - 1 : start]) and not value[0].isdigit()
             goes_on |= kind in _OF_EXACT_LENGTH and _is_word(text[end : end + 1])
-            if len(value) >= _SHORTEST and not goes_on and _looks_random(value) and not _PLACEHOLDER.search(value):
+            if len(value) >= _SHORTEST and not goes_on and _looks_random(value) and not PLACEHOLDER.search(value):
                 yield start, end, kind
 
 
-def _private_keys(text: str) -> Iterator[tuple[int, str, str]]:
-    """A header with no key after it only tells of one."""
+def _private_keys(text: str) -> Iterator[Match]:
+    """Find private keys. A header with no key after it is only a mention, and does not count."""
     if "PRIVATE KEY" not in text and "PuTTY-" not in text:
         return
     for kind, pattern in _patterns_of("private_key.PrivateKeyDetector"):
         for header in pattern.finditer(text):
             after = text[header.end() : header.end() + 2 * _AROUND].partition("-END ")[0]
-            if (key := _KEY_MATERIAL.search(after)) and not _PLACEHOLDER.search(key[0]):
-                yield header.start(), kind, f"{header[0]}…"
+            if (key := _KEY_MATERIAL.search(after)) and not PLACEHOLDER.search(key[0]):
+                yield Match(header.start(), header.end() + key.end(), kind, f"{header[0]}…")
 
 
 def _looks_random(value: str) -> bool:
@@ -109,11 +140,11 @@ def _is_word(character: str) -> bool:
 
 @cache
 def _token_patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [*(pattern for detector in _DETECTORS for pattern in _patterns_of(detector)), *_MISSED]
+    return [*(pattern for detector in _DETECTORS for pattern in _patterns_of(detector)), *_NOT_IN_THE_LIBRARY]
 
 
 def _patterns_of(detector: str) -> list[tuple[str, re.Pattern[str]]]:
-    importlib.import_module("detect_secrets")  # Its modules import each other, so all threads enter by one door.
+    importlib.import_module("detect_secrets")  # Its modules import each other, so every thread starts at the top.
     module, name = detector.split(".")
     plugin = getattr(importlib.import_module(f"detect_secrets.plugins.{module}"), name)()
     return [(plugin.secret_type, pattern) for pattern in plugin.denylist]

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engramory_desktop.upkeep.secrets import find_secrets
+from engramory_desktop.hosts.config_files.preview import masked_diff
+from engramory_desktop.upkeep.secrets import find_secrets, without_secrets
 from tests.support.sandbox import ROOT
 
 HEX = "0123456789abcdef"
@@ -36,6 +37,9 @@ KEYS = [
     ("SendGrid API Key", f"SG.{noise(22)}.{noise(43)}"),
     ("Telegram Bot Token", f"{noise(10, string.digits)}:{noise(35)}"),
     ("Twilio API Key", "SK" + noise(32, HEX)),
+    ("Hugging Face Token", "hf_" + noise(34, string.ascii_letters)),
+    ("Groq API Key", "gsk_" + noise(52)),
+    ("JSON Web Token", f"eyJ{noise(33)}.eyJ{noise(1500)}.{noise(43)}"),
     ("Private Key", private_key(noise(64))),
 ]
 
@@ -66,11 +70,61 @@ def test_a_key_is_found_once_and_masked(kind, key, frame):
         "//packages.example/:_authToken=npm_${NPM_TOKEN}",
         "token " + "a-file-name-of-just-forty-four-characters-ok",
         private_key("..."),
+        "postgres://user:password@localhost",
+        "postgres://postgres:postgres@db:5432/app",
+        "postgres://shop:shopdev@localhost:5432/shop",
+        "mysql://app:${DB_PASSWORD}@db.internal mysql://app:$PGPASS@db mysql://app:<password>@db",
+        "redis://:****@cache amqp://app:changeme@mq https://ci:YOUR_PASSWORD@host https://me:{{pw}}@host",
+        "postgres://用户:密码@主机 http://localhost:3000/@me ssh://git@host:22/repo",
+        "DB_PASSWORD=changeme DB_PASSWORD=your_password_here DB_PASSWORD=<random> DB_PASSWORD=$(pass show db)",
+        "DB_PASSWORD=os.environ['PW'] token=getCsrfToken() PASSWORD_FILE=/run/secrets/db1 secret: prodDatabase2",
+        "password: 1Password, token: HttpOnly, secret: k8s-tls-cert, max_token=12800000, token is short-lived",
+        "Bearer <token>, Bearer $ACCESS_TOKEN, Bearer YOUR_ACCESS_TOKEN_GOES_HERE",
+        "Bearer eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...",
+        "hf_hub_download_with_retries_and_a_cache hf_" + "x" * 34 + " gsk_" + "X" * 52,
         "data:image/png;base64,abc" + "AKIA" + "B" * 16 + noise(200),
     ],
 )
 def test_what_only_resembles_a_key_is_left_alone(text):
     assert find_secrets(f"```\n{text}\n```\n") == []
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "postgres://app:{}@db.example.com:5432/shop",
+        "redis://:{}@localhost",
+        "DB_PASSWORD={}",
+        'export PGPASSWORD="{}"',
+        '"clientSecret": "{}",',
+        "**Password:** `{}`",
+        "数据库密码：{}。",
+        "Authorization: Bearer {}",
+    ],
+)
+def test_a_password_is_known_by_where_it_stands_and_none_of_it_is_shown(frame):
+    password = noise(24)
+    (secret,) = find_secrets(frame.format(password))
+    assert password[:3] not in secret.masked
+    assert password[-3:] not in secret.masked
+    assert without_secrets(frame.format(password)) == frame.format("…")
+
+
+@pytest.mark.parametrize("password", ["hunter2", "S3cr3t!pw", "p%40ssw0rd9", "two@signs9"])
+def test_a_weak_password_in_a_url_counts(password):
+    assert without_secrets(f"mysql://app:{password}@db.internal/shop") == "mysql://app:…@db.internal/shop"
+
+
+@pytest.mark.parametrize("alphabet", [HEX, string.ascii_letters + string.digits, string.ascii_letters + "0189!#%+-_"])
+def test_nearly_every_generated_password_is_found(alphabet):
+    found = [seed for seed in range(500) if find_secrets(f"DB_PASSWORD={noise(20, alphabet, seed)}")]
+    assert len(found) >= 490
+
+
+def test_the_diff_of_an_agents_file_masks_them_under_any_name():
+    old = f"url: postgres://app:{noise(12)}@db\nargs: [hf_{noise(34)}]\n"
+    shown = masked_diff(old, old.replace("\n", "\nnew: 1\n", 1), "a", "a", hides_values=False)
+    assert shown.endswith(" url: postgres://app:…@db\n+new: 1\n args: […]")
 
 
 def test_two_keys_on_a_line_are_two_secrets():
@@ -84,7 +138,7 @@ def test_no_text_around_a_key_hides_it(before, after):
     assert (before.count("\n") + 1, "GitHub Token") in [secret[:2] for secret in found]
 
 
-@pytest.mark.parametrize("piece", ["sk-", "//", "sk-aB1", "aws key "])
+@pytest.mark.parametrize("piece", ["sk-", "//", "sk-aB1", "aws key ", "://a:", "eyJ", "token=", "bearer "])
 def test_a_huge_line_is_read_quickly(piece):
     started = time.process_time()
     assert len(find_secrets(piece * 200_000 + " " + noise(30))) <= 1

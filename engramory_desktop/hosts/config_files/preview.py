@@ -4,6 +4,8 @@ import difflib
 import re
 from collections import Counter
 
+from engramory_desktop.upkeep.secrets import without_secrets
+
 _SECRET = re.compile(r"""((?:key|token|secret|password|authorization)["']? *[:=] *["']?)[^"'\n,}]+""", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?P<text>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*')(?P<is_key> *[:=])?""")
 _HUNK_START = re.compile(r"(?<= [-+])\d+")
@@ -27,7 +29,7 @@ def masked_diff(old: str, new: str, old_name: str, new_name: str, *, hides_value
             return found[0] if found["is_key"] or added[text] != removed[text] else f"{text[0]}…{text[0]}"
 
         shown = _QUOTED.sub(mask, shown)
-    return f"--- {old_name}\n+++ {new_name}\n" + _SECRET.sub(r"\1…", shown)
+    return f"--- {old_name}\n+++ {new_name}\n" + _SECRET.sub(r"\1…", without_secrets(shown))
 
 
 def _diff(old: list[str], new: list[str]) -> list[str]:
