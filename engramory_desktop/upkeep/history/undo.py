@@ -1,77 +1,174 @@
-"""Undoing a loss: what was lost comes back, and what was added since stays."""
+"""Taking back one change, or a loss, while keeping everything that was written since.
 
-from collections.abc import Sequence
+Both are three-way merges. The base is the file as the change left it. One side is the file as it is now, and the other
+is the file as it was before the change.
 
-from engramory_desktop.store.resolving import resolved
+The two differ in what happens to the lines that the change itself added. Taking back a change removes them, since that
+is what the user asked for. Undoing a loss keeps them unless they are garbage: an agent that overwrites a file was
+usually trying to save a fact, and that fact is in no other place.
+
+Whenever two texts were both kept, or something could not be taken back, the draft gets a remark for the user.
+"""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from itertools import pairwise
+
+from engramory_desktop.files.markdown_file import MarkdownFile
+from engramory_desktop.files.matching import differences
+from engramory_desktop.files.merging import Merged, merge
+from engramory_desktop.messages import say
+from engramory_desktop.store.edits import FILE_LIMIT
 from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.history.garbage import is_text, readable, without_placeholders
 from engramory_desktop.upkeep.history.loss import Damage, Write
-from engramory_desktop.upkeep.index_text import IndexText
+from engramory_desktop.upkeep.history.new_text import LIST_ITEM, pointed_at, with_new_text, without_known_pointers
+from engramory_desktop.upkeep.history.surviving_text import surviving_share
+
+_STILL_THERE = 0.5  # A write that leaves less than this share of a text has replaced it, and not edited it.
+_MOST_VERSIONS = 20  # Of the writes that make up a loss, only this many of the latest are searched for new lines.
 
 
 def undo(damage: Damage, draft: Draft) -> None:
-    for file, run in damage.files.items():
-        now = draft.read(file)
-        if file == draft.place.index_name:
-            draft.write(file, _index(run, IndexText(now or b""), draft))
-        else:
-            restored = IndexText(run[0].before or b"")
-            if added := _note_additions(run, now or b""):
-                restored.insert(len(restored.lines), added)
-            draft.write(file, restored.data())
+    """Make the draft hold what was lost, together with what was written in its place and since."""
+    for file in _index_last(list(damage.files), draft):
+        run = damage.files[file]
+        if (lost := run[0].before) is not None:
+            _bring_back(file, lost, [write.after or b"" for write in run[-_MOST_VERSIONS:]], draft)
 
 
 def revert(writes: Sequence[Write], draft: Draft) -> None:
-    """Takes back one change. A file that was written again since keeps what it gained."""
-    later = {write.file: [write] for write in writes if draft.read(write.file) != write.after}
-    for write in writes:
-        if write.file not in later:
-            draft.write(write.file, write.before)
-            if write.before is None:
-                draft.notes.pop(write.file, None)
-    undo(Damage("notes", len(later), {file: run for file, run in later.items() if run[0].before}), draft)
+    """Make the draft take back one change. A file that was written again since keeps what it gained."""
+    by_file, staying = {write.file: write for write in writes}, set[str]()
+    for file in _index_last(list(by_file), draft):
+        before, after, now = by_file[file].before, by_file[file].after, draft.read(file)
+        if now == before:
+            continue
+        if before is None and now == after:
+            draft.write(file, None)
+            draft.notes.pop(file, None)
+        elif before is None:
+            staying.add(file)
+            draft.remarks.append(say("{file} was edited after this change made it, so it was kept.", file=file))
+        elif after is None:
+            _bring_back(file, before, [b""], draft)
+        elif now is None:
+            draft.restore(file, before)
+            draft.remarks.append(say("{file} had been deleted since, and is back too.", file=file))
+        else:
+            _take_back(file, before, after, staying, draft)
 
 
-def _note_additions(run: list[Write], now: bytes) -> list[str]:
-    known = _lines(run[0].before) | _lines(run[0].after)
-    return [line for line in IndexText(now).lines if line.strip() not in known]
+def keep_beside(file: str, newer: bytes, draft: Draft) -> None:
+    """Save a file's newer text under a name of its own, because the file itself gets an earlier text back."""
+    other = draft.free_name(file)
+    draft.write(other, newer)
+    draft.remarks.append(say("{file} had a newer text, which is now in {other}.", file=file, other=other))
 
 
-def _index(run: list[Write], now: IndexText, draft: Draft) -> bytes:
-    restored, present = IndexText(run[0].before or b""), _lines(now.data())
-    removed_since = _lines(run[-1].after) - present
-    restored.lines = [line for line in restored.lines if not line.strip() or line.strip() not in removed_since]
-    # Of the write that did the harm, only pointers to further notes are kept: the rest is an older or broken index.
-    known = _lines(run[0].before) | _lines(run[0].after)
-    _take_over(restored, now, [at for at, line in enumerate(now.lines) if line.strip() not in known])
-    for version in (now, *(IndexText(write.before or b"") for write in reversed(run[1:]))):
-        _take_over(restored, version, _further_pointers(restored, version, draft))
-    return restored.data()
+def _index_last(files: list[str], draft: Draft) -> list[str]:
+    """Put the index after the notes, because which of its pointers count depends on the notes that there are."""
+    return sorted(files, key=lambda file: file == draft.place.index_name)
 
 
-def _further_pointers(restored: IndexText, other: IndexText, draft: Draft) -> list[int]:
-    notes = [*draft.notes.values()]
-    have = {file for _, file in resolved(restored.pointers(), notes, draft.place)}
-    return sorted(
-        {pointer.line - 1 for pointer, file in resolved(other.pointers(), notes, draft.place) if file not in have}
-    )
+def _take_back(file: str, before: bytes, after: bytes, staying: set[str], draft: Draft) -> None:
+    now = draft.read(file) or b""
+    if staying and file == draft.place.index_name and is_text(after):
+        # The pointer to a note that stays must stay too, so it is made to look like a line that was added later.
+        base = MarkdownFile.parse(after)
+        going = {base.body[at] for at, files in pointed_at(base, draft).items() if staying.intersection(files)}
+        after = _without(base, going - set(MarkdownFile.parse(before).body)).data()
+    if now == after:
+        draft.restore(file, before)
+    elif is_text(before) and is_text(after) and is_text(now):
+        _write(file, before, _merge_with_moved_items(before, after, now), draft)
+    else:
+        _bring_back(file, before, [b""], draft)
 
 
-def _take_over(restored: IndexText, other: IndexText, positions: Sequence[int]) -> None:
-    """Each line goes to the end of the section that it stands in now."""
-    titles, sections = {at: title for at, _, title in other.headings()}, dict[str | None, list[str]]()
-    title, wanted = None, set(positions)
-    for at, line in enumerate(other.lines):
-        title = titles.get(at, title)
-        if at in wanted:
-            sections.setdefault(title, []).append(line)
-    for title, lines in sections.items():
-        headings = restored.headings()
-        own = next((at for at, _, name in headings if name == title), len(restored.lines))
-        end = next((at for at, _, _ in headings if at > own), len(restored.lines))
-        while end > own + 1 and not restored.lines[end - 1].strip():
-            end -= 1
-        restored.insert(end, lines)
+def _merge_with_moved_items(before: bytes, after: bytes, now: bytes) -> Merged:
+    """Merge, and follow the list items that were put in another place since, which a merge of lines cannot do.
+
+    An item that the change added goes, wherever it stands now. One that it removed does not come back a second time.
+    """
+    old, base, current = (MarkdownFile.parse(data) for data in (before, after, now))
+    in_old, in_base, in_current = (_single_line_items(text.body) for text in (old, base, current))
+    added = (in_base & in_current) - set(old.body)
+    back_already = (in_old & in_current) - set(base.body)
+    moved = added & {line for gap in differences(base.body, current.body) for line in current.body[slice(*gap[2:])]}
+    return merge(_without(base, moved).data(), _without(current, moved).data(), _without(old, back_already).data())
 
 
-def _lines(data: bytes | None) -> set[str]:
-    return {"", *(line.strip() for line in IndexText(data or b"").lines)}
+def _single_line_items(lines: list[str]) -> set[str]:
+    """Return the list items that occur once, and that no indented line continues."""
+    counts, pairs = Counter(lines), pairwise([*lines, ""])
+    return {line for line, below in pairs if counts[line] == 1 and LIST_ITEM.match(line) and not below[:1].isspace()}
+
+
+def _without(text: MarkdownFile, lines: Container[str]) -> MarkdownFile:
+    return text._replace(body=[line for line in text.body if line not in lines])
+
+
+def _bring_back(file: str, lost: bytes, harmful: list[bytes], draft: Draft) -> None:
+    """Restore a lost text. `harmful` holds what the file was overwritten with, oldest first."""
+    now = draft.read(file) or b""
+    if is_text(lost):
+        _write(file, lost, _repaired(file, lost, harmful, now, draft), draft)
+    else:
+        if now != lost and any(without_placeholders(readable(now), ()).body):
+            keep_beside(file, now, draft)
+        draft.restore(file, lost)
+
+
+def _repaired(file: str, lost: bytes, harmful: list[bytes], now: bytes, draft: Draft) -> Merged:
+    old, current = MarkdownFile.parse(lost), readable(now)
+    versions = [readable(data) for data in harmful]
+    is_edited_since = now != harmful[-1] and _is_edit(versions[-1], current)
+    written_since = set(current.body) - set(versions[-1].body) if is_edited_since else set()
+    spared, is_index = written_since.union(old.body), file == draft.place.index_name
+
+    def add(text: MarkdownFile, newer: MarkdownFile) -> MarkdownFile:
+        newer = without_placeholders(newer, spared)
+        return with_new_text(text, without_known_pointers(text, newer, draft, written_since) if is_index else newer)
+
+    repaired = old
+    for version, following in pairwise([*versions, current]):
+        if not _is_edit(version, following):  # Otherwise the following version holds what is still wanted of it.
+            repaired = add(repaired, version)
+    if not is_edited_since:
+        repaired = add(repaired, current)
+        return Merged(lost, False) if repaired is old else Merged(repaired.data(), True)
+    repaired = add(repaired, versions[-1])
+    base, current = without_placeholders(versions[-1], spared), without_placeholders(current, spared)
+    # The merge carries over what was rewritten or removed since. What was only added is placed afterwards, because it
+    # may repeat lines that have just come back.
+    merged = merge(base.data(), _without_additions(base, current, set(repaired.body)).data(), repaired.data())
+    return Merged(add(MarkdownFile.parse(merged.data), current).data(), merged.kept_both or repaired is not old)
+
+
+def _is_edit(earlier: MarkdownFile, later: MarkdownFile) -> bool:
+    return earlier == later or surviving_share(earlier.data(), later.data()) >= _STILL_THERE
+
+
+def _without_additions(base: MarkdownFile, current: MarkdownFile, restored: set[str]) -> MarkdownFile:
+    """Return the current text with only those changes that rewrite or remove lines of the base."""
+    body, at = list[str](), 0
+    for gap in differences(base.body, current.body):
+        if gap.old_start < gap.old_end:
+            body += base.body[at : gap.old_start]
+            written = current.body[gap.new_start : gap.new_end]
+            body += [line for line in written if not (LIST_ITEM.match(line) and line in restored)]
+            at = gap.old_end
+    edited = current._replace(body=body + base.body[at:])
+    # A line that only moved was not removed.
+    return edited if set(base.body) & set(current.body) <= set(edited.body) else current
+
+
+def _write(file: str, earlier: bytes, merged: Merged, draft: Draft) -> None:
+    if len(merged.data) > FILE_LIMIT:  # History would not follow a file of that size.
+        keep_beside(file, draft.read(file) or b"", draft)
+        draft.restore(file, earlier)
+        return
+    if merged.kept_both:
+        draft.remarks.append(say("{file} also had newer text, so both texts were kept. Please read it.", file=file))
+    draft.restore(file, earlier, merged.data)
