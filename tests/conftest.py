@@ -1,4 +1,5 @@
 import os
+import secrets
 import shutil
 import tempfile
 
@@ -27,10 +28,30 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
     parser.addoption("--quick", action="store_true", help="leave out what needs a real host, display or package build")
+    parser.addoption("--fresh-seed", action="store_true", help="try new examples in the property tests")
 
 
+@pytest.hookimpl(tryfirst=True)  # The seed must be chosen before Hypothesis reads it.
 def pytest_configure(config):
     quick.is_on = config.getoption("--quick")
+    if hasattr(config, "workerinput"):
+        config.option.hypothesis_seed = config.workerinput["hypothesis_seed"]
+    elif config.getoption("--fresh-seed") and config.option.hypothesis_seed is None:
+        config.option.hypothesis_seed = str(secrets.randbelow(10**9))
+    if config.option.hypothesis_seed is not None:
+        settings.register_profile("given seed", settings.get_profile("seeded"), derandomize=False)
+        settings.load_profile("given seed")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    """Give each worker of a parallel run the main process's seed."""
+    node.workerinput["hypothesis_seed"] = node.config.option.hypothesis_seed
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if (seed := config.option.hypothesis_seed) is not None:
+        terminalreporter.write_line(f"To try the same examples again, run with --hypothesis-seed={seed}")
 
 
 @pytest.hookimpl(tryfirst=True)
