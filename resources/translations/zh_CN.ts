@@ -2275,6 +2275,18 @@ Every conversation gets your memory again, including those that other people rea
 <translation>今天 {count} 次</translation>
 </message>
 <message>
+<source>{file} also had newer text, so both texts were kept. Please read it.</source>
+<translation>{file} 中还有较新的内容，因此新旧内容都已保留，请检查一下。</translation>
+</message>
+<message>
+<source>{file} had a newer text, which is now in {other}.</source>
+<translation>{file} 中较新的内容已另存为 {other}。</translation>
+</message>
+<message>
+<source>{file} had been deleted since, and is back too.</source>
+<translation>{file} 后来被删除过，现在也已恢复。</translation>
+</message>
+<message>
 <source>{file} is a link, which could lead anywhere on this computer.</source>
 <translation>{file} 是一个链接，可能指向这台电脑上的任何位置。</translation>
 </message>
@@ -2309,6 +2321,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{file} is the index, not a note.</source>
 <translation>{file} 是索引，不是笔记。</translation>
+</message>
+<message>
+<source>{file} was edited after this change made it, so it was kept.</source>
+<translation>{file} 由这次更改创建，之后又被编辑过，因此予以保留。</translation>
 </message>
 <message>
 <source>{file} was restored.</source>

@@ -23,7 +23,6 @@ from engramory_desktop.store.model import Place
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.disk_changes import Found, look
-from engramory_desktop.upkeep.history.loss import Write
 from engramory_desktop.upkeep.history.undo import revert
 from engramory_desktop.upkeep.history.whereabouts import is_on_absent_drive, whereabouts
 
@@ -138,7 +137,7 @@ class History:
         change = self._since(draft.place, number)[1][-1]
         if change.cause == "first":
             raise UserError(say("History does not know the whole store before change {number}.", number=number))
-        revert([Write(number, *self.edit_of(version)) for version in change.versions], draft)
+        revert([self.edit_of(version) for version in change.versions], draft)
 
     def edit_of(self, version: Version) -> FileEdit:
         with self.explaining():

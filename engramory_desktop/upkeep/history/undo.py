@@ -18,10 +18,10 @@ from engramory_desktop.files.markdown_file import MarkdownFile
 from engramory_desktop.files.matching import differences
 from engramory_desktop.files.merging import Merged, merge
 from engramory_desktop.messages import say
-from engramory_desktop.store.edits import FILE_LIMIT
+from engramory_desktop.store.edits import FILE_LIMIT, FileEdit
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.garbage import is_text, readable, without_placeholders
-from engramory_desktop.upkeep.history.loss import Damage, Write
+from engramory_desktop.upkeep.history.loss import Damage
 from engramory_desktop.upkeep.history.new_text import LIST_ITEM, pointed_at, with_new_text, without_known_pointers
 from engramory_desktop.upkeep.history.surviving_text import surviving_share
 
@@ -37,9 +37,9 @@ def undo(damage: Damage, draft: Draft) -> None:
             _bring_back(file, lost, [write.after or b"" for write in run[-_MOST_VERSIONS:]], draft)
 
 
-def revert(writes: Sequence[Write], draft: Draft) -> None:
+def revert(edits: Sequence[FileEdit], draft: Draft) -> None:
     """Make the draft take back one change. A file that was written again since keeps what it gained."""
-    by_file, staying = {write.file: write for write in writes}, set[str]()
+    by_file, staying = {edit.file: edit for edit in edits}, set[str]()
     for file in _index_last(list(by_file), draft):
         before, after, now = by_file[file].before, by_file[file].after, draft.read(file)
         if now == before:
