@@ -1,4 +1,4 @@
-"""Where every program of the bundle starts. Its file name says which command it is."""
+"""The entry point of every program in the bundle. The program's file name decides which command runs."""
 
 import os
 import sys

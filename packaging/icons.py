@@ -18,6 +18,7 @@ def png(size: int) -> bytes:
 
 
 def ico() -> bytes:
+    """Return a Windows icon: a table of sizes and offsets, followed by one PNG for each size."""
     images = {size: png(size) for size in (16, 24, 32, 48, 256)}
     header, offset = struct.pack("<3H", 0, 1, len(images)), 6 + 16 * len(images)
     for size, image in images.items():
@@ -27,6 +28,8 @@ def ico() -> bytes:
 
 
 def icns() -> bytes:
+    """Return a macOS icon: one tagged block with a PNG for each size."""
+
     def block(kind: bytes, data: bytes) -> bytes:
         return kind + struct.pack(">I", 8 + len(data)) + data
 

@@ -1,1 +1,1 @@
-"""SQLite, for what the markdown files cannot hold."""
+"""The SQLite databases, which keep what the markdown files cannot hold."""

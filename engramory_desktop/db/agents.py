@@ -1,4 +1,7 @@
-"""`agents.db`: what the app knows of the agents that call in. docs/settings.md describes the format."""
+"""Keeps `agents.db`: the agents' projects, their latest calls, their denied writes, and the files that connect them.
+
+docs/settings.md describes the format.
+"""
 
 import json
 import os
@@ -9,7 +12,8 @@ from engramory_desktop.db.database import Database, blob, unblob
 
 KEPT_PROJECTS = 200
 KEPT_DENIALS = 50
-CALL_PRECISION_SECONDS = 30  # Calls are far more frequent than anyone needs to know, and each write waits for the disk.
+# The time of the latest call is saved at most this often, because calls are frequent and each save waits for the disk.
+CALL_PRECISION_SECONDS = 30
 
 _FORMAT_1 = (
     "CREATE TABLE projects (path BLOB PRIMARY KEY, seen REAL NOT NULL)",
@@ -27,17 +31,21 @@ _FORMAT_1 = (
 
 
 class Denial(NamedTuple):
+    """A write that the guard denied."""
+
     time: float
     host: str
     summary: str  # The reason without its advice, which quotes the index.
     path: str | None
-    exemptible: bool
+    exemptible: bool  # Whether the user may mark the file as not being a memory index.
 
 
 class Wired(NamedTuple):
+    """The record of a host's configuration file that the app has added its part to."""
+
     host: str
     written: float
-    receipt: dict[str, Any]  # What taking our part out of the file needs to know of how the file was.
+    receipt: dict[str, Any]  # How the file was before, as far as disconnecting needs that to restore it.
 
 
 class AgentRecords:
@@ -45,6 +53,7 @@ class AgentRecords:
         self.database = Database(os.path.join(data_folder, "agents.db"), [_FORMAT_1])
 
     def add_project(self, project: str) -> None:
+        """Remember that an agent worked in this project. Only the most recent projects are kept."""
         with self.database.writing() as db:
             db.execute("REPLACE INTO projects VALUES (?, ?)", (blob(project), time.time()))
             latest = "SELECT path FROM projects ORDER BY seen DESC LIMIT ?"
@@ -60,6 +69,7 @@ class AgentRecords:
                 db.execute("REPLACE INTO hosts VALUES (?, ?)", (blob(host), now))
 
     def last_calls(self) -> dict[str, float]:
+        """Return the time of each host's latest call."""
         return {unblob(name): moment for name, moment in self.database.rows("SELECT name, last_call FROM hosts")}
 
     def add_denial(self, denial: Denial) -> None:
@@ -73,7 +83,7 @@ class AgentRecords:
         return tuple(Denial(row[0], unblob(row[1]), row[2], row[3] and unblob(row[3]), bool(row[4])) for row in rows)
 
     def set_wired(self, file: str, host: str, receipt: dict[str, Any] | None) -> None:
-        """Without a receipt, the file is no longer wired."""
+        """Record that the app has added its part to a file. A receipt of None records that it was removed."""
         with self.database.writing() as db:
             db.execute("DELETE FROM wiring WHERE file = ?", (blob(file),))
             if receipt is not None:

@@ -1,4 +1,8 @@
-"""Opening a SQLite file that several processes share, and bringing its format up to date."""
+"""Opens a SQLite file that several processes share, and brings its format up to date.
+
+A file that SQLite reports as damaged is renamed and kept. The use that found the damage fails, and the next write
+starts a new file.
+"""
 
 import contextlib
 import os
@@ -15,12 +19,12 @@ BUSY_SECONDS = 1
 UNUSABLE = (sqlite3.Error, OSError)
 _SET_ASIDE = ".damaged-"
 
-AddedTables = Mapping[str, Sequence[str]]  # By a table's name: the statements that make it.
+AddedTables = Mapping[str, Sequence[str]]  # Maps a table's name to the statements that create it.
 _NONE: AddedTables = {}
 
 
 class Database:
-    """For small records on the way of an agent's call: each use has a connection of its own."""
+    """A database for the small records that are written during an agent's call. Each use opens its own connection."""
 
     def __init__(self, path: str, migrations: Sequence[Sequence[str]], added_tables: AddedTables = _NONE) -> None:
         """`migrations[n]` holds the statements that turn format n into n + 1; `PRAGMA user_version` is the format.
@@ -38,11 +42,12 @@ class Database:
             return db.execute(query, values).fetchall() if db else []
 
     def reading(self) -> contextlib.AbstractContextManager[sqlite3.Connection | None]:
-        """Reading makes no file, and takes no write lock."""
+        """Open the database for reading, with no write lock. Gives None if the file does not exist yet."""
         return self._using() if os.path.exists(self.path) else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
+        """Open a transaction that saves everything or nothing. A missing file is created, for this user alone."""
         if not os.path.exists(self.path):
             make_private_folder(os.path.dirname(self.path))
             with contextlib.suppress(FileExistsError):
@@ -52,18 +57,19 @@ class Database:
             yield db
 
     def close(self) -> None:
-        """It opens again when it is next used."""
+        """Close the connection, if one is kept open. The database opens again when it is next used."""
 
     def _connection(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
         return contextlib.closing(self._connect(BUSY_SECONDS))
 
-    def _connect(self, patience: float) -> sqlite3.Connection:
-        db = sqlite3.connect(self.path, timeout=patience, isolation_level=None, check_same_thread=False)
+    def _connect(self, wait_seconds: float) -> sqlite3.Connection:
+        db = sqlite3.connect(self.path, timeout=wait_seconds, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         return db
 
     @contextlib.contextmanager
     def _using(self) -> Iterator[sqlite3.Connection]:
+        """Open a connection to an up-to-date database, and put the file aside if it turns out to be damaged."""
         opened = identity(self.path)
         try:
             with self._connection() as db:
@@ -73,7 +79,7 @@ class Database:
                 yield db
         except sqlite3.DatabaseError as error:
             is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-            if is_damaged and identity(self.path) == opened:  # Unless another process has seen to it.
+            if is_damaged and identity(self.path) == opened:  # Another process may have replaced it already.
                 self.close()
                 self._put_aside()
             raise
@@ -87,7 +93,7 @@ class Database:
     def _migrate(self, db: sqlite3.Connection) -> None:
         with db:
             db.execute("BEGIN IMMEDIATE")
-            version = _format(db)  # Again, now that no other process can be doing the same.
+            version = _format(db)  # Read again under the lock: another process may have just migrated.
             if version > len(self._migrations):
                 raise sqlite3.DatabaseError(f"format {version} comes from a newer release")
             additions = [self._added_tables[name] for name in self._missing_tables(db)]
@@ -104,12 +110,14 @@ class Database:
 
 
 class BusyDatabase(Database):
-    """For much writing: it stays open, with a write-ahead log, so that a commit does not wait for the disk.
+    """A database for frequent writes. It stays open and has a write-ahead log, so a commit does not wait for the disk.
 
-    A commit outlives a kill. To outlive a power cut as well, it takes `settle`.
+    A commit survives the process being killed. It is sure to survive a power cut only after `settle`, unless
+    `is_only_copy` is set, which makes every commit wait for the disk. With `is_disposable`, a damaged file is deleted
+    and not kept.
     """
 
-    PATIENCE = 10
+    _WAIT_SECONDS = 10
 
     def __init__(
         self,
@@ -130,11 +138,11 @@ class BusyDatabase(Database):
         self.close()
 
     def settle(self) -> bool:
-        """Moves the log into the file and empties it. False if another process was in the way."""
+        """Move the write-ahead log into the file and empty it. Returns False if another process was in the way."""
         return not any(row[0] for row in self.rows("PRAGMA wal_checkpoint(TRUNCATE)"))
 
     def scrub(self) -> None:
-        """Leaves no deleted text in a free page or the log."""
+        """Rewrite the database, so that no deleted text is left in a free page or in the log."""
         self.rows("VACUUM")
         if not self.settle():
             raise sqlite3.OperationalError("database is locked")
@@ -150,7 +158,7 @@ class BusyDatabase(Database):
         with self._lock:
             if self._open is None or self._open[0] != identity(self.path):
                 self.close()
-                self._open = identity(self.path), self._connect(self.PATIENCE)
+                self._open = identity(self.path), self._connect(self._WAIT_SECONDS)
                 try:
                     self._prepare(self._open[1])
                 except sqlite3.Error:
@@ -161,13 +169,18 @@ class BusyDatabase(Database):
     def _put_aside(self) -> None:
         if not self._is_disposable:
             super()._put_aside()
-        for ending in ("-wal", "-shm", "") * self._is_disposable:  # A copy would only keep forgotten text alive.
+            return
+        for ending in (
+            "-wal",
+            "-shm",
+            "",
+        ):  # Keeping the damaged file would only preserve text that is later forgotten.
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(self.path + ending)
 
     def _prepare(self, db: sqlite3.Connection) -> None:
         if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
-            # SQLite does not wait for others on this one step, so they take turns.
+            # SQLite fails on this step if another process is at it too, so a file lock makes them take turns.
             with locked(self.path, os.path.join(os.path.dirname(self.path), "locks")):
                 db.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 db.execute("PRAGMA journal_mode = WAL")
@@ -175,7 +188,7 @@ class BusyDatabase(Database):
 
 
 def set_aside_in(folder: str) -> list[str]:
-    """The damaged databases that have been replaced."""
+    """Return the paths of the damaged databases that were put aside in this folder."""
     with contextlib.suppress(OSError):
         found = (file for file in os.listdir(folder) if _SET_ASIDE in file and file[-1].isdigit())
         return sorted(os.path.join(folder, file) for file in found)
@@ -183,7 +196,10 @@ def set_aside_in(folder: str) -> list[str]:
 
 
 def blob(text: str | None) -> bytes | None:
-    """For a column that holds a path or a caller's own word, since neither need be valid Unicode."""
+    """Encode a path or a caller's text for a BLOB column.
+
+    These need not be valid Unicode, which a TEXT column requires.
+    """
     return None if text is None else text.encode("utf-8", "surrogatepass")
 
 

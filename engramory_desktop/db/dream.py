@@ -1,4 +1,7 @@
-"""`dream.db`: Dream's records, plans, and the messages that wait to be observed. docs/settings.md has the format."""
+"""Defines `dream.db`, which holds Dream's records and plans, and the messages that wait to be observed.
+
+docs/settings.md describes the format.
+"""
 
 import os
 
@@ -28,5 +31,5 @@ _FORMAT_1 = (
 
 
 def dream_database(data_folder: str) -> BusyDatabase:
-    # Unlike history and search, nothing here can be read from the disk again.
+    # Unlike history and search, this cannot be rebuilt from the markdown files.
     return BusyDatabase(os.path.join(data_folder, "dream.db"), [_FORMAT_1], is_only_copy=True)

@@ -1,4 +1,4 @@
-"""`search.db`: the words of every note. It holds nothing of its own, so it can always be deleted."""
+"""Keeps `search.db`, the full-text index of every note. It is built from the notes, so it can always be deleted."""
 
 import contextlib
 import os
@@ -37,10 +37,12 @@ class SearchIndex:
         self.database = BusyDatabase(os.path.join(data_folder, "search.db"), [_FORMAT_1], is_disposable=True)
 
     def stamps(self, store: str) -> dict[str, str]:
+        """Return, for each indexed file of the store, the stamp that it had when it was indexed."""
         rows = self.database.rows("SELECT file, stamp FROM notes WHERE store = ?", blob(store))
         return {unblob(file): stamp for file, stamp in rows}
 
     def update(self, store: str, entries: Sequence[IndexedNote], gone: Iterable[str] = ()) -> None:
+        """Index these notes in place of their earlier versions, and drop the files in `gone`."""
         keys = [(blob(store), blob(file)) for file in (*gone, *(entry.file for entry in entries))]
         with self.database.writing() as db:
             db.executemany("DELETE FROM words WHERE rowid = (SELECT id FROM notes WHERE store = ? AND file = ?)", keys)
@@ -59,7 +61,7 @@ class SearchIndex:
             )
 
     def find(self, query: str, stores: Collection[str], limit: int) -> list[Hit]:
-        """Best first."""
+        """Return the notes of these stores that match an FTS5 query, best first."""
         ranked = (
             "SELECT store, file, notes.name, notes.description FROM words JOIN notes ON id = words.rowid"
             " WHERE words MATCH ? ORDER BY rank"
@@ -73,7 +75,7 @@ class SearchIndex:
                 ]
 
     def purge(self) -> None:
-        """Leaves no trace of what was deleted, which FTS5 holds on to until it is rebuilt."""
+        """Remove every trace of deleted notes. FTS5 keeps their words until its index is rebuilt."""
         if os.path.exists(self.database.path):
             with self.database.writing() as db:
                 db.execute("INSERT INTO words (words) VALUES ('rebuild')")

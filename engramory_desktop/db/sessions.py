@@ -1,4 +1,4 @@
-"""Conversations: who wrote in each, and what a host with hooks was given. No message's text is kept."""
+"""Records conversations: who wrote in each, and which memory its agent has been given. No message's text is kept."""
 
 import json
 import os
@@ -13,10 +13,14 @@ from engramory_desktop.db.database import Database, blob, set_aside_in, unblob
 DELIVERY_SECONDS = 30 * 24 * 3600
 _LONGEST_MODEL = 1024
 
-SpeakerRow = tuple[str, Any, str]  # Host, why, and kind. Only the first of each host and why is kept.
+# Someone who wrote in a conversation: the host, the reason why they count as the owner or not, and the kind of source
+# that the host named. Only the first row for each host and reason is kept.
+SpeakerRow = tuple[str, Any, str]
 
 
 class Session(NamedTuple):
+    """What a host says about a conversation. `parent` is set for a subagent, and `fork_of` for a copy of another."""
+
     id: str
     host: str
     cwd: str | None
@@ -26,6 +30,8 @@ class Session(NamedTuple):
 
 
 class Record(NamedTuple):
+    """What is stored about a conversation. `marked` means that the user said that only they write in it."""
+
     session: Session
     active: float
     marked: bool
@@ -37,7 +43,10 @@ class Sessions:
         self._database = database
 
     def open(self, session: Session, new_speakers: Callable[[Record], Iterable[SpeakerRow]]) -> None:
-        """Opening a session again resets nothing: it fills in what was not known, and adds speakers."""
+        """Record a conversation and its speakers.
+
+        Opening it again resets nothing. That only fills in what was not known before, and adds speakers.
+        """
         with self._database.writing() as db:
             before = _record(db, session.id)
             # A fork starts with its origin's speakers, and does not follow who writes there later.
@@ -53,7 +62,7 @@ class Sessions:
             )
 
     def is_current(self, record: Record, rows: Sequence[SpeakerRow]) -> bool:
-        """Whether recording these speakers would change nothing that matters."""
+        """Say whether these speakers are already recorded, and the time of activity is recent enough to keep."""
         known = {row[:2] for row in record.speakers}
         return abs(time.time() - record.active) < CALL_PRECISION_SECONDS and all(row[:2] in known for row in rows)
 
@@ -62,7 +71,7 @@ class Sessions:
             return _record(db, session_id) if db else None
 
     def recent(self, count: int) -> list[Record]:
-        """Those that someone wrote in, subagents aside."""
+        """Return the most recently active conversations that someone wrote in, leaving out subagents."""
         query = (
             "SELECT id FROM sessions WHERE parent IS NULL AND EXISTS (SELECT 1 FROM speakers WHERE session = id)"
             " ORDER BY active DESC LIMIT ?"
@@ -73,11 +82,15 @@ class Sessions:
             return [record for (key,) in db.execute(query, (count,)).fetchall() if (record := _record(db, unblob(key)))]
 
     def has_lost_records(self) -> bool:
+        """Say whether a damaged database was put aside, so that some speakers may be unknown."""
         path = self._database.path
         return any(aside.startswith(path) for aside in set_aside_in(os.path.dirname(path)))
 
     def forget_deliveries(self) -> None:
-        """They hold index lines. Each running conversation is then given its memory whole again."""
+        """Delete the record of what each conversation was given, because it holds lines of indexes.
+
+        Each running conversation is then given its whole memory again.
+        """
         if self._database.rows("SELECT 1 FROM deliveries LIMIT 1"):
             with self._database.writing() as db:
                 db.execute("DELETE FROM deliveries")
@@ -91,7 +104,11 @@ class Sessions:
             db.execute("UPDATE sessions SET turn_ended = ? WHERE id = ?", (time.time(), blob(session.id)))
 
     def deliver(self, session_id: str, step: Callable[[dict[str, Any]], tuple[dict[str, Any], str]]) -> str:
-        """Advance a conversation's delivery state by `step`, with no other hook of it in between."""
+        """Return the text that a conversation is due, and record that it was given.
+
+        `step` takes the saved state, and returns the next state and the text. No other hook of the conversation can
+        come between reading the state and saving it.
+        """
         key = blob(session_id)
         query = "SELECT state FROM deliveries WHERE session = ?"
         before: dict[str, Any] = next((json.loads(state) for (state,) in self._database.rows(query, key)), {})

@@ -1,1 +1,1 @@
-"""What differs by operating system."""
+"""Fits the app into each operating system's desktop: its menu, login, notifications and default programs."""

@@ -1,4 +1,4 @@
-"""Starting the app at login: one small class for each system's mechanism."""
+"""Starts the app at login. There is one small class for each system's way of doing that."""
 
 import contextlib
 import os
@@ -12,6 +12,8 @@ from engramory_desktop.settings.folders import APP
 
 
 class LaunchAgent(FileEntry):
+    """The file that makes macOS start the app at login."""
+
     def content(self) -> bytes:
         import plistlib
 
@@ -23,6 +25,8 @@ if sys.platform == "win32":
     import winreg
 
     class RunKey:
+        """The registry value that makes Windows start the app at login."""
+
         _KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 
         def __init__(self, command: list[str]) -> None:
@@ -42,6 +46,7 @@ if sys.platform == "win32":
 
 
 def for_this_system(environ: Mapping[str, str]) -> LaunchEntry:
+    """Return this system's entry for starting the app at login, in the tray and with no window."""
     command = [*app_command(environ), "--hidden"]
     entry: LaunchEntry
     if sys.platform == "win32":

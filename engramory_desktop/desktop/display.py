@@ -1,4 +1,4 @@
-"""Whether a window can be shown. Qt aborts the process where it cannot, so this is asked first."""
+"""Finds out whether a window can be shown. This must be known before Qt starts, as Qt aborts the process if not."""
 
 import ctypes
 import os
@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 
 def qt_platforms(environ: Mapping[str, str]) -> list[str]:
-    """The Qt platform plugins that have a display to go to, best first. Empty if there is no display."""
+    """Return the Qt platform plugins that can reach a display, best first. It is empty if there is no display."""
     chosen = [name.partition(":")[0] for name in environ.get("QT_QPA_PLATFORM", "").split(";") if name]
     if sys.platform in ("win32", "darwin"):
         native = "windows" if sys.platform == "win32" else "cocoa"
@@ -23,12 +23,12 @@ def _answers(platform: str, environ: Mapping[str, str]) -> bool:
 
 
 def _x_server_answers(display: str | None) -> bool:
-    """A DISPLAY left over in tmux or from a closed SSH session names a server that is gone."""
+    """Try to connect to the X server. A DISPLAY left over in tmux or from SSH may name one that is gone."""
     if not display:
         return False
     try:
         xcb = ctypes.CDLL("libxcb.so.1")
-    except OSError:  # Reported with the other missing libraries.
+    except OSError:  # The library is missing, which is reported later with the other missing ones.
         return True
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(os.fsencode(display), None))

@@ -1,4 +1,4 @@
-"""The app's entry and icon in the system's menu: one small class for each system's mechanism."""
+"""Puts the app and its icon into the system's menu. There is one small class for each system's way of doing that."""
 
 import os
 import shlex
@@ -18,6 +18,8 @@ _SHORTCUT_SECONDS = 60
 
 
 class MenuFile(DesktopEntry):
+    """The entry in a Linux desktop's menu, with its icon."""
+
     def __init__(self, data_home: str, command: list[str]) -> None:
         super().__init__(os.path.join(data_home, "applications", f"{APP}.desktop"), command)
         self.icon = os.path.join(data_home, "icons", "hicolor", "scalable", "apps", f"{APP}.svg")
@@ -35,7 +37,7 @@ class MenuFile(DesktopEntry):
 
 
 class AppStub:
-    """A macOS application that only starts the command. A real one at that path is never replaced or removed."""
+    """A small macOS application that only starts the command. A real application at its path is left alone."""
 
     def __init__(self, path: str, command: list[str]) -> None:
         self.path = path
@@ -68,7 +70,10 @@ class AppStub:
 
 
 class Shortcut:
-    """In the Windows Start menu. The values reach PowerShell as variables, so that no path needs quoting."""
+    """A shortcut in the Windows Start menu.
+
+    PowerShell creates it. The values are passed as environment variables, so that no path needs quoting.
+    """
 
     _SCRIPT = (
         "$ErrorActionPreference = 'Stop'; $s = (New-Object -ComObject WScript.Shell).CreateShortcut($env:LINK_PATH); "

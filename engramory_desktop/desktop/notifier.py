@@ -1,4 +1,4 @@
-"""Notifications through the desktop's own service, for a Linux desktop that has no tray."""
+"""Shows notifications through the desktop's own service, on a Linux desktop that has no tray."""
 
 import logging
 import sys
@@ -7,7 +7,7 @@ log = logging.getLogger(__name__)
 
 
 def notify(title: str, body: str) -> None:
-    """May block for a few seconds. `body` is read as markup by some desktops, `title` never."""
+    """Show a notification. This may block for a few seconds. Some desktops read `body` as markup, but never `title`."""
     if sys.platform == "linux":
         from jeepney import DBusAddress, new_method_call
         from jeepney.io.blocking import open_dbus_connection

@@ -1,4 +1,7 @@
-"""Handing a file or a folder to the OS's default program. Qt's own call reports success when the launcher fails."""
+"""Opens a file or a folder in the system's default program.
+
+Qt has a call for this, but it reports success even when the launcher fails.
+"""
 
 import os
 import subprocess
@@ -8,7 +11,7 @@ from pathlib import Path
 
 from engramory_desktop.messages import UserError, cause, say
 
-# Some launchers stay for as long as the editor does, so only an early failure is theirs.
+# Some launchers keep running for as long as the editor does, so only an early failure means that opening failed.
 _FAILS_WITHIN_SECONDS = 5
 
 
@@ -37,9 +40,10 @@ def reveal(path: str) -> None:
 
 
 def _launch(command: list[str] | str, path: str, *, any_status: bool = False) -> None:
+    """Start a launcher. Raises UserError if it cannot start, or if it fails within the first few seconds."""
     quiet = subprocess.DEVNULL
     try:
-        # A session of its own, so that Ctrl+C on the app does not close the editor over unsaved text.
+        # It gets a session of its own, so that Ctrl+C on the app does not close an editor with unsaved text.
         launcher = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
     except OSError as error:
         reason = f"{error.filename}: {cause(error)}" if error.filename else cause(error)

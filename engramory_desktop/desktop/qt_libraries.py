@@ -1,4 +1,4 @@
-"""The system libraries that Qt's wheel needs on Linux, and the command that installs the missing ones."""
+"""Finds the system libraries that Qt lacks on Linux, and says how to install them."""
 
 import ctypes
 import importlib.util
@@ -19,7 +19,7 @@ _DEBIAN = {
     "libgthread-2.0.so.0": "libglib2.0-0",
     "libz.so.1": "zlib1g",
 }
-# By the start of the library's name; the first that fits decides.
+# Arch's packages, by how the library's name starts. The first match counts.
 _ARCH = {
     "libxcb-cursor": "xcb-util-cursor",
     "libxcb-icccm": "xcb-util-wm",
@@ -42,7 +42,7 @@ _ARCH = {
 
 
 def missing_libraries(platform: str) -> list[str]:
-    """Those that Qt's widgets and this platform plugin cannot find."""
+    """Return the system libraries that Qt's widgets and this platform plugin need and cannot find."""
     wheel = importlib.util.find_spec("PySide6")
     if sys.platform != "linux" or wheel is None or wheel.origin is None:
         return []
@@ -58,7 +58,7 @@ def missing_libraries(platform: str) -> list[str]:
 
 
 def install_command(libraries: Sequence[str]) -> list[str] | None:
-    """Without `sudo`. None where the package manager is not one that we know."""
+    """Return the command that installs these libraries, without `sudo`, or None for an unknown package manager."""
     if shutil.which("apt-get"):
         return ["apt-get", "install", *dict.fromkeys(map(debian_package, libraries))]
     for manager in ("dnf", "zypper"):
@@ -70,6 +70,7 @@ def install_command(libraries: Sequence[str]) -> list[str] | None:
 
 
 def advice(libraries: Sequence[str]) -> str:
+    """Return the message that names the missing libraries and says how to install them."""
     problem = f"Qt needs system libraries that are missing here: {', '.join(libraries)}."
     command = install_command(libraries)
     if command is None:
@@ -88,7 +89,7 @@ def _arch_package(library: str) -> str:
 
 
 def _not_found(binary: Path) -> list[str]:
-    """The loader stops at the first library that it misses; `ldd` names them all."""
+    """Ask `ldd` for all the libraries that a binary lacks. Loading the binary reports only the first."""
     env = {**os.environ, "LC_ALL": "C"}
     if inside := bundle.libraries():
         env["LD_LIBRARY_PATH"] = inside

@@ -1,1 +1,1 @@
-"""Records learned from what the human says: observing, consolidating and recalling them."""
+"""Dream learns short records from what the user says, merges those that repeat each other, and recalls them."""

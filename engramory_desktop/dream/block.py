@@ -1,6 +1,7 @@
-"""The block that gives an agent the records which bear on a message."""
+"""Builds the block of text that gives an agent the records which bear on a message."""
 
 import json
+import math
 import time
 from collections.abc import Sequence
 
@@ -17,21 +18,23 @@ _PREFACES = {
 
 
 def tokens_of(text: str) -> int:
-    narrow = len(text.encode("ascii", "ignore"))
-    return len(text) - narrow + -(-narrow // 4)
+    """Estimate a text's tokens: one for every four ASCII characters, and one for each other character."""
+    ascii_count = len(text.encode("ascii", "ignore"))
+    return len(text) - ascii_count + math.ceil(ascii_count / 4)
 
 
 def least_tokens(record: Record) -> int:
-    """What its entry adds to a block, but for rounding."""
+    """Return the fewest tokens that this record can add to a block. Rounding may make it one more."""
     return tokens_of(_entry(record)) - 1
 
 
 def render(records: Sequence[Record], language: str) -> str:
+    """Return the whole block: a preface in the given language, then one line for each record."""
     return "\n".join([f"<{_FRAME}>", _PREFACES[language], *map(_entry, records), f"</{_FRAME}>"])
 
 
 def _entry(record: Record) -> str:
-    """One line of JSON with no angle bracket, so that no text can start another entry or close the frame."""
+    """Spell a record as one line of JSON. It has no `<`, so that no text can start another entry or close the block."""
     context = {key: value for key, value in record.get("context", {}).items() if value}
     if "observedAt" in context:
         context["observedAt"] = _moment(context["observedAt"])

@@ -1,4 +1,8 @@
-"""Merging records that say the same. A model proposes, and these rules decide."""
+"""Merges records that say the same thing.
+
+A model proposes the merges. Its reply is not trusted: the rules here trim each proposal, and drop any that would join
+records of different kinds, projects or topics.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -26,6 +30,7 @@ Proposal = dict[str, Any]
 
 
 def question(records: Sequence[Record]) -> str:
+    """Return the JSON in which the model is shown the records."""
     shown = ("id", "kind", "status", "title", "content", "exceptions", "context")
     listed = [
         {key: record[key] for key in shown if key in record} | {"scope": record["scope"]["kind"]} for record in records
@@ -34,6 +39,7 @@ def question(records: Sequence[Record]) -> str:
 
 
 def sound_proposals(given: Sequence[Any], records: Sequence[Record], project: str) -> list[Proposal]:
+    """Return those of the model's proposals that follow the rules. A record is used by at most one of them."""
     unused, kept = {record["id"]: record for record in records}, []
     for proposal in filter(None, map(_trimmed, given[:16])):
         if _may_merge(proposal, unused, project):
@@ -44,6 +50,7 @@ def sound_proposals(given: Sequence[Any], records: Sequence[Record], project: st
 
 
 def merged(proposal: Proposal, sources: Sequence[Record]) -> Record:
+    """Build the record that replaces the sources. If any source is only a candidate, so is the result."""
     evidence = {json.dumps(one, sort_keys=True): one for source in sources for one in source["evidence"]}
     return {
         **{key: proposal[key] for key in ("kind", "title", "content", "exceptions")},
@@ -59,6 +66,7 @@ def merged(proposal: Proposal, sources: Sequence[Record]) -> Record:
 
 
 def _trimmed(given: Any) -> Proposal | None:
+    """Return the proposal with its texts cut to their limits, or None if it is malformed."""
     if not (isinstance(given, dict) and isinstance(ids := given.get("sourceIds"), list)):
         return None
     title, content = _cut(given.get("title"), TITLE), _cut(given.get("content"), CONTENT)
@@ -76,11 +84,13 @@ def _trimmed(given: Any) -> Proposal | None:
 
 
 def _cut(text: object, longest: int) -> str:
+    """Shorten a text to its limit. Anything that is not usable text becomes empty."""
     short = text.strip()[:longest].rstrip() if isinstance(text, str) else ""
     return short if is_text(short, longest) else ""
 
 
 def _may_merge(proposal: Proposal, unused: Mapping[str, Record], project: str) -> bool:
+    """Say whether the sources are all unused, have evidence, and share their kind, project and topic."""
     ids = proposal["sourceIds"]
     if not (1 <= len(ids) <= 16 and all(source in unused for source in ids)):
         return False
@@ -90,17 +100,17 @@ def _may_merge(proposal: Proposal, unused: Mapping[str, Record], project: str) -
 
 
 def _topic(record: Record) -> str | None:
-    """What records must share to be merged."""
+    """Return a value that is equal for two records exactly when their topics allow them to be merged."""
     if (context := record.get("context")) is None:
         return None
     if record["kind"] == "activity":
         return json.dumps(context, sort_keys=True)
-    return json.dumps(
-        [normal(context[name]) for name in ("subject", "domain", "key")[: 2 + (record["kind"] == "vocabulary")]]
-    )
+    names = ("subject", "domain", "key") if record["kind"] == "vocabulary" else ("subject", "domain")
+    return json.dumps([normal(context[name]) for name in names])
 
 
 def _context(contexts: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """Return the context that was observed last, with the others' keys and aliases added to its aliases."""
     if not contexts:
         return None
     latest = max(contexts, key=lambda context: int(context["observedAt"]))

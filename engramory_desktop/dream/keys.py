@@ -1,6 +1,7 @@
-"""A provider's key: in the variable that `apiKeyEnv` names, or else in the system's keyring.
+"""Finds and saves a provider's key.
 
-There it is filed under the address, so that a changed address is never sent another's key.
+The key is in the environment variable that `apiKeyEnv` names, or else in the system's keyring. In the keyring it is
+filed under the provider's address, so that after a change of address the new server is never sent the old one's key.
 """
 
 import contextlib
@@ -17,14 +18,17 @@ NO_KEYRING = say(
 
 
 def has_keyring() -> bool:
+    """Say whether the system has a keyring that stores keys safely."""
     import keyring
 
     with contextlib.suppress(Exception):  # Each backend fails in ways of its own.
-        return bool(keyring.get_keyring().priority >= 1)  # Below that, one keeps keys in a plain file or not at all.
+        # A backend of lower priority keeps keys in a plain file, or not at all.
+        return bool(keyring.get_keyring().priority >= 1)
     return False
 
 
 def key_of(provider: Provider, environ: Mapping[str, str]) -> str | None:
+    """Return the provider's key, or None if there is none or the keyring cannot be read."""
     if provider.api_key_env:
         return environ.get(provider.api_key_env, "").strip() or None
     import keyring
@@ -35,7 +39,7 @@ def key_of(provider: Provider, environ: Mapping[str, str]) -> str | None:
 
 
 def save_key(base_url: str, key: str | None) -> None:
-    """None deletes it."""
+    """Save the key for this address in the keyring. A key of None deletes the saved one."""
     import keyring
 
     try:

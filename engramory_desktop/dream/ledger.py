@@ -1,4 +1,9 @@
-"""The life cycle of records. `project` bounds what a call can see; None stands for the user, who sees all."""
+"""Creates records, changes them, moves them from one status to another, and removes them.
+
+A change names the revision that the caller last saw, and is refused if the record has changed since. Where a method
+takes a `project`, it sees only that project's records and the global ones. A `project` of None stands for the user, who
+sees all.
+"""
 
 import sqlite3
 import uuid
@@ -11,6 +16,7 @@ from engramory_desktop.dream.storage import VISIBLE, RecordStorage, count_change
 from engramory_desktop.messages import Refusal, say
 
 Move = Literal["accept", "reject", "revoke", "promote"]
+# For each move: the statuses that a record may have before it, and the status that it has afterwards.
 MOVES: dict[Move, tuple[tuple[str, ...], str]] = {
     "accept": (("candidate",), "active"),
     "reject": (("candidate",), "rejected"),
@@ -22,7 +28,7 @@ _ASSIGNED = ("id", "revision", "createdAt", "updatedAt", "scope")
 
 
 class Query(NamedTuple):
-    project: str | None  # With the global records; empty for those alone; None for every record.
+    project: str | None  # Its records and the global ones. Empty finds only global ones, and None finds all.
     text: str = ""
     kinds: Sequence[str] = ()
     statuses: Sequence[str] = ()
@@ -35,7 +41,7 @@ class Ledger:
         self.book = book
 
     def find(self, query: Query) -> list[Record]:
-        """Newest first, expired ones too."""
+        """Return the records that match the query, newest first. Expired records are included."""
         tests: list[tuple[str, Sequence[object]]] = [
             (VISIBLE, [] if query.project is None else [blob(query.project)]),
             (f"kind IN ({marks(query.kinds)})", query.kinds),
@@ -55,13 +61,14 @@ class Ledger:
             return add(db, project, given)
 
     def update(self, record_id: str, patch: Mapping[str, Any], revision: int, project: str | None = None) -> Record:
-        """A value of None removes its field."""
+        """Change fields of a record. A value of None removes its field."""
         if unknown := patch.keys() - {*EDITABLE, "status"}:
             raise Refusal("INVALID", f"{min(unknown)} cannot be changed.")
         with self.book.writing() as db:
             return revise(db, self._at(record_id, revision, project), patch)
 
     def move(self, move: Move, record_id: str, revision: int, project: str | None = None) -> Record:
+        """Accept, reject, revoke or promote a record. Promoting makes it global."""
         starts, end = MOVES[move]
         with self.book.writing() as db:
             record, patch = self._at(record_id, revision, project), dict[str, Any](status=end)
@@ -78,15 +85,18 @@ class Ledger:
                 )
             if move == "promote" and project_of(record):  # The project that loses it has changed too.
                 count_change(db, record)
-            return revise(db, record, patch | ({"scope": scope_for("")} if move == "promote" else {}))
+            if move == "promote":
+                patch["scope"] = scope_for("")
+            return revise(db, record, patch)
 
     def remove(self, record_id: str, revision: int, project: str | None = None) -> None:
+        """Erase a record, so that only its id is left."""
         with self.book.writing() as db:
             erase(db, self._at(record_id, revision, project))
         self.book.settle()
 
     def pinned(self, pin: Mapping[str, Any]) -> Record:
-        """The record, if it is still as it was when something was built on it."""
+        """Return the record that a pin names by id and revision. Refuses if it has changed or expired since."""
         record = self.book.get(pin["id"])
         if record["revision"] != pin["revision"] or is_expired(record, now_ms()):
             raise Refusal("STALE", say("A record that this rests on has changed or expired."))
@@ -97,6 +107,7 @@ class Ledger:
 
 
 def at_revision(thing: Record, revision: int) -> Record:
+    """Return the record or plan if it is at this revision, and refuse otherwise."""
     if thing["revision"] != revision:
         raise Refusal(
             "CONFLICT", say("It was changed meanwhile, and is now at revision {number}.", number=thing["revision"])
@@ -105,6 +116,7 @@ def at_revision(thing: Record, revision: int) -> Record:
 
 
 def add(db: sqlite3.Connection, project: str, given: Mapping[str, Any]) -> Record:
+    """Store a new record, with defaults for the fields that are not given."""
     if assigned := [name for name in _ASSIGNED if name in given]:
         raise Refusal("INVALID", f"{assigned[0]} is assigned by the service.")
     now = now_ms()
@@ -116,17 +128,20 @@ def add(db: sqlite3.Connection, project: str, given: Mapping[str, Any]) -> Recor
         "scope": scope_for(project),
     }
     record |= {"status": "active", "source": "user", "tags": [], "exceptions": [], "evidence": []}
-    record |= {"expiresAt": now + ACTIVITY_MS} if given.get("kind") == "activity" else {}
+    if given.get("kind") == "activity":
+        record["expiresAt"] = now + ACTIVITY_MS
     ensure_room(db, 1)
     return put(db, record | {key: value for key, value in given.items() if value is not None})
 
 
 def revise(db: sqlite3.Connection, record: Record, patch: Mapping[str, Any]) -> Record:
+    """Store the next revision of a record. A value of None in the patch removes its field."""
     revised = {**record, **patch, "revision": record["revision"] + 1, "updatedAt": max(now_ms(), record["updatedAt"])}
     return put(db, {key: value for key, value in revised.items() if value is not None})
 
 
 def supersede(db: sqlite3.Connection, records: Sequence[Record]) -> None:
+    """Mark those of the records that are active as superseded."""
     for record in records:
         if record["status"] == "active":
             revise(db, record, {"status": "superseded"})

@@ -1,4 +1,4 @@
-"""The records that say what a note says, for a user who wants it forgotten."""
+"""Finds the records that say what a note says, so that they can be forgotten together with it."""
 
 from engramory_desktop.dream.ledger import Ledger, Query
 from engramory_desktop.dream.records import Record
@@ -10,7 +10,11 @@ _STEM = 5
 
 
 def records_like(ledger: Ledger, name: str, text: str) -> list[Record]:
-    """Of any project and status: half of a record's words are the note's, or it holds the note's whole name."""
+    """Return the records most like the note, of any project and status.
+
+    A record matches if half of the words of its text, or of one of its quotes, are in the note. It also matches if it
+    holds every word of the note's name.
+    """
     named, noted, found = _words(name), _words(f"{name} {text}"), []
     for record in ledger.find(Query(None, limit=-1)):
         quotes = (one.get("excerpt", "") for one in record["evidence"])
@@ -22,4 +26,5 @@ def records_like(ledger: Ledger, name: str, text: str) -> list[Record]:
 
 
 def _words(text: str) -> set[str]:
+    """Return the text's meaningful words, each cut to its first letters as a rough stem."""
     return {term[:_STEM] for term in telling_terms(text)} - {"user"}

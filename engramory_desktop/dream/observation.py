@@ -1,4 +1,8 @@
-"""From human messages to records. Nothing that a model says is believed unless the human's own words back it."""
+"""Turns the user's messages into records.
+
+A model reads the messages and returns items. An item is believed only if the user's own words back it: each quote must
+stand in the message that it cites, and the item's key and other labels must stand in those quotes.
+"""
 
 import json
 import re
@@ -67,10 +71,12 @@ _DEFAULTS = {"subject": "user", "domain": "general"}
 
 
 def is_acknowledgement(text: str) -> bool:
+    """Say whether a message is only "ok", "thanks" or the like, and so not worth a call to the model."""
     return bool(_ACKNOWLEDGEMENT.fullmatch(text.strip()))
 
 
 def question(book: RecordStorage, project: str, messages: Sequence[Said]) -> str:
+    """Return the JSON that the model is given: the new messages, and the project's newest observed records."""
     known = [
         {
             "kind": record["kind"],
@@ -84,7 +90,10 @@ def question(book: RecordStorage, project: str, messages: Sequence[Said]) -> str
 
 
 def survivors(items: Sequence[Any], messages: Sequence[Said], session: str) -> list[Record]:
-    """Of several about the same thing, the one that cites the latest message."""
+    """Return the model's items that pass every check, as records.
+
+    Of several about the same thing, only the one that cites the latest message is kept.
+    """
     sound = [
         found for item in items[:8] if isinstance(item, dict) and (found := _checked(item, dict(messages), session))
     ]
@@ -93,12 +102,14 @@ def survivors(items: Sequence[Any], messages: Sequence[Said], session: str) -> l
 
 
 def keep(book: RecordStorage, db: sqlite3.Connection, project: str, found: Record) -> None:
+    """Store an observed record, and supersede the active ones that are about the same thing."""
     older = book.select("identity = ?", identity_key(found | {"scope": scope_for(project)}))
     supersede(db, older)
     add(db, project, found | {"supersedes": [record["id"] for record in older][:32] or None})
 
 
 def _checked(item: dict[str, Any], messages: dict[int, str], session: str) -> Record | None:
+    """Turn one of the model's items into a record. Returns None if it is malformed, unbacked or holds a secret."""
     title, content, cited, aliases = (
         item.get("title"),
         item.get("content"),
@@ -112,7 +123,8 @@ def _checked(item: dict[str, Any], messages: dict[int, str], session: str) -> Re
     if not (isinstance(aliases, list) and len(aliases) <= 8):
         return None
     context = {name: item.get(name) or default for name, default in _DEFAULTS.items()} | {"key": item.get("key")}
-    context |= {"eventTime": item["eventTime"]} if item.get("eventTime") else {}
+    if item.get("eventTime"):
+        context["eventTime"] = item["eventTime"]
     claimed = [
         *(value for name, value in context.items() if name not in _DEFAULTS or value != _DEFAULTS[name]),
         *aliases,
@@ -139,13 +151,17 @@ def _checked(item: dict[str, Any], messages: dict[int, str], session: str) -> Re
 
 
 def _is_verbatim(cited: Any, messages: dict[int, str]) -> bool:
+    """Say whether a quote stands word for word in the message that it cites."""
     if not (isinstance(cited, dict) and type(cited.get("seq")) is int and is_text(cited.get("quote"), 400, 2)):
         return False
     return cited["quote"] in messages.get(cited["seq"], "")
 
 
 def _says_done(cited: list[dict[str, Any]], messages: dict[int, str]) -> bool:
-    """Doubt is looked for in the whole sentence, since a quote can leave out the "if" or the question mark."""
+    """Say whether the quotes state plainly that some work is finished.
+
+    Words of doubt are looked for in the whole sentence, since a quote can leave out the "if" or the question mark.
+    """
     for one in cited:
         text = messages[one["seq"]]
         first = text.index(one["quote"])

@@ -1,4 +1,7 @@
-"""How a run ended, and the record of the latest runs. An outcome is stored as its word and one detail."""
+"""Describes how a run of Dream ended, and keeps the list of the latest runs.
+
+An outcome is stored as one word and one detail, so that it can be shown later in any language.
+"""
 
 from typing import NamedTuple
 
@@ -12,6 +15,7 @@ _FINE = ("learned", "nothing", "proposed", "merged", "noop", "cancelled")
 
 
 def describe(outcome: str, detail: str = "") -> Message:
+    """Return the sentence that tells the user about an outcome."""
     return {
         "learned": say("Records learned: {detail}.", detail=detail),
         "nothing": say("Nothing to note."),
@@ -46,6 +50,8 @@ def describe(outcome: str, detail: str = "") -> Message:
 
 
 class ModelError(UserError):
+    """A call to a model gave no usable answer."""
+
     def __init__(self, outcome: str, detail: str = "") -> None:
         super().__init__(describe(outcome, detail))
         self.outcome, self.detail = outcome, detail
@@ -53,7 +59,7 @@ class ModelError(UserError):
 
 class Run(NamedTuple):
     time: int
-    purpose: str  # observe or dream.
+    purpose: str  # Either "observe" or "dream".
     project: str
     outcome: str
     detail: str
@@ -64,6 +70,7 @@ class Run(NamedTuple):
 
 
 def note_run(book: RecordStorage, purpose: str, project: str, outcome: str, detail: object = "") -> None:
+    """Add a run to the list, and drop the oldest ones past the limit."""
     with book.writing() as db:
         values = now_ms(), purpose, blob(project), outcome, str(detail).encode(errors="replace").decode()
         latest = db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid

@@ -1,4 +1,8 @@
-"""A consolidation as a plan, which goes stale rather than overwrite what changed since it was made."""
+"""Keeps the plans for merging records, from asking the model to applying its proposals.
+
+A plan starts with a snapshot of the records that the model is shown. If one of those changes or expires before the plan
+is applied, the plan goes stale and changes nothing, so a merge never overwrites a newer edit.
+"""
 
 import hashlib
 import json
@@ -20,13 +24,13 @@ _PINNED = ("id", "revision", "status", "scope", "kind", "context", "expiresAt")
 
 
 class Plans:
-    """As with records, a `project` of None stands for the user, who sees all."""
+    """The stored plans. A `project` limits what a method sees, and None stands for the user, who sees all."""
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._book = ledger, ledger.book
 
     def listed(self, project: str | None) -> list[Plan]:
-        """Newest first."""
+        """Return the project's plans and the global ones, newest first."""
         plans = (json.loads(text) for (text,) in self._book.rows("SELECT json FROM plans ORDER BY n DESC"))
         return [plan for plan in plans if project in (None, plan.get("projectId", "")) or "projectId" not in plan]
 
@@ -37,10 +41,14 @@ class Plans:
         return plan
 
     def running(self) -> list[str]:
+        """Return the ids of the plans that a model is still working on."""
         return [plan_id for (plan_id,) in self._book.rows("SELECT id FROM plans WHERE running_until > ?", now_ms())]
 
     def begin(self, session: str, project: str, seconds: float) -> tuple[Plan, list[Record]]:
-        """It counts as running for that long at most, in case its process dies."""
+        """Start a plan, and return it with the records to show to the model.
+
+        It counts as running for at most `seconds`, so that it does not run for ever if its process dies.
+        """
         where = f"{VISIBLE} AND {UNEXPIRED} AND kind != 'lesson' AND status IN ('active', 'candidate')"
         with self._book.writing() as db:
             now = now_ms()
@@ -48,7 +56,8 @@ class Plans:
             records = self._book.select(where, blob(project), now, limit=SNAPSHOT)
             snapshot = [{key: record[key] for key in _PINNED if key in record} for record in records]
             plan: Plan = {"id": str(uuid.uuid4()), "revision": 1, "sessionId": session, "status": "preview"}
-            plan |= {"projectId": project} if project else {}
+            if project:
+                plan["projectId"] = project
             plan |= {"snapshot": snapshot, "sourceVersion": hashlib.sha256(json.dumps(snapshot).encode()).hexdigest()}
             plan |= {"proposals": [], "createdAt": now, "updatedAt": now}
             db.execute(
@@ -58,7 +67,7 @@ class Plans:
         return plan, records
 
     def propose(self, plan_id: str, given: Sequence[Any]) -> Plan:
-        """A reply that comes after the plan was cancelled is ignored."""
+        """Add the model's sound proposals to the plan. A reply that comes after the plan was cancelled is ignored."""
         with self._book.writing() as db:
             if (plan := self.get(plan_id))["status"] != "preview":
                 return plan
@@ -69,19 +78,24 @@ class Plans:
             return _revise(db, plan, proposals=sound_proposals(given, records, plan.get("projectId", "")))
 
     def end(self, plan_id: str, status: str, error: str | None = None) -> Plan:
+        """Give an open plan its final status. A plan that has already ended stays as it is."""
         with self._book.writing() as db:
             plan = self.get(plan_id)
-            return (
-                _revise(db, plan, status=status, **{"error": error} if error else {})
-                if plan["status"] == "preview"
-                else plan
-            )
+            if plan["status"] != "preview":
+                return plan
+            if error:
+                return _revise(db, plan, status=status, error=error)
+            return _revise(db, plan, status=status)
 
     def cancel(self, plan_id: str, revision: int, project: str | None = None) -> Plan:
         with self._book.writing() as db:
             return _revise(db, self._open(plan_id, revision, project), status="cancelled")
 
     def apply(self, plan_id: str, revision: int, project: str | None = None) -> Plan:
+        """Carry out all of the plan's merges, or none.
+
+        If they are refused, the plan ends as failed or stale. If only saving failed, it stays open for another try.
+        """
         is_open = False
         try:
             with self._book.writing() as db:
@@ -107,12 +121,14 @@ class Plans:
         return _revise(db, plan, status="applied" if plan["proposals"] else "noop")
 
     def _open(self, plan_id: str, revision: int, project: str | None) -> Plan:
+        """Return the plan if it is at this revision and has not ended, and refuse otherwise."""
         plan = at_revision(self.get(plan_id, project), revision)
         if plan["status"] != "preview":
             raise Refusal("INVALID", say("That plan is finished: it is {status}.", status=plan["status"]))
         return plan
 
     def _make_room(self, db: sqlite3.Connection) -> None:
+        """Fail the plans whose process has died, and delete the oldest finished plan if the limit is reached."""
         for (text,) in db.execute("SELECT json FROM plans WHERE running_until <= ?", (now_ms(),)).fetchall():
             _revise(db, json.loads(text), status="failed", error="The app ended while the model was working.")
         if db.execute("SELECT count(*) FROM plans").fetchone()[0] < MOST_PLANS:

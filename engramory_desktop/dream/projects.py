@@ -1,4 +1,4 @@
-"""Which project a conversation's records belong to."""
+"""Decides which project a conversation's records belong to."""
 
 import os
 import re
@@ -8,7 +8,10 @@ from engramory_desktop.store.projects import main_checkout, up_to_git_root
 
 
 def project_id(directory: str | None) -> str:
-    """Empty for none. Subfolders and worktrees share their main checkout's; a repository at home does not count."""
+    """Return the id of the project that a directory is in, or an empty text if there is no directory.
+
+    Subfolders and worktrees have the id of their main git checkout. A repository at the home folder does not count.
+    """
     path = (directory or "").strip()
     if os.path.isabs(path) and not is_network(path):
         root = up_to_git_root(os.path.normpath(path))[-1]

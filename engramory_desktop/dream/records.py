@@ -1,4 +1,7 @@
-"""What a record may hold. It is kept as the JSON that the socket gives, so a record is a plain dictionary."""
+"""Defines what a record may hold, and checks it.
+
+A record is a plain dictionary, because it is stored as the same JSON that the socket returns.
+"""
 
 import time
 import unicodedata
@@ -14,9 +17,9 @@ KINDS = (*DESCRIPTIVE, "lesson")
 STATUSES = ("candidate", "active", "rejected", "superseded", "revoked", "deleted")
 ACTIVITY_STATUSES = ("planned", "in-progress", "blocked", "paused", "completed", "cancelled", "unknown")
 ACTIVITY_MS = 7 * 86_400_000
-TITLE, CONTENT, EXCEPTION, LABEL = 160, 4_000, 200, 160
+TITLE, CONTENT, EXCEPTION, LABEL = 160, 4_000, 200, 160  # The most characters that each may have.
 
-Check = Callable[[Any, str], None]  # Given a value and its name, it raises Refusal.
+Check = Callable[[Any, str], None]  # Takes a value and its name, and raises Refusal if the value is not valid.
 
 
 def now_ms() -> int:
@@ -24,14 +27,14 @@ def now_ms() -> int:
 
 
 def end_of(day: date) -> int:
-    """In local time."""
+    """Return the last millisecond of a day, in local time."""
     return int(
         datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), datetime.max.time()).timestamp() * 1000
     )
 
 
 def project_of(record: Record) -> str:
-    """Empty for a global one."""
+    """Return the id of the record's project, or an empty text for a global record."""
     return str(record["scope"].get("projectId", ""))
 
 
@@ -44,17 +47,27 @@ def is_expired(record: Record, now: int) -> bool:
 
 
 def normal(label: str) -> str:
+    """Return a label in the form in which labels are compared."""
     return unicodedata.normalize("NFC", label).strip().lower()
 
 
 def identity(record: Record) -> tuple[str, ...] | None:
-    """What an observed record is about: a newer one about the same supersedes it."""
+    """Return what an observed record is about, or None for a record with no context.
+
+    A newer record with the same identity supersedes the older one.
+    """
     context = record.get("context")
-    labels = (normal(context[name]) for name in ("subject", "domain", "key")) if context else None
-    return (project_of(record), record["kind"], *labels) if labels else None
+    if not context:
+        return None
+    labels = (normal(context[name]) for name in ("subject", "domain", "key"))
+    return (project_of(record), record["kind"], *labels)
 
 
 def is_text(value: object, longest: int, shortest: int = 1) -> bool:
+    """Say whether a value is valid Unicode text of this length, with no NUL.
+
+    It may be blank only if `shortest` is 0.
+    """
     if not (isinstance(value, str) and shortest <= len(value) <= longest and (value.strip() or not shortest)):
         return False
     return "\0" not in value and value.encode(errors="replace").decode() == value
@@ -73,6 +86,7 @@ def text(longest: int, shortest: int = 1) -> Check:
 
 
 def whole(least: int, most: int = 2**53) -> Check:
+    """Return a check for a whole number in this range."""
     return _rule(lambda value: type(value) is int and least <= value <= most, f"a whole number from {least} to {most}")
 
 
@@ -81,6 +95,8 @@ def one_of(choices: Collection[str]) -> Check:
 
 
 def listing(most: int, each: Check) -> Check:
+    """Return a check for a list of at most `most` items, each of which passes `each`."""
+
     def check(value: Any, name: str) -> None:
         _rule(lambda _: isinstance(value, list) and len(value) <= most, f"a list of at most {most}")(value, name)
         for item in value:
@@ -90,6 +106,8 @@ def listing(most: int, each: Check) -> Check:
 
 
 def fields(needed: Mapping[str, Check], optional: Mapping[str, Check]) -> Check:
+    """Return a check for an object that has all the needed fields, and besides them only optional ones."""
+
     def check(value: Any, name: str) -> None:
         _rule(lambda _: isinstance(value, dict), "an object")(value, name)
         for key in {**needed, **value}:
@@ -144,6 +162,7 @@ _RECORD = fields(
 
 
 def validate(record: Record) -> None:
+    """Raise Refusal unless the record's fields are valid and agree with each other."""
     _RECORD(record, "A record")
     is_lesson, is_activity, context = record["kind"] == "lesson", record["kind"] == "activity", record.get("context")
     for is_broken, rule in (

@@ -1,4 +1,4 @@
-"""Finding the answer in what a model wrote."""
+"""Finds the answer in what a model wrote, which may include its reasoning, drafts and code fences."""
 
 import json
 import re
@@ -10,13 +10,18 @@ _MOST_TRIES = 200
 
 
 def without_thoughts(reply: str) -> str:
+    """Return the reply without the reasoning that some models put between `<think>` tags."""
     return _THOUGHTS.sub("", reply).strip()
 
 
 def listed_in(reply: str, key: str) -> list[Any] | None:
-    """The list under `key` in the last such object, since a model that thinks aloud may draft one first."""
+    """Return the list under `key` in the reply's JSON, or None if there is none.
+
+    The last object with that key counts, since a model that thinks aloud may write a draft first.
+    """
     whole = re.sub(r"\A\s*(?:```\w*)?\s*", "", reply)
-    text = whole if whole.startswith("{") else without_thoughts(reply)  # A quote may hold what ends a thought.
+    # A reply that starts as JSON is taken whole, because a quote inside it may contain `</think>`.
+    text = whole if whole.startswith("{") else without_thoughts(reply)
     found, position = None, 0
     for _ in range(_MOST_TRIES):
         if (opening := _OPENING.search(text, position)) is None:

@@ -1,1 +1,1 @@
-"""Reading and replacing files without being trapped by what stands at a path."""
+"""Reads and replaces files safely, even where a path leads to a link, a pipe, a huge file or a drive that hangs."""

@@ -1,15 +1,18 @@
-"""Comparing and spelling paths."""
+"""Compares paths, spells them for display, and tells when a file has changed."""
 
 import os
 import stat
 import sys
 
-Identity = tuple[int, int]
-Stamp = tuple[int, int, int, int]
+Identity = tuple[int, int]  # A file's device and inode.
+Stamp = tuple[int, int, int, int]  # Its identity, its size, and the sum of its two times.
 
 
 def is_network(path: str) -> bool:
-    """Judged by spelling alone: a look-up would contact the server, and on Windows log in to it."""
+    """Say whether a path is on a Windows network share.
+
+    Only the spelling is judged, because looking the path up would contact the server, and on Windows log in to it.
+    """
     if sys.platform == "win32":
         path = path.replace("/", "\\")
     is_long_local = path.startswith(("\\\\?\\", "\\\\.\\")) and path[5:6] == ":"
@@ -17,7 +20,7 @@ def is_network(path: str) -> bool:
 
 
 def resolve(path: str) -> str:
-    """The file that the OS would reach: links followed, `..` walked after them."""
+    """Return the file that the system would reach, following links before `..`. A network path is left as it is."""
     return path if is_network(path) else os.path.realpath(path)
 
 
@@ -26,13 +29,13 @@ def segments(path: str) -> list[str]:
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies below it, by spelling."""
+    """Say whether `path` is `folder` or lies below it. Only the spelling is compared; links are not followed."""
     path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def is_link(info: os.stat_result) -> bool:
-    """Windows junctions count, although `os.path.islink` says that they do not."""
+    """Say whether a file is a symbolic link or a Windows junction. `os.path.islink` misses junctions."""
     if sys.platform == "win32" and info.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
         return True
     return stat.S_ISLNK(info.st_mode)
@@ -46,6 +49,7 @@ def path_is_link(path: str) -> bool:
 
 
 def identity(path: str) -> Identity | None:
+    """Return a value that is the same for every path to one file, or None if nothing is there."""
     found = stamp(path)
     return None if found is None else found[:2]
 
@@ -56,7 +60,7 @@ def stamp_of(info: os.stat_result) -> Stamp:
 
 
 def stamp(path: str) -> Stamp | None:
-    """A value that changes when the file does; None if nothing is there."""
+    """Return a value that changes when the file does, or None if nothing is there."""
     try:
         return stamp_of(os.stat(path))
     except (OSError, ValueError):
@@ -64,6 +68,6 @@ def stamp(path: str) -> Stamp | None:
 
 
 def shorten(path: str) -> str:
-    """The path with the home folder written as `~`."""
+    """Return the path with the home folder written as `~`."""
     home = os.path.expanduser("~").rstrip(os.sep)
     return "~" + path[len(home) :] if home and is_within(path, home) else path

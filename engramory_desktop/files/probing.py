@@ -1,4 +1,9 @@
-"""Looking at several paths, any of which may lie on a drive that does not answer."""
+"""Looks at several paths, any of which may lie on a drive that does not answer.
+
+A call into a hung drive cannot be interrupted, so the looking is done on a thread that can be left behind. One thread
+works through the paths. When it is stuck on one, a new thread takes over the rest, and the stuck thread ends once its
+call returns.
+"""
 
 import threading
 import time
@@ -8,16 +13,21 @@ from typing import TypeVar
 
 T = TypeVar("T")
 STUCK_SECONDS = 0.05
-_asked: dict[str, float] = {}  # By path: since when a probe has waited. So a drive that hangs takes no further thread.
+# When the unanswered probe of each path began. A path that has hung for too long is not probed again, so it cannot use
+# up one thread after another.
+_asked: dict[str, float] = {}
 
 
 def probed(probe: Callable[[str], T], paths: Iterable[str], patience: float) -> dict[str, T]:
-    """The results for the paths that answer, each within `patience`. When one is slow, a new thread does the rest."""
+    """Call `probe` on each path, and return the results of those that answer within `patience` seconds.
+
+    If a probe raises an exception, it is raised here.
+    """
     waiting, results, errors = deque(dict.fromkeys(paths)), dict[str, T](), list[Exception]()
-    begun: dict[threading.Thread, float] = {}  # When each began its latest probe.
+    begun: dict[threading.Thread, float] = {}  # When each thread began its latest probe.
 
     def work() -> None:
-        while thread is threading.current_thread() and not errors:
+        while thread is threading.current_thread() and not errors:  # Stop once a newer thread has taken over.
             try:
                 path = waiting.popleft()
             except IndexError:

@@ -1,4 +1,4 @@
-"""Bounded reads that never open a FIFO or a device."""
+"""Reads files up to a size limit, and never opens a FIFO or a device, on which a read could wait for ever."""
 
 import errno
 import json
@@ -16,7 +16,7 @@ _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
 
 def open_regular(path: str, *, follow: bool = True) -> tuple[BinaryIO, os.stat_result]:
-    """Raises OSError unless a regular file is there."""
+    """Open a file for reading, and return it with its status. Raises OSError unless it is a regular file."""
     if stat.S_ISREG(os.stat(path, follow_symlinks=follow).st_mode):
         # Checked again on the descriptor, since the file may have been swapped in between.
         descriptor = os.open(path, _FLAGS if follow else _FLAGS | _NO_FOLLOW)
@@ -28,13 +28,14 @@ def open_regular(path: str, *, follow: bool = True) -> tuple[BinaryIO, os.stat_r
 
 
 def read_head(path: str, limit: int, *, follow: bool = True) -> tuple[bytes, os.stat_result]:
-    """The first `limit` bytes of a regular file."""
+    """Return the first `limit` bytes of a regular file, and its status."""
     file, info = open_regular(path, follow=follow)
     with file:
         return (file.read() if info.st_size <= limit else file.read(limit)), info
 
 
 def read_whole(path: str, limit: int) -> bytes:
+    """Return all bytes of a regular file. Raises OSError if it is larger than `limit`."""
     data, info = read_head(path, limit)
     if info.st_size > limit:
         raise OSError(errno.EFBIG, f"larger than {limit // MIB} MiB", path)
@@ -49,7 +50,10 @@ _json_cache: dict[str, tuple[Stamp, dict[str, Any]]] = {}
 
 
 def read_json_object(path: str) -> dict[str, Any]:
-    """Another program's JSON file, parsed once for each version. Missing or broken, it says nothing."""
+    """Return the object in another program's JSON file, or an empty one if the file is missing or broken.
+
+    The file is parsed again only after it has changed.
+    """
     now = stamp(path)
     if now is None:
         return {}

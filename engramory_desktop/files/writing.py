@@ -1,4 +1,4 @@
-"""A file is replaced whole or not at all."""
+"""Writes files so that each is replaced whole or not at all."""
 
 import contextlib
 import os
@@ -9,9 +9,9 @@ from engramory_desktop.files.reading import CONFIG_LIMIT, read_whole
 from engramory_desktop.messages import UserError, cause, say
 
 LOCK_SECONDS = 5
-STAGED = ".engramory-"  # How the name of a file starts that is not yet in place.
+STAGED = ".engramory-"  # The prefix of a temporary file that is about to replace another.
 _ATTEMPTS = 5
-REMOVE = b"\0remove"  # Returned by a change, by identity, to have the file deleted.
+REMOVE = b"\0remove"  # A `change` returns this very object to have `update_file` delete the file.
 
 
 def make_private_folder(path: str) -> None:
@@ -19,6 +19,7 @@ def make_private_folder(path: str) -> None:
 
 
 def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable[[], bool] = lambda: True) -> bool:
+    """Replace a file in one step. If `only_if` returns False at the last moment, return False and change nothing."""
     with staging(path, data, mode) as staged:
         if not only_if():
             return False
@@ -28,7 +29,10 @@ def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable
 
 @contextlib.contextmanager
 def staging(path: str, data: bytes, mode: int) -> Iterator[str]:
-    """A file beside `path`, ready to take its place. `mode` is for a new file; an existing one keeps its own."""
+    """Write the data to a temporary file beside `path`, and give its name. It is deleted unless it has been moved.
+
+    It has the permissions of the file at `path`, or `mode` if there is no such file yet.
+    """
     staged = os.path.join(os.path.dirname(path), f"{STAGED}{os.urandom(6).hex()}.tmp")
     try:
         with open(staged, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as file:
@@ -44,7 +48,10 @@ def staging(path: str, data: bytes, mode: int) -> Iterator[str]:
 
 
 def locked(real: str, locks: str, seconds: float = LOCK_SECONDS) -> contextlib.AbstractContextManager[object]:
-    """Keeps the app's other threads and processes off this path. Entering raises TimeoutError after `seconds`."""
+    """Return a lock that keeps the app's other threads and processes away from this real path.
+
+    The lock file is kept in the folder `locks`. Entering raises TimeoutError after `seconds`.
+    """
     import hashlib
 
     from filelock import FileLock
@@ -57,9 +64,10 @@ def locked(real: str, locks: str, seconds: float = LOCK_SECONDS) -> contextlib.A
 def update_file(
     path: str, change: Callable[[bytes | None], bytes | None], locks: str, mode: int = 0o600, limit: int = CONFIG_LIMIT
 ) -> bool:
-    """Apply `change` to the file's bytes (None when missing), again if someone else wrote meanwhile.
+    """Replace a file with what `change` makes of its bytes, and return whether anything was written.
 
-    A link stays a link and its target is written. Returns whether anything was written.
+    `change` is given None if the file is missing, and returns None to leave it alone. If another program writes the
+    file meanwhile, `change` is called again on the new bytes. A link stays a link, and its target is written.
     """
     target = os.path.realpath(path)
     try:

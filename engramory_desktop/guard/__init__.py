@@ -1,1 +1,1 @@
-"""The cap rule and the result of an edit. Pure: values in, a verdict out."""
+"""Works out what an edit would do to an index, and judges that by the cap. It does no input or output."""

@@ -1,4 +1,7 @@
-"""What a denial tells the agent to compact. It names no unit, so that only the offending one stands in a denial."""
+"""Writes the part of a denial that tells the agent how to make the index smaller.
+
+The advice never says "lines" or "bytes", so that the only unit in a denial is the one that is over its cap.
+"""
 
 import heapq
 from collections import Counter
@@ -10,7 +13,12 @@ _EXCERPT = 60
 
 
 def advise(texts: Sequence[str], targets: Sequence[Sequence[str]], dead: Iterable[str], pinned: bool) -> str:
-    """`texts` are the index as it is and as it would be; `targets` holds the pointers of each."""
+    """Return the advice as a list of steps.
+
+    `texts` are the index as it is and as it would be, and `targets` holds the files that each of them points to. `dead`
+    are the targets that do not exist. `pinned` says that the user named this file with `indexPath`, so it is certainly
+    an index.
+    """
     numbers: dict[str, int] = {}
     for text in texts:
         for number, line in enumerate(text.split("\n"), 1):
@@ -40,6 +48,7 @@ def _excerpt(text: str) -> str:
 
 
 def _some(names: Iterable[str]) -> str:
+    """List the first few distinct names, and count the rest."""
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - _SHOWN} more" if len(distinct) > _SHOWN else ""
     return ", ".join(name[:200] for name in distinct[:_SHOWN]) + more

@@ -1,7 +1,9 @@
-"""The cap rule: a write is denied when, in some dimension, the result is over its cap and larger than the file is now.
+"""Decides whether a write to an index is allowed.
 
-So an overfull index can come down in steps, and shrinking in one dimension excuses nothing in another.
-The words are for a model, and English in every language.
+A write is denied when its result, in lines or in size, is both over the cap and larger than the file is now. So an
+overfull index can come down in steps, and getting smaller in one unit does not excuse growing in another.
+
+The denials and notices are read by a model, so they are in English whatever the app's language is.
 """
 
 from typing import NamedTuple
@@ -11,7 +13,7 @@ from engramory_desktop.store.cap import Cap, Limit, Size
 
 
 class Current(NamedTuple):
-    """The index as it is now. Without `data`, it is missing (size 0) or too large to read."""
+    """The index as it is now. If `data` is None, the file is missing (its size is 0) or too large to read."""
 
     data: bytes | None = None
     size_on_disk: int = 0
@@ -19,6 +21,8 @@ class Current(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """The guard's answer. The write is allowed unless there is a `denial`; a `notice` is passed to the agent."""
+
     denial: str | None = None
     notice: str | None = None
     result: Splice | None = None  # None if nothing would change, or if that is not known.
@@ -28,6 +32,7 @@ _FORGOTTEN = "Whatever lies past the cap is not loaded, and so is forgotten."
 
 
 def judge(write: Write, current: Current, cap: Cap) -> Verdict:
+    """Judge one write to an index, given what the index holds now."""
     too_large = current.data is None and current.size_on_disk > 0
     if write.content is not None and (write.edit is None or current.data is None):
         result = Splice([write.content])
@@ -53,6 +58,7 @@ def judge(write: Write, current: Current, cap: Cap) -> Verdict:
 
 
 def _compare(now: Size, result: Splice, cap: Cap) -> Verdict:
+    """Judge a known result against the size that the index has now."""
     size = result.size(cap)
     if offending := cap.excess(size, before=now):
         return Verdict(

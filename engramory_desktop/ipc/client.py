@@ -1,4 +1,7 @@
-"""One exchange with the running app. The hook waits for this on every tool call, so it imports next to nothing."""
+"""Sends one request to the running app and reads the answer.
+
+The hook loads this module on every tool call, so it imports almost nothing.
+"""
 
 import _socket
 import sys
@@ -7,7 +10,10 @@ HOOK_FRAME = b"HOOK "
 
 
 def hook_frame(fields: list[str], payload: bytes) -> bytes:
-    """`HOOK <n> <m>`, a newline, n bytes of NUL-separated fields, then the m bytes of the payload, unparsed."""
+    """Pack a hook call for the socket, without parsing its payload.
+
+    The frame is `HOOK <n> <m>` and a newline, then n bytes of fields separated by NUL, then the m bytes of the payload.
+    """
     header = "\0".join(fields).encode("utf-8", "surrogatepass")
     return b"%s%d %d\n%s%s" % (HOOK_FRAME, len(header), len(payload), header, payload)
 

@@ -1,4 +1,4 @@
-"""The server's end of the socket, which only this user can reach."""
+"""Opens the server's end of the socket, so that only this user can reach it."""
 
 import contextlib
 import errno
@@ -18,7 +18,7 @@ _DESCRIPTORS = 4096
 
 class Listener(Protocol):
     def accept(self) -> io.RawIOBase:
-        """Wait for a client. Several threads may wait at once."""
+        """Wait for a client and return its connection. Several threads may wait at once."""
 
     def is_reachable(self) -> bool: ...
 
@@ -57,6 +57,7 @@ if sys.platform != "win32":
             return io.FileIO(self._socket.accept()[0].detach(), "r+")
 
         def is_reachable(self) -> bool:
+            """Say whether the socket's file is still ours, and has not been deleted or replaced."""
             return identity(self._address) == self._identity
 
         def close(self) -> None:
@@ -73,6 +74,7 @@ if sys.platform != "win32":
             raise PermissionError(errno.EACCES, "its folder belongs to another user")
 
     def _remove_stale(address: str) -> None:
+        """Remove a socket that a dead process left behind, or an empty file. Raises OSError for anything else."""
         try:
             info = os.lstat(address)
         except FileNotFoundError:
@@ -87,6 +89,7 @@ if sys.platform != "win32":
         os.unlink(address)
 
     def _allow_many_descriptors() -> None:
+        """Raise the limit on open files, since each client needs one."""
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # macOS starts with 256.
         if 0 <= soft < _DESCRIPTORS:
             resource.setrlimit(resource.RLIMIT_NOFILE, (_DESCRIPTORS if hard < 0 else min(_DESCRIPTORS, hard), hard))

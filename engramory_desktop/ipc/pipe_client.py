@@ -1,4 +1,4 @@
-"""The client's end of the named pipe. Overlapped calls, because only they can time out."""
+"""The client's end of the named pipe on Windows. It uses overlapped calls, because only those can time out."""
 
 import sys
 import time
@@ -9,6 +9,7 @@ if sys.platform == "win32":
     _ANONYMOUS = 0x00100000  # SECURITY_SQOS_PRESENT alone: whoever serves the pipe cannot act as this user.
 
     def exchange_on_pipe(address: str, request: bytes, seconds: float) -> bytes:
+        """Send a request and return the one line that answers it. Raises OSError if none comes in time."""
         deadline = time.monotonic() + seconds
         handle = _connect(address, deadline)
         try:
@@ -35,6 +36,7 @@ if sys.platform == "win32":
                 time.sleep(0.002)
 
     def _finish(operation: "_winapi.Overlapped", deadline: float) -> None:
+        """Wait for a read or write to complete, and cancel it at the deadline."""
         milliseconds = max(int((deadline - time.monotonic()) * 1000), 0)
         if _winapi.WaitForSingleObject(operation.event, milliseconds) == _winapi.WAIT_TIMEOUT:
             operation.cancel()

@@ -1,4 +1,7 @@
-"""A named pipe for this user alone. The default security descriptor would let everyone read it."""
+"""The server's end of the named pipe on Windows.
+
+The pipe is restricted to this user, because the default security descriptor would let everyone read it.
+"""
 
 import io
 import sys
@@ -68,6 +71,7 @@ if sys.platform == "win32":
             )
 
     def _only_this_user() -> _SecurityAttributes:
+        """Return security attributes that give this process's user full access, and everyone else none."""
         token, needed, sid, descriptor = wintypes.HANDLE(), wintypes.DWORD(), wintypes.LPWSTR(), wintypes.LPVOID()
         user = (wintypes.LPVOID * 64)()
         process = wintypes.HANDLE(_winapi.GetCurrentProcess())

@@ -61,6 +61,10 @@ class Server:
                 self._waiting -= 1
 
     def _accept_clients(self) -> None:
+        """Accept and serve one client after another.
+
+        The last thread that was waiting starts a new one when it takes a client. A thread ends when enough others wait.
+        """
         while not self._closed:
             try:
                 stream = self.listener.accept()
@@ -92,6 +96,7 @@ class Server:
                 self._waiting += 1
 
     def _converse(self, reader: BinaryIO, stream: io.RawIOBase) -> None:
+        """Answer one client's requests until it hangs up, or answer its single hook call."""
         while (start := reader.readline(_CHUNK)) and not self._closed:
             if framed := _HOOK_HEADER.fullmatch(start):
                 # Hanging up without an answer makes the relay decide by itself, as it does for any large payload.
@@ -107,6 +112,7 @@ class Server:
                 _send(stream, jsonrpc.answer(start, self._methods))
 
     def _answer_long_line(self, chunk: bytes, reader: BinaryIO, stream: io.RawIOBase) -> None:
+        """Read the rest of a line that is longer than one chunk, within the limits on memory, and answer it."""
         line, held, refusal = bytearray(chunk), 0, None
         try:
             while refusal is None and chunk and not chunk.endswith(b"\n"):
@@ -117,7 +123,7 @@ class Server:
                     held += 1
                 else:
                     refusal = _BUSY
-            if not chunk and _has_left(stream):  # In mid-line, so there is nothing to parse and no one to tell.
+            if not chunk and _has_left(stream):  # The client hung up in mid-line, so there is no one to answer.
                 return
             reply = jsonrpc.error_line(refusal) if refusal else jsonrpc.answer(line, self._methods)
         finally:
@@ -125,12 +131,15 @@ class Server:
             if held:
                 self._chunks.release(held)
         _send(stream, reply)
-        while chunk and not chunk.endswith(b"\n"):  # The rest of a refused line.
+        while chunk and not chunk.endswith(b"\n"):  # Skip the rest of a refused line.
             chunk = reader.readline(_CHUNK)
 
 
 def _has_left(stream: io.RawIOBase) -> bool:
-    """A hook that gave up waiting has decided by itself, and its call must not be carried out twice."""
+    """Say whether the client has hung up.
+
+    A hook that gave up waiting has decided by itself, so the server must not carry out its call a second time.
+    """
     if sys.platform == "win32":
         return False
     else:  # noqa: RET505 (mypy skips only a branch)

@@ -1,7 +1,7 @@
-"""The app's log: what failed and where, never what a note says.
+"""The app's log, which says what failed and where, and never what a note says.
 
-An exception's message or a logged value can quote a note or a key, so neither is written: only the literal template,
-numbers, the types of exceptions and the places in the code.
+An exception's message or a logged value can quote a note or a key, so neither is written. The log holds only the
+literal template of each message, numbers, the types of exceptions and the places in the code.
 """
 
 import contextlib
@@ -25,26 +25,29 @@ _MOST_EXCEPTIONS = 10
 _log = logging.getLogger("engramory_desktop")
 
 
-class _Discreet(logging.Formatter):
+class _RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        message = record.msg if isinstance(record.msg, str) else str(_shown(record.msg))
+        message = record.msg if isinstance(record.msg, str) else str(_redacted(record.msg))
         if record.args and isinstance(record.args, tuple):
             with contextlib.suppress(TypeError, ValueError):
-                message %= tuple(map(_shown, record.args))
+                message %= tuple(map(_redacted, record.args))
         head = f"{self.formatTime(record)} {record.levelname} {record.name}: {message}"
-        return "\n".join([head, *_places(record.exc_info[1] if record.exc_info else None)])
+        return "\n".join([head, *_trace_lines(record.exc_info[1] if record.exc_info else None)])
 
 
 class _SharedFile(RotatingFileHandler):
-    """Open only while it writes: the app, hooks and MCP servers share it, and Windows cannot rotate an open file."""
+    """A log file that is open only during a write.
+
+    The app, the hooks and the MCP servers share the file, and Windows cannot rotate a file that is open.
+    """
 
     def _open(self) -> io.TextIOWrapper:
-        return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=_privately)
+        return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=_open_private)
 
     def emit(self, record: logging.LogRecord) -> None:
         super().emit(record)
         stream, self.stream = self.stream, None
-        with contextlib.suppress(OSError):  # A full disk.
+        with contextlib.suppress(OSError):  # Closing fails on a full disk.
             if stream:
                 stream.close()
 
@@ -56,15 +59,16 @@ class _SharedFile(RotatingFileHandler):
 
 @contextlib.contextmanager
 def logging_to(folder: str) -> Iterator[None]:
+    """Write the app's log into this folder, or to standard error if the folder cannot be written."""
     handler: logging.Handler
     try:
         make_private_folder(folder)
         path = os.path.join(folder, FILE)
-        os.close(_privately(path, os.O_CREAT | os.O_WRONLY))
+        os.close(_open_private(path, os.O_CREAT | os.O_WRONLY))
         handler = _SharedFile(path, maxBytes=MIB, backupCount=2, delay=True)
     except OSError:
         handler = logging.StreamHandler()
-    handler.setFormatter(_Discreet())
+    handler.setFormatter(_RedactingFormatter())
     _log.addHandler(handler)
     try:
         yield
@@ -75,7 +79,7 @@ def logging_to(folder: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def logging_uncaught() -> Iterator[None]:
-    """An app that is started from a menu has no terminal on which these would show."""
+    """Log uncaught exceptions too, since an app that is started from a menu has no terminal to show them."""
     on_main, on_thread = sys.excepthook, threading.excepthook
 
     def in_main(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -100,11 +104,12 @@ def log_call_failure() -> None:
     _log.exception("Failed on an agent's call")
 
 
-def _privately(path: str, flags: int) -> int:
+def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _shown(value: object) -> object:
+def _redacted(value: object) -> object:
+    """Return what may be logged of a value: a number as it is, an exception's type and code, and nothing of a text."""
     if isinstance(value, BaseException):
         number = value.errno if isinstance(value, OSError) else None
         code = errno.errorcode.get(number) if isinstance(number, int) else getattr(value, "sqlite_errorname", None)
@@ -112,10 +117,11 @@ def _shown(value: object) -> object:
     return value if value is None or isinstance(value, int | float) else "…"
 
 
-def _places(error: BaseException | None) -> Iterator[str]:
+def _trace_lines(error: BaseException | None) -> Iterator[str]:
+    """Yield the type and the stack of an exception, and of those that caused it, without their messages."""
     errors = [] if error is None else [error]
     for one in errors:
-        yield f"  {'' if one is error else 'from '}{_shown(one)}"
+        yield f"  {'' if one is error else 'from '}{_redacted(one)}"
         for frame, line in list(traceback.walk_tb(one.__traceback__))[-_MOST_FRAMES:]:
             yield f"    {frame.f_globals.get('__name__')}:{line} in {frame.f_code.co_name}"
         inner = [one.__cause__ or one.__context__, *(one.exceptions if isinstance(one, BaseExceptionGroup) else ())]
