@@ -19,6 +19,7 @@ from engramory_desktop.ui.pages.table import PAGES
 from engramory_desktop.ui.tray import APP_NAME
 from engramory_desktop.ui.view_state import STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
+from engramory_desktop.ui.widgets.losses_banner import losses_banner
 from engramory_desktop.ui.widgets.status_bar import StatusBar
 from engramory_desktop.ui.widgets.store_list import StoreList
 from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
@@ -168,12 +169,16 @@ class Window(QMainWindow):
         """Rebuild the banners above the page, if what they say has changed."""
         on_store = self._wanted_page() == STORE_PAGE
         hosts = [host._replace(last_call=None) for host in snapshot.agents.hosts] if on_store else []
-        if (snapshot.guard_problem, snapshot.notices, hosts) == self._notices_shown:
+        shown = [store.place for store in snapshot.stores if not store.place.hidden]
+        with_losses = [place for place in shown if snapshot.kept.of(place).losses]
+        if (snapshot.guard_problem, snapshot.notices, hosts, with_losses) == self._notices_shown:
             return
-        self._notices_shown = snapshot.guard_problem, snapshot.notices, hosts
+        self._notices_shown = snapshot.guard_problem, snapshot.notices, hosts, with_losses
         clear(self._notices)
         if snapshot.guard_problem:
             self._notices.addWidget(banner(words(snapshot.guard_problem), "over"))
+        if len(with_losses) > 1:  # A single store has its Undo on its own page.
+            self._notices.addWidget(losses_banner(self._actions, with_losses))
         if snapshot.notices:
             lines = [words(notice) for notice in snapshot.notices[:_NOTICES_SHOWN]]
             if (more := len(snapshot.notices) - _NOTICES_SHOWN) > 0:

@@ -263,6 +263,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>取回</translation>
 </message>
 <message>
+<source>Bring them all back</source>
+<translation>全部恢复</translation>
+</message>
+<message>
 <source>Called off</source>
 <translation>已取消</translation>
 </message>
@@ -2265,6 +2269,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count} plans are waiting. Apply or cancel some.</source>
 <translation>有 {count} 个方案在等待。请应用或取消一些。</translation>
+</message>
+<message>
+<source>{count} stores lost memory: {names}</source>
+<translation>{count} 个记忆库丢失了记忆：{names}</translation>
 </message>
 <message>
 <source>{count} to fix</source>

@@ -1,40 +1,18 @@
-"""Looking at a store for history: what differs from the last known versions, and whether it is there at all."""
+"""Finding the files of a store that differ from their last known versions in history."""
 
 import os
 import stat
 import time
 from collections.abc import Mapping
-from typing import Literal
 
-from engramory_desktop.db.history import Head, RecordedStore
-from engramory_desktop.files.paths import identity
+from engramory_desktop.db.history import Head
 from engramory_desktop.store.edits import FILE_LIMIT
-from engramory_desktop.store.listing import list_folder, list_store, settled_stamp
+from engramory_desktop.store.listing import list_store, settled_stamp
 from engramory_desktop.store.model import Place
 
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_BINARY", "O_NOFOLLOW"))
 
 Found = dict[str, tuple[bytes | None, str]]  # By file: its content, or None if it is gone, and its stamp.
-
-
-def whereabouts(known: RecordedStore) -> Literal["here", "deleted", "moved", "offline"]:
-    parent = os.path.dirname(known.real)
-    if found := identity(known.real):
-        # A mount point is an empty folder while its drive is away.
-        return "offline" if str(found[0]) != known.device and not list_folder(known.real) else "here"
-    if (around := identity(parent)) is None or str(around[0]) != known.device:
-        return "offline"
-    for entry in list_folder(parent):
-        if str(entry.inode()) == known.inode and os.path.exists(os.path.join(entry.path, known.index_name)):
-            return "moved"
-    return "deleted"
-
-
-def is_on_absent_drive(known: RecordedStore) -> bool:
-    folder = known.real
-    while not (found := identity(folder)) and os.path.dirname(folder) != folder:
-        folder = os.path.dirname(folder)
-    return found is None or str(found[0]) != known.device
 
 
 def look(place: Place, heads: Mapping[str, Head]) -> Found:
