@@ -26,6 +26,13 @@ _FORMAT_1 = (
     " open INTEGER NOT NULL)",
     "CREATE TABLE dismissed (real BLOB NOT NULL, key TEXT NOT NULL, PRIMARY KEY (real, key)) WITHOUT ROWID",
 )
+# A file has a row for each of its contents. A folder has one row, with an empty hash and a path that ends in `/`.
+_ADDED_TABLES = {
+    "modes": (
+        "CREATE TABLE modes (store INTEGER NOT NULL, file BLOB NOT NULL, hash BLOB NOT NULL, mode INTEGER NOT NULL,"
+        " PRIMARY KEY (store, file, hash)) WITHOUT ROWID",
+    )
+}
 
 # Why the app itself made a change. These words are stored; a change by anyone else has none.
 Cause = Literal["first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove"]
@@ -81,7 +88,7 @@ def digest(data: bytes) -> bytes:
 
 class HistoryRecords:
     def __init__(self, data_folder: str) -> None:
-        self.database = BusyDatabase(os.path.join(data_folder, "history.db"), [_FORMAT_1])
+        self.database = BusyDatabase(os.path.join(data_folder, "history.db"), [_FORMAT_1], _ADDED_TABLES)
 
     def stores(self, real: str | None = None) -> list[RecordedStore]:
         columns = "real, path, kind, name, index_name, device, inode, id, horizon, judged, seen"
@@ -97,6 +104,20 @@ class HistoryRecords:
     def heads(self, store: int) -> dict[str, Head]:
         rows = self.database.rows("SELECT file, hash, present, stamp, recorded FROM heads WHERE store = ?", store)
         return {unblob(row[0]): Head._make(row[1:]) for row in rows}
+
+    def latest_modes(self, store: int) -> dict[str, int]:
+        """Return the recorded mode of each folder, and of each file's last known version."""
+        query = (
+            "SELECT file, mode FROM modes LEFT JOIN heads USING (store, file)"
+            " WHERE store = ? AND modes.hash = coalesce(heads.hash, x'')"
+        )
+        return {unblob(file): mode for file, mode in self.database.rows(query, store)}
+
+    def mode(self, store: int, path: str, content: bytes | None) -> int | None:
+        """Return the mode that a file last had with this content, or that a folder last had, if it was recorded."""
+        query = "SELECT mode FROM modes WHERE store = ? AND file = ? AND hash = ?"
+        rows = self.database.rows(query, store, blob(path), b"" if content is None else digest(content))
+        return int(rows[0][0]) if rows else None
 
     def content(self, key: bytes | None) -> bytes | None:
         if key is None:
@@ -131,8 +152,13 @@ class HistoryRecords:
         found: Mapping[str, tuple[bytes | None, str]],
         host: str | None,
         cause: Cause | None,
+        modes: Mapping[str, int] | None = None,
     ) -> int | None:
-        """`found` holds the content and stamp of each file that was read. Returns the change, if there was one."""
+        """Record what a look at a store found, and return the number of the change if any content differs.
+
+        `found` holds the content and stamp of each file that was read. `modes` holds the modes to record for folders,
+        and for the files' newest contents.
+        """
         now, versions, contents, new_heads, change = time.time(), [], [], [], None
         for file, (data, stamp) in found.items():
             head, name, after = heads.get(file), blob(file), None if data is None else digest(data)
@@ -151,6 +177,11 @@ class HistoryRecords:
             ).fetchall()[0]
             db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents)
             db.executemany(f"REPLACE INTO heads VALUES ({store}, ?, ?, ?, ?, ?)", new_heads)
+            newest = f"coalesce((SELECT hash FROM heads WHERE store = {store} AND file = ?1), x'')"
+            db.executemany(
+                f"REPLACE INTO modes VALUES ({store}, ?1, {newest}, ?2)",
+                ((blob(path), mode) for path, mode in (modes or {}).items()),
+            )
             if versions:
                 change = db.execute(
                     "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (store, now, blob(host), cause)

@@ -66,9 +66,17 @@ def size_after_pruning(database: BusyDatabase, most_bytes: int) -> int:
 
 
 def sweep(db: sqlite3.Connection) -> None:
-    """Remove the changes that have no versions left, and the contents to which nothing refers."""
+    """Remove the changes that have no versions left, and the contents and modes to which nothing refers."""
     db.execute("DELETE FROM changes WHERE NOT EXISTS (SELECT 1 FROM versions WHERE change = id)")
     db.execute(f"DELETE FROM contents WHERE hash NOT IN ({_IN_USE})")
+    db.execute(
+        "DELETE FROM modes WHERE hash != x''"
+        " AND (hash NOT IN (SELECT hash FROM contents) OR (store, file) NOT IN (SELECT store, file FROM heads))"
+    )
+    db.execute(
+        "DELETE FROM modes WHERE hash = x'' AND file != CAST('./' AS BLOB) AND NOT EXISTS (SELECT 1 FROM heads"
+        " WHERE store = modes.store AND file > modes.file AND substr(file, 1, length(modes.file)) = modes.file)"
+    )
 
 
 class _Usage:

@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from engramory_desktop.db import pruning
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
@@ -23,7 +24,8 @@ from engramory_desktop.store.model import Place
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.disk_changes import Found, look
-from engramory_desktop.upkeep.history.undo import revert
+from engramory_desktop.upkeep.history.modes import folders_of, read_modes, restored_modes
+from engramory_desktop.upkeep.history.undo import keep_newer_text, revert
 from engramory_desktop.upkeep.history.whereabouts import is_on_absent_drive, whereabouts
 
 LOCK_SECONDS = 30
@@ -87,7 +89,7 @@ class History:
         if self.is_on:
             self._underway.write(place.real, own)
         try:
-            apply_edits(place.real, edits, draft.most_open)
+            apply_edits(place.real, edits, draft.most_open, self._modes_for(draft))
         finally:
             change = None
             with contextlib.suppress(*UNUSABLE):  # The next look records it.
@@ -115,7 +117,10 @@ class History:
         return self.records.heads(known.id) if known else {}
 
     def restore(self, draft: Draft, before: int, file: str | None = None) -> None:
-        """Makes the draft hold one file, or all, as they were before that change. The caller holds the store."""
+        """Make the draft hold one file, or all, exactly as they were before that change. The caller holds the store.
+
+        If the one file was deleted since and made again, its newer text is kept in a file beside it.
+        """
         with self.explaining():
             known, later = self._since(draft.place, before)
             was = {version.file: version.before for change in later for version in change.versions}
@@ -130,10 +135,15 @@ class History:
                 # The last known version is not on the disk if the folder was renamed, or the file grew too large.
                 is_missing = was[name] is not None and not os.path.lexists(os.path.join(draft.place.real, name))
                 if name == file or is_missing or not _is_same(heads.get(name), was[name]):
-                    draft.write(name, self.records.content(was[name]))
+                    if (content := self.records.content(was[name])) is None:
+                        draft.write(name, None)
+                        continue
+                    if name == file and _was_deleted(file, later):
+                        keep_newer_text(file, content, draft)
+                    draft.restore(name, content)
 
     def revert(self, draft: Draft, number: int) -> None:
-        """Makes the draft take back that one change. The caller holds the store."""
+        """Make the draft take back that one change. The caller holds the store."""
         change = self._since(draft.place, number)[1][-1]
         if change.cause == "first":
             raise UserError(say("History does not know the whole store before change {number}.", number=number))
@@ -168,6 +178,28 @@ class History:
             limit=limit,
         )
         return (notice,)
+
+    def _modes_for(self, draft: Draft) -> dict[str, int]:
+        """Return the modes for the files that the draft brings back from history, and for their folders."""
+        if not draft.restored or not (known := self._known(draft.place)):
+            return {}
+        return restored_modes(draft.place.real, draft.restored, partial(self.records.mode, known.id))
+
+    def _changed_modes(self, place: Place, store: int | None, heads: dict[str, Head], found: Found) -> dict[str, int]:
+        """Return the modes that history lacks or has otherwise.
+
+        Changing a file's mode changes its stamp, so such a file is among those `found`. An older release records no
+        modes, so the files that only it has seen are looked at too.
+        """
+        recorded = self.records.latest_modes(store) if store else {}
+        read = {file: data for file, (data, _) in found.items() if data is not None}
+        unread = [file for file, head in heads.items() if head.present and file not in found]
+        paths = [*read, *(file for file in unread if file not in recorded), *folders_of([*read, *unread])]
+        return {
+            path: mode
+            for path, mode in read_modes(place.real, paths).items()
+            if recorded.get(path) != mode or (path in read and not _is_unchanged(heads.get(path), read[path]))
+        }
 
     def _since(self, place: Place, number: int) -> tuple[RecordedStore, list[Change]]:
         self.require_on()
@@ -213,15 +245,16 @@ class History:
             return None
         if own is not None and known:
             found = {file: seen for file, seen in found.items() if own.files.get(file) == mark_of(seen[0])}
+        modes = self._changed_modes(place, known.id if known else None, heads, found)
         where = tuple(map(str, folder)) if folder else known[5:7] if known else ("", "")
         now = RecordedStore(place.real, place.path, place.kind, place.name, place.index_name, where[0], where[1])
         found = {file: seen for file, seen in found.items() if seen[1] or not _is_unchanged(heads.get(file), seen[0])}
-        if known and not found and known[5:7] == where:
+        if known and not found and not modes and known[5:7] == where:
             return None
         if own is not None:
-            return self.records.add(now, heads, found, own.host, own.cause)
+            return self.records.add(now, heads, found, own.host, own.cause, modes)
         host = self._author(place, heads, found) if known else None
-        return self.records.add(now, heads, found, host, None if known else "first")
+        return self.records.add(now, heads, found, host, None if known else "first", modes)
 
     def _author(self, place: Place, heads: dict[str, Head], found: Found) -> str | None:
         written = {}
@@ -230,6 +263,10 @@ class History:
                 path = os.path.join(place.real, *file.split("/"))
                 written[path] = head.recorded if head else 0, _modified(path)
         return author_of(self._folders.data, written) if written else None
+
+
+def _was_deleted(file: str, changes: Sequence[Change]) -> bool:
+    return any(version.file == file and version.after is None for change in changes for version in change.versions)
 
 
 def _is_same(head: Head | None, key: bytes | None) -> bool:

@@ -59,11 +59,13 @@ def revert(edits: Sequence[FileEdit], draft: Draft) -> None:
             _take_back(file, before, after, staying, draft)
 
 
-def keep_beside(file: str, newer: bytes, draft: Draft) -> None:
-    """Save a file's newer text under a name of its own, because the file itself gets an earlier text back."""
-    other = draft.free_name(file)
-    draft.write(other, newer)
-    draft.remarks.append(say("{file} had a newer text, which is now in {other}.", file=file, other=other))
+def keep_newer_text(file: str, earlier: bytes, draft: Draft) -> None:
+    """Save a file's text under another name before the `earlier` one replaces it, if it has anything of its own."""
+    now = draft.read(file) or b""
+    if set(without_placeholders(readable(now), ()).body) - {"", *readable(earlier).body}:
+        other = draft.free_name(file)
+        draft.write(other, now)
+        draft.remarks.append(say("{file} had a newer text, which is now in {other}.", file=file, other=other))
 
 
 def _index_last(files: list[str], draft: Draft) -> list[str]:
@@ -115,8 +117,7 @@ def _bring_back(file: str, lost: bytes, harmful: list[bytes], draft: Draft) -> N
     if is_text(lost):
         _write(file, lost, _repaired(file, lost, harmful, now, draft), draft)
     else:
-        if now != lost and any(without_placeholders(readable(now), ()).body):
-            keep_beside(file, now, draft)
+        keep_newer_text(file, lost, draft)
         draft.restore(file, lost)
 
 
@@ -166,7 +167,7 @@ def _without_additions(base: MarkdownFile, current: MarkdownFile, restored: set[
 
 def _write(file: str, earlier: bytes, merged: Merged, draft: Draft) -> None:
     if len(merged.data) > FILE_LIMIT:  # History would not follow a file of that size.
-        keep_beside(file, draft.read(file) or b"", draft)
+        keep_newer_text(file, earlier, draft)
         draft.restore(file, earlier)
         return
     if merged.kept_both:
