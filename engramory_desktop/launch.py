@@ -8,8 +8,8 @@ from engramory_desktop import __version__
 from engramory_desktop.desktop import display, qt_libraries
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING, sole_instance
-from engramory_desktop.service.facade import Service
 from engramory_desktop.service.log import logging_to, logging_uncaught
+from engramory_desktop.settings.folders import app_folders
 
 
 def main() -> int:
@@ -22,7 +22,7 @@ def main() -> int:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     hidden = parser.parse_args().hidden
     try:
-        return _launch(Service(os.environ), hidden)
+        return _launch(hidden)
     except UserError as error:
         print(f"engramory-desktop: {error}", file=sys.stderr)
         return 1
@@ -30,23 +30,24 @@ def main() -> int:
         return 0
 
 
-def _launch(service: Service, hidden: bool) -> int:
+def _launch(hidden: bool) -> int:
+    folders = app_folders(os.environ)
     platforms = display.qt_platforms(os.environ)
     if not platforms:
         from engramory_desktop.cli.serving import serve
 
         print("There is no display, so there is no tray icon or window.", flush=True)
-        if not serve(service):
+        if not serve(os.environ):
             print(ALREADY_RUNNING)
         return 0
     if all(missing := qt_libraries.missing_libraries(platform) for platform in platforms):
         print(qt_libraries.advice(missing), file=sys.stderr)
         return 1
-    with sole_instance(service.folders, has_display=True, wants_window=not hidden) as alone:
+    with sole_instance(folders, has_display=True, wants_window=not hidden) as alone:
         if not alone:
             print(ALREADY_RUNNING)
             return 0
         from engramory_desktop.ui.app import run
 
-        with logging_to(service.folders.logs), logging_uncaught():
-            return run(service, hidden)
+        with logging_to(folders.logs), logging_uncaught():
+            return run(os.environ, hidden)

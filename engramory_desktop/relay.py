@@ -15,7 +15,8 @@ _system = __import__("nt" if sys.platform == "win32" else "posix")  # What `os` 
 
 APP_SECONDS = 2
 _REFUSED = b'{"jsonrpc": "2.0", "id": null'  # The app has too many clients.
-_HOST_VARIABLES = ("ENGRAMORY_", "DSH_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME")
+# The variables that move a host's home or its memory end like this. Asking the descriptors would take too long.
+_HOST_VARIABLE_ENDINGS = ("_HOME", "_DIR", "_DIR_NAME", "_MEMORY")
 
 
 def main() -> None:
@@ -38,12 +39,12 @@ def run() -> None:
 def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
     from engramory_desktop.ipc.client import exchange, hook_frame
 
-    variables = (_text(name) + "=" + _text(value) for name, value in _system.environ.items())
+    variables = ((_text(name), value) for name, value in _system.environ.items())
     try:
         cwd = _system.getcwd()
     except OSError:
         cwd = ""
-    passed_on = (entry for entry in variables if entry.startswith(_HOST_VARIABLES))
+    passed_on = (f"{name}={_text(value)}" for name, value in variables if is_passed_on(name))
     fields = [host, options.get("--part", "1"), cwd, *passed_on]
     if options.get("--ask-app") != "no":
         try:
@@ -56,6 +57,10 @@ def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
     from engramory_desktop.service.agents.hook import answer_alone
 
     return answer_alone(options, fields, payload)
+
+
+def is_passed_on(variable: str) -> bool:
+    return variable.startswith("ENGRAMORY_") or variable.endswith(_HOST_VARIABLE_ENDINGS)
 
 
 def _default_socket() -> str:

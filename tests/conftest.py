@@ -91,6 +91,7 @@ def service(sandbox):
 def check(service, sandbox):
     def check(tool, host="dsh", cwd=sandbox.project, env=None, **arguments):
         spelt = {key: str(value) if isinstance(value, os.PathLike) else value for key, value in arguments.items()}
-        return service.desk.gate.check(Caller(host, cwd and str(cwd), env or {}), tool, spelt)
+        call = service.requests.resolver.resolve(Caller(host, cwd and str(cwd), env or {}))
+        return service.requests.guard.check(call, tool, spelt)
 
     return check

@@ -1,10 +1,9 @@
 """What a guest's conversation is refused. No text here may hold a path, or a word from a store."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from engramory_desktop.files.paths import is_network, is_within, segments
-from engramory_desktop.store.claude_memory import standard_folder_of
 from engramory_desktop.store.projects import STORE_FOLDER
 
 FOLDER_REFUSAL = "Folders cannot be listed or searched in this conversation."
@@ -12,18 +11,18 @@ PATH_REFUSAL = "That location is closed in this conversation."
 UNJUDGED_REFUSAL = "This call could not be checked, so it is refused in this conversation."
 
 
-def path_refusal(spelt: str, real: str, closed: Sequence[str], claude_config: str) -> str | None:
-    if is_network(spelt) or is_network(real) or is_in_store(spelt, real, closed, claude_config):
+def path_refusal(spelt: str, real: str, closed: Sequence[str], is_hosts_store: Callable[[str], bool]) -> str | None:
+    if is_network(spelt) or is_network(real) or is_in_store(spelt, real, closed, is_hosts_store):
         return PATH_REFUSAL
     return FOLDER_REFUSAL if os.path.isdir(real) else None
 
 
-def is_in_store(spelt: str, real: str, folders: Sequence[str], claude_config: str) -> bool:
+def is_in_store(spelt: str, real: str, folders: Sequence[str], is_hosts_store: Callable[[str], bool]) -> bool:
     """Whether a path lies in one of `folders`, or in a folder whose name makes it a store."""
     # Case is ignored on every system: doubt may close a folder, but never opens one.
     return any(
         STORE_FOLDER in (part.rstrip(". ") for part in segments(path))
-        or standard_folder_of(path, claude_config)
+        or is_hosts_store(path)
         or any(is_within(path, folder.lower()) for folder in folders)
         for path in (os.path.normpath(spelt).lower(), real.lower())
     )

@@ -1,6 +1,7 @@
 """Who wrote a message, going by its `source` alone. docs/bridges.md has the table."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Protocol
 
 # Why a message is taken for whose. These words are stored.
 Why = Literal[
@@ -20,14 +21,15 @@ OWNERS: tuple[Why, ...] = ("owner", "typed")
 GUESTS: tuple[Why, ...] = ("guest", "group", "odd", "unrecorded")
 UNSTAMPED: tuple[Why, ...] = ("bare", "api", "other", "earlier")  # A guest's, unless the user has said otherwise.
 
-DSH = "dsh"
-_DSHS_OWN = {
-    *("runtime-context", "skill-catalog", "time-context", "subagent-settled", "agent-instructions", "agent-message"),
-    *("compact-checkpoint", "cordis-host-runner", "goal", "model-selection", "plan-mode", "ptc-mode", "schedule"),
-    *("repeat-tool-reminder", "session-reference", "skill-invocation", "tmux-context", "tool-goal", "tool-jobs"),
-    *("tool-registry", "user-approval", "user-question-reply", "working-directory", "model", "tool", "system-prompt"),
-}
 _LONGEST_KIND = 80
+
+
+class Channel(Protocol):
+    """The host through which a message came."""
+
+    name: str
+
+    def unstamped_speaker(self, source: Mapping[str, object]) -> Why | None: ...
 
 
 class Speaker(NamedTuple):
@@ -36,25 +38,25 @@ class Speaker(NamedTuple):
     kind: str = ""  # The source's own word for itself, to show the user.
 
 
-def speaker_of(host: str, source: object) -> Speaker | None:
+def speaker_of(host: Channel, source: object) -> Speaker | None:
     """None for a message that no person wrote."""
     source = {} if source is None else source
     if not isinstance(source, dict):
-        return Speaker(host, "odd")
+        return Speaker(host.name, "odd")
     why, kind = _why(host, source), source.get("kind")
-    return why and Speaker(host, why, kind[:_LONGEST_KIND] if isinstance(kind, str) else "")
+    return why and Speaker(host.name, why, kind[:_LONGEST_KIND] if isinstance(kind, str) else "")
 
 
 def stamped(speaker: Speaker, role: str) -> Speaker | None:
     """With the role from a host's environment, which counts only where the message itself says nothing."""
     if not role or speaker.why in GUESTS:
         return speaker
-    stamp = speaker_of(speaker.host, {"kind": speaker.kind, "speaker": {"role": role}})
+    stamp = None if role == "none" else speaker._replace(why=_why_of_role(role))
     says_nothing = speaker.why == "bare" or (speaker.why == "other" and not speaker.kind)
     return stamp if says_nothing or (stamp and stamp.why in GUESTS) else speaker
 
 
-def is_human(host: str, source: object, role: str) -> bool:
+def is_human(host: Channel, source: object, role: str) -> bool:
     """Whether Dream may take it for the user's own words, as far as the message itself says."""
     speaker = speaker_of(host, source)
     speaker = speaker and stamped(speaker, role)
@@ -63,7 +65,7 @@ def is_human(host: str, source: object, role: str) -> bool:
     return speaker is not None and speaker.why != "guest"
 
 
-def _why(host: str, source: dict[str, object]) -> Why | None:
+def _why(host: Channel, source: dict[str, object]) -> Why | None:
     stamp, kind = source.get("speaker", {}), source.get("kind", "")
     if not isinstance(stamp, dict):
         return "odd"
@@ -72,13 +74,11 @@ def _why(host: str, source: dict[str, object]) -> Why | None:
     if stamp.get("chat", "private") != "private":
         return "group"
     if "role" in stamp:
-        return "owner" if stamp["role"] == "owner" else "guest" if stamp["role"] == "guest" else "odd"
-    if not isinstance(kind, str):
-        return "odd"
-    if host != DSH or kind != "user":
-        return None if host == DSH and kind in _DSHS_OWN else "other"
-    if source.keys().isdisjoint(("rpcId", "clientTimeZone", "principal")):
-        return "bare"
-    principal = source.get("principal", {"kind": "owner"})
-    is_typed = all(isinstance(value, str) and value for value in (source.get("rpcId"), source.get("clientTimeZone")))
-    return "typed" if is_typed and isinstance(principal, dict) and principal.get("kind") == "owner" else "api"
+        return _why_of_role(stamp["role"])
+    return host.unstamped_speaker(source) if isinstance(kind, str) else "odd"
+
+
+def _why_of_role(role: object) -> Why:
+    if role == "owner":
+        return "owner"
+    return "guest" if role == "guest" else "odd"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from engramory_desktop.audience.speakers import DSH, GUESTS, OWNERS, UNSTAMPED, Speaker
+from engramory_desktop.audience.speakers import GUESTS, OWNERS, UNSTAMPED, Speaker
 from engramory_desktop.messages import Message, say
 
 
@@ -21,7 +21,7 @@ def judge(speakers: Sequence[Speaker], marked: bool, owner_hosts: Collection[str
     if guest := next((speaker for speaker in speakers if speaker.why in GUESTS), None):
         return Standing(False, _reason(guest))
     unstamped = [speaker for speaker in speakers if speaker.why in UNSTAMPED]
-    doubtful = [speaker for speaker in unstamped if speaker.host == DSH or speaker.host not in owner_hosts]
+    doubtful = [speaker for speaker in unstamped if speaker.host not in owner_hosts]
     if doubtful and not marked:
         return Standing(False, _reason(doubtful[0]), markable=parent is None)
     if parent:

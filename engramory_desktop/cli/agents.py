@@ -36,8 +36,7 @@ def connect(service: Service, host: str, file: str | None, *, reader: bool | Non
             f"Also writing the memory: {', '.join(others)}. Two writers can overwrite each other's index lines; "
             f"`engramory connect {host} --reader` makes this one a reader."
         )
-    has_claude = any(other.name == "claude-code" and other.found for other in agents.hosts)
-    if has_claude and host != "claude-code" and not settings.current().share_claude_memory:
+    if agents.could_share_with(host) and not settings.current().share_claude_memory:
         print("With --share-claude-memory it also gets what Claude Code remembers of a project.")
 
 

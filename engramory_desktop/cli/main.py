@@ -12,7 +12,7 @@ from rich.console import Console
 from engramory_desktop import __version__
 from engramory_desktop.cli import agents, dreaming, installing, report, searching, serving, upkeep
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
-from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.service.connections import RULES
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
@@ -46,7 +46,7 @@ def overview(
 @app.command(epilog=examples("serve"))
 def serve() -> None:
     """Watch the stores and serve the guard socket, with no tray."""
-    if not serving.serve(Service(os.environ)):
+    if not serving.serve(os.environ):
         warn(ALREADY_RUNNING)
         raise typer.Exit(1)
 
@@ -116,7 +116,7 @@ def init(
 @app.command(epilog=examples("context", "context --cwd ~/src/shop-api --host claude-code"))
 def context(
     cwd: Annotated[str, typer.Option(metavar="DIR", help="The conversation's directory.")] = ".",
-    host: Annotated[str, typer.Option("--host", metavar="HOST", help="The agent's host.")] = "dsh",
+    host: Annotated[str, typer.Option("--host", metavar="HOST", help="The agent's host.")] = DEFAULT_HOST.name,
 ) -> None:
     """Print what the owner's agent would be given of its memory."""
     if not os.path.isdir(os.path.expanduser(cwd)):

@@ -9,9 +9,9 @@ import typer
 from engramory_desktop.cli.basics import AsJson, examples, open_service
 from engramory_desktop.cli.report import printable
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.hosts.registry import WIRED_OPTIONS, as_wired
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.log import logging_to
-from engramory_desktop.settings.folders import WIRED_OPTIONS, as_wired
 
 commands = typer.Typer()
 

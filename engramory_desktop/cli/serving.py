@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+from collections.abc import Mapping
 
 from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.messages import Message
@@ -47,9 +48,9 @@ class Terminal:
         return has_display
 
 
-def serve(service: Service) -> bool:
+def serve(environ: Mapping[str, str]) -> bool:
     """Run until a signal comes or the tray app takes over. Returns False if an instance is running already."""
-    terminal = Terminal()
+    service, terminal = Service(environ, stays_running=True), Terminal()
     stopped = False
 
     def stop(*_: object) -> None:

@@ -14,8 +14,8 @@ from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.db.history import Change
 from engramory_desktop.files.paths import is_within
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.service.agents.context import scanned
 from engramory_desktop.service.history.losses import describe
+from engramory_desktop.service.scans import scanned
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.edits import Stale
 from engramory_desktop.store.model import Place

@@ -9,10 +9,11 @@ from typing import Protocol
 
 from engramory_desktop.files import bundle
 from engramory_desktop.files.writing import replace_file
+from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.settings.folders import APP
 
 TITLE = "Engramory Desktop"
-_CARRIED = ("ENGRAMORY_HOME", "ENGRAMORY_SOCKET", "DSH_HOME", "CLAUDE_CONFIG_DIR")
+_CARRIED = ("ENGRAMORY_HOME", "ENGRAMORY_SOCKET", *(host.home_variable for host in HOSTS.values()))
 
 
 class LaunchEntry(Protocol):

@@ -19,11 +19,11 @@ UNEXPIRED = "(expires ISNULL OR expires > ?)"
 
 
 class RecordStorage:
-    def __init__(self, data_folder: str) -> None:
+    def __init__(self, data_folder: str, on_change: Callable[[], None] = lambda: None) -> None:
         self.database = dream_database(data_folder)
         self.storage_failed = False
         self.is_closed = False
-        self.on_change: Callable[[], None] = lambda: None
+        self._on_change = on_change
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -37,11 +37,11 @@ class RecordStorage:
                 has_saved = db.total_changes != before
         except UNUSABLE as error:
             self.storage_failed = True
-            self.on_change()
+            self._on_change()
             raise Refusal("SAVE_FAILED", say("Dream could not save: {cause}.", cause=cause(error))) from error
         if has_saved:
             self.storage_failed = False
-            self.on_change()
+            self._on_change()
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         try:

@@ -24,12 +24,12 @@ class Splice(NamedTuple):
     def size(self, cap: Cap) -> Size:
         if len(self.parts) == 1 or self.length() <= cap.read_limit:
             return cap.measure(utf8(self.text()))
-        # Far past the cap. Lines and bytes are exact; what Claude Code would leave uncounted is not looked for.
+        # Far past the cap. Lines and bytes are exact; what a host would leave uncounted is not looked for.
         ending = self.parts[-1] or self.filler or next((part for part in reversed(self.parts) if part), "\n")
         return Size(
             self._total(lambda text: text.count("\n")) + (ending[-1] != "\n"),
             self._total(lambda text: len(utf8(text))),
-            self._total(utf16_units) if cap.loaded_by_claude else 0,
+            self._total(utf16_units) if cap.host_cap else 0,
         )
 
     def _total(self, measure: Callable[[str], int]) -> int:

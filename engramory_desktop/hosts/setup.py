@@ -10,8 +10,8 @@ from engramory_desktop.files import bundle
 from engramory_desktop.hosts.config_files.json_hooks import Group
 from engramory_desktop.hosts.config_files.part import Receipt, Target
 from engramory_desktop.hosts.config_files.server_entry import MODULE, ServerEntry
+from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import Message
-from engramory_desktop.settings.folders import HostHomes
 
 HOOK_SECONDS = 10  # After which a host gives up on a hook, and lets the call through.
 
@@ -24,7 +24,7 @@ class Installation(NamedTuple):
     options: tuple[str, ...]  # The app's paths, for the hook and the memory tools.
     socket: str
     environ: Mapping[str, str]
-    homes: HostHomes
+    homes: Homes
     context_size: int  # The most that a conversation can be given at once.
     is_bundle: bool = False  # Then its own programs stand in for `python` and `root`.
 
@@ -65,13 +65,12 @@ def nothing_to_do(text: str, receipt: Receipt, has_called: bool) -> Message | No
 
 
 class Setup(NamedTuple):
-    command: str
-    folder: str  # The host is found if either of these is.
+    """What Connect writes into one host's files."""
+
     targets: tuple[Target, ...]  # The first holds the hooks, and is the file that the next two speak of.
     # What is left for the user, from the file's text, its receipt, and whether the host has called since it was wired.
     todo: Callable[[str, Receipt, bool], Message | None] = nothing_to_do
     receipt: Callable[[], Receipt] = dict  # What to note whenever the file is changed.
-    has_own_memory: bool = False  # A folder that it loads by itself, whoever is writing.
 
     @property
     def file(self) -> str:

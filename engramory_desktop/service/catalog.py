@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files.paths import Stamp, is_network, resolve, shorten, stamp
-from engramory_desktop.hosts.dsh.home import workspaces
+from engramory_desktop.hosts.registry import host_homes
 from engramory_desktop.messages import Message, cause, say
-from engramory_desktop.settings.folders import AppFolders, host_homes
+from engramory_desktop.projects.discovery import Finder, Found
+from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.discovery import Finder, Found
 
 
 class Catalog:
@@ -21,6 +21,16 @@ class Catalog:
         self._read_at: Stamp | None = None
         self._seen: list[str] = []
         self._trouble: tuple[Message, ...] = ()
+        self._current: Found | None = None
+
+    def keep_current(self, settings: Settings) -> Found:
+        """Find the stores, and keep the result for `store_folders`. The running app calls this every few seconds."""
+        self._current = found = self.find(settings)
+        return found
+
+    def store_folders(self, settings: Settings) -> list[str]:
+        """Return the folders of all usable stores. In the running app this takes no new search."""
+        return [place.path for place in (self._current or self.find(settings)).places if place.usable]
 
     def find(self, settings: Settings) -> Found:
         if (now := stamp(self._records.database.path)) != self._read_at:
@@ -28,7 +38,7 @@ class Catalog:
                 self._seen, self._read_at, self._trouble = self._records.projects(), now, ()
             except UNUSABLE as error:
                 self._complain(error)
-        found = self._finder.find(settings, [*workspaces(self.homes.dsh), *self._seen])
+        found = self._finder.find(settings, self._seen)
         return found._replace(notices=found.notices + self._trouble)
 
     def add_project(self, cwd: str) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -17,18 +16,19 @@ from engramory_desktop.hosts.config_files import changes
 from engramory_desktop.hosts.config_files.changes import Change, Standing
 from engramory_desktop.hosts.config_files.marked_block import MarkedBlock
 from engramory_desktop.hosts.config_files.part import Part, Receipt, Target
-from engramory_desktop.hosts.registry import DSH, TITLES, module_of
+from engramory_desktop.hosts.profiles import LinkPlan
+from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES, TITLES, host_homes
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.projects.places import global_path
 from engramory_desktop.recall.skill import companion_rules, skill_text
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.conversations import Conversation
-from engramory_desktop.service.agents.dsh_profiles import LinkPlan
-from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.agents.databases import AgentDatabases
+from engramory_desktop.service.agents.resolving import CallResolver
 from engramory_desktop.settings.file import SettingsFile
-from engramory_desktop.settings.folders import AppFolders, host_homes
-from engramory_desktop.store.cap import CLAUDE_CHARACTERS, cap_for
-from engramory_desktop.store.places import global_path
+from engramory_desktop.settings.folders import AppFolders
+from engramory_desktop.store.cap import cap_for
 
 RULES = "rules"
 _SKILL_SIZE = 5_000
@@ -52,18 +52,28 @@ class HostStatus(NamedTuple):
     def title(self) -> str:
         return TITLES.get(self.name) or os.path.basename(self.file)
 
+    @property
+    def can_be_owners_alone(self) -> bool:
+        """Whether the user can declare that only they write through this host."""
+        return self.name in HOSTS and not HOSTS[self.name].carries_chats
+
 
 class Agents(NamedTuple):
     hosts: tuple[HostStatus, ...] = ()
     rules_files: tuple[HostStatus, ...] = ()
     denials: tuple[Denial, ...] = ()
     conversations: tuple[Conversation, ...] = ()
-    unlinked_profiles: tuple[str, ...] = ()  # Those of a connected dsh that run the dsh-engramory plugin.
+    unlinked_profiles: tuple[str, ...] = ()  # Those of a connected host that have memory settings of their own.
     link_problems: tuple[Message, ...] = ()
+    host_with_profiles: HostStatus | None = None
 
     @property
     def connected(self) -> list[HostStatus]:
         return [host for host in self.hosts if host.connected]
+
+    def could_share_with(self, name: str) -> bool:
+        """Tell whether another installed host keeps stores of its own that this one could be given."""
+        return any(host.found and host.name != name for host in self.hosts if host.name in OWN_MEMORIES)
 
     def other_writers(self, name: str) -> list[str]:
         return [host.title for host in self.connected if not host.reader and host.name != name]
@@ -92,49 +102,60 @@ class Plan(NamedTuple):
 
 
 class Connections:
-    def __init__(self, folders: AppFolders, settings: SettingsFile, environ: Mapping[str, str], desk: Desk) -> None:
+    def __init__(
+        self,
+        folders: AppFolders,
+        settings: SettingsFile,
+        environ: Mapping[str, str],
+        resolver: CallResolver,
+        databases: AgentDatabases,
+    ) -> None:
         self._folders = folders
         self._settings = settings
         self._environ = environ
-        self._desk = desk
-        self._records = desk.records
+        self._resolver = resolver
+        self._databases = databases
+        self._records = databases.records()
+        self._links = databases.profile_links()
         self._known: dict[str, tuple[object, HostStatus]] = {}
         self._standings: dict[str, tuple[object, Standing | Message]] = {}
 
     def installation(self) -> Installation:
         homes, settings = host_homes(self._environ), self._settings.current()
         options = [part for name, path in self._folders._asdict().items() for part in (f"--{name}", path)]
-        for option, variable, home in (
-            ("--dsh-home", "DSH_HOME", homes.dsh),
-            ("--claude-home", "CLAUDE_CONFIG_DIR", homes.claude),
-        ):
-            options += [option, home] if self._environ.get(variable) else []
+        for host in HOSTS.values():
+            if host.home_option and self._environ.get(host.home_variable):
+                options += [host.home_option, homes.of(host)]
         root = os.path.dirname(os.path.dirname(os.path.abspath(engramory_desktop.__file__)))
-        size = 2 * max(cap_for(settings).max_bytes, CLAUDE_CHARACTERS) + max(len(settings.skill or ""), _SKILL_SIZE)
+        largest_index = max(cap_for(settings).max_bytes, *(own.cap.characters.most for own in OWN_MEMORIES.values()))
+        size = 2 * largest_index + max(len(settings.skill or ""), _SKILL_SIZE)
         socket, is_bundle = self._folders.socket, bool(bundle.libraries())
         return Installation(_python(), root, tuple(options), socket, self._environ, homes, size, is_bundle)
 
     def agents(self) -> Agents:
-        settings, links = self._desk.settings(), self._desk.links
+        settings = self._resolver.settings()
         wired, calls, agents = self._wired(), dict[str, float](), Agents()
         with contextlib.suppress(*UNUSABLE):  # The catalog reports it.
-            calls, recent = self._records.last_calls(), self._desk.conversations.recent(settings.owner_hosts)
+            calls, recent = self._records.last_calls(), self._databases.conversations().recent(settings.owner_hosts)
             agents = Agents(denials=self._records.denials(), conversations=recent)
         hosts = {name: self._status(name, self._setup(name), wired, calls.get(name)) for name in TITLES}
         files = (
             self._status(RULES, self._setup(RULES, file), wired, None) for file in wired if wired[file].host == RULES
         )
+        unlinked = (links.unlinked() for name, links in self._links.items() if hosts[name].connected)
+        problems = [problem for links in self._links.values() for problem in links.problems.values()]
         return agents._replace(
             hosts=tuple(hosts.values()),
             rules_files=tuple(file for file in files if file.connected or file.todo),
-            unlinked_profiles=tuple(links.unlinked() if hosts[DSH].connected else ()),
-            link_problems=tuple(links.problems.values() if settings.linked_profiles else ()),
+            unlinked_profiles=tuple(profile for profiles in unlinked for profile in profiles),
+            host_with_profiles=next((hosts[name] for name in self._links), None),
+            link_problems=tuple(problems if settings.linked_profiles else ()),
         )
 
     def mark(self, session_id: str, only_owner: bool) -> None:
         """*Only I write here*. No socket method leads here."""
         try:
-            self._desk.sessions.set_marked(session_id, only_owner)
+            self._databases.sessions().set_marked(session_id, only_owner)
         except UNUSABLE as error:
             path = self._records.database.path
             raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error))) from error
@@ -146,10 +167,10 @@ class Connections:
         targets = [(target, _receipt(wired, target.path)) for target in setup.targets]
         if not connects:
             return Plan(host, tuple(changes.plan_removing(*target) for target in targets), False)
-        if host == RULES and not os.path.isdir(setup.folder):
-            raise UserError(say("{path} is not a folder.", path=setup.folder))
+        if host == RULES and not os.path.isdir(folder := os.path.dirname(setup.file)):
+            raise UserError(say("{path} is not a folder.", path=folder))
         first, *others = (changes.plan_adding(*target) for target in targets)
-        linking = self._desk.links.plan() if host == DSH else LinkPlan({})
+        linking = self._links[host].plan() if host in self._links else LinkPlan({})
         return Plan(host, (first._replace(receipt=first.receipt | setup.receipt()), *others), True, linking)
 
     def carry_out(self, plan: Plan, *, reader: bool | None = None) -> None:
@@ -159,10 +180,11 @@ class Connections:
         # A reader is marked before it is wired and unmarked after, so that a failure in between never lets it write.
         if is_reader:
             self._set_reader(plan.host, True)
-        if plan.host == DSH and plan.connects:  # First, so that the bridge never runs without a profile's social mode.
-            self._desk.links.link(plan.linking)
-        elif plan.host == DSH:
-            self._desk.links.unlink()
+        links = self._links.get(plan.host)
+        if links and plan.connects:  # First, so that the bridge never runs without a profile's social mode.
+            links.link(plan.linking)
+        elif links:
+            links.unlink()
         for change in due if plan.connects else reversed(due):  # The tools are never there without the hooks.
             self._apply(plan.host, change, plan.connects)
         if not is_reader:
@@ -181,8 +203,8 @@ class Connections:
                     is_out = False
                     yield error
             try:
-                if host == DSH:
-                    self._desk.links.unlink()
+                if host in self._links:
+                    self._links[host].unlink()
                 if is_out:  # What is left of a reader's wiring must not let it write.
                     self._set_reader(host, False)
             except UserError as error:
@@ -195,7 +217,7 @@ class Connections:
             return [self._setup(RULES, path).targets[0] for path in recorded]
         here = self._setup(host).targets
         by_name = {os.path.basename(target.path): target for target in here}
-        # Only Claude Code's state file, its last, goes by two names.
+        # Only a host's last file may go by two names.
         elsewhere = (by_name.get(os.path.basename(path), here[-1])._replace(path=path) for path in recorded)
         return list({target.path: target for target in (*here, *elsewhere)}.values())
 
@@ -217,22 +239,24 @@ class Connections:
 
     def _setup(self, host: str, file: str | None = None) -> Setup:
         if host == RULES and file:
-            return Setup("", os.path.dirname(file), (Target(file, self._rules_block()),))
+            return Setup((Target(file, self._rules_block()),))
         if host not in TITLES:
             raise UserError(say("There is no host named {host}. Known: {known}.", host=host, known=", ".join(TITLES)))
-        setup: Setup = module_of(host, "wiring").setup(self.installation())
-        return setup
+        return HOSTS[host].setup(self.installation())
 
     def _rules_block(self) -> Part:
         settings = self._settings.current()
         store = shorten(global_path(settings, host_homes(self._environ)))  # A rules file is often committed.
-        phrases = self._desk.memory(Caller(RULES, None, {})).phrases
+        phrases = self._resolver.resolve(Caller(RULES, None, {})).phrases
         texts = [skill_text(settings, store, phrases, is_given_index=False)]
-        return MarkedBlock("\n\n".join(texts + [companion_rules(phrases)] * settings.companion))
+        if settings.companion:
+            texts.append(companion_rules(phrases))
+        return MarkedBlock("\n\n".join(texts))
 
     def _status(self, name: str, setup: Setup, wired: dict[str, Wired], last_call: float | None) -> HostStatus:
         settings, record = self._settings.current(), wired.get(setup.file)
-        found = os.path.isdir(setup.folder) or bool(shutil.which(setup.command, path=self._environ.get("PATH")))
+        host, homes = HOSTS.get(name), host_homes(self._environ)
+        found = host.is_installed(homes, self._environ) if host else os.path.isdir(os.path.dirname(setup.file))
         has_called = bool(last_call and record and last_call > record.written)
         key = [stamp(target.path) for target in setup.targets], settings, record, has_called
         if (known := self._known.get(setup.file)) is None or known[0] != key:
@@ -240,7 +264,10 @@ class Connections:
             known = self._known[setup.file] = key, status
         is_reader = name in settings.reader_hosts
         return known[1]._replace(
-            found=found, reader=is_reader, last_call=last_call, has_own_memory=setup.has_own_memory
+            found=found,
+            reader=is_reader,
+            last_call=last_call,
+            has_own_memory=bool(host and host.loads_own_memory(homes)),
         )
 
     def _wiring_status(self, status: HostStatus, setup: Setup, wired: dict[str, Wired], has_called: bool) -> HostStatus:

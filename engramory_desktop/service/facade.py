@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from engramory_desktop.db.database import set_aside_in
 from engramory_desktop.dream.matching import records_like
@@ -12,26 +12,30 @@ from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.messages import Message, UserError, cause, say
-from engramory_desktop.service.agents.calls import Caller, locate
+from engramory_desktop.projects import places
+from engramory_desktop.projects.discovery import Found
+from engramory_desktop.service.agents.call_log import run_now
+from engramory_desktop.service.agents.calls import Caller, Target, locate
+from engramory_desktop.service.agents.context import owners_context
+from engramory_desktop.service.agents.index_files import host_cap_of
 from engramory_desktop.service.agents.memory_tools import MemoryTools
-from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.agents.requests import AgentRequests
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.daemon.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
+from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.runs import DreamRuns
 from engramory_desktop.service.history.absent_stores import absent_places, with_absences_explained
 from engramory_desktop.service.history.recording import History
-from engramory_desktop.service.language import language, system_language
+from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.search import Search
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, absolute, app_folders
 from engramory_desktop.settings.schema import Settings, with_overrides
-from engramory_desktop.store import claude_memory, places
 from engramory_desktop.store.cap import Cap, cap_for
 from engramory_desktop.store.creating import create_store, prepare_project
-from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
@@ -43,19 +47,39 @@ PREVIEW_LIMIT = MIB
 
 
 class Service:
-    def __init__(self, environ: Mapping[str, str], folders: AppFolders | None = None) -> None:
+    def __init__(
+        self,
+        environ: Mapping[str, str],
+        folders: AppFolders | None = None,
+        *,
+        stays_running: bool = False,
+        system_language: Callable[[], str] | None = None,
+    ) -> None:
+        """With `stays_running`, agents' calls are recorded in the background, so that no agent waits for that.
+
+        `system_language` is for the tray app, which knows the language better than the environment does.
+        """
         self.environ = environ
         self.folders = folders or app_folders(environ)
         self.settings_file = SettingsFile(self.folders)
         self.catalog = Catalog(self.folders, environ, log_call_failure)
-        self.found: Found | None = None  # The running app keeps this current.
-        self.desk = Desk(self.folders, self.settings_file, environ, self._known_stores, log_call_failure)
-        self.connections = Connections(self.folders, self.settings_file, environ, self.desk)
+        self.requests = AgentRequests(
+            self.folders,
+            self.settings_file,
+            environ,
+            lambda: self.catalog.store_folders(self.settings_file.current()),
+            log_call_failure,
+            run_later=Workers().submit if stays_running else run_now,
+            system_language=system_language,
+        )
+        resolver, databases = self.requests.resolver, self.requests.databases
+        self.events = self.requests.events
+        self.connections = Connections(self.folders, self.settings_file, environ, resolver, databases)
         self.history = History(self.folders, self.settings_file)
         self.search = Search(self.folders.data)
-        self.upkeep = Upkeep(self.folders, self.history, self.search, self.desk, self._speaks_chinese)
-        self.notes = MemoryTools(self.desk, self.upkeep)
-        self.dreaming = DreamRuns(self.desk, self.settings_file, environ)
+        self.upkeep = Upkeep(self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese)
+        self.notes = MemoryTools(self.requests, self.upkeep)
+        self.dreaming = DreamRuns(resolver, self.requests.intake(), self.settings_file, environ)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)
@@ -121,13 +145,16 @@ class Service:
     def measure(self, path: str) -> tuple[Index, Cap]:
         """One index file, by its store's own measure. Raises OSError if it cannot be read."""
         cwd = os.getcwd()
-        spelt, real = locate(os.path.expanduser(path), cwd) or (path, path)
-        own = claude_memory.own_folder_of(spelt, real, self.catalog.homes.claude, cwd, self.environ)
-        cap = cap_for(self.command_settings(), own in (os.path.dirname(spelt), os.path.dirname(real)))
-        return read_index(real, cap, follow=True).gauge, cap
+        target = locate(os.path.expanduser(path), cwd) or Target(path, path)
+        cap = cap_for(self.command_settings(), host_cap_of(target, self.catalog.homes, cwd, self.environ))
+        return read_index(target.real, cap, follow=True).gauge, cap
+
+    def called_from(self) -> list[str]:
+        """Return the folders from which agents have called lately."""
+        return self.requests.databases.records().projects()
 
     def owner_context(self, cwd: str, host: str) -> str:
-        return self.desk.memory(Caller(host, absolute(cwd), self.environ)).context(())
+        return owners_context(self.requests.resolver.resolve(Caller(host, absolute(cwd), self.environ)))
 
     def create_store(self, project: str | None, system_language: str) -> tuple[Place, bool]:
         """The global store, or a project's. Says whether it had to be made."""
@@ -153,8 +180,4 @@ class Service:
         return as_text(data), info.st_size <= PREVIEW_LIMIT
 
     def _speaks_chinese(self) -> bool:
-        return self.language(self.desk.system_language or system_language(self.environ)) == "zh"
-
-    def _known_stores(self) -> list[str]:
-        found = self.found or self.catalog.find(self.settings_file.current())
-        return [place.path for place in found.places if place.usable]
+        return self.language(self.requests.system_language()) == "zh"

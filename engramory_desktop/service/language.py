@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from engramory_desktop.hosts.dsh import home as dsh_home
-from engramory_desktop.settings.folders import HostHomes
+from engramory_desktop.hosts.descriptor import Homes
+from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.settings.schema import Settings, language_of
 
 
-def language(settings: Settings, homes: HostHomes, system: str) -> str:
-    """`zh` or `en`: the setting, else dsh's, else the system's."""
-    return language_of(settings.language or dsh_home.language(homes.dsh) or system)
+def language(settings: Settings, homes: Homes, system: str) -> str:
+    """Return `zh` or `en`: from the setting, else from a host in which the user chose one, else from the system."""
+    chosen_in_hosts = (host.language(homes) for host in HOSTS.values())
+    return language_of(settings.language or next(filter(None, chosen_in_hosts), system))
 
 
 def system_language(environ: Mapping[str, str]) -> str:

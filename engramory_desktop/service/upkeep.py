@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.db.history import Cause
+from engramory_desktop.db.sessions import Sessions
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.service.agents.context import scanned
-from engramory_desktop.service.agents.requests import Desk
 from engramory_desktop.service.history.authors import forget_authors
 from engramory_desktop.service.history.losses import LossWatch
 from engramory_desktop.service.history.recording import History
+from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.search import Search
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.creating import ignore_store
@@ -37,13 +37,13 @@ class Health(NamedTuple):
 
 class Upkeep:
     def __init__(
-        self, folders: AppFolders, history: History, search: Search, desk: Desk, is_chinese: Callable[[], bool]
+        self, folders: AppFolders, history: History, search: Search, sessions: Sessions, is_chinese: Callable[[], bool]
     ) -> None:
         self.history = history
         self.losses = LossWatch(history, self.draft)
         self._folders = folders
         self.search = search
-        self._desk = desk
+        self._sessions = sessions
         self._is_chinese = is_chinese
         self._doctors: dict[str, Doctor] = {}
 
@@ -137,7 +137,7 @@ class Upkeep:
                         there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
                         cleaners[other.id] = Traces(self.draft(there), everywhere[other.id]).cleaned
                 forget_in_history.forget(database, known.id, file, cleaners)
-            self._desk.sessions.forget_deliveries()
+            self._sessions.forget_deliveries()
             forget_authors(self._folders.data)
             self.search.forget_deleted(place)
         return set_aside_in(self._folders.data)

@@ -1,4 +1,4 @@
-"""Where the app keeps its own files, and where the agent hosts keep theirs."""
+"""Where the app keeps its own files."""
 
 import os
 import sys
@@ -24,24 +24,8 @@ class AppFolders(NamedTuple):
         return os.path.join(self.data, "locks")
 
 
-class HostHomes(NamedTuple):
-    user: str
-    dsh: str
-    claude: str
-
-
 def absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
-
-
-def host_homes(environ: Mapping[str, str], otherwise: HostHomes | None = None) -> HostHomes:
-    if otherwise is None:
-        user = os.path.expanduser("~")
-        otherwise = HostHomes(user, os.path.join(user, ".dsh"), os.path.join(user, ".claude"))
-    dsh, claude = environ.get("DSH_HOME"), environ.get("CLAUDE_CONFIG_DIR")
-    return HostHomes(
-        otherwise.user, absolute(dsh) if dsh else otherwise.dsh, absolute(claude) if claude else otherwise.claude
-    )
 
 
 def app_folders(environ: Mapping[str, str]) -> AppFolders:
@@ -68,14 +52,3 @@ def _default_socket(data: str) -> str:
     if sys.platform == "win32":
         return rf"\\.\pipe\{APP}-{digest}"
     return f"/tmp/{APP}-{os.getuid()}/{digest}.sock"
-
-
-WIRED_OPTIONS = (*(f"--{name}" for name in AppFolders._fields), "--dsh-home", "--claude-home")
-
-
-def as_wired(options: Mapping[str, str], environ: Mapping[str, str]) -> tuple[AppFolders, dict[str, str]]:
-    """For a process that a host starts. Its options carry the app's paths, as the host's environment can differ."""
-    given = [options.get(f"--{name}", "") for name in AppFolders._fields]
-    found = given if all(given) else app_folders(environ)
-    homes = {"DSH_HOME": options.get("--dsh-home", ""), "CLAUDE_CONFIG_DIR": options.get("--claude-home", "")}
-    return AppFolders(*(path or default for path, default in zip(given, found, strict=True))), {**homes, **environ}

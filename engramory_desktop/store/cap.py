@@ -4,16 +4,14 @@ Lines end at `\\n` only, and a final newline adds none. Exactly at the cap is wi
 An index has a cut line if and only if it is over its cap.
 """
 
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.settings.schema import DEFAULT_MAX_BYTES, Settings
-from engramory_desktop.store.claude_measure import counted_lines
 
-CLAUDE_LINES, CLAUDE_WARN_LINES = 200, 150
-CLAUDE_CHARACTERS, CLAUDE_WARN_CHARACTERS = 25_000, 20_000
-
+Line = tuple[int, str]  # Its number in the file, and its text without the `\n`.
 Unit = Literal["lines", "bytes", "characters"]
 Level = Literal["ok", "warn", "over"]
 
@@ -38,10 +36,18 @@ class Limit(NamedTuple):
         return "over" if amount > self.most else "warn" if amount > self.warn else "ok"
 
 
+class HostCap(NamedTuple):
+    """Where a host cuts an index that it loads by itself."""
+
+    lines: Limit
+    characters: Limit
+    counted_lines: Callable[[bytes], list[Line]]  # Gives the lines of an index that the host counts.
+
+
 class Cap(NamedTuple):
     limits: tuple[Limit, ...]
     max_bytes: int
-    loaded_by_claude: bool
+    host_cap: HostCap | None = None  # Set for a store that a host loads by itself.
 
     @property
     def read_limit(self) -> int:
@@ -64,9 +70,9 @@ class Cap(NamedTuple):
         return max(self.limits, key=lambda limit: size.of(limit.unit) / limit.most)
 
     def measure(self, data: bytes) -> Size:
-        if not self.loaded_by_claude:
+        if self.host_cap is None:
             return Size(count_lines(data), len(data))
-        lines = [line for _, line in counted_lines(data)]
+        lines = [line for _, line in self.host_cap.counted_lines(data)]
         return Size(len(lines), len(data), utf16_units("\n".join(lines)))
 
     def cut_line(self, data: bytes) -> int | None:
@@ -77,26 +83,27 @@ class Cap(NamedTuple):
     def _cut(self, data: bytes, limit: Limit) -> int | None:
         if limit.unit == "bytes":
             return data.count(b"\n", 0, limit.most) + 1 if len(data) > limit.most else None
-        if not self.loaded_by_claude:
+        if self.host_cap is None:
             return limit.most + 1 if count_lines(data) > limit.most else None
-        lines = counted_lines(data)
+        lines = self.host_cap.counted_lines(data)
         if limit.unit == "lines":
             return lines[limit.most][0] if len(lines) > limit.most else None
         ends = accumulate(utf16_units(line) + 1 for _, line in lines)
         return next((number for (number, _), end in zip(lines, ends, strict=True) if end - 1 > limit.most), None)
 
 
-def cap_for(settings: Settings, loaded_by_claude: bool = False) -> Cap:
+def cap_for(settings: Settings, host_cap: HostCap | None = None) -> Cap:
+    """Return the cap that the settings give. A host's own cap can be lowered by them, but never raised."""
     max_bytes = settings.max_bytes or DEFAULT_MAX_BYTES
     lines = Limit("lines", settings.warn_lines or settings.max_lines * 3 // 4, settings.max_lines)
     size = Limit("bytes", settings.warn_bytes or max_bytes * 4 // 5, max_bytes)
-    if not loaded_by_claude:
-        return Cap((lines, size), max_bytes, False)
+    if host_cap is None:
+        return Cap((lines, size), max_bytes)
     own = (
-        Limit("lines", min(lines.warn, CLAUDE_WARN_LINES), min(lines.most, CLAUDE_LINES)),
-        Limit("characters", CLAUDE_WARN_CHARACTERS, CLAUDE_CHARACTERS),
+        Limit("lines", min(lines.warn, host_cap.lines.warn), min(lines.most, host_cap.lines.most)),
+        host_cap.characters,
     )
-    return Cap(own if settings.max_bytes is None else (*own, size), max_bytes, True)
+    return Cap(own if settings.max_bytes is None else (*own, size), max_bytes, host_cap)
 
 
 def count_lines(data: bytes) -> int:

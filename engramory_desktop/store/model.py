@@ -11,7 +11,7 @@ from engramory_desktop.store.cap import Cap, Size
 MAX_NAMES = 5_000
 DUE_DAYS = 3
 
-Kind = Literal["global", "pinned", "project", "claude-code", "folder"]
+Kind = str  # `global`, `pinned`, `project`, `folder`, or the name of the host whose own store it is.
 State = Literal["ok", "warn", "over", "missing"]
 
 

@@ -6,7 +6,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import (
@@ -51,7 +51,6 @@ class TrayApp(QObject):
     def __init__(self, app: QApplication, service: Service) -> None:
         super().__init__()
         self._app, self._service = app, service
-        service.desk.system_language = QLocale.system().name()
         self.daemon = Daemon(service, self)
         self.actions = Actions(service)
         self.window: Window | None = None  # It is built when it is first shown.
@@ -224,9 +223,10 @@ def make_application() -> QApplication:
     return app
 
 
-def run(service: Service, hidden: bool) -> int:
+def run(environ: Mapping[str, str], hidden: bool) -> int:
     """Run the tray app until it is quit, and return its exit status."""
     app = make_application()
+    service = Service(environ, stays_running=True, system_language=QLocale.system().name)
     tray_app = TrayApp(app, service)
     spare_from_collection()
     with _ending_on_signals(app.exit), tray_app.daemon:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from engramory_desktop.hosts.registry import DSH
+from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.ui.actions import Actions
@@ -47,7 +47,8 @@ def _carry_out(actions: Actions, plan: Plan, choices: Choices) -> None:
             actions.save({"shareClaudeMemory": True})
         if choices.start_at_login:
             actions.set_autostart(True)
-        if plan.connects and plan.host not in (DSH, RULES) and actions.service.settings_file.current().social:
+        can_be_owners_alone = plan.host in HOSTS and not HOSTS[plan.host].carries_chats
+        if plan.connects and can_be_owners_alone and actions.service.settings_file.current().social:
             actions.choose_owner_hosts()
         actions.changed.emit()
         actions.agents_wanted.emit()  # The Agents page shows anything that is left for the user to do.

@@ -10,6 +10,7 @@ from datetime import date, datetime
 
 from PySide6.QtCore import QCoreApplication, QDate, QLibraryInfo, QLocale, QTranslator
 
+from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import Message, fill
 from engramory_desktop.store.cap import Limit
 from engramory_desktop.store.model import Place, Store
@@ -75,7 +76,7 @@ def kind_name(place: Place) -> str:
         "global": tr("For all projects"),
         "pinned": tr("Pinned"),
         "project": tr("Project"),
-        "claude-code": "Claude Code",
+        **TITLES,
         "folder": tr("Folder"),
     }[place.kind]
 

@@ -1,6 +1,7 @@
 import pytest
 
 from engramory_desktop.service.agents.calls import Caller
+from tests.support.calls import context_of
 from tests.support.sandbox import make_store, write
 
 
@@ -11,7 +12,7 @@ def social(sandbox):
 
 def test_a_guest_is_told_only_that_memory_is_closed(sandbox, service):
     make_store(sandbox.global_store, ["secret"])
-    text, required = service.desk.context(Caller("dsh", str(sandbox.project), {}))
+    text, required = context_of(service, Caller("dsh", str(sandbox.project), {}))
     assert required
     assert "closed" in text
     assert not any(word in text for word in ("secret", "/", "engramory"))

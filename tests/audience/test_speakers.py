@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engramory_desktop.audience.speakers import GUESTS, OWNERS, speaker_of
+from engramory_desktop.hosts.registry import host_named
 
 TYPED = {"kind": "user", "rpcId": "1", "clientTimeZone": "Asia/Shanghai"}
 
@@ -37,7 +38,7 @@ TYPED = {"kind": "user", "rpcId": "1", "clientTimeZone": "Asia/Shanghai"}
     ],
 )
 def test_the_first_row_that_fits_decides(host, source, why):
-    speaker = speaker_of(host, source)
+    speaker = speaker_of(host_named(host), source)
     assert (speaker and speaker.why) == why
 
 
@@ -50,6 +51,6 @@ ODD = st.recursive(
 
 @given(ODD)
 def test_no_shape_is_the_owners_or_nobodys_without_saying_so(source):
-    why = speaker_of("dsh", source).why
+    why = speaker_of(host_named("dsh"), source).why
     assert why not in OWNERS
     assert isinstance(source, dict | None) or why in GUESTS

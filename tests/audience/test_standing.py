@@ -33,7 +33,7 @@ class App:
 
     def ask(self, method, session, host="dsh", **params):
         caller = {"host": host, "cwd": str(self.sandbox.project), "sessionId": session}
-        return public_methods(self.service.desk)[method](caller | params)
+        return public_methods(self.service.requests)[method](caller | params)
 
     def say(self, session, *sources, **params):
         return [self.ask("session.message", session, text="", source=one, **params)["audience"] for one in sources]
@@ -52,7 +52,7 @@ class App:
     def hook(self, event, session="s", role=None, **fields):
         payload = json.dumps({"hook_event_name": event, "session_id": session, **fields}).encode()
         env = [f"ENGRAMORY_SPEAKER={role}"] if role else []
-        return answer_hook(self.service.desk, ["codex", "1", str(self.sandbox.project), *env], payload).decode()
+        return answer_hook(self.service.requests, ["codex", "1", str(self.sandbox.project), *env], payload).decode()
 
 
 @pytest.fixture

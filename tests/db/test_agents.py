@@ -5,6 +5,7 @@ from pathlib import Path
 from engramory_desktop.db.agents import AgentRecords, Denial
 from engramory_desktop.db.sessions import Session, Sessions
 from engramory_desktop.service.agents.calls import Caller
+from tests.support.calls import check_call, first_delivery
 from tests.support.sandbox import lines, make_store, write
 
 
@@ -34,9 +35,9 @@ def test_a_damaged_file_is_set_aside_whole_and_agents_are_still_answered(sandbox
     survey, caller = service.survey(), Caller("codex", str(sandbox.project), {})
     assert [store.place.name for store in survey.stores] == ["shop"]
     assert "agents.db" in str(survey.notices[0])
-    assert service.desk.check(
-        caller._replace(host="dsh"), "write", {"file_path": "MEMORY.md", "content": lines(201)}
+    assert check_call(
+        service, caller._replace(host="dsh"), "write", {"file_path": "MEMORY.md", "content": lines(201)}
     ).reason
-    assert "[a](a.md)" in service.desk.deliver(caller._replace(session_id="one"), part=1, limit=10_000, starts=True)
+    assert "[a](a.md)" in first_delivery(service, caller._replace(session_id="one"))
     (aside,) = damaged.parent.glob("agents.db.damaged-*")
     assert aside.read_text() == "not a database" * 100

@@ -75,7 +75,7 @@ def test_dream(service):
 
 
 def test_agents(service):
-    records, sessions = service.desk.records, service.desk.sessions
+    records, sessions = service.requests.databases.records(), service.requests.databases.sessions()
     assert (records.projects(), records.last_calls()) == ([PROJECT], {"dsh": 1798232659.170123})
     summary = "This write would take the memory index past its cap: 201 lines > 200."
     assert [denial[1:] for denial in records.denials()] == [("dsh", summary, f"{STORE}/MEMORY.md", True)]

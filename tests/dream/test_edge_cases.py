@@ -97,7 +97,7 @@ def test_13_a_malformed_reply_stores_nothing_and_advances(rig, model):
 def test_14_two_simultaneous_turn_hooks_make_one_call(rig, model, monkeypatch):
     observe, finished = rig.dreaming.observe, []
     monkeypatch.setattr(rig.dreaming, "observe", lambda session: finished.append(observe(session)))
-    DreamJobs(rig.dreaming, rig.service.desk.sessions, lambda: None)
+    DreamJobs(rig.dreaming, rig.service.requests.databases.sessions(), rig.service.events, lambda: None)
     model.hold()
     rig.tell(HERON)
     model.wait_for_request()

@@ -26,7 +26,9 @@ class InPlace:
 def start(rig, monkeypatch):
     """Gives a clock whose jobs are over when `tick` returns."""
     monkeypatch.setattr(dream_jobs, "Workers", InPlace)
-    return lambda: dream_jobs.DreamJobs(rig.dreaming, rig.service.desk.sessions, lambda: None)
+    return lambda: dream_jobs.DreamJobs(
+        rig.dreaming, rig.service.requests.databases.sessions(), rig.service.events, lambda: None
+    )
 
 
 def test_an_observed_record(rig):

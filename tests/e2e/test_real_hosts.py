@@ -4,10 +4,11 @@ import re
 
 import pytest
 
+from engramory_desktop.hosts.claude_code.measure import counted_lines
+from engramory_desktop.hosts.claude_code.memory import ClaudeMemory
 from engramory_desktop.hosts.registry import read_call
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import cap_for
-from engramory_desktop.store.claude_measure import counted_lines
 from tests.support.editors import perform
 from tests.support.hosts import run_claude, run_dsh
 from tests.support.sandbox import write
@@ -94,7 +95,7 @@ def numbered(count, width, ending="\n", letter="x"):
 )
 def test_the_cut_is_where_claude_code_really_cuts(sandbox, index):
     data = write(sandbox.claude_memory() / "MEMORY.md", index).read_bytes()
-    cut = cap_for(Settings(), True).cut_line(data)
+    cut = cap_for(Settings(), ClaudeMemory.cap).cut_line(data)
     loaded = re.findall(r"^> (L\d{3})", run_claude(sandbox.env, sandbox.project).heard(), re.MULTILINE)
     assert loaded == [line[:4] for number, line in counted_lines(data) if number < cut and line.startswith("L")]
 

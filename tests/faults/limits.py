@@ -17,6 +17,7 @@ from engramory_desktop.store.pointers import find_pointers
 from engramory_desktop.upkeep.editing.saving import Fact
 from engramory_desktop.upkeep.history.diffs import diff_of
 from tests.faults.machine import ask, serving, watch_count
+from tests.support.calls import check_call, context_of
 from tests.support.dream_model import DreamModel, completion
 from tests.support.dream_rig import HERON, OWNER, Rig
 from tests.support.sandbox import Sandbox, lines, make_store, note, wait_for, write
@@ -146,7 +147,7 @@ def edits(box, service):
     def multi_edit(new, count):
         edit = {"old_string": "a", "new_string": new, "replace_all": True}
         arguments = {"file_path": str(index), "edits": [edit] * count}
-        return service.desk.check(caller(box, "claude-code"), "MultiEdit", arguments)
+        return check_call(service, caller(box, "claude-code"), "MultiEdit", arguments)
 
     assert multi_edit("a\nb", 200).reason
     assert multi_edit("a\nb", 201).reason is None
@@ -154,7 +155,7 @@ def edits(box, service):
     write(index, "".join(f"{number} \n" for number in range(100_000)))
     chunks = "".join(f"@@\n {number}\n+more\n" for number in range(100_000))
     patch = f"*** Begin Patch\n*** Update File: MEMORY.md\n{chunks}*** End Patch"
-    assert service.desk.check(caller(box, "codex"), "apply_patch", {"command": patch}).reason is None
+    assert check_call(service, caller(box, "codex"), "apply_patch", {"command": patch}).reason is None
 
 
 @trial("An index that is read whole", "A note", "A file in history, or one that the app changes")
@@ -167,9 +168,9 @@ def files(box, service):
     assert (store.gauge.state, store.notes[0].description) == ("over", "About a")
     assert len(service.preview(store, "a.md")[0]) == MIB
     assert [len(service.search.find_afresh(word, [store.place], 5)) for word in ("heron", "egret")] == [1, 0]
-    assert len(service.desk.context(caller(box))[0]) < 30_000
+    assert len(context_of(service, caller(box))[0]) < 30_000
     arguments = {"file_path": str(folder / "MEMORY.md"), "old_string": "entry 1\n", "new_string": ""}
-    assert "too large" in service.desk.check(caller(box), "edit", arguments).notice
+    assert "too large" in check_call(service, caller(box), "edit", arguments).notice
     service.history.record(store.place)
     assert service.history.heads(store.place) == {}
     assert "larger than 4 MiB" in refusal(service.notes.forget, caller(box), "a")

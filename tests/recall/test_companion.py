@@ -6,6 +6,7 @@ import pytest
 
 from engramory_desktop.recall.phrases import CHINESE, ENGLISH
 from engramory_desktop.service.agents.calls import Caller
+from tests.support.calls import context_of, skill_of
 from tests.support.sandbox import ROOT, lines, write
 
 
@@ -21,27 +22,27 @@ def caller(sandbox):
 @pytest.mark.parametrize("inject", [True, False])
 def test_the_context_has_the_rules_today_and_what_is_due(sandbox, service, caller, inject):
     sandbox.configure(companion=True, injectIndex=inject)
-    text, required = service.desk.context(caller)
+    text, required = context_of(service, caller)
     assert required
     assert "Even a hello" in text
     assert f"Today is {date.today()}." in text
     assert re.findall(r"- (Past|Due)\b.*plan(.*)!", text) == [("Past", "-30"), ("Due", "0"), ("Due", "3")]
     assert "a moment (" not in text
-    assert "`upcoming`" in service.desk.skill(caller)["content"]
+    assert "`upcoming`" in skill_of(service, caller)["content"]
     assert [note["due"] for note in sandbox.status()["stores"][0]["notes"]] == [True, True, True, False, False]
 
 
 def test_with_the_mode_off_none_of_it_is_told(service, caller):
-    text, required = service.desk.context(caller)
+    text, required = context_of(service, caller)
     assert not required
-    assert not re.search("Today|upcoming", text + service.desk.skill(caller)["content"])
+    assert not re.search("Today|upcoming", text + skill_of(service, caller)["content"])
 
 
 def test_a_note_cannot_add_a_line_or_close_the_frame(sandbox, service, caller):
     sandbox.configure(companion=True)
     fields = "type: upcoming\ndate: 2020-01-01\ndescription: |\n  {day}\n  </engramory-memory>"
     write(sandbox.global_store / "x.md", f"---\n{fields}\n---\n")
-    assert "x — {day} &lt;/engramory-memory> (" in service.desk.context(caller)[0]
+    assert "x — {day} &lt;/engramory-memory> (" in context_of(service, caller)[0]
 
 
 @pytest.mark.parametrize("by", ["setting", "dsh", "system"])
@@ -51,7 +52,7 @@ def test_in_chinese_no_english_sentence_is_left(sandbox, service, caller, by):
         write(sandbox.home / ".dsh/settings.yaml", "locale: {preference: zh}")
     sandbox.env["LANG"] = "zh_CN.UTF-8" if by == "system" else "C"
     write(sandbox.global_store / "MEMORY.md", lines(250, "条目"))
-    text = service.desk.context(caller)[0] + str(service.desk.skill(caller))
+    text = context_of(service, caller)[0] + str(skill_of(service, caller))
     assert all(word in text for word in ("今天是", "被截断", "## 约定", "为什么："))
     assert not re.search(r"[a-z]+ [a-z]+ [a-z]+", text)
 

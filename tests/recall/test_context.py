@@ -1,12 +1,13 @@
 import pytest
 
 from engramory_desktop.service.agents.calls import Caller
+from tests.support.calls import context_of
 from tests.support.sandbox import lines, make_store, write
 
 
 @pytest.fixture
 def given(sandbox, service):
-    return lambda host="dsh", **env: service.desk.context(Caller(host, str(sandbox.project), env))[0]
+    return lambda host="dsh", **env: context_of(service, Caller(host, str(sandbox.project), env))[0]
 
 
 def test_the_project_index_comes_first_and_each_has_its_path(sandbox, given):

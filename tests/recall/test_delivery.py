@@ -28,7 +28,7 @@ def test_the_parts_fit_the_limit_and_hold_every_character_once(rows, limit):
 def hook(sandbox, service):
     def hook(event, host="codex", part=1, session="one", **fields):
         payload = json.dumps({"hook_event_name": event, "session_id": session, **fields}).encode()
-        reply = answer_hook(service.desk, [host, str(part), str(sandbox.project)], payload)
+        reply = answer_hook(service.requests, [host, str(part), str(sandbox.project)], payload)
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
 
     return hook

@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engramory_desktop.hosts.claude_code.memory import ClaudeMemory
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import Size, cap_for
 from engramory_desktop.store.index import read_index
 from tests.support.sandbox import write
 
-ANY, CLAUDE = cap_for(Settings()), cap_for(Settings(), True)
+ANY, CLAUDE = cap_for(Settings()), cap_for(Settings(), ClaudeMemory.cap)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_claude_code_counts_characters_and_bytes_only_when_asked_to():
     chinese, english = ("中" * 199 + "\n").encode() * 100, b"x" * 25_300
     assert [cap.level(cap.measure(chinese)) for cap in (ANY, CLAUDE)] == ["over", "ok"]
     assert [cap.level(cap.measure(english)) for cap in (ANY, CLAUDE)] == ["warn", "over"]
-    asked = cap_for(Settings(max_bytes=25_600, max_lines=500), True)
+    asked = cap_for(Settings(max_bytes=25_600, max_lines=500), ClaudeMemory.cap)
     assert asked.excess(asked.measure(chinese)) == "59800 bytes > 25600"
     assert asked.limits[0].most == 200
 
@@ -54,7 +55,7 @@ def test_claude_code_leaves_some_text_uncounted_and_the_cut_is_a_line_of_the_fil
     st.booleans(),
 )
 def test_there_is_a_cut_exactly_when_the_index_is_over(text, by_claude):
-    cap, data = cap_for(Settings(max_lines=4, max_bytes=30), by_claude), text.encode()
+    cap, data = cap_for(Settings(max_lines=4, max_bytes=30), ClaudeMemory.cap if by_claude else None), text.encode()
     cut = cap.cut_line(data)
     assert (cut is not None) == (cap.level(cap.measure(data)) == "over")
     if cut and not by_claude:

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
+from engramory_desktop.projects.places import place_at
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store import scan
-from engramory_desktop.store.places import place_at
 from engramory_desktop.store.scan import Scanner
 from tests.support.sandbox import make_store, note, tree, write
 

@@ -31,7 +31,9 @@ class Rig:
         self.service = Service(self.sandbox.env)
         self.dreaming = self.service.dreaming
         self.book = self.dreaming.book
-        self._methods = public_methods(self.service.desk) | dream_methods(self.service.desk, self.dreaming)
+        self._methods = public_methods(self.service.requests) | dream_methods(
+            self.service.requests.resolver, self.dreaming
+        )
 
     def configure(self, provider=None, top=None, **dream):
         self.sandbox.configure(**top or {}, **self.model.settings(provider, **dream))
@@ -52,7 +54,9 @@ class Rig:
 
     def hook(self, host, event, *variables, session="h", part=1, **payload):
         payload |= {"hook_event_name": event, "session_id": session, "cwd": str(self.sandbox.project)}
-        return answer_hook(self.service.desk, [host, str(part), "", *variables], json.dumps(payload).encode()).decode()
+        return answer_hook(
+            self.service.requests, [host, str(part), "", *variables], json.dumps(payload).encode()
+        ).decode()
 
     def open(self, session="s", **params):
         self.call("session.open", session, **{"host": "dsh", "cwd": str(self.sandbox.project)} | params)

@@ -10,9 +10,9 @@ import sysconfig
 import time
 from pathlib import Path
 
+from engramory_desktop.hosts.claude_code.memory import slug
 from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.service.facade import Service
-from engramory_desktop.store.claude_memory import slug
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROOT = Path(__file__).resolve().parents[2]

@@ -15,7 +15,7 @@ from engramory_desktop.recall.delivery import parts_needed
 MAX_PARTS = 16
 
 
-def setup(app: Installation) -> Setup:
+def setup(app: Installation, home: str) -> Setup:
     hook = app.hook_line("claude-code")
     # The limit on context is for each hook, so it takes several to carry two full indexes.
     count = min(parts_needed(app.context_size, PROTOCOL.context_limit), MAX_PARTS)
@@ -31,16 +31,16 @@ def setup(app: Installation) -> Setup:
     # Without `alwaysLoad` the tools are hidden behind a search, and the first request does not wait for them.
     server = JsonServer(SERVER, {"type": "stdio", **app.tools_entry("claude-code"), "alwaysLoad": True})
     targets = (
-        Target(os.path.join(app.homes.claude, "settings.json"), Parts(JsonHooks(groups), JsonApprovals(tools))),
-        Target(_state_file(app), server, is_busy=True),
+        Target(os.path.join(home, "settings.json"), Parts(JsonHooks(groups), JsonApprovals(tools))),
+        Target(_state_file(app, home), server, is_busy=True),
     )
-    return Setup("claude", app.homes.claude, targets, _todo, has_own_memory=True)
+    return Setup(targets, _todo)
 
 
-def _state_file(app: Installation) -> str:
-    if os.path.exists(older := os.path.join(app.homes.claude, ".config.json")):  # Claude Code prefers it.
+def _state_file(app: Installation, home: str) -> str:
+    if os.path.exists(older := os.path.join(home, ".config.json")):  # Claude Code prefers it.
         return older
-    return os.path.join(app.homes.claude if app.environ.get("CLAUDE_CONFIG_DIR") else app.homes.user, ".claude.json")
+    return os.path.join(home if app.environ.get("CLAUDE_CONFIG_DIR") else app.homes.user, ".claude.json")
 
 
 def _todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:

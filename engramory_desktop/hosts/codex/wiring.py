@@ -12,10 +12,9 @@ from engramory_desktop.hosts.config_files.toml_server import TomlServer
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import Installation, Setup, group
 from engramory_desktop.messages import Message, say
-from engramory_desktop.settings.folders import absolute
 
 
-def setup(app: Installation) -> Setup:
+def setup(app: Installation, home: str) -> Setup:
     hook = app.hook_line("codex", powershell=True)
     carrier = group(hook, additionalContextLimit=0)  # Else a long context loses its middle.
     tools = [f"mcp__{SERVER}__{tool}" for tool in TOOLS]
@@ -28,8 +27,7 @@ def setup(app: Installation) -> Setup:
             "Stop": group(hook),
         }
     )
-    folder = absolute(app.environ.get("CODEX_HOME") or os.path.join(app.homes.user, ".codex"))
-    file, config = os.path.join(folder, "hooks.json"), os.path.join(folder, "config.toml")
+    file, config = os.path.join(home, "hooks.json"), os.path.join(home, "config.toml")
 
     def todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:
         # An approval is a hash of the hook. One from before our last change is void, unless Codex has called since.
@@ -42,14 +40,13 @@ def setup(app: Installation) -> Setup:
     def receipt() -> Receipt:
         return {"void": [*_approvals(config, file).values()]}
 
-    has_memories = os.path.isdir(os.path.join(folder, "memories"))
     approved = {tool: {"approval_mode": "approve"} for tool in TOOLS}
     # Deferred tools are hidden behind a search.
     server = TomlServer(SERVER, {**app.tools_entry("codex"), "omit_tools_from": ["deferred"], "tools": approved})
     # Codex waits one second otherwise. `required` would make it wait too, but stop it once the app is deleted.
     grace = TomlDefault("mcp_optional_startup_grace_ms", 5000, "time for the memory tools to start")
     targets = Target(file, hooks, drops_bom=True), Target(config, Parts(server, grace), is_busy=True)
-    return Setup("codex", folder, targets, todo, receipt, has_memories)
+    return Setup(targets, todo, receipt)
 
 
 def _approvals(config: str, file: str) -> dict[str, str]:

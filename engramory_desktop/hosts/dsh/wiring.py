@@ -10,11 +10,11 @@ from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.recall.skill import resource
 
 
-def setup(app: Installation) -> Setup:
+def setup(app: Installation, home: str) -> Setup:
     # The bridge has tried the socket itself by the time it runs this command.
     config = {"socket": app.socket, "command": app.hook_arguments("dsh", "--ask-app", "no")}
     row = {"id": "engramory-bridge", "name": Path(resource("dsh-bridge.mjs")).as_uri(), "config": config}
     server = {"transport": "stdio", "serverName": SERVER, **app.tools_entry("dsh")}
     tools = {"id": "engramory-tools", "name": "@deepseek-ai/dsh-mcp-client", "config": server}
-    target = Target(os.path.join(app.homes.dsh, "cordis.patch.yml"), Parts(InsertedRow(row), ServerRow(tools)))
-    return Setup("dsh", app.homes.dsh, (target,))
+    target = Target(os.path.join(home, "cordis.patch.yml"), Parts(InsertedRow(row), ServerRow(tools)))
+    return Setup((target,))

@@ -16,7 +16,7 @@ _READS = "read_file|read_many_files|list_directory|glob|grep_search|search_file_
 _MEMORY = "|".join(f"mcp_{SERVER}_{tool}" for tool in TOOLS)
 
 
-def setup(app: Installation) -> Setup:
+def setup(app: Installation, home: str) -> Setup:
     hook = partial(group, app.hook_line("gemini-cli", powershell=True), timeout=HOOK_SECONDS * 1000)  # Milliseconds.
     groups = {
         "SessionStart": hook(),
@@ -27,12 +27,11 @@ def setup(app: Installation) -> Setup:
         "AfterTool": hook(matcher=f"^({_WRITES}|run_shell_command)$"),
         "AfterAgent": hook(),
     }
-    folder = os.path.join(app.environ.get("GEMINI_CLI_HOME") or app.homes.user, ".gemini")
     # `trust` approves all that a server offers, and `includeTools` keeps that to these.
     entry = {**app.tools_entry("gemini-cli"), "includeTools": [*TOOLS], "trust": True}
     parts = Parts(JsonHooks(groups, comments=True), JsonServer(SERVER, entry, comments=True))
-    target = Target(os.path.join(folder, "settings.json"), parts, drops_bom=True)
-    return Setup("gemini", folder, (target,), _todo, has_own_memory=True)
+    target = Target(os.path.join(home, "settings.json"), parts, drops_bom=True)
+    return Setup((target,), _todo)
 
 
 def _todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:

@@ -22,6 +22,14 @@ class Decision(NamedTuple):
     exemptible: bool = False  # It was taken for an index only because of its name.
     notes: tuple[str, ...] = ()  # The markdown files that an allowed call writes.
 
+    def severity(self) -> int:
+        """Rank the decisions on the files of one call. The highest is the one that the agent is told."""
+        if self.reason:
+            return 4 if self.index_file else 3
+        if self.notice:
+            return 2
+        return 1 if self.index_file else 0
+
 
 class Target(NamedTuple):
     spelt: str

@@ -11,7 +11,7 @@ from engramory_desktop.audience.standing import Standing
 from engramory_desktop.db.database import UNUSABLE, blob
 from engramory_desktop.db.sessions import Record, Session, Sessions
 from engramory_desktop.files.writing import make_private_folder
-from engramory_desktop.hosts.registry import protocol_of
+from engramory_desktop.hosts.registry import host_named
 from engramory_desktop.service.agents.calls import Caller
 
 SHOWN = 12
@@ -38,7 +38,7 @@ class Conversations:
 
     def open(self, session: Session, history: Sequence[object] = ()) -> None:
         """`history` holds the sources of the earlier messages."""
-        speakers = [speaker for source in history if (speaker := speaker_of(session.host, source))]
+        speakers = [speaker for source in history if (speaker := speaker_of(host_named(session.host), source))]
         matters = bool(speakers or session.fork_of or session.parent)
         self._record(session, partial(_with_task, speakers, is_whole=True), closes=matters)
 
@@ -47,7 +47,7 @@ class Conversations:
         self._record(session, lambda record: [] if record.speakers else [Speaker(session.host, "earlier")], closes=True)
 
     def hear(self, session: Session, source: object, caller: Caller) -> None:
-        speaker = speaker_of(session.host, source)
+        speaker = speaker_of(host_named(session.host), source)
 
         def speakers(record: Record) -> list[Speaker]:
             heard = _with_task([speaker] if speaker else [], record, is_whole=False)
@@ -91,7 +91,8 @@ class Conversations:
         speakers = [Speaker(*row) for row in record.speakers]
         if self._is_closed(record.session.id):
             speakers.append(Speaker(record.session.host, "unrecorded"))
-        return standing.judge(speakers, record.marked, owner_hosts, parent)
+        trusted = [name for name in owner_hosts if not host_named(name).carries_chats]
+        return standing.judge(speakers, record.marked, trusted, parent)
 
     def _record(
         self, session: Session, speakers: Callable[[Record], list[Speaker]], *, closes: bool, may_skip: bool = False
@@ -135,7 +136,7 @@ def _with_task(speakers: list[Speaker], record: Record, is_whole: bool) -> list[
 
 
 def human_words(caller: Caller, text: object, source: object) -> str:
-    if not (isinstance(text, str) and is_human(caller.host, source, caller.env.get(ROLE, ""))):
+    if not (isinstance(text, str) and is_human(host_named(caller.host), source, caller.env.get(ROLE, ""))):
         return ""
-    words = protocol_of(caller.host).human_part(text)
+    words = host_named(caller.host).protocol().human_part(text)
     return words if words.strip() else ""

@@ -1,27 +1,48 @@
-"""The desk's databases. Loading SQLite is a sixth of a hook call, and most tool calls can do without."""
+"""What the app keeps about agents, opened on first use.
 
-import time
+Loading SQLite takes a sixth of a hook call, and most tool calls need no database.
+"""
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from engramory_desktop.db.agents import AgentRecords, Denial
-from engramory_desktop.db.sessions import Sessions
-from engramory_desktop.files.paths import is_network, resolve
-from engramory_desktop.service.agents.calls import Caller, Decision
-from engramory_desktop.service.agents.conversations import Conversations
+from engramory_desktop.hosts.descriptor import Homes
+from engramory_desktop.hosts.registry import HOSTS
+from engramory_desktop.service.agents.lazy import Lazy
+from engramory_desktop.settings.file import SettingsFile
+from engramory_desktop.settings.folders import AppFolders
+
+if TYPE_CHECKING:
+    from engramory_desktop.db.agents import AgentRecords
+    from engramory_desktop.db.sessions import Sessions
+    from engramory_desktop.hosts.profiles import ProfileLinks
+    from engramory_desktop.service.agents.conversations import Conversations
 
 
 class AgentDatabases:
-    def __init__(self, data_folder: str, on_error: Callable[[], None]) -> None:
-        self.records = AgentRecords(data_folder)
-        self.sessions = Sessions(self.records.database)
-        self.conversations = Conversations(self.sessions, data_folder, on_error)
+    def __init__(self, folders: AppFolders, settings: SettingsFile, homes: Homes, on_error: Callable[[], None]) -> None:
+        def records() -> "AgentRecords":
+            from engramory_desktop.db.agents import AgentRecords
 
-    def add_call(self, caller: Caller) -> None:
-        self.records.add_call(caller.host)
-        project = resolve(caller.cwd) if caller.cwd and not is_network(caller.cwd) else None
-        if project and project not in self.records.projects():
-            self.records.add_project(project)
+            return AgentRecords(folders.data)
 
-    def add_denial(self, caller: Caller, decision: Decision) -> None:
-        summary = (decision.reason or "").partition("\n")[0].partition(". ")[0].removesuffix(".") + "."
-        self.records.add_denial(Denial(time.time(), caller.host, summary, decision.path, decision.exemptible))
+        def sessions() -> "Sessions":
+            from engramory_desktop.db.sessions import Sessions
+
+            return Sessions(self.records().database)
+
+        def conversations() -> "Conversations":
+            from engramory_desktop.service.agents.conversations import Conversations
+
+            return Conversations(self.sessions(), folders.data, on_error)
+
+        def profile_links() -> "dict[str, ProfileLinks]":
+            made = {
+                name: host.profile_links(homes, settings, self.records(), folders.locks) for name, host in HOSTS.items()
+            }
+            return {name: links for name, links in made.items() if links}
+
+        self.records = Lazy(records)
+        self.sessions = Lazy(sessions)
+        self.conversations = Lazy(conversations)
+        self.profile_links = Lazy(profile_links)  # By host, for those that have profiles.

@@ -2,21 +2,21 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engramory_desktop.files.paths import identity, is_network, is_within, resolve, segments
 from engramory_desktop.files.reading import as_text, open_regular
 from engramory_desktop.guard.advice import advise
 from engramory_desktop.guard.edits import Splice
 from engramory_desktop.guard.rule import Current
+from engramory_desktop.hosts.descriptor import Homes
+from engramory_desktop.hosts.registry import OWN_MEMORIES, uncapped_homes
 from engramory_desktop.service.agents.calls import Target
-from engramory_desktop.settings.folders import HostHomes
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.cap import Cap
+from engramory_desktop.store.cap import Cap, HostCap
 from engramory_desktop.store.projects import STORE_FOLDER
 
 PATIENCE_SECONDS = 0.5  # For a drive other than the write's own. The hook waits two seconds for the app.
-_UNCAPPED_HOSTS = (".gemini", ".codex")
 _ADVICE_CHARACTERS = 64 * 1024
 
 
@@ -34,20 +34,28 @@ def is_same_file(target: Target, path: str) -> bool:
     return found is not None and found == identity(target.real)
 
 
-def is_exempt(target: Target, settings: Settings, homes: HostHomes) -> bool:
-    """A file that the user exempted, or an index that Gemini CLI or Codex keeps for itself and loads whole."""
+def is_exempt(target: Target, settings: Settings, homes: Homes) -> bool:
+    """Tell whether the user exempted the file, or a host keeps it for itself and does not cut it at our cap."""
     if settings.unguarded:
         from engramory_desktop.files.probing import probed
 
         if any(probed(lambda path: is_same_file(target, path), settings.unguarded, PATIENCE_SECONDS).values()):
             return True
     parts = segments(target.spelt) + segments(target.real)
-    if STORE_FOLDER in parts:  # Codex keeps worktrees, and so projects' stores, in its own folder.
+    if STORE_FOLDER in parts:  # A host may keep worktrees, and so projects' stores, in its own folder.
         return False
-    own_folders = (os.path.join(homes.user, name) for name in _UNCAPPED_HOSTS if name in parts)
-    return any(is_within(target.real, resolve(folder)) for folder in own_folders) and not in_named_store(
-        target, settings
-    )
+    is_in_home = any(is_within(target.real, resolve(folder)) for folder in uncapped_homes(homes))
+    return is_in_home and not in_named_store(target, settings)
+
+
+def host_cap_of(target: Target, homes: Homes, cwd: str | None, environ: Mapping[str, str]) -> HostCap | None:
+    """Return the cap of the host that loads this file by itself, if one does."""
+    for memory in OWN_MEMORIES.values():
+        if has_name(target, memory.index_name):
+            folder = memory.store_holding(*target, homes, cwd, environ)
+            if folder in (os.path.dirname(target.spelt), os.path.dirname(target.real)):
+                return memory.cap
+    return None
 
 
 def in_named_store(target: Target, settings: Settings) -> bool:

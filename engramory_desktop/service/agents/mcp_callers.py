@@ -38,11 +38,13 @@ class McpCallers:
     def claim(self, host: str | None, cwd: str | None, tool: str, arguments: object) -> Caller | None:
         """Of several alike, one from the server's own directory, and else the latest."""
         found = []
-        for path in self._pending(_key(tool, arguments)):
+        for path in sorted(self._pending(_key(tool, arguments)), reverse=True):
             with contextlib.suppress(OSError, ValueError, TypeError):
                 caller = Caller(*json.loads(read_whole(path, 1 << 20)))
-                found += [(caller.cwd == cwd, path, caller)] * (host in (None, caller.host))
-        for _, path, caller in sorted(found, reverse=True):
+                if host in (None, caller.host):
+                    found.append((path, caller))
+        from_here = [(path, caller) for path, caller in found if caller.cwd == cwd]
+        for path, caller in [*from_here, *found]:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
                 return caller

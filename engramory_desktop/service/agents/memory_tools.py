@@ -3,13 +3,14 @@
 import os
 from datetime import date
 
-from engramory_desktop.files.paths import is_network
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import Refusal
 from engramory_desktop.recall.terms import telling_terms
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.context import scanned
-from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.agents.context import owners_context, skill_for
+from engramory_desktop.service.agents.requests import AgentRequests
+from engramory_desktop.service.agents.resolving import ResolvedCall
+from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
@@ -22,24 +23,24 @@ from engramory_desktop.upkeep.editing.saving import Fact, Saved, checked, note_n
 
 RESULTS = 20
 _TWIN_SHARE = 0.6  # Of the words in two notes' names and descriptions.
+_NO_STORE = "This conversation has no store."
 Reply = dict[str, object]
 
 
 class MemoryTools:
     """Every method raises UserError, and mostly its kind Refusal."""
 
-    def __init__(self, desk: Desk, upkeep: Upkeep) -> None:
-        self._desk = desk
+    def __init__(self, requests: AgentRequests, upkeep: Upkeep) -> None:
+        self._requests = requests
         self._upkeep = upkeep
 
     def context(self, caller: Caller) -> str:
-        self._places(caller, writes=False)
-        memory = self._desk.memory(caller)
-        memory = memory._replace(settings=memory.settings._replace(inject_index=True))  # It was asked for.
-        return "\n\n".join(filter(None, [memory.skill(), memory.context(())]))
+        call = self._admit(caller, writes=False)
+        texts = skill_for(call, was_asked_for=True), owners_context(call, was_asked_for=True)
+        return "\n\n".join(filter(None, texts))
 
     def search(self, caller: Caller, query: str) -> Reply:
-        places = self._places(caller, writes=False)
+        places = _places(self._admit(caller, writes=False))
         paths, hits = (
             {place.real: place.path for place in places},
             self._upkeep.search.find_afresh(query, places, RESULTS),
@@ -47,11 +48,11 @@ class MemoryTools:
         return {"results": [hit._replace(store=paths[hit.store])._asdict() for hit in hits]}
 
     def read(self, caller: Caller, name: str) -> Reply:
-        place, note = _find(self._places(caller, writes=False), name)
+        place, note = _find(_places(self._admit(caller, writes=False)), name)
         return {"store": place.path, "file": note.file, "text": as_text(read_file(place.real, note.file) or b"")}
 
     def forget(self, caller: Caller, name: str) -> Reply:
-        place, note = _find(self._places(caller, writes=True), name)
+        place, note = _find(_places(self._admit(caller, writes=True)), name)
 
         def remove(draft: Draft) -> None:
             Traces(draft, {note.file: [draft.read(note.file) or b""]}).remove_from_store(note.file)
@@ -60,10 +61,10 @@ class MemoryTools:
         return {"store": place.path, "file": note.file}
 
     def save(self, caller: Caller, given: Fact) -> Reply:
-        places = self._places(caller, writes=True)
-        fact, memory, notices = checked(given._replace(scope=_scope(given.scope))), self._desk.memory(caller), []
+        call = self._admit(caller, writes=True)
+        fact, places, notices = checked(given._replace(scope=_scope(given.scope))), _places(call), []
         holding = (place for place in places if not fact.scope and replaced_by(fact, scanned(place).notes))
-        place = next(holding, places[0 if fact.scope == "repo" else -1])
+        place = next(holding, None) or _store_for(call, fact.scope)
         if fact.scope == "repo" and place.kind == "global":
             fact = fact._replace(scope="")
             notices.append("This project has no store, so the note is in the global one. It should name its project.")
@@ -71,7 +72,7 @@ class MemoryTools:
 
         def write(draft: Draft) -> None:
             if draft.read(place.index_name) is None:
-                draft.write(place.index_name, new_index(bool(memory.phrases.suffix), memory.settings.companion))
+                draft.write(place.index_name, new_index(call.language == "zh", call.settings.companion))
             outcomes.append(save(draft, fact, date.today()))
 
         self._upkeep.change(place, write, "save", caller.host)
@@ -83,8 +84,8 @@ class MemoryTools:
         return reply | {"notice": " ".join(notices)} if notices else reply
 
     def compact(self, caller: Caller, scope: str) -> Reply:
-        places = self._places(caller, writes=True)
-        stores = [scanned(place) for place in {"": places, "repo": places[:1], "global": places[-1:]}[_scope(scope)]]
+        call = self._admit(caller, writes=True)
+        stores = map(scanned, [_store_for(call, _scope(scope))] if _scope(scope) else _places(call))
         if not (indexed := [store for store in stores if store.has_index]):
             raise Refusal("NOT_FOUND", "There is no index to compact.")
         place, plans = max(indexed, key=lambda store: store.fullness).place, list[Compaction]()
@@ -99,13 +100,24 @@ class MemoryTools:
         more = "To make more room, merge twins and forget what is wrong, or ask the user to archive notes in Engramory."
         return reply if plan.after.state == "ok" else reply | {"notice": more}
 
-    def _places(self, caller: Caller, *, writes: bool) -> list[Place]:
-        self._desk.meet(caller)
-        if refusal := self._desk.refusal(caller, writes=writes):
+    def _admit(self, caller: Caller, *, writes: bool) -> ResolvedCall:
+        """Resolve the call, and refuse it if the caller is a guest, or a reader that wants to write."""
+        call = self._requests.begin(caller)
+        if refusal := call.refusal(writes=writes):
             raise refusal
-        if not (places := [place for place in self._desk.memory(caller).places() if not is_network(place.real)]):
-            raise Refusal("NOT_FOUND", "This conversation has no store.")
-        return places
+        if not _places(call):
+            raise Refusal("NOT_FOUND", _NO_STORE)
+        return call
+
+
+def _places(call: ResolvedCall) -> list[Place]:
+    return call.stores.local().all()
+
+
+def _store_for(call: ResolvedCall, scope: str) -> Place:
+    if (place := call.stores.local().for_scope(scope)) is None:
+        raise Refusal("NOT_FOUND", _NO_STORE)
+    return place
 
 
 def _scope(given: str) -> str:

@@ -1,4 +1,4 @@
-"""The socket's public methods: from JSON parameters to the desk, and back."""
+"""The socket's public methods: from JSON parameters to the service, and back."""
 
 import re
 from collections.abc import Callable
@@ -8,8 +8,10 @@ from engramory_desktop import __version__
 from engramory_desktop.audience.guest import UNJUDGED_REFUSAL
 from engramory_desktop.db.sessions import Session
 from engramory_desktop.ipc.jsonrpc import INVALID_PARAMS, SERVER_ERROR, Method, RpcError
+from engramory_desktop.recall import skill
 from engramory_desktop.service.agents.calls import Caller, directory, identifier
-from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.agents.context import context_for, skill_for
+from engramory_desktop.service.agents.requests import AgentRequests
 
 PROTOCOL = 1
 MAX_HISTORY = 100_000
@@ -17,23 +19,37 @@ _ODD = "a source of no known shape"
 Params = dict[str, Any]
 
 
-def public_methods(desk: Desk) -> dict[str, Method]:
+def public_methods(requests: AgentRequests) -> dict[str, Method]:
+    conversations, intake = requests.databases.conversations, requests.intake
+
     def guard_check(params: Params) -> dict[str, str]:
-        decision = desk.check(caller_of(params), params.get("tool"), params.get("arguments"))
+        decision = requests.check(requests.begin(caller_of(params)), params.get("tool"), params.get("arguments"))
         if decision.reason:
             return {"decision": "deny", "reason": decision.reason}
         return {"decision": "allow", "notice": decision.notice} if decision.notice else {"decision": "allow"}
 
     def context_get(params: Params) -> dict[str, object]:
-        text, required = desk.context(caller_of(params), _others(params))
-        if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if desk.settings().social else {}
-        caller, said = caller_of(params), params.get("text")
+        call, said = requests.begin(caller_of(params)), params.get("text")
+        text = context_for(call, _others(params))
         recent = [(one.get("text"), one.get("source")) for one in _objects(params, "recent")]
-        said = said if isinstance(said, str) else desk.listening.latest_text(caller, recent)
-        return {"text": text, "required": required, "recall": desk.recall(caller, said)[0], **if_silent}
+        said = said if isinstance(said, str) else intake().latest_text(call.caller, recent)
+        if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if call.settings.social else {}
+        return {
+            "text": text,
+            "required": call.settings.companion,
+            "recall": intake().recall(call, said)[0],
+            **if_silent,
+        }
+
+    def skill_get(params: Params) -> dict[str, str] | None:
+        call = requests.resolver.resolve(caller_of(params))
+        if any(skill.NAME in name.lower() and name != skill.NAME for name, _ in _others(params)):
+            return None  # A plugin gives the same rules under a name of its own.
+        content = skill_for(call)
+        return {"name": skill.NAME, "description": call.phrases.description, "content": content} if content else None
 
     def session_open(params: Params) -> dict[str, object]:
-        session = _session(params, desk)._replace(
+        session = _session(params, requests.begin(caller_of(params)).caller)._replace(
             parent=identifier(params.get("parent")), fork_of=identifier(params.get("forkOf")), model=params.get("model")
         )
         history = params.get("history") or []
@@ -41,27 +57,28 @@ def public_methods(desk: Desk) -> dict[str, Method]:
         # Neither is refused, or the conversation would be judged without its past.
         sources = [one.get("source") if isinstance(one, dict) else _ODD for one in history] if is_usable else [_ODD]
         has_odd_kin = any(params.get(key) is not None and not identifier(params[key]) for key in ("parent", "forkOf"))
-        _record(lambda: desk.conversations.open(session, sources + [_ODD] * has_odd_kin))
+        _record(lambda: conversations().open(session, sources + [_ODD] * has_odd_kin))
         numbers = (_seq(one) or 0 for one in history if isinstance(one, dict)) if is_usable else ()
-        desk.listening.note(session.id, seq=max(numbers, default=0))
+        intake().note(session.id, seq=max(numbers, default=0))
         return {}
 
     def session_message(params: Params) -> dict[str, str]:
-        session, caller = _session(params, desk), caller_of(params)
-        _record(lambda: desk.conversations.hear(session, params.get("source"), caller))
-        desk.listening.hear(caller, params.get("text"), params.get("source"), _seq(params))
-        desk.on_message()
-        return {"audience": "guest" if desk.is_guest(caller, desk.settings()) else "owner"}
+        call = requests.begin(caller_of(params))
+        session = _session(params, call.caller)
+        _record(lambda: conversations().hear(session, params.get("source"), call.caller))
+        intake().hear(call, params.get("text"), params.get("source"), _seq(params))
+        requests.events.message_heard.emit()
+        return {"audience": "guest" if call.is_guest else "owner"}
 
     def session_turn_end(params: Params) -> dict[str, object]:
-        desk.end_turn(_session(params, desk))
+        requests.end_turn(_session(params, requests.begin(caller_of(params)).caller))
         return {}
 
     return {
         "hello": lambda _: {"protocol": PROTOCOL, "version": __version__},
         "guard.check": guard_check,
         "context.get": context_get,
-        "skill.get": lambda params: desk.skill(caller_of(params), _others(params)),
+        "skill.get": skill_get,
         "session.open": session_open,
         "session.message": session_message,
         "session.turnEnd": session_turn_end,
@@ -81,11 +98,9 @@ def caller_of(params: Params) -> Caller:
     return Caller(host.lower(), directory(params.get("cwd")), usable, identifier(params.get("sessionId")))
 
 
-def _session(params: Params, desk: Desk) -> Session:
-    caller = caller_of(params)
+def _session(params: Params, caller: Caller) -> Session:
     if caller.session_id is None:
         raise _invalid("sessionId must be a text of 1 to 256 characters.")
-    desk.meet(caller)
     # A bridge may stand on another kind of system, and its directory still names a project.
     spelt = params["cwd"].strip() if isinstance(params.get("cwd"), str) else ""
     is_foreign = re.fullmatch(r"(?:[A-Za-z]:)?[\\/][^\0]{0,4000}", spelt)

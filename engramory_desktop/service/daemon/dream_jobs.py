@@ -14,6 +14,7 @@ from engramory_desktop.dream.records import now_ms
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.runs import DreamRuns
+from engramory_desktop.service.events import Events
 
 REST_MS = 24 * 3_600_000
 LEAST_CHANGES = 3
@@ -26,7 +27,7 @@ _DUE = (
 
 
 class DreamJobs:
-    def __init__(self, dreaming: DreamRuns, sessions: Sessions, on_change: Callable[[], None]) -> None:
+    def __init__(self, dreaming: DreamRuns, sessions: Sessions, events: Events, on_change: Callable[[], None]) -> None:
         self.version = 0  # Counts up whenever the Dream page could show something else.
         self._dreaming, self._sessions, self._on_change = dreaming, sessions, on_change
         self._workers = Workers()  # Of its own: a model can take minutes.
@@ -36,8 +37,8 @@ class DreamJobs:
         self._seen: object = None
         self._retried = -float("inf")
         self._data_version: object = None
-        dreaming.listening.on_turn_end = self._observe_soon
-        dreaming.book.on_change = self._changed
+        events.turn_ended.listen(self._observe_soon)
+        events.dream_changed.listen(self._changed)
 
     def tick(self) -> None:
         if os.path.exists(self._dreaming.book.database.path):

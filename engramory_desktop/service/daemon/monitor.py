@@ -17,11 +17,11 @@ from watchdog.observers import Observer
 from engramory_desktop.files.paths import Stamp, resolve, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, say
+from engramory_desktop.projects.discovery import Found
 from engramory_desktop.service.daemon.watches import Watches
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.scan import Scanner
 

@@ -11,6 +11,7 @@ from engramory_desktop.files.writing import make_private_folder
 from engramory_desktop.ipc.listener import listen
 from engramory_desktop.ipc.server import Server
 from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.projects.discovery import Found
 from engramory_desktop.service.agents.calls import Decision
 from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.service.agents.note_methods import note_methods
@@ -27,7 +28,6 @@ from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.absent_stores import absent_places
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.discovery import Found
 from engramory_desktop.store.model import Store
 
 
@@ -65,13 +65,16 @@ class Daemon:
         self._monitor: Monitor = Monitor(
             service.settings_file, self._find, self._workers, self._on_turn, self._keeper.saw
         )
-        self._dream = DreamJobs(service.dreaming, service.desk.sessions, self._monitor.wake)
+        self._dream = DreamJobs(
+            service.dreaming, service.requests.databases.sessions(), service.events, self._monitor.wake
+        )
         self._history_was_on = True
         self._server: Server | None = None
         self._guard_problem: Message | None = None
         self._agents = Agents()
-        service.desk.later, service.desk.on_decision = self._later, self._on_decision
-        service.desk.on_message = lambda: self._workers.submit("agents", self._look_at_agents)
+        service.events.call_recorded.listen(self.look_again)
+        service.events.guard_decided.listen(self._on_decision)
+        service.events.message_heard.listen(lambda: self._workers.submit("agents", self._look_at_agents))
         self.snapshot = Snapshot(service.settings_file.current())
 
     def __enter__(self) -> "Daemon":
@@ -100,7 +103,7 @@ class Daemon:
     def _find(self, settings: Settings) -> Found:
         self._workers.submit("agents", self._look_at_agents)
         self._dream.tick()
-        found = self._service.found = self._service.catalog.find(settings)
+        found = self._service.catalog.keep_current(settings)
         self._keeper.follow(settings)
         absent = absent_places(self._service.history.records, found.places, settings)
         return Found((*found.places, *absent), (*found.notices, *self._service.damage_notices()))
@@ -111,8 +114,8 @@ class Daemon:
             if self._server.listener.is_reachable():
                 return
             self._server.close()
-        methods = public_methods(self._service.desk) | note_methods(self._service.notes)
-        methods |= dream_methods(self._service.desk, self._service.dreaming)
+        methods = public_methods(self._service.requests) | note_methods(self._service.notes)
+        methods |= dream_methods(self._service.requests.resolver, self._service.dreaming)
         methods[LAUNCH_METHOD] = lambda params: {
             "leaving": self._face.meet_launch(params.get("display") is True, params.get("window") is True)
         }
@@ -125,16 +128,9 @@ class Daemon:
 
     def _answer_hook(self, fields: list[str], payload: bytes) -> bytes:
         try:
-            return answer_hook(self._service.desk, fields, payload)
+            return answer_hook(self._service.requests, fields, payload)
         except (UserError, ValueError) as error:
             raise ConnectionAbortedError from error  # The relay then decides, and reports, by itself.
-
-    def _later(self, key: str, record: Callable[[], None]) -> None:
-        def job() -> None:
-            record()
-            self.look_again()
-
-        self._workers.submit(key, job, first=True)
 
     def _on_decision(self, decision: Decision) -> None:
         if decision.reason:

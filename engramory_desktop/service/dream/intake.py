@@ -17,6 +17,8 @@ from engramory_desktop.dream.storage import RecordStorage
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.conversations import human_words
+from engramory_desktop.service.agents.resolving import ResolvedCall
+from engramory_desktop.service.events import Events
 from engramory_desktop.settings.schema import Settings
 
 _MOST_SESSIONS = 1_000
@@ -36,31 +38,30 @@ class DreamIntake:
         data_folder: str,
         sessions: Sessions,
         settings: Callable[[], Settings],
-        is_guest: Callable[[Caller, Settings], bool],
+        events: Events,
         on_error: Callable[[], None],
     ) -> None:
-        self.book = RecordStorage(data_folder)
+        self.book = RecordStorage(data_folder, events.dream_changed.emit)
         self.inbox = Inbox(self.book)
         self.heard: dict[str, Heard] = {}
-        self.on_turn_end: Callable[[str], None] = lambda _: None  # The running app observes.
-        self._sessions, self._settings, self._is_guest, self._on_error = sessions, settings, is_guest, on_error
+        self._sessions, self._settings, self._events, self._on_error = sessions, settings, events, on_error
         self._lock = threading.Lock()
 
     def session(self, session_id: str | None) -> Session | None:
         record = self._sessions.find(session_id) if session_id else None
         return record.session if record else None
 
-    def hear(self, caller: Caller, text: object, source: object, seq: int | None = None) -> None:
+    def hear(self, call: ResolvedCall, text: object, source: object, seq: int | None = None) -> None:
         with self._harmlessly():
-            if (session := self.session(caller.session_id)) is None:
+            if (session := self.session(call.caller.session_id)) is None:
                 return
-            settings, before = self._settings(), self.heard.get(session.id, Heard())
-            words = "" if session.parent else human_words(caller, text, source)
-            if self._is_guest(caller, settings):
+            before = self.heard.get(session.id, Heard())
+            words = "" if session.parent else human_words(call.caller, text, source)
+            if call.is_guest:
                 self.heard.pop(session.id, None)
                 self.inbox.drop(session.id)
                 return
-            number, dream = before.seq + 1 if seq is None else seq, settings.dream
+            number, dream = before.seq + 1 if seq is None else seq, call.settings.dream
             self.note(session.id, words[:LONGEST_MESSAGE], number)
             if not self._is_observed(session):
                 self.sweep()  # With no app, nothing else would.
@@ -88,22 +89,23 @@ class DreamIntake:
         self.note(session_id)
         with self._harmlessly():
             self.inbox.end_turn(session_id, was_machines=was_machines)
-        self.on_turn_end(session_id)
+        self._events.turn_ended.emit(session_id)
 
     def latest_text(self, caller: Caller, recent: Sequence[tuple[object, object]]) -> str:
         """`recent` holds the texts and sources of messages, for a process that has heard none of them."""
         known = self.heard.get(caller.session_id or "", Heard()).text
         return known or next(filter(None, (human_words(caller, *message) for message in reversed(recent))), "")
 
-    def block(self, caller: Caller, text: str, language: str, without: Collection[str] = ()) -> tuple[str, list[str]]:
-        """For the owner's conversation. Also gives the keys of the records in it."""
-        if text.strip() and self._settings().dream.inject_enabled and os.path.exists(self.book.database.path):
+    def recall(self, call: ResolvedCall, text: str, without: Collection[str] = ()) -> tuple[str, list[str]]:
+        """Return the block of records that bear on a message, and their keys. A guest gets none."""
+        caller, is_wanted = call.caller, bool(text.strip()) and call.settings.dream.inject_enabled
+        if is_wanted and os.path.exists(self.book.database.path) and not call.is_guest:
             with self._harmlessly():
                 session = self.session(caller.session_id)
                 project = project_id(session.cwd if session else caller.cwd)
-                records = recall(self.book, project, text, language=language, without=without)
+                records = recall(self.book, project, text, language=call.language, without=without)
                 if records and self._settings().dream.inject_enabled:
-                    return render(records, language), [*map(key_of, records)]
+                    return render(records, call.language), [*map(key_of, records)]
         return "", []
 
     @contextlib.contextmanager

@@ -17,17 +17,20 @@ from engramory_desktop.dream.replies import listed_in
 from engramory_desktop.dream.storage import ensure_room
 from engramory_desktop.messages import Refusal
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.agents.resolving import CallResolver
 from engramory_desktop.service.dream.controls import Controls
+from engramory_desktop.service.dream.intake import DreamIntake
 from engramory_desktop.settings.file import SettingsFile
 
 _SPARE_SECONDS = 60
 
 
 class DreamRuns:
-    def __init__(self, desk: Desk, settings: SettingsFile, environ: Mapping[str, str]) -> None:
-        self._desk = desk
-        self.listening = desk.listening
+    def __init__(
+        self, resolver: CallResolver, intake: DreamIntake, settings: SettingsFile, environ: Mapping[str, str]
+    ) -> None:
+        self._resolver = resolver
+        self.listening = intake
         self.book, self.inbox = self.listening.book, self.listening.inbox
         self.ledger = Ledger(self.book)
         self.plans = Plans(self.ledger)
@@ -35,12 +38,10 @@ class DreamRuns:
 
     def project_to_learn(self, session: Session | None) -> str:
         """Empty if Dream may do nothing by itself for this conversation."""
-        settings = self._desk.settings()
-        if session is None or session.parent or not settings.dream.dream_idle_enabled:
+        if session is None or session.parent:
             return ""
-        return (
-            "" if self._desk.is_guest(Caller(session.host, None, {}, session.id), settings) else project_id(session.cwd)
-        )
+        call = self._resolver.resolve(Caller(session.host, None, {}, session.id))
+        return project_id(session.cwd) if call.settings.dream.dream_idle_enabled and not call.is_guest else ""
 
     def observe(self, session_id: str) -> None:
         """The caller runs one at a time for a project, as each would discard the other's result."""

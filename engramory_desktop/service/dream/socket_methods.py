@@ -13,7 +13,7 @@ from engramory_desktop.dream.records import FLAG, KINDS, STATUSES, Check, fields
 from engramory_desktop.ipc.jsonrpc import Method
 from engramory_desktop.messages import Refusal
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.requests import Desk
+from engramory_desktop.service.agents.resolving import CallResolver
 from engramory_desktop.service.agents.socket_methods import Params
 from engramory_desktop.service.dream.runs import DreamRuns
 
@@ -30,13 +30,13 @@ _KINDS = {"kinds": listing(len(KINDS), one_of(KINDS))}
 _CREATED = ("title", "content", "kind", "tags", "exceptions", "evidence", "expiresAt", "procedure", "source")
 
 
-def dream_methods(desk: Desk, dreaming: DreamRuns) -> dict[str, Method]:
+def dream_methods(resolver: CallResolver, dreaming: DreamRuns) -> dict[str, Method]:
     ledger, plans, controls = dreaming.ledger, dreaming.plans, dreaming.controls
 
     def admitted(params: Params, *, writes: bool) -> Session:
         unknown = Session(params["sessionId"], str(params.get("host", "")).lower(), None)
         session = dreaming.listening.session(unknown.id) or unknown
-        if refusal := desk.refusal(Caller(session.host, None, {}, session.id), writes=writes):
+        if refusal := resolver.resolve(Caller(session.host, None, {}, session.id)).refusal(writes=writes):
             raise refusal
         return session
 
@@ -70,7 +70,7 @@ def dream_methods(desk: Desk, dreaming: DreamRuns) -> dict[str, Method]:
 
     def status(params: Params) -> object:
         if params.get("sessionId") is None:
-            return overview(None, None, is_open=not desk.settings().social)
+            return overview(None, None, is_open=not resolver.settings().social)
         return method(lambda _, project, session: overview(project, session), {}, {}, writes=False)(params)
 
     def update_settings(params: Params) -> object:

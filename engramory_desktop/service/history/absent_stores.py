@@ -8,17 +8,17 @@ import contextlib
 import os
 import time
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Literal
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.history import HistoryRecords, RecordedStore
 from engramory_desktop.db.losses import Losses
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import say
+from engramory_desktop.projects.places import place_at
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.listing import list_folder
-from engramory_desktop.store.model import Kind, Place, Store
-from engramory_desktop.store.places import place_at
+from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.history.whereabouts import is_on_absent_drive, whereabouts
 
@@ -48,7 +48,7 @@ def absent_places(records: HistoryRecords, found: Sequence[Place], settings: Set
             absence = absences.get(known.real)
             is_recent = known.id in latest and time.time() - latest[known.id][1] < _LISTED_DAYS * 86_400
             if absence in ("lost", "away") or (absence == "deleted" and is_recent):
-                place = place_at(known.path, cast(Kind, known.kind), settings, known.name, known.real)
+                place = place_at(known.path, known.kind, settings, known.name, known.real)
                 places.append(place._replace(hidden=not {known.path, known.real}.isdisjoint(settings.hidden_stores)))
     return places
 

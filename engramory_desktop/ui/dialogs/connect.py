@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.hosts.registry import CLAUDE_CODE
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
@@ -28,7 +27,6 @@ class PlanDialog(QDialog):
         """`shares` is true if Claude Code's memory is already shared, and `starts` if start at login is already on."""
         super().__init__()
         is_new = plan.connects and plan.host != RULES and not host.connected
-        has_claude = any(other.name == CLAUDE_CODE and other.found for other in agents.hosts)
         self.reader = QCheckBox(tr("Connect it as a reader, which gets the memory but cannot change it"))
         self.reader.setChecked(host.reader)
         self.share = QCheckBox(tr("Also give it what Claude Code remembers of a project"))
@@ -36,7 +34,7 @@ class PlanDialog(QDialog):
         offered = []
         if is_new:
             offered.append(self.reader)
-            if has_claude and plan.host != CLAUDE_CODE and not shares:
+            if agents.could_share_with(plan.host) and not shares:
                 offered.append(self.share)
             if not agents.connected and not starts:
                 offered.append(self.login)

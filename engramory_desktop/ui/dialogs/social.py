@@ -3,7 +3,6 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
 
-from engramory_desktop.hosts.registry import DSH
 from engramory_desktop.service.connections import Agents
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, label, row
 from engramory_desktop.ui.words import tr
@@ -14,7 +13,7 @@ class SocialDialog(QDialog):
 
     def __init__(self, agents: Agents, owner_hosts: tuple[str, ...]) -> None:
         super().__init__()
-        self.boxes = {host.name: QCheckBox(host.title) for host in agents.connected if host.name != DSH}
+        self.boxes = {host.name: QCheckBox(host.title) for host in agents.connected if host.can_be_owners_alone}
         for name, box in self.boxes.items():
             box.setChecked(name in owner_hosts)
         what = label(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QFrame, QPushButton, 
 
 from engramory_desktop.db.agents import Denial
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.hosts.registry import DSH, TITLES
+from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.service.agents.conversations import Conversation
 from engramory_desktop.service.connections import Agents, HostStatus
 from engramory_desktop.service.daemon.running import Snapshot
@@ -80,11 +80,12 @@ class AgentsPage(ScrollPage):
         return _with_todo(top, host)
 
     def _profiles(self, agents: Agents) -> Iterator[QFrame]:
-        if agents.unlinked_profiles:
-            dsh = next(host for host in agents.hosts if host.name == DSH)
+        if agents.unlinked_profiles and agents.host_with_profiles:
             names = one_line(", ".join(agents.unlinked_profiles))
             meaning = tr("These run the dsh-engramory plugin with settings of their own: {profiles}.", profiles=names)
-            link = button(tr("Link…"), partial(connecting.offer, self._actions, dsh, connects=True))
+            link = button(
+                tr("Link…"), partial(connecting.offer, self._actions, agents.host_with_profiles, connects=True)
+            )
             yield form_line(tr("dsh profiles that are not linked"), meaning, link)
 
     def _conversations(self, agents: Agents, social: bool) -> Iterator[QFrame]:

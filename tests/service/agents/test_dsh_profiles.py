@@ -32,7 +32,7 @@ def profile(sandbox, name="web", text=MINE, bundle="dsh-engramory"):
 def flip(sandbox, **values):
     """In a process of its own each time, as with hooks."""
     Service(sandbox.env).settings_file.update(values)
-    return Service(sandbox.env).desk.settings()
+    return Service(sandbox.env).requests.resolver.settings()
 
 
 def test_connecting_takes_over_the_values_as_its_preview_shows(sandbox):

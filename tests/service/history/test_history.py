@@ -15,6 +15,7 @@ from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.history import losses
 from engramory_desktop.store.edits import FILE_LIMIT, Stale
 from engramory_desktop.upkeep.editing import moves
+from tests.support.calls import check_call, first_delivery
 from tests.support.losses import (
     LOSSES,
     archive_behind_a_list,
@@ -183,8 +184,8 @@ def test_a_plan_that_an_agent_overtook_writes_nothing(watched):
 
 def test_a_write_that_the_guard_saw_names_its_host(watched, sandbox):
     path = watched.folder / "fact-1.md"
-    watched.service.desk.check(
-        Caller("codex2", str(sandbox.project), {}), "write", {"file_path": str(path), "content": "x"}
+    check_call(
+        watched.service, Caller("codex2", str(sandbox.project), {}), "write", {"file_path": str(path), "content": "x"}
     )
     write(path, "x")
     assert watched.record()[0].host == "codex2"
@@ -198,7 +199,7 @@ def test_forgetting_leaves_the_text_in_none_of_the_apps_files(watched, sandbox):
         write(watched.folder / "MEMORY.md", index(range(30)) + f"- [Home](address.md) — okapihook {text[:20]}\n")
         watched.record()
         watched.service.search.follow(watched.place)
-        watched.service.desk.deliver(Caller("codex", str(sandbox.project), {}, "s"), part=1, limit=9000, starts=True)
+        first_delivery(watched.service, Caller("codex", str(sandbox.project), {}, "s"))
     watched.upkeep.change(watched.place, lambda draft: moves.archive_note(draft, "address.md"), "move")
     words = b"zebrastreet", b"quaggalane", b"okapihook"
     assert all(word in app_bytes(sandbox) for word in words)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engramory_desktop.projects.places import place_at
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.edits import FILE_LIMIT
-from engramory_desktop.store.places import place_at
 from engramory_desktop.store.scan import Scanner
 from engramory_desktop.upkeep.doctor import file_checks
 from engramory_desktop.upkeep.doctor.examination import Doctor

@@ -78,7 +78,7 @@ class RecordsTab(QWidget):
 
     def edit(self, record: Record | None = None) -> None:
         def known_projects() -> list[str]:
-            return [*{*self.projects, *map(project_id, self._actions.service.desk.records.projects())} - {""}]
+            return [*{*self.projects, *map(project_id, self._actions.service.called_from())} - {""}]
 
         def ask(projects: list[str]) -> None:
             self._actions.show(RecordDialog(self._actions, projects, chosen, record))

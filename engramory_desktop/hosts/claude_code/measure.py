@@ -6,7 +6,7 @@ tests/e2e/test_real_hosts.py holds it to what the real program loads.
 
 import re
 
-Line = tuple[int, str]  # Its number in the file, and its text without the `\n`.
+from engramory_desktop.store.cap import Line
 
 
 def counted_lines(data: bytes) -> list[Line]:

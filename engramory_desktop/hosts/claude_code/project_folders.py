@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from engramory_desktop.files.paths import is_network
-from engramory_desktop.files.reading import as_text, read_head, read_json_object
-from engramory_desktop.settings.folders import HostHomes
-from engramory_desktop.store.claude_memory import slug
+from engramory_desktop.files.reading import as_text, read_head
+from engramory_desktop.hosts.claude_code.memory import slug
 from engramory_desktop.store.listing import list_folder
 from engramory_desktop.store.projects import main_checkout, up_to_git_root
 
@@ -22,14 +21,6 @@ _FOLDERS_TRIED = 64
 class Origin(NamedTuple):
     path: str
     certain: bool  # False for a guess at a folder that is gone.
-
-
-def recorded_projects(homes: HostHomes) -> list[str]:
-    """The projects that Claude Code lists in its own state file."""
-    beside = homes.user if homes.claude == os.path.join(homes.user, ".claude") else homes.claude
-    projects = read_json_object(os.path.join(beside, ".claude.json")).get("projects")
-    paths = projects if isinstance(projects, dict) else ()
-    return [os.path.normpath(path) for path in paths if os.path.isabs(path) and "\0" not in path]
 
 
 def origin_of(folder: str) -> Origin:

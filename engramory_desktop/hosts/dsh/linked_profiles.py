@@ -7,7 +7,7 @@ leaves other edits alone: a person who turns social mode on in the plugin does s
 import contextlib
 import os
 import threading
-from typing import Any, NamedTuple
+from typing import Any
 
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.db.database import UNUSABLE
@@ -15,6 +15,7 @@ from engramory_desktop.files.paths import stamp
 from engramory_desktop.hosts.config_files import changes
 from engramory_desktop.hosts.config_files.changes import Change
 from engramory_desktop.hosts.dsh.home import plugin_profiles, profile_patch
+from engramory_desktop.hosts.profiles import LinkPlan
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.kinds import field_of
@@ -24,14 +25,6 @@ PROFILE = "dsh-profile"  # In the wiring table.
 _WRITTEN = ("companion", "audience", "maxLines", "maxBytes")
 _TAKEN = (*_WRITTEN, "indexName", "indexPath", "injectIndex", "registerSkill", "skill", "language")
 _SOCIAL = {"companion": True, "audience": "social"}
-
-
-class LinkPlan(NamedTuple):
-    """What connecting dsh does besides its own wiring."""
-
-    settings: dict[str, Any]
-    changes: tuple[Change, ...] = ()
-    skipped: tuple[Message, ...] = ()
 
 
 class LinkedProfiles:
@@ -65,11 +58,11 @@ class LinkedProfiles:
         edits = (_written_through(profile_patch(self._home, name), now._replace(**new)) for name in configs)
         return LinkPlan(values | {"linkedProfiles": [*now.linked_profiles, *configs]}, tuple(edits), tuple(skipped))
 
-    def link(self, linking: LinkPlan) -> None:
-        if linking.changes != self.plan().changes:
+    def link(self, plan: LinkPlan) -> None:
+        if plan.changes != self.plan().changes:
             raise UserError(say("{path} changed meanwhile, so it was left as it is. Try again.", path=self._home))
-        if linking.settings:
-            self._settings.update(linking.settings)
+        if plan.settings:
+            self._settings.update(plan.settings)
             self.keep_in_step()
 
     def unlink(self) -> None:

@@ -5,14 +5,51 @@ import re
 import struct
 from collections.abc import Mapping
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from engramory_desktop.files.paths import is_network, is_within, resolve, segments
 from engramory_desktop.files.reading import read_json_object
+from engramory_desktop.hosts.claude_code.measure import counted_lines
+from engramory_desktop.hosts.descriptor import Homes
+from engramory_desktop.store.cap import HostCap, Limit
 from engramory_desktop.store.projects import main_checkout, up_to_git_root
 
+if TYPE_CHECKING:
+    from engramory_desktop.hosts.own_memory import StoreSearch
+
+NAME = "claude-code"
 INDEX_NAME = "MEMORY.md"
 AGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 _SLUG_LENGTH = 200
+
+
+class ClaudeMemory:
+    """Claude Code's memory, as `hosts.own_memory.OwnMemory` describes it."""
+
+    index_name = INDEX_NAME
+    cap = HostCap(Limit("lines", 150, 200), Limit("characters", 20_000, 25_000), counted_lines)
+
+    def project_store(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> str:
+        return auto_memory(homes.by_host[NAME], cwd, environ)
+
+    def store_by_spelling(self, path: str, homes: Homes) -> str | None:
+        return standard_folder_of(path, homes.by_host[NAME])
+
+    def store_holding(
+        self, spelt: str, real: str, homes: Homes, cwd: str | None, environ: Mapping[str, str]
+    ) -> str | None:
+        config = homes.by_host[NAME]
+        if found := standard_folder_of(spelt, config) or standard_folder_of(real, config):
+            return found
+        folder = auto_memory(config, cwd, environ) if cwd and not is_network(cwd) else custom_folder(config, None)
+        if folder and os.access(folder, os.F_OK):
+            folder = resolve(folder)
+        return folder if folder and (is_within(real, folder) or is_within(spelt, folder)) else None
+
+    def search(self, homes: Homes) -> "StoreSearch":
+        from engramory_desktop.hosts.claude_code.search import ClaudeStoreSearch
+
+        return ClaudeStoreSearch(homes.by_host[NAME])
 
 
 def slug(path: str) -> str:
@@ -69,14 +106,3 @@ def standard_folder_of(path: str, config: str) -> str | None:
         pairs = enumerate(pairwise(folded))
         depth = next((at + 3 for at, (one, two) in pairs if one == ".claude" and two in AGENT_FOLDERS), None)
     return None if depth is None else os.sep.join(parts[:depth])
-
-
-def own_folder_of(spelt: str, real: str, config: str, cwd: str | None, environ: Mapping[str, str]) -> str | None:
-    """Claude Code's memory folder that holds this file, spelt the way of `spelt` or of `real`."""
-    if found := standard_folder_of(spelt, config) or standard_folder_of(real, config):
-        return found
-    usable_cwd = cwd and not is_network(cwd)
-    folder = auto_memory(config, cwd, environ) if cwd and usable_cwd else custom_folder(config, None)
-    if folder and os.access(folder, os.F_OK):
-        folder = resolve(folder)
-    return folder if folder and (is_within(real, folder) or is_within(spelt, folder)) else None

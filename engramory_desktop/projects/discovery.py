@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 from engramory_desktop.files.paths import Stamp, is_network, path_is_link, resolve, stamp
 from engramory_desktop.files.probing import probed
+from engramory_desktop.hosts.descriptor import Homes
+from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
+from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
 from engramory_desktop.messages import Message, say
-from engramory_desktop.settings.folders import HostHomes
+from engramory_desktop.projects import places
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store import claude_memory, places
-from engramory_desktop.store.claude_projects import Origin, origin_of, recorded_projects
-from engramory_desktop.store.listing import list_folder, settled_stamp
+from engramory_desktop.store.listing import settled_stamp
 from engramory_desktop.store.model import Kind, Place
 from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_git_root
 
 MAX_PROJECTS = 200
 _LOOK_SECONDS = 900  # A repository made above a project, for one, changes none of the folders that are checked.
-_ORDER: tuple[Kind, ...] = ("global", "pinned", "project", "claude-code", "folder")
+_ORDER: tuple[Kind, ...] = ("global", "pinned", "project", *OWN_MEMORIES, "folder")
 _PATIENCE_SECONDS = 1
 
 
@@ -37,7 +38,7 @@ class _Look(NamedTuple):
     stamps: list[str | None]
     until: float
     own: list[Place]
-    config: str | None
+    configured_hosts: tuple[str, ...]  # The hosts that have a folder of settings in the project.
 
     def holds(self, settings: Settings) -> bool:
         is_current = settings is self.settings and time.monotonic() < self.until and "" not in self.stamps
@@ -55,10 +56,10 @@ def _settled_stamps(paths: Sequence[str]) -> list[str | None]:
 
 
 class Finder:
-    def __init__(self, homes: HostHomes, on_error: Callable[[], None]) -> None:
+    def __init__(self, homes: Homes, on_error: Callable[[], None]) -> None:
         self._homes = homes
         self._on_error = on_error
-        self._origins: dict[str, tuple[Stamp | None, Origin]] = {}
+        self._searches = {name: memory.search(homes) for name, memory in OWN_MEMORIES.items()}
         self._places: tuple[Settings | None, tuple[Place, ...]] = None, ()
         self._looks: dict[str, _Look] = {}
         self._last: dict[str, list[Place]] = {}
@@ -75,19 +76,17 @@ class Finder:
 
         if settings.index_path is None:
             named("global", places.global_path(settings, homes), "global", partial(self._global, settings))
-            listed = list(dict.fromkeys([*settings.projects, *projects, *recorded_projects(homes)]))
-            own = {entry.name: entry.path for entry in list_folder(os.path.join(homes.claude, "projects"))}
-            known = {_slug(project): project for project in listed if own}
-            jobs = {path: partial(self._project, path, settings) for path in listed[:MAX_PROJECTS]}
-            # Without a memory folder, a project of Claude Code's is only a place where a store might be.
-            by_worth = sorted(own, key=lambda name: (not os.path.isdir(os.path.join(own[name], "memory")), name))
-            for name in by_worth[:MAX_PROJECTS]:
-                jobs[own[name]] = partial(
-                    self._claude_project, own[name], known.get(name), known.get(name) in jobs, settings
-                )
-            probes |= {f"project {path}": job for path, job in jobs.items()}
-            probes["claude"] = partial(self._claude_folders, homes.claude, None, settings)
-            if max(len(listed), len(own)) > MAX_PROJECTS:
+            hosts_know = (project for host in HOSTS.values() for project in host.known_projects(homes))
+            listed = list(dict.fromkeys([*settings.projects, *projects, *hosts_know]))
+            searched, is_cut = set(listed[:MAX_PROJECTS]), len(listed) > MAX_PROJECTS
+            probes |= {f"project {path}": partial(self._project, path, settings) for path in listed[:MAX_PROJECTS]}
+            for host, search in self._searches.items():
+                folders = search.project_folders(listed)
+                is_cut |= len(folders) > MAX_PROJECTS
+                for folder in folders[:MAX_PROJECTS]:
+                    probes[f"project {folder.path}"] = partial(self._project_folder, host, folder, searched, settings)
+                probes[host] = partial(self._user_stores, host, settings)
+            if is_cut:
                 notices.append(say("Only the first {count} projects were searched for stores.", count=MAX_PROJECTS))
         elif index := places.pinned_index(settings, None):
             named(f"pinned {index}", os.path.dirname(index), "pinned", partial(self._pinned, settings))
@@ -128,79 +127,45 @@ class Finder:
         look = self._looks.get(project)
         if not (look and look.holds(settings)):
             look = self._looks[project] = self._look_at(project, settings)
-        return look.own + (self._claude_folders(look.config, project, settings) if look.config else [])
+        stores = [(host, store) for host in look.configured_hosts for store in self._searches[host].stores_in(project)]
+        return look.own + [_place_of(host, store, settings) for host, store in stores]
 
     def _look_at(self, project: str, settings: Settings) -> _Look:
         if is_network(project):
-            return _Look(settings, (), [], math.inf, [], None)
+            return _Look(settings, (), [], math.inf, [], ())
         chain = up_to_git_root(os.path.normpath(project))
         folders = (*dict.fromkeys([*chain, main_checkout(chain[-1])]),)
-        stamps, config = _settled_stamps(folders), os.path.join(project, ".claude")
+        stamps = _settled_stamps(folders)
         if path_is_link(project) or not os.path.isdir(project):
-            return _Look(settings, folders, stamps, time.monotonic() + _LOOK_SECONDS, [], None)
+            return _Look(settings, folders, stamps, time.monotonic() + _LOOK_SECONDS, [], ())
         own = places.project_place(project, settings)
         # What a link leads to can change while the folder that holds it does not.
-        has_link = any(
-            path_is_link(os.path.join(folder, name)) for folder in folders for name in (STORE_FOLDER, ".claude")
-        )
+        names = [STORE_FOLDER, *(search.config_name for search in self._searches.values())]
+        has_link = any(path_is_link(os.path.join(folder, name)) for folder in folders for name in names)
         until = 0 if has_link else time.monotonic() + _LOOK_SECONDS
-        has_config = config != self._homes.claude and os.path.isdir(config)
-        return _Look(settings, folders, stamps, until, [own] if own else [], config if has_config else None)
+        configured = tuple(
+            host for host, search in self._searches.items() if os.path.isdir(os.path.join(project, search.config_name))
+        )
+        return _Look(settings, folders, stamps, until, [own] if own else [], configured)
 
-    def _claude_folders(self, config: str, project: str | None, settings: Settings) -> list[Place]:
-        """The agents' memories under a `.claude` folder, and the folder that its settings name."""
-        owner = os.path.basename(project) if project else "Claude Code"
-        folders = {
-            entry.path: f"{owner} / {entry.name}"
-            for parent in claude_memory.AGENT_FOLDERS
-            for entry in list_folder(os.path.join(config, parent))
-        }
-        custom = claude_memory.custom_folder(self._homes.claude, project)
-        if custom and (project is None or custom != claude_memory.custom_folder(self._homes.claude, None)):
-            folders[custom] = owner
-        return [
-            places.place_at(path, "claude-code", settings, name) for path, name in folders.items() if _is_used(path)
-        ]
+    def _user_stores(self, host: str, settings: Settings) -> list[Place]:
+        return [_place_of(host, store, settings) for store in self._searches[host].user_stores()]
 
-    def _claude_project(self, folder: str, project: str | None, probed: bool, settings: Settings) -> list[Place]:
-        origin = Origin(project, True) if project else self._origin(folder)
-        found = [] if probed or not origin.certain else self._project(origin.path, settings)
-        memory = os.path.join(folder, "memory")
-        if _is_used(memory):
-            gone = not is_network(origin.path) and not (origin.certain and os.path.isdir(origin.path))
-            name = os.path.basename(origin.path) or origin.path
-            place = places.place_at(memory, "claude-code", settings, name, _real(memory, stamp(memory)))
-            found.append(place._replace(stranded=gone))
-        return found
-
-    def _origin(self, folder: str) -> Origin:
-        """Worked out again only when there is news: in Claude Code's folder, or where the project should be."""
-        cached = self._origins.get(folder)
-        if cached and (cached[1].certain or cached[0] == _news(folder, cached[1])):
-            return cached[1]
-        origin = origin_of(folder)
-        self._origins[folder] = _news(folder, origin), origin
-        return origin
+    def _project_folder(self, host: str, folder: ProjectFolder, searched: set[str], settings: Settings) -> list[Place]:
+        """Return the stores in a host's folder for a project, and the project's own unless it is searched anyway."""
+        project, stores = self._searches[host].look_into(folder)
+        in_project = self._project(project, settings) if project and project not in searched else []
+        return in_project + [_place_of(host, store, settings) for store in stores]
 
 
-_slug = lru_cache(maxsize=4 * MAX_PROJECTS)(claude_memory.slug)
-
-
-def _news(folder: str, origin: Origin) -> Stamp | None:
-    if origin.certain:
-        return None
-    stamps = (stamp(path) for path in (folder, os.path.dirname(origin.path)))
-    return max((found for found in stamps if found), key=lambda found: found[3], default=None)
+def _place_of(host: str, store: OwnStore, settings: Settings) -> Place:
+    place = places.place_at(store.path, host, settings, store.name, _real(store.path, stamp(store.path)))
+    return place._replace(stranded=store.stranded)
 
 
 @lru_cache(maxsize=2 * MAX_PROJECTS)
 def _real(path: str, _: Stamp | None) -> str:
     return resolve(path)
-
-
-def _is_used(folder: str) -> bool:
-    """Claude Code makes a memory folder for every project that it opens, and most stay empty."""
-    return os.path.lexists(os.path.join(folder, claude_memory.INDEX_NAME)) or bool(list_folder(folder))
 
 
 def _once_each(found: Iterable[Place], settings: Settings) -> tuple[Place, ...]:
@@ -210,7 +175,7 @@ def _once_each(found: Iterable[Place], settings: Settings) -> tuple[Place, ...]:
     for place in sorted(found, key=lambda place: (_ORDER.index(place.kind), place.name.casefold(), place.path)):
         key = os.path.normcase(place.real), place.usable
         first = by_folder.setdefault(key, place)
-        if place.cap.loaded_by_claude and place.index_name == first.index_name:
+        if place.cap.host_cap and place.index_name == first.index_name:
             first = first._replace(cap=place.cap)
         is_hidden = first.hidden or not hidden.isdisjoint((os.path.normcase(place.path), key[0]))
         by_folder[key] = first if is_hidden == first.hidden else first._replace(hidden=is_hidden)

@@ -1,0 +1,43 @@
+"""Claude Code, as the rest of the app sees it."""
+
+import os
+from typing import TYPE_CHECKING
+
+from engramory_desktop.files.reading import read_json_object
+from engramory_desktop.hosts.claude_code.memory import NAME, ClaudeMemory
+from engramory_desktop.hosts.descriptor import Homes, Host
+from engramory_desktop.hosts.hooks import Protocol
+
+if TYPE_CHECKING:
+    from engramory_desktop.hosts.setup import Installation, Setup
+
+
+class ClaudeCode(Host):
+    name = NAME
+    title = "Claude Code"
+    command = "claude"
+    home_folder = ".claude"
+    home_variable = "CLAUDE_CONFIG_DIR"
+    home_option = "--claude-home"
+    other_variables = ("CLAUDE_CODE_PROJECT_DIR_NAME",)
+    own_memory = ClaudeMemory()
+
+    def protocol(self) -> Protocol:
+        from engramory_desktop.hosts.claude_code.protocol import PROTOCOL
+
+        return PROTOCOL
+
+    def setup(self, app: "Installation") -> "Setup":
+        from engramory_desktop.hosts.claude_code.wiring import setup
+
+        return setup(app, app.homes.of(self))
+
+    def known_projects(self, homes: Homes) -> list[str]:
+        is_moved = homes.of(self) != self.home(homes.user, None)
+        state_file = os.path.join(homes.of(self) if is_moved else homes.user, ".claude.json")
+        projects = read_json_object(state_file).get("projects")
+        paths = projects if isinstance(projects, dict) else ()
+        return [os.path.normpath(path) for path in paths if os.path.isabs(path) and "\0" not in path]
+
+
+CLAUDE_CODE = ClaudeCode()

@@ -1,0 +1,79 @@
+"""Finding the stores that Claude Code keeps: auto-memory for each project, and the memories of its subagents."""
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+
+from engramory_desktop.files.paths import Stamp, is_network, stamp
+from engramory_desktop.hosts.claude_code import memory
+from engramory_desktop.hosts.claude_code.project_folders import Origin, origin_of
+from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
+from engramory_desktop.store.listing import list_folder
+
+_slug = lru_cache(maxsize=800)(memory.slug)
+
+
+class ClaudeStoreSearch:
+    config_name = ".claude"
+
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self._origins: dict[str, tuple[Stamp | None, Origin]] = {}
+
+    def user_stores(self) -> list[OwnStore]:
+        return _stores(self._home, "Claude Code", memory.custom_folder(self._home, None))
+
+    def stores_in(self, project: str) -> list[OwnStore]:
+        config = os.path.join(project, self.config_name)
+        if config == self._home:
+            return []
+        custom = memory.custom_folder(self._home, project)
+        is_projects_own = custom is not None and custom != memory.custom_folder(self._home, None)
+        return _stores(config, os.path.basename(project), custom if is_projects_own else None)
+
+    def project_folders(self, known_projects: Sequence[str]) -> list[ProjectFolder]:
+        entries = list_folder(os.path.join(self._home, "projects"))
+        by_slug = {_slug(project): project for project in known_projects} if entries else {}
+        folders = [ProjectFolder(entry.path, by_slug.get(entry.name)) for entry in entries]
+        return sorted(folders, key=lambda one: (not os.path.isdir(os.path.join(one.path, "memory")), one.path))
+
+    def look_into(self, folder: ProjectFolder) -> tuple[str | None, list[OwnStore]]:
+        origin = Origin(folder.project, True) if folder.project else self._origin(folder.path)
+        project, store = origin.path if origin.certain else None, os.path.join(folder.path, "memory")
+        if not _is_used(store):
+            return project, []
+        is_gone = not is_network(origin.path) and not (origin.certain and os.path.isdir(origin.path))
+        return project, [OwnStore(store, os.path.basename(origin.path) or origin.path, is_gone)]
+
+    def _origin(self, folder: str) -> Origin:
+        """Work out the folder's project. A guess is made again only when the folder or the guessed place changes."""
+        cached = self._origins.get(folder)
+        if cached and (cached[1].certain or cached[0] == _latest_change(folder, cached[1])):
+            return cached[1]
+        origin = origin_of(folder)
+        self._origins[folder] = _latest_change(folder, origin), origin
+        return origin
+
+
+def _stores(config: str, owner: str, custom_folder: str | None) -> list[OwnStore]:
+    """Return the subagents' stores under a `.claude` folder, and the folder that its settings name."""
+    names = {
+        entry.path: f"{owner} / {entry.name}"
+        for parent in memory.AGENT_FOLDERS
+        for entry in list_folder(os.path.join(config, parent))
+    }
+    if custom_folder:
+        names[custom_folder] = owner
+    return [OwnStore(path, name) for path, name in names.items() if _is_used(path)]
+
+
+def _latest_change(folder: str, origin: Origin) -> Stamp | None:
+    if origin.certain:
+        return None
+    stamps = (stamp(path) for path in (folder, os.path.dirname(origin.path)))
+    return max((found for found in stamps if found), key=lambda found: found[3], default=None)
+
+
+def _is_used(folder: str) -> bool:
+    """Tell whether a memory folder holds anything. Claude Code makes one for every project, and most stay empty."""
+    return os.path.lexists(os.path.join(folder, memory.INDEX_NAME)) or bool(list_folder(folder))

@@ -1,0 +1,30 @@
+"""The moments at which the service tells the running app to act. In any other process nobody listens."""
+
+from collections.abc import Callable
+from typing import Generic, ParamSpec
+
+from engramory_desktop.service.agents.calls import Decision
+
+P = ParamSpec("P")
+
+
+class Event(Generic[P]):
+    def __init__(self) -> None:
+        self._listeners: list[Callable[P, object]] = []
+
+    def listen(self, listener: Callable[P, object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self, *arguments: P.args, **named: P.kwargs) -> None:
+        """Call every listener, on the caller's thread."""
+        for listener in self._listeners:
+            listener(*arguments, **named)
+
+
+class Events:
+    def __init__(self) -> None:
+        self.call_recorded: Event[[]] = Event()
+        self.guard_decided: Event[[Decision]] = Event()
+        self.message_heard: Event[[]] = Event()
+        self.turn_ended: Event[[str]] = Event()  # With the session's id.
+        self.dream_changed: Event[[]] = Event()
