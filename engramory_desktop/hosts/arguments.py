@@ -1,4 +1,4 @@
-"""Tool arguments arrive unvalidated."""
+"""Reads the arguments of a tool call. They come from a model and are not validated, so any may have the wrong type."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,7 @@ def text(arguments: Arguments, key: str) -> str | None:
 
 
 def paths(arguments: Arguments, *keys: str) -> tuple[str, ...]:
-    """The usable paths under these keys; without keys, under any that tools are known to use."""
+    """Return the usable paths under these keys. With no keys, look under all that tools are known to use."""
     values = (text(arguments, key) for key in keys or _PATH_KEYS)
     return tuple(dict.fromkeys(value for value in values if value and "\0" not in value))
 

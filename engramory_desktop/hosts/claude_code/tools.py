@@ -1,4 +1,4 @@
-"""Claude Code's file tools, as they really behave."""
+"""Predicts what Claude Code's file tools would do to a file, including their quirks."""
 
 from functools import partial
 
@@ -12,6 +12,7 @@ _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
 def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
+    """Return what a call of one of Claude Code's tools would write, and the paths that it names."""
     targets = paths(arguments, "file_path")
     writes: list[Write] = []
     if tool == "Write":
@@ -28,6 +29,7 @@ def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
 
 
 def _multi_edit(listed: object) -> Edit | None:
+    """Return one edit that applies the listed edits in order, or None if any is malformed or there are too many."""
     if not isinstance(listed, list) or not 0 < len(listed) <= MAX_EDITS:
         return None
     edits = [edit for item in listed if isinstance(item, dict) and (edit := _edit(item))]
@@ -37,7 +39,7 @@ def _multi_edit(listed: object) -> Edit | None:
 def _apply_in_order(edits: list[Edit], file: str | None) -> Splice | None:
     result = edits[0](file)
     for edit in edits[1:]:
-        if result is None or result.length() > _BUILD_LIMIT:  # Too large to build: judged as it stands.
+        if result is None or result.length() > _BUILD_LIMIT:  # If too large to build, it is judged as it is.
             break
         result = edit(result.text())
     return result
@@ -51,6 +53,7 @@ def _edit(arguments: Arguments) -> Edit | None:
 
 
 def _apply_edit(old: str, new: str, every: bool, file: str | None) -> Splice | None:
+    """Do what the Edit tool does. It matches CRLF as LF, and an empty `old` fills a missing or blank file."""
     if old == new or (file is None and old):
         return None
     file = file or ""
@@ -68,6 +71,7 @@ def _apply_edit(old: str, new: str, every: bool, file: str | None) -> Splice | N
 
 
 def _replace_loosely(file: str, old: str, new: str, every: bool) -> Splice | None:
+    """Replace text, letting straight quotes match curly ones. Deleting a line's text deletes its newline too."""
     if old not in file:
         # Straight quotes match curly ones, and the replacement then takes on the kinds that were matched.
         start = file.translate(_STRAIGHT).find(old.translate(_STRAIGHT))
@@ -86,7 +90,10 @@ def _replace_loosely(file: str, old: str, new: str, every: bool) -> Splice | Non
 
 
 def _with_own_endings(result: Splice, file: str, plain: str) -> Splice:
-    """In a file of mixed endings, untouched lines keep theirs. Changed ones get CRLF if they and most others had it."""
+    """Put the line endings back into the result, for a file that mixes CRLF and LF.
+
+    Untouched lines keep their endings. Changed lines get CRLF if the first of them had it, and most other lines too.
+    """
     if len(result.parts) == 1:
         return result
     matched = (len(plain) - sum(map(len, result.parts))) // (len(result.parts) - 1)
@@ -97,7 +104,10 @@ def _with_own_endings(result: Splice, file: str, plain: str) -> Splice:
         pieces = part.split("\n")
         starts_whole = position == 0 or (plain[position - 1] == "\n" and result.filler[-1:] in ("", "\n"))
         for at in range(len(pieces) - 1):
-            pieces[at] += "\r" * (had_cr[line + at] if at or starts_whole else to_crlf)
+            is_untouched = at > 0 or starts_whole
+            needs_cr = had_cr[line + at] if is_untouched else to_crlf
+            if needs_cr:
+                pieces[at] += "\r"
         parts.append("\n".join(pieces))
         line += plain.count("\n", position, position + len(part) + matched)
         position += len(part) + matched

@@ -1,4 +1,8 @@
-"""Codex's patch format: reading a patch, and applying one file's chunks to its text."""
+"""Parses Codex's patch format, and applies the changes to one file's text as Codex would.
+
+A patch is a list of operations, each of which adds, deletes or updates one file. An update is a list of chunks. A chunk
+has no line numbers: it is placed by searching for its old lines, first exactly and then more and more loosely.
+"""
 
 import re
 from bisect import bisect_left
@@ -28,6 +32,8 @@ _LINE_COST = 256  # Handling a line in Python takes about as long as searching t
 
 
 class Chunk(NamedTuple):
+    """One run of changed lines, with their context. `anchor` is the line after `@@`, which is searched for first."""
+
     anchor: str | None
     lines: list[str]  # Each starts with its mark: a space, `-` or `+`.
     at_end: bool = False
@@ -42,11 +48,11 @@ class Operation(NamedTuple):
 
 
 class TooCostly(Exception):
-    pass
+    """Working out the result would take too long, or needs a file that is too large or cannot be reached safely."""
 
 
 class Budget:
-    """Counts characters searched, since each loosely matching chunk searches the rest of its file again."""
+    """Limits the characters searched, since each loosely matching chunk searches the rest of its file again."""
 
     def __init__(self, characters: int = 500_000_000) -> None:
         self._left = characters
@@ -58,13 +64,13 @@ class Budget:
 
 
 def named_paths(patch: str) -> list[str]:
-    """What the headers name, even in a patch that does not parse."""
+    """Return the paths in a patch's headers, even if the patch does not parse."""
     lines = (line.strip(_SPACES) for line in patch.split("\n"))
     return [line.partition(": ")[2] for line in lines if line.startswith((ADD, DELETE, UPDATE, _MOVE))]
 
 
 def parse(patch: str) -> list[Operation] | None:
-    """None if Codex would not accept it."""
+    """Return the patch's operations, or None if Codex would not accept it."""
     # Codex drops up to two carriage returns from the end of a line, and a third from the text after its mark.
     lines = [line.removesuffix("\r").removesuffix("\r") for line in patch.strip(_SPACES).split("\n")]
     if lines[0] in _HEREDOCS and lines[-1].endswith("EOF"):
@@ -75,7 +81,7 @@ def parse(patch: str) -> list[Operation] | None:
     has_environment = first.startswith(_ENVIRONMENT) and first != _ENVIRONMENT
     sections: list[tuple[str, list[str]]] = []
     ended = False
-    for line in lines[1 + has_environment : -1]:
+    for line in lines[2:-1] if has_environment else lines[1:-1]:
         # Within an update, an indented header is a line of context.
         in_update = not ended and bool(sections) and sections[-1][0].startswith(UPDATE)
         bare = line.rstrip(_SPACES) if in_update else line.strip(_SPACES)
@@ -95,6 +101,7 @@ def parse(patch: str) -> list[Operation] | None:
 
 
 def _operation(header: str, body: list[str]) -> Operation | None:
+    """Parse the lines under one header. Returns None if they are not valid."""
     path = header.partition(": ")[2]
     if header.startswith(DELETE):
         return None if body else Operation(DELETE, path)
@@ -111,7 +118,8 @@ def _operation(header: str, body: list[str]) -> Operation | None:
             if bare:
                 return None
         elif bare == _END_OF_FILE:
-            chunks[-1:] = [chunk._replace(at_end=True) for chunk in chunks[-1:]]
+            if chunks:
+                chunks[-1] = chunks[-1]._replace(at_end=True)
         elif bare.startswith(_MOVE) and not chunks and move_to is None:
             move_to = bare.removeprefix(_MOVE)
         elif line[:1] in " -+":
@@ -123,7 +131,7 @@ def _operation(header: str, body: list[str]) -> Operation | None:
 
 
 class _Finder:
-    """Finds runs of whole lines as substrings, which keeps each search linear."""
+    """Finds runs of whole lines. It searches for them as substrings, which keeps each search linear in time."""
 
     def __init__(self, lines: list[str], budget: Budget) -> None:
         self._lines = lines
@@ -131,6 +139,7 @@ class _Finder:
         self._views: dict[int, tuple[str, list[int]]] = {}
 
     def find(self, wanted: list[str], start: int, at_end: bool = False) -> int | None:
+        """Return the number of the line where the wanted lines first stand, from `start` on, or None."""
         if not wanted:
             return start
         if at_end:
@@ -149,7 +158,7 @@ class _Finder:
 
 
 def apply(chunks: Sequence[Chunk], file: str, budget: Budget) -> str | None:
-    """None if a chunk has no place in the file. A BOM is part of the first line."""
+    """Return the file's text after the chunks, or None if one has no place in it. A BOM is part of the first line."""
     budget.spend(len(file) + _LINE_COST * (file.count("\n") + file.count("\r") - file.count("\r\n")))
     pieces = _LINE_END.split(file)
     texts, endings = pieces[::2], pieces[1::2]
@@ -190,17 +199,24 @@ def apply(chunks: Sequence[Chunk], file: str, budget: Budget) -> str | None:
 
 
 def _place(chunk: Chunk, finder: _Finder, start: int) -> tuple[int, list[str]] | None:
-    """Where the chunk starts, and those of its lines that count."""
+    """Return the line at which the chunk starts, and those of its lines that apply. Returns None if it has no place."""
     old = [line[1:] for line in chunk.lines if line[0] != "+"]
     if (found := finder.find(old, start, chunk.at_end)) is not None:
         return found, chunk.lines
     if old[-1] or (found := finder.find(old[:-1], start, chunk.at_end)) is None:
         return None
-    # An empty last line on either side is then taken for the final newline.
+    # The chunk matched only without its empty last line. Codex then takes an empty last line, of the old text and of
+    # the new text, for the final newline and drops it. An empty line of context still belongs to the other text.
     lines = list(chunk.lines)
     last_old = max(number for number, line in enumerate(lines) if line[0] != "+")
-    lines[last_old : last_old + 1] = ["+"] * (lines[last_old] == " ")
+    if lines[last_old] == " ":
+        lines[last_old] = "+"
+    else:
+        del lines[last_old]
     last_new = max((number for number, line in enumerate(lines) if line[0] != "-"), default=None)
     if last_new is not None and len(lines[last_new]) == 1:
-        lines[last_new : last_new + 1] = ["-"] * (lines[last_new] == " ")
+        if lines[last_new] == " ":
+            lines[last_new] = "-"
+        else:
+            del lines[last_new]
     return found, lines

@@ -1,4 +1,4 @@
-"""Codex's file tools, as they really behave."""
+"""Predicts what Codex's file tools would do to a file, including their quirks."""
 
 import os
 from functools import cached_property, partial
@@ -11,22 +11,23 @@ from engramory_desktop.hosts.codex import patch
 from engramory_desktop.hosts.codex.patch import ADD, DELETE, UPDATE, Budget, Operation, TooCostly
 
 _READ_LIMIT = 16 * MIB
-_READ_COST = 16  # Of a byte read, in characters searched.
+_READ_COST = 16  # Reading a byte takes about as long as searching this many characters.
 _FOLDER_TOOLS = ("list_dir", "grep_files")  # Older versions have these, and `read_file`.
 
 
 def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
+    """Return what a call of one of Codex's tools would write, and the paths that it names."""
     if tool != "apply_patch":
         named = paths(arguments)
-        named = tuple(dict.fromkeys([*named, *map(_landing, named)]))
+        named = tuple(dict.fromkeys([*named, *map(_as_codex_reads, named)]))
         return Call((), named, tool in _FOLDER_TOOLS, tool in ("view_image", "read_file"))
     command = text(arguments, "command") or ""
     operations = [
-        one._replace(path=_landing(one.path), move_to=one.move_to and _landing(one.move_to))
+        one._replace(path=_as_codex_reads(one.path), move_to=one.move_to and _as_codex_reads(one.move_to))
         for one in patch.parse(command) or ()
     ]
     spelt = [path for one in operations for path in (one.path, one.move_to) if path]
-    named = tuple(dict.fromkeys(spelt or map(_landing, patch.named_paths(command))))
+    named = tuple(dict.fromkeys(spelt or map(_as_codex_reads, patch.named_paths(command))))
     if not operations or any("\0" in path for path in named):
         named = tuple(path for path in named if "\0" not in path)
         return Call(tuple(Write(path, edit=_no_text) for path in named), named, needs_path=True)
@@ -39,17 +40,18 @@ def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
     return Call(tuple(writes), named, needs_path=True)
 
 
-def _landing(path: str) -> str:
-    """Codex takes `..` by its spelling, even after a linked folder."""
+def _as_codex_reads(path: str) -> str:
+    """Return the path that Codex would use. It resolves `..` by spelling, even after a linked folder."""
     return os.path.normpath(path) if ".." in path else path
 
 
 def _no_text(file: str | None) -> None:
-    return None
+    """The edit of a patch that Codex would reject, which leaves the file as it is."""
+    return
 
 
 class _Outcome:
-    """What a patch leaves behind. No file is looked at until the text of one is asked for."""
+    """Works out what a patch would leave in each file. No file is read until the text of one is asked for."""
 
     def __init__(self, operations: list[Operation], cwd: str | None) -> None:
         self._operations = operations
@@ -57,7 +59,10 @@ class _Outcome:
         self._budget = Budget()
 
     def text_of(self, path: str, file: str | None) -> Splice | None:
-        """None as well for a file that is deleted or moved away, which no cap forbids."""
+        """Return a file's text after the patch, or None if the patch fails or its result cannot be worked out.
+
+        A file that is deleted or moved away gives None too, since no cap forbids that.
+        """
         if self._is_rejected:
             return None
         try:
@@ -67,7 +72,7 @@ class _Outcome:
         return None if result is None else Splice([result])
 
     def _trace(self, own: str, file: str | None) -> str | None:
-        """Follows the text back through moves to where it comes from, then applies the updates on its way."""
+        """Follow a file back through the patch's moves to where its text comes from, then apply the updates to it."""
         self._budget.spend(len(self._operations) * 256)
         origin, updates = own, []
         for one in reversed(self._operations):
@@ -94,7 +99,10 @@ class _Outcome:
 
     @cached_property
     def _is_rejected(self) -> bool:
-        """Codex tries every operation on the files as they are, and starts writing only if all succeed."""
+        """Say whether Codex would reject the whole patch.
+
+        It first tries every operation on the files as they are, and starts writing only if all of them succeed.
+        """
         if len({self._full(one.path) for one in self._operations}) < len(self._operations):
             return True
         budget = Budget()
@@ -103,7 +111,7 @@ class _Outcome:
                 file = "" if one.kind == ADD else _read(self._real[one.path], budget).decode()
                 if one.kind == UPDATE and patch.apply(one.chunks, file, budget) is None:
                     return True
-            except TooCostly:  # Taking it for a success can only be cautious.
+            except TooCostly:  # Assuming that it succeeds means that the write is still judged.
                 continue
             except (OSError, UnicodeDecodeError):
                 return True

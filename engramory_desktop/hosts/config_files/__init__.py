@@ -1,1 +1,1 @@
-"""Editing other programs' files so that taking our part out again leaves no trace."""
+"""Edits other programs' configuration files, in such a way that taking the app's part out again leaves no trace."""

@@ -1,4 +1,8 @@
-"""A planned change to one file: shown first, and made only if the file is still as it was read."""
+"""Plans a change to one configuration file, so that it can be shown to the user first, and then makes it.
+
+A change is made only if the file is still as it was when the change was planned. The exception is a file that a running
+host keeps writing: there the change is planned again on what the file holds by then.
+"""
 
 import contextlib
 import os
@@ -16,22 +20,29 @@ _BOM = "\ufeff"
 
 
 class Change(NamedTuple):
+    """A planned change to one file, as its bytes before and after."""
+
     path: str
-    before: bytes | None  # None: no file.
+    before: bytes | None  # Here and in `after`, None means that there is no file.
     after: bytes | None
     receipt: Receipt
-    redo: Callable[[bytes | None], "Change"] | None = None  # The same change, to other bytes.
+    redo: Callable[[bytes | None], "Change"] | None = None  # Plans it again, if the file has changed meanwhile.
 
     @property
     def is_empty(self) -> bool:
         return self.after == self.before
 
     def diff(self) -> str:
+        """Return the change as a diff in which keys and tokens are masked."""
         old, new = (as_text(data or b"") for data in (self.before, self.after))
         old_name, new_name = ("/dev/null" if data is None else self.path for data in (self.before, self.after))
         return masked_diff(old, new, old_name, new_name, hides_values=self.path.endswith((".json", ".toml")))
 
     def fitted(self, current: bytes | None) -> "Change":
+        """Return the change that applies to the file's current bytes.
+
+        Raises UserError if it cannot be planned again.
+        """
         if current == self.before:
             return self
         if self.redo is None:
@@ -40,6 +51,8 @@ class Change(NamedTuple):
 
 
 class Standing(NamedTuple):
+    """Whether the app's part is in a file, and whether it is what connecting would write now."""
+
     is_in: bool
     is_current: bool
 
@@ -54,7 +67,10 @@ def _read(path: str) -> bytes | None:
 
 
 def standing(target: Target) -> Standing:
-    """Edits nothing where our part is missing or up to date, which keeps it cheap for a large file."""
+    """Find out whether the app's part is in the file and up to date.
+
+    No edit is worked out where the part is missing or up to date, which keeps this cheap for a large file.
+    """
     data = _read(target.path)
     with _reading(target.path):
         if not target.part.is_in(text := _text(data)):
@@ -64,6 +80,7 @@ def standing(target: Target) -> Standing:
 
 
 def plan_adding(target: Target, earlier: Receipt) -> Change:
+    """Plan adding the app's part to a file, or bringing it up to date. `earlier` is the receipt from last time."""
     path, part = target.path, target.part
 
     def plan(before: bytes | None) -> Change:
@@ -79,6 +96,7 @@ def plan_adding(target: Target, earlier: Receipt) -> Change:
 
 
 def plan_removing(target: Target, receipt: Receipt) -> Change:
+    """Plan taking the app's part out of a file. A file that the app created is deleted if nothing else is in it."""
     path, part = target.path, target.part
 
     def plan(before: bytes | None) -> Change:
@@ -96,13 +114,14 @@ def plan_removing(target: Target, receipt: Receipt) -> Change:
 
 
 def read_with(path: str, parse: Callable[[str], T]) -> T:
+    """Return what `parse` makes of a file's text. Raises UserError if the file cannot be read or parsed."""
     data = _read(path)
     with _reading(path):
         return parse(_text(data))
 
 
 def plan_editing(path: str, edit: Callable[[str], str]) -> Change:
-    """`edit` raises ValueError for a text that it cannot read."""
+    """Plan any edit of a file's text. `edit` raises ValueError for a text that it cannot read."""
     before = _read(path)
     with _reading(path):
         after = _edited(before, edit)
@@ -110,17 +129,22 @@ def plan_editing(path: str, edit: Callable[[str], str]) -> Change:
 
 
 def refreshed(change: Change) -> Change:
-    """Raises what `apply` would, so that several files can be checked before the first is written."""
+    """Check a change against its file as it is now, and return it ready to apply.
+
+    This raises what `apply` would, so that several files can be checked before the first one is written.
+    """
     return change if change.is_empty else change.fitted(_read(change.path))
 
 
 def apply(change: Change, locks: str, mode: int) -> Change:
-    """Returns the change as it was made."""
+    """Make the change, and return it as it was made. If it deletes the file, the folders made for it go too."""
 
     def swap(current: bytes | None) -> bytes | None:
         nonlocal change
         change = change.fitted(current)
-        return None if change.is_empty else REMOVE if change.after is None else change.after
+        if change.is_empty:
+            return None
+        return REMOVE if change.after is None else change.after
 
     if change.is_empty:
         return change
@@ -139,16 +163,19 @@ def _text(data: bytes | None) -> str:
 
 
 def _edited(data: bytes | None, edit: Callable[[str], str]) -> bytes:
+    """Apply an edit to a file's text, and keep its BOM if it has one."""
     return ((_BOM if (data or b"").startswith(_BOM.encode()) else "") + edit(_text(data))).encode()
 
 
 def _missing_folders(path: str) -> list[str]:
+    """Return the folders that must be made before this file can be written, innermost first."""
     folder = os.path.dirname(path)
     return [] if os.path.lexists(folder) or folder == path else [folder, *_missing_folders(folder)]
 
 
 @contextlib.contextmanager
 def _reading(path: str) -> Iterator[None]:
+    """Turn a failure to parse or edit the file into an error that names it."""
     try:
         yield
     except (ValueError, RecursionError) as error:

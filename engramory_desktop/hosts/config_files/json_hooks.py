@@ -1,4 +1,7 @@
-"""Our hooks among the user's, in the JSON that Claude Code, Codex and Gemini CLI share."""
+"""Adds the app's hooks beside the user's own, in the JSON format that Claude Code, Codex and Gemini CLI share.
+
+In that format, `hooks` maps each event to a list of groups, and each group has a list of handlers.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -13,13 +16,17 @@ Group = dict[str, Any]
 
 
 def is_ours(handler: object) -> bool:
+    """Say whether a handler runs the app's hook, from whichever place the app was installed in."""
     command = handler.get("command") if isinstance(handler, dict) else None
     return isinstance(command, str) and (_LOADER in command or MARK in command)
 
 
 class JsonHooks:
     def __init__(self, groups: Mapping[str, Group], *, comments: bool = False) -> None:
-        """`groups` holds our one group of handlers for each event."""
+        """`groups` holds the app's one group of handlers for each event.
+
+        `comments` says that the file may have some.
+        """
         self._groups = groups
         self._comments = comments
 
@@ -27,7 +34,7 @@ class JsonHooks:
         return any(self.positions(text))
 
     def positions(self, text: str) -> Iterator[tuple[str, int, int]]:
-        """The event, group and place of each handler of ours."""
+        """Yield where each of the app's handlers is: its event, the index of its group, and its index in the group."""
         for event, groups in self._hooks(text).items():
             for at, group in enumerate(groups if isinstance(groups, list) else ()):
                 yield from ((event, at, place) for place, handler in enumerate(_handlers(group)) if is_ours(handler))
@@ -39,7 +46,7 @@ class JsonHooks:
             kept = next(wholly_ours, None)
             if kept is None:
                 text, kept = json_places.put(text, ("hooks", event), None, group, receipt), len(groups)
-            elif groups[kept] != group:  # In place, since Codex knows the user's own hooks by their position.
+            elif groups[kept] != group:  # Replaced in place, as Codex identifies the user's hooks by position.
                 text = jsonc.replace(text, json_places.at(text, "hooks", event).children[kept], group)
             text = self._strip(text, receipt, lambda found: found[0] == event and found[1] != kept)  # noqa: B023
         return self._strip(text, receipt, lambda found: found[0] not in self._groups)
@@ -55,6 +62,7 @@ class JsonHooks:
         return hooks
 
     def _strip(self, text: str, receipt: Receipt, goes: Callable[[tuple[str, int, int]], bool]) -> str:
+        """Remove those of the app's handlers whose position `goes` accepts, and any group that this empties."""
         while found := next(filter(goes, reversed(list(self.positions(text)))), None):
             event, at, place = found
             handlers = json_places.at(text, "hooks", event).children[at].child("hooks")

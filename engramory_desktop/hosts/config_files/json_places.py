@@ -1,4 +1,4 @@
-"""Making room for a value of ours in a JSON document, and taking that room away again."""
+"""Adds a value to a JSON document, creating the objects and lists around it, and removes all of that again."""
 
 from typing import Any
 
@@ -10,18 +10,22 @@ Path = tuple[str, ...]
 
 
 def document(text: str, comments: bool) -> Any:
-    """A blank text counts as an empty object."""
+    """Parse the text. A blank text counts as an empty object."""
     return jsonc.load(text, comments) if (jsonc.without_comments(text) if comments else text).strip() else {}
 
 
 def at(text: str, *keys: str) -> jsonc.Node:
+    """Return the node at a path that is known to exist."""
     node = jsonc.locate(text, *keys)
     assert node is not None
     return node
 
 
 def put(text: str, path: Path, key: str | None, value: object, receipt: Receipt) -> str:
-    """Appends to the object at this path, or without a key to the list, which is made if it is missing."""
+    """Add a value to the object at this path, or to the list at this path if `key` is None.
+
+    Missing containers are created. The receipt notes a blank file or an empty container, so that `take` can restore it.
+    """
     if not jsonc.without_comments(text).strip():
         receipt["blank"] = text
         text += ("\n{}\n" if text.strip() else "{}\n").replace("\n", line_ending(text))
@@ -34,7 +38,10 @@ def put(text: str, path: Path, key: str | None, value: object, receipt: Receipt)
 
 
 def take(text: str, path: Path, position: int, receipt: Receipt) -> str:
-    """A container that this empties goes too, unless it was there before us or holds a comment."""
+    """Remove one item from the container at this path.
+
+    If that empties the container, it is removed too, unless it was there before the app came or holds a comment.
+    """
     container = at(text, *path)
     is_last, text = len(container.children) == 1, jsonc.remove(text, container, position)
     if not is_last:

@@ -1,4 +1,4 @@
-"""Our MCP server, and the approval of its tools, in a host's JSON."""
+"""Adds the app's MCP server, and the approval of its tools, to a host's JSON file."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +12,8 @@ _ALLOWED = ("permissions", "allow")
 
 
 class JsonServer:
+    """The app's entry under `mcpServers`."""
+
     def __init__(self, name: str, entry: ServerEntry, *, comments: bool = False) -> None:
         self._name = name
         self._entry = entry
@@ -45,7 +47,10 @@ class JsonServer:
 
 
 class JsonApprovals:
-    """Rules bear no mark of who wrote them, so the receipt names those that the user had before."""
+    """The rules under `permissions.allow` that approve the app's tools.
+
+    A rule does not show who wrote it, so the receipt lists those that the user already had. They stay on removal.
+    """
 
     def __init__(self, rules: Sequence[str]) -> None:
         self._rules = rules

@@ -1,4 +1,4 @@
-"""Editing JSON, with or without comments, by its text: all that is not touched stays byte for byte.
+"""Edits the text of a JSON document, with or without comments, so that everything else stays byte for byte.
 
 `remove` takes out exactly what `append` put in.
 """
@@ -14,8 +14,10 @@ _TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}]|[^\s,:\[\]{{}}]+")
 
 
 class Node(NamedTuple):
+    """A JSON value, and where it stands in the text."""
+
     key: str | None
-    start: int  # Of its key, if it has one.
+    start: int  # Where its key starts, or the value itself if it has no key.
     value_start: int
     end: int
     children: list["Node"]
@@ -25,17 +27,17 @@ class Node(NamedTuple):
 
 
 def without_comments(text: str) -> str:
-    """With every position unchanged."""
+    """Return the text with its comments turned into spaces, so that every position stays the same."""
     return _COMMENT_OR_STRING.sub(lambda found: found[0] if found[0][0] == '"' else re.sub(".", " ", found[0]), text)
 
 
 def load(text: str, comments: bool) -> Any:
-    """Raises ValueError, with the line, if the text is not JSON."""
+    """Parse the text. Raises ValueError, naming the line, if it is not JSON."""
     return json.loads(without_comments(text) if comments else text)
 
 
 def locate(text: str, *keys: str) -> Node | None:
-    """The value at this path, in a text that is known to load."""
+    """Return the node at this path, or None. The text must be known to parse."""
     tokens = _TOKEN.finditer(without_comments(text))
     node: Node | None = _node(next(tokens), tokens, None)
     for key in keys:
@@ -44,6 +46,7 @@ def locate(text: str, *keys: str) -> Node | None:
 
 
 def append(text: str, container: Node, key: str | None, value: object) -> str:
+    """Add a last item to an object, or to a list if `key` is None, indented like its neighbours."""
     close = container.end - 1
     at = len(text[:close].rstrip())
     outer = _indent_at(text, container.start)
@@ -64,6 +67,7 @@ def replace(text: str, node: Node, value: object) -> str:
 
 
 def remove(text: str, container: Node, position: int) -> str:
+    """Remove one item of an object or list, with its comma and the spacing before it."""
     children, bare = container.children, without_comments(text)
     node = children[position]
     start, end = len(text[: node.start].rstrip()), node.end
@@ -79,6 +83,7 @@ def remove(text: str, container: Node, position: int) -> str:
 
 
 def inside(text: str, container: Node) -> str:
+    """Return the text between a container's brackets."""
     return text[container.value_start + 1 : container.end - 1]
 
 
@@ -87,6 +92,7 @@ def with_inside(text: str, container: Node, content: str) -> str:
 
 
 def _node(token: re.Match[str], tokens: Iterator[re.Match[str]], key: re.Match[str] | None) -> Node:
+    """Read the value that starts at `token`, taking its further tokens from `tokens`."""
     children, last = [], token
     if token[0] in ("{", "["):
         while (last := next(tokens))[0] not in ("}", "]"):
@@ -99,10 +105,12 @@ def _dumped(text: str, value: object, indent: str) -> str:
 
 
 def _ended(text: str, addition: str) -> str:
+    """Give an addition the line endings that the text uses."""
     return addition.replace("\n", "\r\n") if "\r\n" in text else addition
 
 
 def _ends_in_comment(text: str) -> bool:
+    """Say whether a character appended to the text would fall inside a comment."""
     return not without_comments(text + "x").endswith("x")
 
 

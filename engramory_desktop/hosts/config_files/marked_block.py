@@ -1,4 +1,4 @@
-"""Our block in a rules file such as AGENTS.md."""
+"""Keeps the app's block in a rules file such as AGENTS.md, between two marks that are HTML comments."""
 
 import re
 
@@ -29,7 +29,7 @@ class MarkedBlock:
         block = f"{BEGIN}\n{self._content}\n{END}".replace("\r\n", "\n").replace("\n", ending)
         if span := _span(text):
             return text[: span[0]] + block + text[span[1] :]
-        # A file without a final newline stays without one, so that the way back needs no receipt.
+        # A file without a final newline stays without one, so that removal can restore it with no receipt.
         if text and not text.endswith("\n"):
             return text + 2 * ending + block
         return text + (ending if text else "") + block + ending
@@ -46,6 +46,7 @@ class MarkedBlock:
 
 
 def _span(text: str) -> tuple[int, int] | None:
+    """Return where the block starts and ends, or None if there is none. Marks inside a code block do not count."""
     marks = [found for found in _MARK_OR_EXAMPLE.finditer(text) if found[1]]
     if marks and [mark[1] for mark in marks] != ["begin", "end"]:
         raise ValueError(f"the block's marks do not pair up (line {text.count(chr(10), 0, marks[0].start()) + 1})")

@@ -1,33 +1,37 @@
-"""Our part of somebody else's file."""
+"""Defines a "part": what the app adds to another program's file, and can recognise and remove again."""
 
 from typing import Any, NamedTuple, Protocol
 
-# What was there before we came and cannot be told from the file afterwards, such as an empty list. Plain JSON.
+# Facts about the file from before the app changed it, which cannot be seen in it afterwards: for example, that it had
+# an empty list. Removing the part uses them to restore the file exactly. A receipt is plain JSON.
 Receipt = dict[str, Any]
 
 
 class Part(Protocol):
-    """Works on the file's text, without its BOM. Every method raises ValueError for a text that it cannot read."""
+    """Something that the app adds to a file.
+
+    The methods work on the file's text without its BOM, and raise ValueError for a text that they cannot read.
+    """
 
     def is_in(self, text: str) -> bool: ...
 
     def added(self, text: str, receipt: Receipt) -> str:
-        """The text with our part, brought up to date. It fills in the receipt."""
+        """Return the text with the part added or brought up to date, and fill in the receipt."""
 
     def removed(self, text: str, receipt: Receipt) -> str:
-        """The text without our part; empty if there is nothing else in it."""
+        """Return the text without the part. It is empty if the file held nothing else."""
 
 
 class Parts:
-    """Several parts of one file. They are taken out in the reverse order."""
+    """Several parts of one file, which act as one. They are removed in the reverse of the order of adding."""
 
     def __init__(self, *parts: Part) -> None:
         self._parts = parts
 
     def is_in(self, text: str) -> bool:
-        return True in [
-            part.is_in(text) for part in self._parts
-        ]  # Each is asked, as each may find the text unreadable.
+        # Every part is asked, because any of them may be the one to find the text unreadable.
+        answers = [part.is_in(text) for part in self._parts]
+        return any(answers)
 
     def added(self, text: str, receipt: Receipt) -> str:
         for part in self._parts:
@@ -41,9 +45,9 @@ class Parts:
 
 
 class Target(NamedTuple):
-    """A file, and our part of it."""
+    """A configuration file, and the part that the app adds to it."""
 
     path: str
     part: Part
-    drops_bom: bool = False  # The host cannot read this file if it has one.
+    drops_bom: bool = False  # The host cannot read this file if it starts with a BOM.
     is_busy: bool = False  # A running host writes it, so a change is made to the file as it is by then.

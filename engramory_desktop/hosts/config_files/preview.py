@@ -1,4 +1,4 @@
-"""A change to somebody else's file as a diff that is safe to show: these files also hold keys and tokens."""
+"""Shows a change to a configuration file as a diff, with the keys and tokens that such files hold masked."""
 
 import difflib
 import re
@@ -13,7 +13,10 @@ _MARGIN = 20  # Equal lines that are left at each end, for difflib to align by.
 
 
 def masked_diff(old: str, new: str, old_name: str, new_name: str, *, hides_values: bool) -> str:
-    """With `hides_values`, every quoted value that is neither added nor removed is masked, whatever its name."""
+    """Return a unified diff of two texts, with secrets masked.
+
+    With `hides_values`, every quoted value that is neither added nor removed is masked too, whatever its name.
+    """
     lines = _diff(old.splitlines(), new.splitlines())
     if not lines:
         return ""
@@ -33,7 +36,10 @@ def masked_diff(old: str, new: str, old_name: str, new_name: str, *, hides_value
 
 
 def _diff(old: list[str], new: list[str]) -> list[str]:
-    """With one line of context. The equal ends are cut off first, since difflib takes minutes over a large file."""
+    """Return a diff's lines, with one line of context.
+
+    The equal lines at both ends are cut off first, because difflib takes minutes over a large file.
+    """
     head = max(_shared(old, new) - _MARGIN, 0)
     tail = max(_shared(old[:head:-1], new[:head:-1]) - _MARGIN, 0)
     lines = difflib.unified_diff(old[head : len(old) - tail], new[head : len(new) - tail], n=1, lineterm="")
@@ -44,5 +50,6 @@ def _diff(old: list[str], new: list[str]) -> list[str]:
 
 
 def _shared(old: list[str], new: list[str]) -> int:
+    """Count the equal lines at the start of two lists."""
     pairs = enumerate(zip(old, new, strict=False))
     return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))

@@ -1,4 +1,4 @@
-"""The entry that starts our MCP server, whatever the format of the file."""
+"""Recognises and updates the entry that starts the app's MCP server, in a file of any format."""
 
 from typing import Any
 
@@ -16,7 +16,10 @@ def is_ours(entry: object) -> bool:
 
 
 def brought_up_to_date(name: str, found: object, wanted: ServerEntry) -> ServerEntry:
-    """Keys that the user or the host added to our entry stay."""
+    """Return the found entry with the wanted values, keeping keys that the user or the host added.
+
+    Raises UserError if the entry belongs to another server of the same name.
+    """
     if not is_ours(found):
         raise name_taken(name)
     merged: ServerEntry = _merged(found, wanted)

@@ -1,4 +1,4 @@
-"""A top-level number in a TOML file, set only where the user has not chosen one."""
+"""Sets a top-level number in a TOML file, but only if the user has not chosen a value for it."""
 
 import re
 import tomllib
@@ -6,7 +6,7 @@ import tomllib
 from engramory_desktop.files.writing import line_ending
 from engramory_desktop.hosts.config_files.part import Receipt
 
-_SCHEMA_LINE = re.compile(r"(?:#:schema[^\n]*\n)?")  # Editors look for it in the first line.
+_SCHEMA_LINE = re.compile(r"(?:#:schema[^\n]*\n)?")  # This comment must stay first, where editors look for it.
 
 
 class TomlDefault:

@@ -1,6 +1,7 @@
-"""Our MCP server in Codex's TOML. The text is edited by lines and checked by parsing it again.
+"""Adds the app's MCP server to Codex's TOML file.
 
-Codex rewrites this file and moves tables about, so ours is known by its name and not by marks around it.
+The text is edited line by line, and the result is checked by parsing it again. Codex rewrites this file and moves its
+tables about, so the app's table is recognised by its name and not by marks around it.
 """
 
 import contextlib
@@ -35,10 +36,12 @@ class TomlServer:
         text = self.removed(text, receipt)
         ending = line_ending(text)
         table = ending.join([f"[{_SERVERS}.{self._name}]", *_assignments(entry)])
-        # A file without a final newline stays without one, so that the way back needs no receipt.
-        edited = (
-            text + 2 * ending + table if text[-1:] not in ("", "\n") else text + ending * bool(text) + table + ending
-        )
+        if not text:
+            edited = table + ending
+        elif text.endswith("\n"):
+            edited = text + ending + table + ending
+        else:  # A file without a final newline stays without one, so that removal can restore it with no receipt.
+            edited = text + 2 * ending + table
         return self._checked(edited, entry, rest)
 
     def removed(self, text: str, receipt: Receipt) -> str:
@@ -59,7 +62,7 @@ class TomlServer:
         return self._checked(edited if text.endswith("\n") else re.sub(r"\r?\n\Z", "", edited), None, rest)
 
     def _split(self, text: str) -> tuple[object, str]:
-        """Our entry, and all else in a form that can be compared even if it holds `nan`."""
+        """Return the app's entry, and the rest of the document as text, which compares equal even if it holds `nan`."""
         document = tomllib.loads(text)
         servers = document.pop(_SERVERS, {})
         if not isinstance(servers, dict):
@@ -67,6 +70,7 @@ class TomlServer:
         return servers.pop(self._name, None), repr((document, servers))
 
     def _checked(self, edited: str, entry: ServerEntry | None, rest: str) -> str:
+        """Return the edited text if it holds this entry and the rest is unchanged. Otherwise raise ValueError."""
         with contextlib.suppress(ValueError):
             if self._split(edited) == (entry, rest):
                 return edited
@@ -74,7 +78,7 @@ class TomlServer:
 
 
 def _statements(text: str) -> Iterator[str]:
-    """Lines, except that those of one value stay together."""
+    """Yield the text line by line, except that the lines of one multi-line value stay together."""
     pending = ""
     for line in _LINE.findall(text):
         pending += line
@@ -87,6 +91,7 @@ def _statements(text: str) -> Iterator[str]:
 
 
 def _assignments(table: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[str]:
+    """Yield a `key = value` line for each value of the table, with dotted keys for nested tables."""
     for key, value in table.items():
         if isinstance(value, dict) and value:
             yield from _assignments(value, (*path, key))

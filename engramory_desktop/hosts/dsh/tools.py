@@ -1,4 +1,4 @@
-"""dsh's file tools, as they really behave."""
+"""Predicts what dsh's file tools would do to a file, including their quirks."""
 
 from functools import partial
 
@@ -21,9 +21,10 @@ _FOLDER_TOOLS = {
 
 
 def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
+    """Return what a call of one of dsh's tools would write, and the paths that it names."""
     writes: list[Write] = []
     if tool == "write":
-        # Another plugin's `write` says `path`.
+        # dsh's own `write` names its file in `file_path`, and a plugin's tool of the same name uses `path`.
         content = text(arguments, "content")
         writes = [Write(path, content) for path in paths(arguments, "file_path", "path") if content is not None]
     elif tool == "edit":
@@ -52,7 +53,10 @@ def _editor(path: str, arguments: Arguments) -> list[Write]:
 
 
 def _readings(tool: str, arguments: Arguments) -> list[Edit | None]:
-    """These two come from plugins whose schema is not known, so either spelling may be the one in use."""
+    """Return every edit that a `str_replace` or `insert` call could mean.
+
+    These two tools come from plugins whose schema is not known, so either spelling of the arguments may be in use.
+    """
     if tool == "insert":
         edits = [_insert(arguments, "new_str"), _insert(arguments, "new_string")]
     else:

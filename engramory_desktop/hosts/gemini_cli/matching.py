@@ -1,6 +1,8 @@
-"""How Gemini CLI's `replace` finds its text: exactly, then despite indentation, spacing and typos, in that order.
+"""Predicts the result of Gemini CLI's `replace` tool.
 
-All text here has LF for CRLF.
+Gemini looks for the old text in four ways, and uses the first that finds it: exactly, despite different indentation,
+despite different spacing, and despite typos. After a loose match it indents the new text like the text that it
+replaces. Matching is done with CRLF turned into LF.
 """
 
 import re
@@ -8,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 from math import isqrt
+from typing import NamedTuple
 
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.guard.edits import Splice, replace, with_crlf, with_lf
@@ -18,11 +21,21 @@ SPACES = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(m
 _ODD_BREAKS = "\r\u2028\u2029"
 _NO_SPACES = dict.fromkeys(map(ord, SPACES))
 
-_TYPO_SHARE, _SPACE_WEIGHT, _TYPO_MIN_LENGTH, _TYPO_MAX_WORK = 0.1, 0.1, 10, 400_000_000  # Gemini's own.
-_STEPS = 1_000_000  # For the two searches that are not linear. A full index needs fewer.
+# Gemini's own limits for a match despite typos.
+_TYPO_SHARE = 0.1  # The share of characters that may differ.
+_SPACE_WEIGHT = 0.1  # What a difference in white space counts as.
+_TYPO_MIN_LENGTH = 10
+_TYPO_MAX_WORK = 400_000_000
+
+_STEPS = 1_000_000  # The limit for the two searches that are not linear in time. A full index needs fewer steps.
 _BUILD_LIMIT = 16 * MIB
 
-_Match = tuple[int, int, str, str]  # Start, end, the indentation for the new text, and what follows that text.
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    indentation: str  # What the new text is indented by.
+    ending: str  # What follows the new text: a newline, or nothing.
 
 
 class _TooCostly(Exception):
@@ -30,7 +43,7 @@ class _TooCostly(Exception):
 
 
 def replaced(file: str, old: str, new: str, every: bool) -> Splice | None:
-    """None if Gemini would refuse, or if the search would take more than `_STEPS`."""
+    """Return the file's text after the replacement, or None if Gemini would refuse or the search takes too long."""
     crlf, given_length = "\r\n" in file, utf16_units(old)
     file, old, new = with_lf(file), with_lf(old), with_lf(new)
     if not old or old == new:
@@ -56,12 +69,16 @@ def replaced(file: str, old: str, new: str, every: bool) -> Splice | None:
 
 
 def _lines(text: str) -> list[str]:
-    """With their newlines. Gemini loses whatever comes before a lone CR, U+2028 or U+2029 in a line."""
+    """Split a text into lines that keep their newlines.
+
+    Like Gemini, this loses whatever comes before a lone CR, U+2028 or U+2029 in a line.
+    """
     lines = text.split("\n")
     for mark in _ODD_BREAKS:
         if mark in text:
             lines = [line.rpartition(mark)[2] for line in lines]
-    return [f"{line}\n" for line in lines[:-1]] + [lines[-1]] * bool(lines[-1])
+    whole = [f"{line}\n" for line in lines[:-1]]
+    return [*whole, lines[-1]] if lines[-1] else whole
 
 
 def _indentation(line: str) -> str:
@@ -69,6 +86,7 @@ def _indentation(line: str) -> str:
 
 
 def _despite_indentation(lines: list[str], old: str, new: str) -> Iterator[_Match]:
+    """Find the old text as whole lines, ignoring white space at both ends of each line."""
     wanted = [line.strip(SPACES) for line in old.split("\n")]
     text, needle = "\n".join(["", *(line.strip(SPACES) for line in lines), ""]), "\n".join(["", *wanted, ""])
     offsets = list(accumulate(map(len, lines), initial=0))
@@ -78,11 +96,11 @@ def _despite_indentation(lines: list[str], old: str, new: str) -> Iterator[_Matc
         first = last + text.count("\n", position, found)
         position, last = found + len(needle) - 1, first + len(wanted)
         ending = "\n" if lines[last - 1].endswith("\n") and not ends_itself else ""
-        yield offsets[first], offsets[last], _indentation(lines[first]), ending
+        yield _Match(offsets[first], offsets[last], _indentation(lines[first]), ending)
 
 
 def _despite_spacing(file: str, old: str) -> Iterator[_Match]:
-    """From the start of a line, with any spacing between words and around brackets, `:` and `=`."""
+    """Find the old text from the start of a line, with any spacing between words and around brackets, `:` and `=`."""
     bare = old.translate(_NO_SPACES)
     if not bare or bare not in file.translate(_NO_SPACES):
         return
@@ -105,11 +123,14 @@ def _despite_spacing(file: str, old: str) -> Iterator[_Match]:
             position = after + len(word)
         else:
             end = position
-            yield start.start(), end, start.group(), ""
+            yield _Match(start.start(), end, start.group(), "")
 
 
 def _despite_typos(lines: list[str], old: str) -> list[_Match]:
-    """The runs of lines within a tenth of the old text by edit distance. Of two that overlap, the closer counts."""
+    """Find the runs of lines that differ from the old text by at most a tenth, measured as edit distance.
+
+    Of two runs that overlap, the one that is more like the old text counts.
+    """
     wanted = [_in_units(line.rstrip(SPACES)) for line in _lines(old)]
     needle, count = "\n".join(wanted), len(wanted)
     if not needle:
@@ -133,7 +154,8 @@ def _despite_typos(lines: list[str], old: str) -> list[_Match]:
             typos = bare_distance.to(bare)
             if typos / len(needle) <= _TYPO_SHARE:
                 score = (typos + (distance.to(run) - typos) * _SPACE_WEIGHT) / len(needle)
-                scores += [(score, first)] * (score <= _TYPO_SHARE)
+                if score <= _TYPO_SHARE:
+                    scores.append((score, first))
         if steps > _STEPS:
             raise _TooCostly
     offsets = list(accumulate(map(len, lines), initial=0))
@@ -143,20 +165,23 @@ def _despite_typos(lines: list[str], old: str) -> list[_Match]:
         last = first + count - 1
         if first not in taken and last not in taken:
             taken.update(range(first, last + 1))
-            ending = "\n" * lines[last].endswith("\n")
-            matches.append((offsets[first], offsets[last + 1], _indentation(lines[first]), ending))
+            ending = "\n" if lines[last].endswith("\n") else ""
+            matches.append(_Match(offsets[first], offsets[last + 1], _indentation(lines[first]), ending))
     return sorted(matches)
 
 
 def _in_units(text: str) -> str:
-    """One character for each UTF-16 unit, as JavaScript counts."""
+    """Return the text with one character for each UTF-16 unit, so that lengths are counted as in JavaScript."""
     if utf16_units(text) == len(text):
         return text
     return "".join(map(chr, memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]))
 
 
 class _Distance:
-    """Edit distance from one text, by Myers's method: a column of the table is held as the bits of two integers."""
+    """Measures the edit distance from one text to others.
+
+    It uses Myers's bit-parallel method, in which a column of the usual table is held as the bits of two integers.
+    """
 
     def __init__(self, text: str) -> None:
         self._all = (1 << len(text)) - 1
@@ -176,7 +201,7 @@ class _Distance:
 
 
 def _reindented(text: str, matches: list[_Match], new: str) -> Splice:
-    """The new text takes each match's indentation in place of its own first line's, and its blank lines are emptied."""
+    """Put the new text in place of each match, indented like the match. Its blank lines are emptied."""
     own = _indentation(new)
     lines = [
         (line[len(own) :] if line.startswith(own) else line.lstrip(SPACES)) if line.strip(SPACES) else ""
@@ -187,27 +212,38 @@ def _reindented(text: str, matches: list[_Match], new: str) -> Splice:
     def indented(indentation: str) -> str:
         return "\n".join(line and indentation + line for line in lines)
 
-    kept = [text[: matches[0][0]]]
-    starts = [*(match[0] for match in matches[1:]), len(text)]
-    kept += [ending + text[end:start] for (_, end, _, ending), start in zip(matches, starts, strict=True)]
+    kept = [text[: matches[0].start]]
+    starts = [*(match.start for match in matches[1:]), len(text)]
+    kept += [match.ending + text[match.end : start] for match, start in zip(matches, starts, strict=True)]
     rest = "".join(kept)
     size = len(utf8(rest)) + len(matches) * len(utf8(indented("")))
-    size += sum(len(match[2]) for match in matches) * sum(map(bool, lines))
+    size += sum(len(match.indentation) for match in matches) * sum(map(bool, lines))
     if size > _BUILD_LIMIT:
         return _stand_in(size, rest.count("\n") + len(matches) * (len(lines) - 1), kept[-1].endswith("\n"))
-    return Splice([kept[0] + "".join(indented(match[2]) + part for match, part in zip(matches, kept[1:], strict=True))])
+    return Splice(
+        [kept[0] + "".join(indented(match.indentation) + part for match, part in zip(matches, kept[1:], strict=True))]
+    )
 
 
 def _stand_in(size: int, newlines: int, ends_in_newline: bool) -> Splice:
-    """A text with that many bytes and newlines, for a result that is too large to build and has no single filler."""
+    """Return a made-up text with this many bytes and newlines.
+
+    It is measured in place of a result that is too large to build, and that no single `Splice` can describe.
+    """
     count = isqrt(size)
-    letters, last_letters = divmod(size - newlines - (not ends_in_newline), count)
-    breaks, last_breaks = divmod(newlines - ends_in_newline, count)
+    letters, breaks = size - newlines, newlines
+    if ends_in_newline:  # The last character is written separately below.
+        breaks -= 1
+    else:
+        letters -= 1
+    letters, last_letters = divmod(letters, count)
+    breaks, last_breaks = divmod(breaks, count)
     last = "\n" * last_breaks + "x" * last_letters + ("\n" if ends_in_newline else "x")
     return Splice([*[""] * count, last], "\n" * breaks + "x" * letters)
 
 
 def _with_final_newline(splice: Splice, wanted: bool) -> Splice:
+    """Make the result end in a newline, or not, as the file did before."""
     # The last filler is moved into the last part, so that this part holds the last character.
     cut = len(splice.parts) - 2 if splice.filler else 0
     last = splice.filler.join(splice.parts[cut:])

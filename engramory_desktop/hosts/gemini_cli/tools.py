@@ -1,7 +1,7 @@
-"""Gemini CLI's file tools, as they really behave.
+"""Predicts what Gemini CLI's file tools would do to a file, including their quirks.
 
-An edit that finds no match is taken as rejected: Gemini asks its model to repair one only if the user has turned
-`tools.disableLLMCorrection` off.
+An edit that finds no match is taken as rejected. Gemini asks its model to repair such an edit only if the user has
+turned `tools.disableLLMCorrection` off.
 """
 
 import os
@@ -26,13 +26,14 @@ _USUALLY_IGNORED = (".git", "node_modules")
 
 
 def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
+    """Return what a call of one of Gemini CLI's tools would write, and the paths that it names."""
     if tool not in _FILE_TOOLS:
         return Call((), paths(arguments), tool in _FOLDER_TOOLS)
     spelt = (text(arguments, "file_path") or "").replace("\0", "")
     if not spelt:
         return Call((), paths(arguments), needs_path=True)
     spelt = _without_at_sign(spelt, cwd)
-    targets = [_landing(spelt)]
+    targets = [_as_gemini_reads(spelt)]
     writes = []
     if tool == "write_file" and (content := text(arguments, "content")) is not None:
         if _omissions(content):
@@ -42,13 +43,14 @@ def read_call(tool: str, arguments: Arguments, cwd: str | None) -> Call:
     elif tool == "replace":
         old, new = text(arguments, "old_string"), text(arguments, "new_string")
         if old and cwd and _is_missing(targets[0], cwd):
-            targets += _deeper(spelt, cwd)
+            targets += _files_ending_in(spelt, cwd)
         edit = None if old is None or new is None else partial(_replace, old, new, is_set(arguments, "allow_multiple"))
         writes = [Write(path, edit=edit) for path in targets]
     return Call(tuple(writes), tuple(dict.fromkeys([*targets, *paths(arguments)])), needs_path=True)
 
 
 def _write(content: str, file: str | None) -> Splice:
+    """Return what a whole-file write stores. It uses CRLF if the file does, or if a new file is made on Windows."""
     crlf = "\r\n" in (file or os.linesep)
     return with_crlf(Splice([content])) if crlf else Splice([content])
 
@@ -62,7 +64,7 @@ def _replace(old: str, new: str, every: bool, file: str | None) -> Splice | None
 
 
 def _omissions(content: str) -> set[str]:
-    """Lines such as `(rest of code ...)`, for which Gemini refuses the call."""
+    """Return the placeholders in a text, such as `(rest of code ...)`, for which Gemini refuses the call."""
     found = set()
     for line in content.split("\n"):
         if "..." in line:
@@ -74,7 +76,10 @@ def _omissions(content: str) -> set[str]:
 
 
 def _without_at_sign(path: str, cwd: str | None) -> str:
-    """Models copy the `@` with which users mention a file. It stays if the project has a name that starts so."""
+    """Drop the `@` with which users mention a file, and which models copy into paths.
+
+    It stays if the project really has a file or folder of that name.
+    """
     bare = path[1:].lstrip("/\\")
     if path[0] != "@" or not bare:
         return path
@@ -82,27 +87,33 @@ def _without_at_sign(path: str, cwd: str | None) -> str:
     return path if cwd and not is_network(cwd) and not _is_missing(literal, cwd) else bare
 
 
-def _landing(path: str) -> str:
-    """Gemini takes `..` by its spelling, even after a linked folder, and decodes `%20` and the like."""
+def _as_gemini_reads(path: str) -> str:
+    """Return the path that Gemini would use.
+
+    It decodes `%20` and the like, and resolves `..` by spelling, even after a linked folder.
+    """
     if "%" in path:
         from urllib.parse import unquote  # Slow to import, and seldom needed.
 
         decoded = unquote(path)
-        # One stray `%` and it decodes nothing.
+        # If any `%` does not start a valid escape, Gemini decodes nothing.
         is_valid = all(unquote(f"%{part[:2]}") != f"%{part[:2]}" for part in path.split("%")[1:])
         path = decoded if is_valid and "\ufffd" not in decoded and "\0" not in decoded else path
     return os.path.normpath(path) if ".." in path or path.endswith(("/", "/.")) else path
 
 
 def _is_missing(path: str, cwd: str) -> bool:
-    """Said only of a relative path in a local folder."""
+    """Say whether a relative path is missing from a local folder. Other paths are never called missing."""
     if os.path.isabs(path) or is_network(path) or is_network(cwd):
         return False
     return not os.path.exists(os.path.join(cwd, path))
 
 
-def _deeper(path: str, cwd: str) -> list[str]:
-    """The files whose paths end in this one. Gemini needs exactly one, but may be ignoring the others."""
+def _files_ending_in(path: str, cwd: str) -> list[str]:
+    """Find the files below `cwd` whose paths end in this one, as Gemini does for a path that does not exist.
+
+    Gemini edits only if it finds exactly one. All are returned here, since git may be ignoring the others.
+    """
     name, ending = os.path.basename(path), path.replace("\\", "/")
     found = []
     folders = deque([cwd])
