@@ -12,8 +12,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 _LONG_STRETCH = 200  # Lines, both sides together.
-_BASE_EFFORT = 2_000_000  # Comparisons of two lines.
-_EFFORT_PER_LINE = 10
+_BASE_EFFORT = 1_000_000  # Comparisons of two lines.
+_EFFORT_PER_LINE = 5
 
 
 class Difference(NamedTuple):
