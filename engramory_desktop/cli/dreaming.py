@@ -1,4 +1,4 @@
-"""`engramory records` and `engramory dream`."""
+"""The commands `engramory records` and `engramory dream`."""
 
 import json
 import os
@@ -11,32 +11,35 @@ import typer
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.cli.report import printable
 from engramory_desktop.dream.export import as_json_text, as_markdown
-from engramory_desktop.dream.ledger import MOVES, Move, Query
+from engramory_desktop.dream.ledger import Move, Query
 from engramory_desktop.dream.plans import Plan
 from engramory_desktop.dream.projects import project_id
 from engramory_desktop.dream.records import KINDS, STATUSES, Record, end_of, is_expired, now_ms
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.messages import UserError, say
-from engramory_desktop.service.dream.runs import DreamRuns
+from engramory_desktop.messages import UserError, fill, say
+from engramory_desktop.service.dream.user_plans import DreamPlans
+from engramory_desktop.service.dream.user_records import DreamRecords
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.dates import field_date
 
-records = typer.Typer(help="Dream's records.", epilog=examples("records list", "records export --format markdown"))
+records = typer.Typer(
+    help="List and change Dream's records.", epilog=examples("records list", "records export --format markdown")
+)
 dream = typer.Typer(
     help="Merge records that say the same.", epilog=examples("dream preview --project .", "dream apply ID")
 )
 
-Project = Annotated[str | None, typer.Option("--project", metavar="DIR", help="The project around this folder.")]
-Global = Annotated[bool, typer.Option("--global", help="The records that hold in every project.")]
-Id = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the start of that.")]
+Project = Annotated[str | None, typer.Option("--project", metavar="DIR", help="The project that this folder is in.")]
+Global = Annotated[bool, typer.Option("--global", help="The records that apply in every project.")]
+Id = Annotated[str, typer.Argument(metavar="ID", help="The id, or its first characters.")]
 Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="TEXT", help="May be repeated.")]
 Exceptions = Annotated[list[str] | None, typer.Option("--exception", metavar="TEXT", help="May be repeated.")]
-Expires = Annotated[str | None, typer.Option(metavar="DAY", help="Its last day, as 2026-03-05, or never.")]
+Expires = Annotated[str | None, typer.Option(metavar="DAY", help="Its last day, such as 2026-03-05, or never.")]
 
 
 @records.command("list", epilog=examples("records list --project . --kind vocabulary", "records list deploy --json"))
 def list_records(
-    query: Annotated[str, typer.Argument(metavar="[TEXT]", help="Only those that hold this.")] = "",
+    query: Annotated[str, typer.Argument(metavar="[TEXT]", help="List only records that contain this text.")] = "",
     project: Project = None,
     everywhere: Global = False,
     kinds: Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help=", ".join(KINDS))] = None,
@@ -48,7 +51,7 @@ def list_records(
     """List records, newest first: all of them, or what a project sees."""
     if unknown := ({*(kinds or ())} - {*KINDS}) | ({*(statuses or ())} - {*STATUSES}):
         raise typer.BadParameter(f"there is no kind or status {min(unknown)}.")
-    found = open_service().dreaming.ledger.find(
+    found = open_service().dream_records.find(
         Query(_scope(project, everywhere), query, kinds or (), statuses or (), -1)
     )
     print(json.dumps({"records": found}, indent=2) if as_json else "\n".join(map(_described, found)) or "No records.")
@@ -66,14 +69,9 @@ def add(
     expires: Expires = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add a record, by default to the project around this folder."""
+    """Add a record, by default to the project that the current folder is in."""
     given = {"kind": kind, **_fields(title, content, tags, exceptions, expires)}
-    _print(
-        open_service().dreaming.ledger.create(
-            _scope(project or (None if everywhere else "."), everywhere) or "", given
-        ),
-        as_json,
-    )
+    _print(open_service().dream_records.create(_one_project(project, everywhere), given), as_json)
 
 
 @records.command(epilog=examples('records edit 3f2a --content "The invoicing service."'))
@@ -91,40 +89,38 @@ def edit(
     """Change a record's text, tags, exceptions or expiry."""
     if not (patch := _fields(title, content, tags, exceptions, expires)):
         raise typer.BadParameter("say what to change, such as --content.")
-    dreaming = open_service().dreaming
-    record = _record(dreaming, record_id, _scope(project, everywhere))
-    _print(dreaming.ledger.update(record["id"], patch, record["revision"]), as_json)
+    dream_records = open_service().dream_records
+    record = _record(dream_records, record_id, _scope(project, everywhere))
+    _print(dream_records.update(record, patch), as_json)
 
 
-def _moving(move: Move) -> Callable[..., None]:
+def _move_command(move: Move) -> Callable[..., None]:
+    """Make the command that accepts, rejects, revokes or promotes a record."""
+
     def command(record_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
-        dreaming = open_service().dreaming
-        record = _record(dreaming, record_id, _scope(project, everywhere))
-        _print(dreaming.ledger.move(move, record["id"], record["revision"]), as_json)
+        dream_records = open_service().dream_records
+        record = _record(dream_records, record_id, _scope(project, everywhere))
+        _print(dream_records.move(record, move), as_json)
 
     return command
 
 
-for _move, _help in zip(
-    MOVES,
-    (
-        "Make a candidate active.",
-        "Turn a candidate down.",
-        "Stop giving a record to agents.",
-        "Make a record hold in every project.",
-    ),
-    strict=True,
-):
-    records.command(_move, help=_help, epilog=examples(f"records {_move} 3f2a"))(_moving(_move))
+_MOVE_HELP: dict[Move, str] = {
+    "accept": "Make a candidate active.",
+    "reject": "Turn a candidate down.",
+    "revoke": "Stop giving a record to agents.",
+    "promote": "Make a record apply in every project.",
+}
+for _move, _help in _MOVE_HELP.items():
+    records.command(_move, help=_help, epilog=examples(f"records {_move} 3f2a"))(_move_command(_move))
 
 
 @records.command(epilog=examples("records remove 3f2a"))
 def remove(record_id: Id, project: Project = None, everywhere: Global = False) -> None:
     """Erase a record for good."""
-    dreaming = open_service().dreaming
-    record = _record(dreaming, record_id, _scope(project, everywhere))
-    dreaming.ledger.remove(record["id"], record["revision"])
-    dreaming.book.purge()
+    dream_records = open_service().dream_records
+    record = _record(dream_records, record_id, _scope(project, everywhere))
+    dream_records.remove([record])
     print(f"Removed {record['id']}.")
 
 
@@ -134,55 +130,62 @@ def export(
     everywhere: Global = False,
     form: Annotated[Literal["json", "markdown"], typer.Option("--format")] = "json",
 ) -> None:
-    """Print every record whole, of any status."""
-    found = open_service().dreaming.ledger.find(Query(_scope(project, everywhere), limit=-1))
+    """Print every record in full, whatever its status."""
+    found = open_service().dream_records.find(Query(_scope(project, everywhere), limit=-1))
     sys.stdout.buffer.write((as_markdown(found) if form == "markdown" else as_json_text(found)).encode())
 
 
 @dream.command(epilog=examples("dream preview --project ."))
 def preview(project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Ask the model for a plan, and change nothing yet."""
-    _report(
-        open_service().dreaming.preview(_scope(project or (None if everywhere else "."), everywhere) or ""), as_json
-    )
+    _report(open_service().dreaming.preview(_one_project(project, everywhere)), as_json)
 
 
 @dream.command(epilog=examples("dream run --global"))
 def run(project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Ask the model for a plan, and apply it."""
-    _report(open_service().dreaming.run(_scope(project or (None if everywhere else "."), everywhere) or ""), as_json)
+    _report(open_service().dreaming.run(_one_project(project, everywhere)), as_json)
 
 
 @dream.command(epilog=examples("dream apply 9c1e"))
 def apply(plan_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Apply a plan, unless its records have changed since."""
-    plans = open_service().dreaming.plans
-    plan = _one(plans.listed(_scope(project, everywhere)), plan_id) or plans.get("")
-    _report(plans.apply(plan["id"], plan["revision"]), as_json)
+    plans = open_service().dream_plans
+    plan = _plan(plans, plan_id, _scope(project, everywhere))
+    _report(plans.apply(plan), as_json)
 
 
 @dream.command(epilog=examples("dream cancel 9c1e"))
 def cancel(plan_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Drop a plan."""
-    plans = open_service().dreaming.plans
-    plan = _one(plans.listed(_scope(project, everywhere)), plan_id) or plans.get("")
-    _report(plans.cancel(plan["id"], plan["revision"]), as_json)
+    plans = open_service().dream_plans
+    plan = _plan(plans, plan_id, _scope(project, everywhere))
+    _report(plans.cancel(plan), as_json)
 
 
 def _scope(project: str | None, everywhere: bool) -> str | None:
+    """Turn --project and --global into a project's id, the empty id for global, or None if neither is given."""
     if project is not None and everywhere:
         raise typer.BadParameter("give --project or --global, not both.")
     if project is None:
         return "" if everywhere else None
     found = project_id(absolute(project))
-    if not os.path.isdir(absolute(project)) and found not in open_service().dreaming.book.projects():
+    if not os.path.isdir(absolute(project)) and found not in open_service().dream_records.projects():
         raise UserError(say("{path} is not a folder.", path=project))
     return found
+
+
+def _one_project(project: str | None, everywhere: bool) -> str:
+    """Like `_scope`, but if neither option is given, use the project that the current folder is in."""
+    if not project:
+        project = None if everywhere else "."
+    return _scope(project, everywhere) or ""
 
 
 def _fields(
     title: str | None, content: str | None, tags: list[str] | None, exceptions: list[str] | None, expires: str | None
 ) -> dict[str, Any]:
+    """Collect the fields of a record that were given on the command line."""
     given: dict[str, Any] = {
         "title": title,
         "content": content,
@@ -193,17 +196,24 @@ def _fields(
     if expires is None:
         return given
     if (day := field_date(expires)) is None and expires.lower() != "never":
-        raise typer.BadParameter("--expires takes one real, certain day, as 2026-03-05, or never.")
+        raise typer.BadParameter("--expires takes one exact day, such as 2026-03-05, or never.")
     return given | {"expiresAt": day and end_of(day)}
 
 
-def _record(dreaming: DreamRuns, start: str, project: str | None) -> Record:
+def _record(dream_records: DreamRecords, start: str, project: str | None) -> Record:
+    """Find the record whose id starts with `start`."""
     start = printable(start)
-    found = _one(dreaming.book.select("id >= ? AND id < ?", start, start + "z", limit=2), start)
-    return dreaming.book.get(found["id"] if found else start, project)
+    found = _only_match(dream_records.starting_with(start, limit=2), start)
+    return dream_records.get(found["id"] if found else start, project)
 
 
-def _one(things: list[Record], start: str) -> Record | None:
+def _plan(plans: DreamPlans, start: str, project: str | None) -> Plan:
+    """Find the plan whose id starts with `start`."""
+    # No plan has the empty id, so asking for it raises the usual "not found" refusal.
+    return _only_match(plans.listed(project), start) or plans.get("")
+
+
+def _only_match(things: list[Record], start: str) -> Record | None:
     matching = [thing for thing in things if start and thing["id"].startswith(start)]
     if len(matching) > 1:
         raise typer.BadParameter(f"several ids start with {start}.")
@@ -226,7 +236,8 @@ def _report(plan: Plan, as_json: bool) -> None:
     if as_json:
         print(json.dumps(plan, indent=2))
     else:
-        print(f"Plan {plan['id']}: {plan['status']}, with {len(plan['proposals'])} merges.")
+        merges = fill("{count:# merge|# merges}", {"count": len(plan["proposals"])})
+        print(f"Plan {plan['id']}: {plan['status']}, with {merges}.")
         for proposal in plan["proposals"]:
             print(printable(f"    {proposal['title']} (from {len(proposal['sourceIds'])}): {proposal['content']}"))
         if plan["status"] == "preview":

@@ -1,4 +1,4 @@
-"""The `engramory` command."""
+"""The `engramory` command: its entry point, the basic commands, and the exit status for each kind of error."""
 
 import io
 import json
@@ -13,7 +13,7 @@ from engramory_desktop import __version__
 from engramory_desktop.cli import agents, dreaming, installing, report, searching, serving, upkeep
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES
-from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.messages import UserError, cause, fill, say
 from engramory_desktop.service.connections import RULES
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
 from engramory_desktop.service.facade import Service
@@ -77,7 +77,7 @@ def status(
         if not survey.stores:
             print("No memory store yet. `engramory init` makes the global one.")
         if hidden := len(survey.stores) - len(shown):
-            print(f"Hidden stores: {hidden}. --all shows them.")
+            print(fill("{count:# store is|# stores are} hidden. --all shows {count:it|them}.", {"count": hidden}))
         print(f"The app is running, on {service.folders.socket}." if running else "The app is not running.")
     if unread := [store for store in shown if stores and store.identity is None]:
         warn(f"{unread[0].place.path}: {unread[0].problem}")
@@ -108,7 +108,7 @@ def check(index: Annotated[str, typer.Argument(metavar="INDEX", help="An index f
 def init(
     project: Annotated[str | None, typer.Argument(metavar="[PROJECT]", help="A project's folder.")] = None,
 ) -> None:
-    """Make the global store, or a project's, which is then git-ignored."""
+    """Create the global store, or a project's store. Git is told to ignore a project's store."""
     place, made = open_service().create_store(project, system_language(os.environ))
     print(f"Created {place.index_path}" if made else f"{place.index_path} exists already, and was left as it is.")
 
@@ -116,9 +116,11 @@ def init(
 @app.command(epilog=examples("context", "context --cwd ~/src/shop-api --host claude-code"))
 def context(
     cwd: Annotated[str, typer.Option(metavar="DIR", help="The conversation's directory.")] = ".",
-    host: Annotated[str, typer.Option("--host", metavar="HOST", help="The agent's host.")] = DEFAULT_HOST.name,
+    host: Annotated[
+        str, typer.Option("--host", metavar="HOST", help="The agent that would get it.")
+    ] = DEFAULT_HOST.name,
 ) -> None:
-    """Print what the owner's agent would be given of its memory."""
+    """Print the memory that an agent would be given in one of your own conversations."""
     if not os.path.isdir(os.path.expanduser(cwd)):
         raise UserError(say("{path} is not a folder.", path=cwd))
     print(open_service().owner_context(cwd, host))
@@ -136,11 +138,11 @@ def connect(
         bool | None, typer.Option("--reader/--writer", help="A reader gets the memory, and may not write it.")
     ] = None,
     share: Annotated[
-        bool, typer.Option("--share-claude-memory", help="Give Claude Code's memory to other hosts.")
+        bool, typer.Option("--share-claude-memory", help="Give Claude Code's memory to other agents.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
 ) -> None:
-    """Give an agent its memory and the guard, or repair its wiring."""
+    """Give an agent its memory and the guard, or repair its connection."""
     if reader and host == RULES:
         raise typer.BadParameter("a rules file cannot make an agent a reader.")
     agents.connect(open_service(), host, _rules_file(host, file), reader=reader, share=share, dry_run=dry_run)
@@ -154,7 +156,7 @@ def disconnect(host: Host, file: RulesFile = None) -> None:
 
 @app.command(epilog=examples("hosts", "hosts --json"))
 def hosts(as_json: AsJson = False) -> None:
-    """Show which agent hosts are found and connected."""
+    """Show which agents are found and connected."""
     agents.list_hosts(open_service(), as_json)
 
 
@@ -179,7 +181,7 @@ def main() -> int:
             stream.reconfigure(errors="replace")
     try:
         return int(app(prog_name="engramory", standalone_mode=False) or 0)
-    except typer.TyperException as error:  # Its own status, 2, would read as "over the cap".
+    except typer.TyperException as error:  # Typer would exit with 2, which `check` uses for "over the cap".
         warn(f"{error.format_message()} See `engramory --help`.")
         return USAGE
     except typer.Abort:

@@ -1,4 +1,7 @@
-"""The memory tools over MCP. The server opens the service itself, so it needs no running app."""
+"""Serves the memory tools over MCP. The server opens the service itself, so the app does not need to be running.
+
+The docstring of each tool is the description that the agent reads.
+"""
 
 import inspect
 import json
@@ -50,7 +53,8 @@ def make_server(service: Service, host: str | None, cwd: str | None) -> MCPServe
         )(function)
 
     def answer(name: str, arguments: dict[str, object], act: Callable[[Caller], object]) -> str:
-        # With no announcement there is no session, and social mode then takes the call for a guest's.
+        # The agent's hook announces each call, which tells us its conversation. If no hook did, the conversation is
+        # unknown, and social mode treats the call as a guest's.
         caller = announcements.claim(host, cwd, name, arguments) or Caller(host or "mcp", cwd, service.environ)
         try:
             result = act(caller)

@@ -170,7 +170,7 @@ def forget(
         warn(f"{path} is a damaged database that could not be cleaned. Delete it, as it may hold the note's text.")
     print(printable(f"{file} is forgotten."))
     if with_records:
-        service.remove_records(records)
+        service.dream_records.remove(records)
     for record in records:
         what = (
             "Removed too" if with_records else f"Dream may say the same (`engramory records remove {record['id'][:8]}`)"

@@ -25,6 +25,9 @@ from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.daemon.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.runs import DreamRuns
+from engramory_desktop.service.dream.user_models import DreamModels
+from engramory_desktop.service.dream.user_plans import DreamPlans
+from engramory_desktop.service.dream.user_records import DreamRecords
 from engramory_desktop.service.history.absent_stores import absent_places, with_absences_explained
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.language import language
@@ -80,6 +83,9 @@ class Service:
         self.upkeep = Upkeep(self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese)
         self.notes = MemoryTools(self.requests, self.upkeep)
         self.dreaming = DreamRuns(resolver, self.requests.intake(), self.settings_file, environ)
+        self.dream_records = DreamRecords(self.dreaming.ledger, self.called_from)
+        self.dream_plans = DreamPlans(self.dreaming)
+        self.dream_models = DreamModels(self.dreaming, self.settings_file)
 
     def command_settings(self) -> Settings:
         return with_overrides(self.settings_file.current(), self.environ)
@@ -127,20 +133,13 @@ class Service:
         return place
 
     def records_like(self, place: Place, file: str) -> list[Record]:
-        """Those that say what this note says, or last said."""
+        """Find Dream's records that say the same as a note, or as its last known version if the file is gone."""
         with self.history.explaining():
             head = self.history.heads(place).get(file)
             text = as_text(read_file(place.real, file) or (head and self.history.records.content(head.hash)) or b"")
         fields = read_fields(text).values
         name = fields.get("name") or os.path.basename(file).removesuffix(".md")
         return records_like(self.dreaming.ledger, name, f"{fields.get('description', '')} {body_of(text)}")
-
-    def remove_records(self, records: Sequence[Record]) -> None:
-        """Down to the last byte."""
-        for record in records:
-            self.dreaming.ledger.remove(record["id"], record["revision"])
-        if records:
-            self.dreaming.book.purge()
 
     def measure(self, path: str) -> tuple[Index, Cap]:
         """One index file, by its store's own measure. Raises OSError if it cannot be read."""

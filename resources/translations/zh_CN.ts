@@ -131,10 +131,6 @@
 <translation>添加…</translation>
 </message>
 <message>
-<source>After each turn, and by merging when a project is idle.</source>
-<translation>每轮对话之后学习，项目空闲时合并。</translation>
-</message>
-<message>
 <source>Agents</source>
 <translation>智能体</translation>
 </message>
@@ -181,6 +177,10 @@
 <message>
 <source>An agent could not save to {name}</source>
 <translation>智能体无法保存到 {name}</translation>
+</message>
+<message>
+<source>An agent gets up to five records that relate to your message. No model is called for this.</source>
+<translation>最多五条与你的消息相关的记录，不调用模型。</translation>
 </message>
 <message>
 <source>An agent wrote meanwhile, so the plan was made again.</source>
@@ -243,10 +243,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>询问模型</translation>
 </message>
 <message>
-<source>At most five that bear on your message. This calls no model.</source>
-<translation>最多五条与你的消息相关的记录，不调用模型。</translation>
-</message>
-<message>
 <source>Automatic</source>
 <translation>自动</translation>
 </message>
@@ -281,6 +277,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Candidate</source>
 <translation>待确认</translation>
+</message>
+<message>
+<source>Cases in which it does not apply, one on each line</source>
+<translation>不适用的情形，每行一条</translation>
 </message>
 <message>
 <source>Changed {file}</source>
@@ -469,6 +469,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Dream holds its limit of {count} records. Remove some.</source>
 <translation>Dream 的记录已达 {count} 条上限。请删除一些。</translation>
+</message>
+<message>
+<source>Dream learns after each turn, and merges records when a project is idle.</source>
+<translation>每轮对话之后学习，项目空闲时合并。</translation>
 </message>
 <message>
 <source>Dream learns nothing until you pick a model. Until then nothing leaves this computer.</source>
@@ -875,10 +879,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>保留本机的</translation>
 </message>
 <message>
-<source>Kept in the keyring. Empty keeps a saved one.</source>
-<translation>保存在系统钥匙串里。留空则沿用已保存的。</translation>
-</message>
-<message>
 <source>Key</source>
 <translation>密钥</translation>
 </message>
@@ -967,6 +967,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>最多字节数</translation>
 </message>
 <message>
+<source>Maximum calls a day</source>
+<translation>每天最多调用次数</translation>
+</message>
+<message>
 <source>Maximum lines</source>
 <translation>最多行数</translation>
 </message>
@@ -1019,10 +1023,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>此记忆库的更多操作</translation>
 </message>
 <message>
-<source>Most calls a day</source>
-<translation>每天最多调用次数</translation>
-</message>
-<message>
 <source>Move above the cut</source>
 <translation>移到截断线之前</translation>
 </message>
@@ -1051,7 +1051,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>接近上限</translation>
 </message>
 <message>
-<source>New conversations are not observed: the limit of {count} (maxSessions) is reached.</source>
+<source>New conversations are not observed, because the limit of {count:# conversation|# conversations} (maxSessions) has been reached.</source>
 <translation>新对话不再被观察：已达 {count} 个的上限（maxSessions）。</translation>
 </message>
 <message>
@@ -1235,7 +1235,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已离线：所在的磁盘或上级文件夹不在。不会被当作删除。</translation>
 </message>
 <message>
-<source>Once you use it, this goes to {where}: after each turn, your own new messages (at most 4, of 2,000 characters each) with 4 recent records; and for merging, up to 64 records. Never your notes, your files, or what agents and guests say.</source>
+<source>Once you use this model, the app sends the following to {where}. After each turn, it sends your own new messages (at most 4, of up to 2,000 characters each) and 4 recent records. For merging, it sends up to 64 records. It never sends your notes, your files, or what agents and guests say.</source>
 <translation>启用后会发送到 {where}：每轮对话后你自己的新消息（最多 4 条，每条 2,000 字）和 4 条最近的记录；合并时最多 64 条记录。你的笔记、文件，以及智能体和访客说的话都不会发送。</translation>
 </message>
 <message>
@@ -1283,7 +1283,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>打开设置文件</translation>
 </message>
 <message>
-<source>Optional: a variable that holds the key instead</source>
+<source>Optional: an environment variable that holds the key</source>
 <translation>可选：改从这个环境变量读取密钥</translation>
 </message>
 <message>
@@ -1483,6 +1483,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>保存</translation>
 </message>
 <message>
+<source>Saved in the keyring. Leave empty to keep the saved key.</source>
+<translation>保存在系统钥匙串里。留空则沿用已保存的。</translation>
+</message>
+<message>
 <source>Search</source>
 <translation>搜索</translation>
 </message>
@@ -1611,7 +1615,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已失联：它的项目已被移动或删除，Claude Code 不会再加载它。</translation>
 </message>
 <message>
-<source>Such as {day}. Empty: never, or a week for an activity</source>
+<source>Such as {day}. If empty, it never ends, but an activity lasts a week.</source>
 <translation>例如 {day}。留空：永久有效；当前工作为一周</translation>
 </message>
 <message>
@@ -1699,12 +1703,12 @@ Every conversation gets your memory again, including those that other people rea
 <translation>与 {agents} 的连接需要修复。</translation>
 </message>
 <message>
-<source>The conversation's own model, else {model}</source>
-<translation>对话自己的模型，否则用 {model}</translation>
-</message>
-<message>
 <source>The conversation's own model, if it is on one of your providers</source>
 <translation>对话自己的模型（须属于你配置的服务商）</translation>
+</message>
+<message>
+<source>The conversation's own model, or else {model}</source>
+<translation>对话自己的模型，否则用 {model}</translation>
 </message>
 <message>
 <source>The folder {folder} cannot be read, so its notes are missing.</source>
@@ -1787,7 +1791,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这条笔记已彻底遗忘。</translation>
 </message>
 <message>
-<source>The note, its pointer and all its history are removed. This cannot be undone.</source>
+<source>The note, its line in the index and all its history will be removed. This cannot be undone.</source>
 <translation>这条笔记、它的索引行和全部历史都会被删除，无法撤销。</translation>
 </message>
 <message>
@@ -1877,10 +1881,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>These dsh profiles run the dsh-engramory plugin and will be linked: {profiles}. The app adopts their settings, and from then on copies its own switches and caps to them.</source>
 <translation>将关联运行 dsh-engramory 插件的 dsh 配置档：{profiles}。本应用会沿用它们的设置，此后把自己的开关和上限同步写入其中。</translation>
-</message>
-<message>
-<source>These records of Dream seem to say the same. Tick those to remove with it.</source>
-<translation>Dream 的这些记录似乎说的是同一件事。勾选要一并删除的。</translation>
 </message>
 <message>
 <source>These run the dsh-engramory plugin with settings of their own: {profiles}.</source>
@@ -2019,10 +2019,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>丢失的内容已找回。</translation>
 </message>
 <message>
-<source>When it does not hold, one case a line</source>
-<translation>不适用的情形，每行一条</translation>
-</message>
-<message>
 <source>Which agents do only you type in?</source>
 <translation>哪些智能体只有你在用？</translation>
 </message>
@@ -2035,7 +2031,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>将会取代</translation>
 </message>
 <message>
-<source>Write the last day as 2026-03-05.</source>
+<source>Write the last day in the form 2026-03-05.</source>
 <translation>有效期请写成 2026-03-05。</translation>
 </message>
 <message>
@@ -2233,6 +2229,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count:# store|# stores} watched</source>
 <translation>正在监视 {count} 个记忆库</translation>
+</message>
+<message>
+<source>{count:This record of Dream seems|These records of Dream seem} to say the same. Tick {count:it|any} to remove it with the note.</source>
+<translation>Dream 有 {count} 条记录似乎说的是同一件事。勾选的记录会随笔记一起删除。</translation>
 </message>
 <message>
 <source>{count} days ago</source>

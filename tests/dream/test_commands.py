@@ -55,7 +55,7 @@ def test_plans_are_previewed_applied_and_cancelled(rig, model, run):
     model.script += [merging(rig.create(), rig.create()), Raw({}, 429)]
     plan = run("dream", "preview", "--json")
     assert len(rig.records()) == 2
-    assert "applied, with 1 merges" in run("dream", "apply", plan["id"][:8])
+    assert "applied, with 1 merge." in run("dream", "apply", plan["id"][:8])
     assert "rate limit" in run("dream", "run", fails=1)
     assert "cancelled" in run("dream", "cancel", rig.call("dream.preview")["id"])
     rig.sandbox.configure()

@@ -1,14 +1,14 @@
-"""*Dream now*: the model's plan for one project, shown before anything changes."""
+"""The *Dream now* dialog. It shows the model's plan for merging a project's records before anything changes."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QDialog
 
-from engramory_desktop.dream.outcomes import describe, latest_runs
 from engramory_desktop.dream.plans import Plan
 from engramory_desktop.dream.records import Record
-from engramory_desktop.messages import Message, Refusal, UserError
+from engramory_desktop.messages import Refusal, UserError
+from engramory_desktop.service.dream.user_plans import Preview
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.dream.terms import project_choices
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, frame, label, row
@@ -20,7 +20,7 @@ from engramory_desktop.ui.words import tr, words
 class DreamDialog(QDialog):
     def __init__(self, actions: Actions, projects: Sequence[str], project: str | None) -> None:
         super().__init__()
-        self._actions, self._dreaming = actions, actions.service.dreaming
+        self._actions, self._plans = actions, actions.service.dream_plans
         self._plan: Plan | None = None
         self._is_asking = False
         self.project, self.changes = Choice(), DiffView(tr("The change"))
@@ -60,52 +60,48 @@ class DreamDialog(QDialog):
         for control in (self.ask, self.project):
             control.setEnabled(not on)
 
-    def _preview(self, project: str) -> tuple[Plan, Message, str]:
-        dreaming = self._dreaming
-        plan = dreaming.preview(project)
-        run = next(run for run in latest_runs(dreaming.book) if (run.purpose, run.project) == ("dream", project))
-        if plan["status"] == "preview" and not plan["proposals"]:
-            plan = dreaming.plans.end(plan["id"], "noop")
+    def _preview(self, project: str) -> tuple[Preview, str]:
+        """Ask the model, and write its plan as a diff from the old records to the merged ones."""
+        preview = self._plans.preview(project)
         blocks = []
-        for proposal in plan["proposals"]:
-            sources = [one for source in proposal["sourceIds"] for one in dreaming.book.select("id = ?", source)]
-            blocks.append("\n".join([*(f"- {_said(one)}" for one in sources), f"+ {_said(proposal)}"]))
-        return plan, describe(run.outcome, run.detail), "\n\n".join(blocks)
+        for proposal in preview.plan["proposals"]:
+            sources = self._actions.service.dream_records.with_ids(proposal["sourceIds"])
+            blocks.append("\n".join([*(f"- {_as_line(source)}" for source in sources), f"+ {_as_line(proposal)}"]))
+        return preview, "\n\n".join(blocks)
 
-    def _show_plan(self, result: tuple[Plan, Message, str] | UserError) -> None:
+    def _show_plan(self, result: tuple[Preview, str] | UserError) -> None:
         self._set_asking(False)
         if isinstance(result, UserError):
             self.state.setText(words(result.message))
             return
-        self._plan = result[0] if result[0]["status"] == "preview" else None
-        self.state.setText(words(result[1]))
-        self.changes.show_diff(result[2])
+        preview, diff = result
+        self._plan = preview.plan if preview.plan["status"] == "preview" else None
+        self.state.setText(words(preview.outcome))
+        self.changes.show_diff(diff)
         self.go.setEnabled(self._plan is not None)
         (self.go if self._plan else self.ask).setFocus()
         if not self.isVisible():
             self._drop_plan()
 
     def _drop_plan(self) -> None:
-        plans, plan, was_asking, project = self._dreaming.plans, self._plan, self._is_asking, self.project.currentData()
+        """Cancel the plan that is shown, or the one that the model is still working on."""
+        plan, was_asking, project = self._plan, self._is_asking, self.project.currentData()
 
         def drop() -> None:
-            asked = (plans.get(running) for running in plans.running() if was_asking)
-            for one in (
-                [plan]
-                if plan
-                else (one for one in asked if (one["sessionId"], one.get("projectId", "")) == ("", project))
-            ):
-                plans.end(one["id"], "cancelled")
+            if plan:
+                self._plans.discard(plan)
+            elif was_asking:
+                self._plans.stop_asking(project)
 
         self._plan = None
         self.go.setEnabled(False)
         self.changes.clear()
-        self._actions.attempt(drop, lambda _: None)  # A plan that stays open changes nothing.
+        self._actions.attempt(drop, lambda _: None)  # A failure is harmless: an open plan changes nothing.
 
     def _apply(self) -> None:
         if plan := self._plan:
             self.go.setEnabled(False)
-            self._actions.attempt(lambda: self._dreaming.plans.apply(plan["id"], plan["revision"]), self._applied)
+            self._actions.attempt(lambda: self._plans.apply(plan), self._applied)
 
     def _applied(self, result: Plan | UserError) -> None:
         if isinstance(result, UserError):
@@ -116,7 +112,6 @@ class DreamDialog(QDialog):
             self.accept()
 
 
-def _said(record: Record) -> str:
-    return " ".join(
-        " ".join([f"{record['title']}:", record["content"], *(f"({case})" for case in record["exceptions"])]).split()
-    )
+def _as_line(record: Record) -> str:
+    exceptions = " ".join(f"({case})" for case in record["exceptions"])
+    return " ".join(f"{record['title']}: {record['content']} {exceptions}".split())

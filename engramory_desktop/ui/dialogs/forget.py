@@ -1,4 +1,4 @@
-"""*Forget for good*: asks first, and offers the records of Dream that say the same."""
+"""The *Forget for good* dialog. It asks first, and offers to remove Dream's records that say the same as the note."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,9 @@ class ForgetDialog(QDialog):
         self.boxes = [QCheckBox(menu_text(f"{record['title']}: {record['content']}", 60)) for record in records]
         for box, record in zip(self.boxes, records, strict=True):
             box.setToolTip(tooltip(record["title"], record["content"]))
-        what = label(tr("The note, its pointer and all its history are removed. This cannot be undone."), wrap=True)
+        what = label(
+            tr("The note, its line in the index and all its history will be removed. This cannot be undone."), wrap=True
+        )
         layout = column(
             ElidedLabel(tr("Forget {file} for good?", file=one_line(file)), "heading"),
             what,
@@ -37,20 +39,14 @@ class ForgetDialog(QDialog):
             margins=(20, 18, 20, 16),
         )
         if records:
-            layout.addWidget(
-                label(
-                    tr("These records of Dream seem to say the same. Tick those to remove with it."), "muted", wrap=True
-                )
+            hint = tr(
+                "{count:This record of Dream seems|These records of Dream seem} to say the same. "
+                "Tick {count:it|any} to remove it with the note.",
+                count=len(records),
             )
-            layout.addWidget(
-                frame(
-                    "card",
-                    row(
-                        scrolling(column(*self.boxes, STRETCH, spacing=3, margins=(10, 8, 10, 8))), margins=(1, 2, 2, 2)
-                    ),
-                ),
-                1,
-            )
+            boxes = scrolling(column(*self.boxes, STRETCH, spacing=3, margins=(10, 8, 10, 8)))
+            layout.addWidget(label(hint, "muted", wrap=True))
+            layout.addWidget(frame("card", row(boxes, margins=(1, 2, 2, 2))), 1)
         cancel = button(tr("Cancel"), self.reject)
         layout.addLayout(row(STRETCH, cancel, button(tr("Forget for good"), self._forget, role="danger")))
         self.setLayout(layout)
@@ -64,7 +60,7 @@ class ForgetDialog(QDialog):
         ticked = [record for record, box in zip(self._records, self.boxes, strict=True) if box.isChecked()]
 
         def forget() -> list[str]:
-            actions.service.remove_records(ticked)
+            actions.service.dream_records.remove(ticked)
             return actions.service.upkeep.forget(place, file)
 
         def done(uncleaned: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Adding or editing a record."""
+"""The dialog for adding or editing one of Dream's records."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -29,21 +29,27 @@ class RecordDialog(QDialog):
             QPlainTextEdit(text, tabChangesFocus=True)
             for text in (shown.get("content", ""), "\n".join(shown.get("exceptions", ())))
         )
-        self.exceptions.setPlaceholderText(tr("When it does not hold, one case a line"))
+        self.exceptions.setPlaceholderText(tr("Cases in which it does not apply, one on each line"))
         self.exceptions.setMaximumHeight(4 * self.fontMetrics().height())
         self.tags = QLineEdit(", ".join(shown.get("tags", ())), placeholderText=tr("Separated by commas"))
         expiry = moment_of(shown["expiresAt"]).astimezone().date().isoformat() if "expiresAt" in shown else ""
         self.expires = QLineEdit(
-            expiry, placeholderText=tr("Such as {day}. Empty: never, or a week for an activity", day=date.today())
+            expiry,
+            placeholderText=tr(
+                "Such as {day}. If empty, it never ends, but an activity lasts a week.", day=date.today()
+            ),
         )
         self._before = self._texts()
         self._problem = label(role="over", wrap=True)
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        names = tr("Kind"), tr("Project"), tr("Title"), tr("Text"), tr("Exceptions"), tr("Tags"), tr("Last day")
-        for name, field in zip(
-            names,
-            (self.kind, self.project, self.title, self.content, self.exceptions, self.tags, self.expires),
-            strict=True,
+        for name, field in (
+            (tr("Kind"), self.kind),
+            (tr("Project"), self.project),
+            (tr("Title"), self.title),
+            (tr("Text"), self.content),
+            (tr("Exceptions"), self.exceptions),
+            (tr("Tags"), self.tags),
+            (tr("Last day"), self.expires),
         ):
             field.setAccessibleName(name)
             form.addRow(label(name), field)
@@ -67,18 +73,15 @@ class RecordDialog(QDialog):
         return lines | {"content": self.content.toPlainText(), "exceptions": self.exceptions.toPlainText()}
 
     def _save(self) -> None:
-        ledger, record, texts = self._actions.service.dreaming.ledger, self._record, self._texts()
-        kind, project, changed = (
-            self.kind.currentData(),
-            self.project.currentData(),
-            {key for key in texts if texts[key] != self._before[key]},
-        )
+        records, record, texts = self._actions.service.dream_records, self._record, self._texts()
+        kind, project = self.kind.currentData(), self.project.currentData()
+        changed = {key for key in texts if texts[key] != self._before[key]}
 
         def save() -> Record:
             values = _values(texts)
             if record:
-                return ledger.update(record["id"], {key: values[key] for key in changed}, record["revision"])
-            return ledger.create(
+                return records.update(record, {key: values[key] for key in changed})
+            return records.create(
                 project, {"kind": kind} | {key: value for key, value in values.items() if value is not None}
             )
 
@@ -94,9 +97,10 @@ class RecordDialog(QDialog):
 
 
 def _values(texts: dict[str, str]) -> dict[str, Any]:
+    """Turn the texts of the form into a record's fields. Raises `UserError` if one is not valid."""
     day = field_date(texts["expiresAt"])
     if texts["expiresAt"].strip() and day is None:
-        raise UserError(say("Write the last day as 2026-03-05."))
+        raise UserError(say("Write the last day in the form 2026-03-05."))
     if not (0 < len(texts["title"].strip()) <= TITLE and 0 < len(texts["content"].strip()) <= CONTENT):
         raise UserError(
             say(

@@ -52,7 +52,7 @@ def test_picking_a_model_calls_nothing_fills_both_routes_and_keeps_the_key_out_o
 ):
     qtbot.waitUntil(lambda: "nothing leaves this computer" in texts(page))
     press(page, "Pick a model")
-    assert "this goes to api.deepseek.com" in texts(page)
+    assert "the following to api.deepseek.com" in texts(page)
     form = page.form
     form.address.setText(model.url)
     form.key.setText("our-made-up-key")

@@ -1,4 +1,4 @@
-"""Picking a model for Dream. Only the Test button calls it."""
+"""The form for picking Dream's model. Only its Test button calls the model."""
 
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
 from shiboken6 import isValid
@@ -6,7 +6,7 @@ from shiboken6 import isValid
 from engramory_desktop.dream import keys
 from engramory_desktop.dream.models import is_local
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.dream.model_picking import PRESETS, model_from, pick
+from engramory_desktop.service.dream.model_picking import PRESETS, model_from
 from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, label, row
@@ -31,31 +31,25 @@ class ModelForm(QFrame):
         )
         self.address, self.model = QLineEdit(placeholderText="https://…/v1"), QLineEdit()
         self.key = QLineEdit(
-            echoMode=QLineEdit.EchoMode.Password, placeholderText=tr("Kept in the keyring. Empty keeps a saved one.")
+            echoMode=QLineEdit.EchoMode.Password,
+            placeholderText=tr("Saved in the keyring. Leave empty to keep the saved key."),
         )
-        self.variable = QLineEdit(placeholderText=tr("Optional: a variable that holds the key instead"))
+        self.variable = QLineEdit(placeholderText=tr("Optional: an environment variable that holds the key"))
         self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        names = (
-            tr("Provider"),
-            tr("Address"),
-            tr("Model"),
-            tr("Key"),
-            tr("Key's variable"),
-            tr("Reasoning"),
-            tr("Use it for"),
-        )
-        for name, field in zip(
-            names,
-            (self.preset, self.address, self.model, self.key, self.variable, self.effort, self.purpose),
-            strict=True,
+        for name, field in (
+            (tr("Provider"), self.preset),
+            (tr("Address"), self.address),
+            (tr("Model"), self.model),
+            (tr("Key"), self.key),
+            (tr("Key's variable"), self.variable),
+            (tr("Reasoning"), self.effort),
+            (tr("Use it for"), self.purpose),
         ):
             field.setAccessibleName(name)
             self._form.addRow(label(name), field)
-        self._sent, self._no_keyring, self._result = (
-            label(role="muted", wrap=True),
-            label(words(keys.NO_KEYRING), "muted", wrap=True),
-            column(),
-        )
+        self._sent = label(role="muted", wrap=True)
+        self._result = column()
+        self._no_keyring = label(words(keys.NO_KEYRING), "muted", wrap=True)
         self._no_keyring.hide()
         self._test = button(tr("Test"), self._run_test)
         buttons = row(STRETCH, self._test, button(tr("Use this model"), self._pick, role="primary"))
@@ -87,7 +81,7 @@ class ModelForm(QFrame):
         preset = PRESETS.get(self.preset.currentData())
         self.address.setText(preset.base_url if preset else "")
         self.model.setText(preset.model if preset else "")
-        for field in (self.key, self.variable):  # They were for another address.
+        for field in (self.key, self.variable):  # The old key belongs to another address, and must not be sent here.
             field.clear()
 
     def _fill(self, provider: Provider, route: Route) -> None:
@@ -103,23 +97,23 @@ class ModelForm(QFrame):
 
     def _say_what_is_sent(self) -> None:
         url = as_url(self.address.text())
-        where = (
-            tr("a program on this computer")
-            if url and is_local(url)
-            else url.split("/")[2]
-            if url
-            else tr("that address")
-        )
+        if not url:
+            where = tr("that address")
+        elif is_local(url):
+            where = tr("a program on this computer")
+        else:
+            where = url.split("/")[2]
         self._sent.setText(
             tr(
-                "Once you use it, this goes to {where}: after each turn, your own new messages (at most 4, of 2,000 "
-                "characters each) with 4 recent records; and for merging, up to 64 records. Never your notes, your "
-                "files, or what agents and guests say.",
+                "Once you use this model, the app sends the following to {where}. After each turn, it sends your "
+                "own new messages (at most 4, of up to 2,000 characters each) and 4 recent records. For merging, it "
+                "sends up to 64 records. It never sends your notes, your files, or what agents and guests say.",
                 where=where,
             )
         )
 
-    def _typed(self) -> tuple[Provider, Route] | None:
+    def _typed_model(self) -> tuple[Provider, Route] | None:
+        """Read the model from the form. If the form is not valid, show why and return None."""
         try:
             return model_from(
                 self._settings(),
@@ -133,17 +127,17 @@ class ModelForm(QFrame):
             return None
 
     def _run_test(self) -> None:
-        controls, key = self._actions.service.dreaming.controls, self.key.text().strip()
-        if model := self._typed():
+        models, key = self._actions.service.dream_models, self.key.text().strip()
+        if model := self._typed_model():
             self._report(None, tr("The model is working…"))
             self._test.setEnabled(False)
             self._actions.attempt(
-                lambda: controls.test(model, key or None),
+                lambda: models.test(model, key),
                 lambda result: self._report(result, tr("The model answers as it should.")),
             )
 
     def _pick(self) -> None:
-        file, key, purpose = self._actions.service.settings_file, self.key.text().strip(), self.purpose.currentData()
+        models, key, purpose = self._actions.service.dream_models, self.key.text().strip(), self.purpose.currentData()
 
         def done(result: UserError | None) -> None:
             self._report(result, tr("Dream now uses this model."))
@@ -151,11 +145,11 @@ class ModelForm(QFrame):
             if result is None and isValid(self):
                 self.key.clear()
 
-        if model := self._typed():
-            self._actions.attempt(lambda: pick(file, *model, key, purpose), done)
+        if model := self._typed_model():
+            self._actions.attempt(lambda: models.pick(model, key, purpose), done)
 
-    def _report(self, error: UserError | None, otherwise: str) -> None:
+    def _report(self, error: UserError | None, success: str) -> None:
         if isValid(self):
             self._test.setEnabled(True)
             clear(self._result)
-            self._result.addWidget(banner(words(error.message), "over") if error else banner(otherwise, "accent"))
+            self._result.addWidget(banner(words(error.message), "over") if error else banner(success, "accent"))

@@ -1,4 +1,4 @@
-"""One record: what it says, the words that it rests on, what it replaced, and what can be done with it."""
+"""Shows one record: its text, the user's words that back it, the records it replaced, and buttons to change it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -70,13 +70,15 @@ class RecordView(QFrame):
 
     def _move(self, move: Move) -> None:
         if record := self._shown[0]:
-            ledger = self._actions.service.dreaming.ledger
-            self._actions.in_background(lambda: ledger.move(move, record["id"], record["revision"]), tr("Not changed"))
+            records = self._actions.service.dream_records
+            self._actions.in_background(lambda: records.move(record, move), tr("Not changed"))
 
     def _ask_to_remove(self) -> None:
         if record := self._shown[0]:
             actions = self._actions
-            remove = partial(actions.in_background, lambda: actions.service.remove_records([record]), tr("Not changed"))
+            remove = partial(
+                actions.in_background, lambda: actions.service.dream_records.remove([record]), tr("Not changed")
+            )
             question = tr("Remove “{title}” for good? This cannot be undone.", title=one_line(record["title"]))
             actions.show(question_box(question, tr("Remove"), tr("Cancel"), remove))
 
@@ -122,7 +124,7 @@ def _parts(record: Record, replaced: Sequence[Record]) -> Iterator[QWidget]:
 
 
 def _text(text: str, role: str = "") -> QLabel:
-    # A word with no end, such as an address, may break anywhere.
+    # Zero-width spaces let a very long word, such as an address, wrap.
     widget = label(re.sub(r"(\S{30})(?=\S)", "\\1\u200b", text), role, wrap=True)
     widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return widget

@@ -1,4 +1,4 @@
-"""Dream's records, by project, kind and status. The list shows titles only."""
+"""The list of Dream's records, filtered by project, kind and status. It shows only their titles."""
 
 from functools import partial
 from typing import NamedTuple
@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from engramory_desktop.dream.ledger import Query
-from engramory_desktop.dream.projects import project_id
 from engramory_desktop.dream.records import Record, is_expired, now_ms, project_of
 from engramory_desktop.messages import UserError
 from engramory_desktop.ui.actions import Actions
@@ -25,13 +24,13 @@ _PAGE = 100
 
 class _Listing(NamedTuple):
     records: list[Record]
-    projects: list[str]  # Those that have records.
+    projects: list[str]  # The projects that have records.
 
 
 class RecordsTab(QWidget):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self._actions, self._dreaming = actions, actions.service.dreaming
+        self._actions, self._records = actions, actions.service.dream_records
         self._listing, self._limit = _Listing([], []), _PAGE
         self._fetcher = Fetcher[_Listing](self, actions, self._show_listing)
         self._details = Fetcher[tuple[Record, list[Record]]](self, actions, self._show_details)
@@ -77,20 +76,19 @@ class RecordsTab(QWidget):
         self._fetcher.fetch(partial(self._read, Query(self.project.currentData(), *narrowing)))
 
     def edit(self, record: Record | None = None) -> None:
-        def known_projects() -> list[str]:
-            return [*{*self.projects, *map(project_id, self._actions.service.called_from())} - {""}]
+        """Open the dialog that edits a record, or that adds one if none is given."""
 
         def ask(projects: list[str]) -> None:
             self._actions.show(RecordDialog(self._actions, projects, chosen, record))
 
         chosen = self.project.currentData() or ""
-        self._actions.in_background(known_projects, tr("Not opened"), ask)
+        self._actions.in_background(self._records.possible_projects, tr("Not opened"), ask)
 
     def hideEvent(self, event: object) -> None:
         self.list.clearSelection()
 
     def _read(self, query: Query) -> _Listing:
-        return _Listing(self._dreaming.ledger.find(query), self._dreaming.book.projects())
+        return _Listing(self._records.find(query), self._records.projects())
 
     def _load_more(self, position: int) -> None:
         if position == self.list.verticalScrollBar().maximum() and len(self._listing.records) == self._limit:
@@ -121,14 +119,8 @@ class RecordsTab(QWidget):
         return None if at is None else self._listing.records[at]
 
     def _fetch_details(self) -> None:
-        book = self._dreaming.book
         if record := self._selected():
-            self._details.fetch(
-                lambda: (
-                    record,
-                    [one for other in record.get("supersedes", ()) for one in book.select("id = ?", other)],
-                )
-            )
+            self._details.fetch(lambda: (record, self._records.with_ids(record.get("supersedes", ()))))
         else:
             self.view.show_record(None)
 
@@ -139,10 +131,12 @@ class RecordsTab(QWidget):
 
 def _entry(record: Record) -> TwoLineRow:
     status = record["status"]
-    mark = (
-        (status_names()[status], "warn" * (status == "candidate"))
-        if status != "active"
-        else (tr("Expired") * is_expired(record, now_ms()), "")
-    )
+    if status != "active":
+        mark = status_names()[status]
+    elif is_expired(record, now_ms()):
+        mark = tr("Expired")
+    else:
+        mark = ""
+    tone = "warn" if status == "candidate" else ""
     detail = kind_names()[record["kind"]], project_name(project_of(record)), ago(record["updatedAt"] / 1000)
-    return TwoLineRow(record["id"], record["title"], " · ".join(detail), *mark)
+    return TwoLineRow(record["id"], record["title"], " · ".join(detail), mark, tone)

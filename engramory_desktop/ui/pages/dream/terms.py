@@ -1,4 +1,4 @@
-"""Dream's terms, for the window."""
+"""The names under which the window shows the kinds, states, sources and projects of records."""
 
 import posixpath
 from collections import Counter
@@ -54,7 +54,7 @@ def project_name(project: str) -> str:
 
 
 def project_choices(projects: Sequence[str]) -> list[tuple[str, str]]:
-    """Each with its folder where two share a name."""
+    """List the projects for a drop-down, each as a title and its id. Projects that share a name show their path."""
     names = Counter(map(project_name, projects))
     titled = ((one_line(shorten(one)) if names[project_name(one)] > 1 else project_name(one), one) for one in projects)
     return [(tr("Global"), ""), *sorted(titled, key=lambda choice: choice[0].casefold())]
