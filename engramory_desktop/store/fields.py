@@ -17,6 +17,7 @@ _BLOCK = re.compile(r"[>|][+\-\d]{0,2}")
 _DOUBLE_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _SINGLE_QUOTED = re.compile(r"'(?:[^']|'')*+'")
 _FIELD_BELOW_FENCE = re.compile(r"\s*(?:name|description|type|metadata)\s*:", re.IGNORECASE)
+_ANY_FIELD = re.compile(r"\s*[\w-]+[ \t]*:")
 _LATE_FENCE_LINES = 6
 CR_ALONE = say("Its frontmatter is not read: its lines end in CR alone. Save it with LF or CRLF.")
 
@@ -65,6 +66,13 @@ def body_of(text: str) -> str:
         return text
     closing = _FENCE.search(text, opening.end())
     return text[: opening.start()] + (text[closing.end() + 1 :] if closing else "")
+
+
+def frontmatter_lines(text: str) -> int:
+    """Count the lines of the frontmatter that a text starts with, both fences included."""
+    opening = _FENCE.match(text)
+    closing = opening and _ANY_FIELD.match(text, opening.end()) and _FENCE.search(text, opening.end())
+    return text.count("\n", 0, closing.end()) + 1 if closing else 0
 
 
 def _entries(lines: list[str]) -> list[tuple[str, str, list[str]]]:

@@ -88,13 +88,20 @@ def is_archived(file: str) -> bool:
     return file.lower().startswith(ARCHIVE + "/")
 
 
+def is_readme(file: str) -> bool:
+    """Whether this file describes its folder to people, and so needs no pointer."""
+    return bool(re.search(r"(?:^|/)readme(?:[._-](?:zh|en|cn)[\w-]{0,5})?\.md$", file, re.IGNORECASE))
+
+
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
         return list(islice(entries, ENTRIES_PER_FOLDER + 1))
 
 
 def _is_searched(name: str, prefix: str) -> bool:
-    return prefix.count("/") < FOLDER_DEPTH and name[0] != "." and (bool(prefix) or name.lower() != TEMPLATES)
+    if name.startswith(".") or name == "node_modules":
+        return False
+    return prefix.count("/") < FOLDER_DEPTH and (bool(prefix) or name.lower() != TEMPLATES)
 
 
 def _is_markdown(name: str) -> bool:

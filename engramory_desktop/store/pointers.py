@@ -1,4 +1,4 @@
-"""The pointers of an index: its links to local `.md` files and its wikilinks, outside code and comments."""
+"""Finds the pointers of an index: its links to local `.md` files and its wikilinks, outside code and comments."""
 
 import os
 import posixpath
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from engramory_desktop.files.paths import is_within
+from engramory_desktop.store.fields import frontmatter_lines
 from engramory_desktop.store.note_types import type_named
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-MOST_STEPS = 200_000  # For blocks, and as many for what is in them. A line with a pointer takes five of each.
+MOST_STEPS = 200_000  # Tokens for the blocks, and as many for their text. A pointer line takes five of each.
 _LONGEST_ADDRESS = 2_000  # One definition can give its address to any number of links.
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\](?!\()")
 # CommonMark wants <…> around a name with spaces. Agents leave them out, and follow such links all the same.
@@ -33,7 +34,7 @@ class Pointer(NamedTuple):
     heading_type: str | None  # The type that the nearest heading above names.
 
     def file_in(self, store: str) -> str | None:
-        """The file that a link names, relative to the store; None if it leaves the store."""
+        """Return the file that a link names, relative to the store, or None if it leaves the store."""
         target = self.target
         if os.path.isabs(target) or target.startswith(("/", "~/")):
             full = os.path.normpath(os.path.expanduser(target))
@@ -47,7 +48,7 @@ class _Spent(Exception):
 
 
 class _Rationed(list["Token"]):
-    """The parser's time and memory go by its tokens, of which a single byte can make dozens."""
+    """A list of tokens that stops the parser when it gets too long, since a single byte can make dozens of tokens."""
 
     left = MOST_STEPS
 
@@ -62,20 +63,18 @@ class _Rationed(list["Token"]):
 
 
 def find_pointers(text: str) -> list[Pointer]:
-    """Of a text that takes too many steps, those up to there."""
+    """List the pointers of a text. If it takes more than `MOST_STEPS` to parse, the rest of it is left out."""
     parser, blocks, spans = _parser(), _Rationed(), _Rationed()
     env: dict[str, object] = {"spans": spans}
     pointers: list[Pointer] = []
     heading_type, in_heading = None, False
-    # The parser takes a lone CR for a line end, which would shift the line numbers.
-    text = text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
     with suppress(_Spent):
-        parser.block.parse(text, parser, env, blocks)
+        parser.block.parse(_for_the_parser(text), parser, env, blocks)
     for token in blocks:
         if token.map and token.type in ("inline", "html_block") and (in_heading or "[" in token.content):
             content = token.content
             if token.type == "html_block":
-                content = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), content)
+                content = without_comments(content)
             spans.clear()
             with suppress(_Spent):
                 parser.inline.parse(content, parser, env if token.type == "inline" else {"spans": spans}, spans)
@@ -87,6 +86,25 @@ def find_pointers(text: str) -> list[Pointer]:
             )
         in_heading = token.type == "heading_open"
     return pointers
+
+
+def block_tokens(text: str) -> list["Token"]:
+    """Parse the headings, paragraphs, lists and code blocks of a text, but not its frontmatter or what is inline."""
+    parser, blocks, front = _parser(), _Rationed(), frontmatter_lines(text)
+    body = "\n" * front + "".join(text.split("\n", front)[front:])
+    with suppress(_Spent):
+        parser.block.parse(_for_the_parser(body), parser, {}, blocks)
+    return blocks
+
+
+def without_comments(text: str) -> str:
+    """Remove the HTML comments of a text, and keep every line at its number."""
+    return _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+
+def _for_the_parser(text: str) -> str:
+    # The parser takes a lone CR for a line end, which would shift the line numbers.
+    return text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
 
 
 def _links(content: str, spans: list["Token"]) -> Iterator[tuple[int, str, bool]]:
@@ -106,7 +124,7 @@ def _links(content: str, spans: list["Token"]) -> Iterator[tuple[int, str, bool]
 
 
 def _pointer_rule(link: Callable[["StateInline", bool], bool], state: "StateInline", silent: bool) -> bool:
-    """The link rule, plus wikilinks, noting where each starts: inline tokens carry no position of their own."""
+    """Parse a link or a wikilink, and note where it starts, since inline tokens carry no position of their own."""
     start, first_new = state.pos, len(state.tokens)
     if state.src[start] != "[":
         return False

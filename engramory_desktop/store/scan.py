@@ -15,7 +15,7 @@ from engramory_desktop.store.listing import SETTLED_SECONDS, is_archived, list_s
 from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
-from engramory_desktop.store.resolving import resolved
+from engramory_desktop.store.resolving import mentioned, resolved
 from engramory_desktop.store.sub_indexes import listed_in, with_sub_indexes
 
 OFFLINE = say("Offline: its drive or the folder around it is not there. Nothing counts as deleted.")
@@ -59,7 +59,7 @@ class Scanner:
         if self._last and self._last[0] == sight:
             return self._last[1]
         started = time.time()
-        gauge, pointers, problem = self._read_index()
+        gauge, head, pointers, problem = self._read_index()
         known, self._notes = self._notes, {}
         parsed = [
             self._note(file, info, stamps[file], known.get(file))
@@ -67,9 +67,10 @@ class Scanner:
             if not self._is_index(file, listing.files)
         ]
         found = [one.note for one in parsed]
+        pointers = [*pointers, *mentioned(as_text(head), found, place)]
         if listed := {one.note.file: one.listed for one in parsed if one.listed}:
             pointers = with_sub_indexes(pointers, lambda file: listed.get(file, ()), found, place)
-            pointers.sort(key=lambda pointer: pointer.line)
+        pointers.sort(key=lambda pointer: pointer.line)
         notes = _with_pointers([note for note in found if not is_archived(note.file)], pointers, gauge, place)
         archive = tuple(note for note in found if is_archived(note.file))
         if listing.unreadable and problem is None:
@@ -87,17 +88,27 @@ class Scanner:
             return file == name
         return name not in files and os.path.exists(os.path.join(self.place.real, name))
 
-    def _read_index(self) -> tuple[Index, list[Pointer], Message | None]:
+    def _read_index(self) -> tuple[Index, bytes, list[Pointer], Message | None]:
         name = self.place.index_name
         path = os.path.join(self.place.real, name)
         try:
             index = read_index(path, self.place.cap)
         except FileNotFoundError:
-            return Index(), [], say("There is no {index} here, so agents load nothing from this store.", index=name)
+            return (
+                Index(),
+                b"",
+                [],
+                say("There is no {index} here, so agents load nothing from this store.", index=name),
+            )
         except OSError as error:
             if path_is_link(path):
-                return Index(), [], say("{index} is a link, so it is neither read nor given to agents.", index=name)
-            return Index(), [], say("{index} cannot be read: {cause}.", index=name, cause=cause(error))
+                return (
+                    Index(),
+                    b"",
+                    [],
+                    say("{index} is a link, so it is neither read nor given to agents.", index=name),
+                )
+            return Index(), b"", [], say("{index} cannot be read: {cause}.", index=name, cause=cause(error))
         if index.head != self._pointers[0]:
             self._pointers = index.head, find_pointers(as_text(index.head))
         problem = None
@@ -105,13 +116,18 @@ class Scanner:
             problem = say("Only the first {size} MiB of {index} were read.", size=len(index.head) // MIB, index=name)
         elif _is_foreign(as_text(index.head)):
             problem = say("{index} is not UTF-8, so agents may misread it. Save it as UTF-8.", index=name)
-        return index.gauge, self._pointers[1], problem
+        return index.gauge, index.head, self._pointers[1], problem
 
     def _note(self, file: str, info: os.stat_result, now: Stamp, known: tuple[Stamp, _Parsed] | None) -> _Parsed:
         parsed = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
         if abs(time.time() - info.st_mtime) > SETTLED_SECONDS:
             self._notes[file] = now, parsed
         return parsed
+
+
+def read_note(root: str, file: str) -> Note:
+    """Read one note that no scan has listed. Raises OSError if it is not there."""
+    return _read_note(root, file, os.lstat(os.path.join(root, file))).note
 
 
 def _read_note(root: str, file: str, info: os.stat_result) -> _Parsed:

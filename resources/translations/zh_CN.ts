@@ -727,6 +727,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>操作失败：{cause}。</translation>
 </message>
 <message>
+<source>It has a second frontmatter block, whose fields are not read. Merge it into the first.</source>
+<translation>它有第二段 frontmatter，其中的字段不会被读取。请把它并入第一段。</translation>
+</message>
+<message>
 <source>It has no known type. Set its type field to user, feedback, project or reference.</source>
 <translation>没有可识别的类型。请把 type 字段设为 user、feedback、project 或 reference。</translation>
 </message>
@@ -845,6 +849,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its name differs from {other} only in case, so some systems keep just one of them. Rename it.</source>
 <translation>名称与 {other} 只有大小写之差，有些系统只会保留其一。请改名。</translation>
+</message>
+<message>
+<source>Its name is blank, so wikilinks and saves by that name miss it. Write the name again.</source>
+<translation>它的名称是空的，按原名称写的双链和保存都找不到它。请重新填写名称。</translation>
 </message>
 <message>
 <source>Its scope is neither global nor repo. Make it one of them, or remove it.</source>
@@ -1101,6 +1109,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No one has written in it yet.</source>
 <translation>还没有人发言。</translation>
+</message>
+<message>
+<source>No pointer leads to it, and the index has no room for one. Compact the index first.</source>
+<translation>没有指针指向它，而索引已经放不下新的指针。请先压缩索引。</translation>
 </message>
 <message>
 <source>No pointer leads to it, so agents will not find it. Add one to the index.</source>

@@ -19,7 +19,8 @@ from engramory_desktop.upkeep.compaction.plan import Compaction, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.forget_in_store import Traces
-from engramory_desktop.upkeep.editing.saving import Fact, Saved, checked, note_named, replaced_by, save
+from engramory_desktop.upkeep.editing.note_names import candidates, notes_named
+from engramory_desktop.upkeep.editing.saving import Fact, Saved, checked, namesakes, require_writable, save
 
 RESULTS = 20
 _TWIN_SHARE = 0.6  # Of the words in two notes' names and descriptions.
@@ -48,11 +49,15 @@ class MemoryTools:
         return {"results": [hit._replace(store=paths[hit.store])._asdict() for hit in hits]}
 
     def read(self, caller: Caller, name: str) -> Reply:
-        place, note = _find(_places(self._admit(caller, writes=False)), name)
+        place, (note, *_) = _find(_places(self._admit(caller, writes=False)), name)
         return {"store": place.path, "file": note.file, "text": as_text(read_file(place.real, note.file) or b"")}
 
     def forget(self, caller: Caller, name: str) -> Reply:
-        place, note = _find(_places(self._admit(caller, writes=True)), name)
+        place, (note, *others) = _find(_places(self._admit(caller, writes=True)), name)
+        if name != note.file and any(other.name == note.name and other.day != note.day for other in others):
+            files = ", ".join(one.file for one in (note, *others))
+            raise Refusal("INVALID", f"Notes of several days have this name. Give one of their files: {files}.")
+        require_writable(place, note.file)
 
         def remove(draft: Draft) -> None:
             Traces(draft, {note.file: [draft.read(note.file) or b""]}).remove_from_store(note.file)
@@ -63,7 +68,7 @@ class MemoryTools:
     def save(self, caller: Caller, given: Fact) -> Reply:
         call = self._admit(caller, writes=True)
         fact, places, notices = checked(given._replace(scope=_scope(given.scope))), _places(call), []
-        holding = (place for place in places if not fact.scope and replaced_by(fact, scanned(place).notes))
+        holding = (place for place in places if not fact.scope and namesakes(fact, scanned(place)))
         place = next(holding, None) or _store_for(call, fact.scope)
         if fact.scope == "repo" and place.kind == "global":
             fact = fact._replace(scope="")
@@ -77,10 +82,14 @@ class MemoryTools:
 
         self._upkeep.change(place, write, "save", caller.host)
         saved = outcomes[-1]
-        notices += [*_about_index(place, saved), *_about_twins(places, place, saved.file, fact)]
+        notices += [*_about_namesake(saved), *_about_index(place, saved)]
+        if saved.namesake is None:
+            notices += _about_twins(places, place, saved.file, fact)
         if faults_for_type(saved.file, fact.type, tuple(label_faults(saved.file, fact.body))):
             notices.append(f'A {fact.type} note needs a "Why:" and a "How to apply:" line. Save it again with both.')
         reply: Reply = {"store": place.path, "file": saved.file, "indexed": saved.indexed}
+        if saved.replaced:
+            reply["replaced"] = True
         return reply | {"notice": " ".join(notices)} if notices else reply
 
     def compact(self, caller: Caller, scope: str) -> Reply:
@@ -126,14 +135,14 @@ def _scope(given: str) -> str:
     return scope
 
 
-def _find(places: list[Place], name: str) -> tuple[Place, Note]:
-    """Only among the listed notes, so that no name is ever taken for a path."""
+def _find(places: list[Place], name: str) -> tuple[Place, list[Note]]:
+    """Find the notes of a name, the best match first. The name is compared with known notes, and is never a path."""
     stores = [scanned(place) for place in places]
     for archived in (False, True):
         for store in stores:
-            inside = name.removeprefix(store.place.path + os.sep).removeprefix("./")
-            if note := note_named(inside[:1_000], store.archive if archived else store.notes):
-                return store.place, note
+            inside = name.removeprefix(store.place.path + os.sep).removeprefix("./")[:1_000]
+            if notes := notes_named(inside, store.archive if archived else candidates(store, inside)):
+                return store.place, notes
     raise Refusal("NOT_FOUND", f"There is no note named {name[:120]!r}. memory_search gives the names.")
 
 
@@ -141,16 +150,27 @@ def _size(gauge: Index) -> Reply:
     return {"lines": gauge.size.lines, "bytes": gauge.size.bytes, "state": gauge.state}
 
 
-def _about_index(place: Place, saved: Saved) -> list[str]:
-    if saved.excess:
-        pointer = "its pointer is as it was" if saved.indexed else "it has no pointer yet"
+def _about_namesake(saved: Saved) -> list[str]:
+    if saved.replaced:
         return [
-            f"The note is saved, but {pointer}: {place.index_path} is full ({saved.excess}). "
-            "Compact it with memory_compact, or merge twins, and then save this note again."
+            f"This replaced the earlier text of {saved.file}. If that was another fact, tell the user, who can "
+            "restore it from History, and save this one under another name."
         ]
-    if not saved.indexed:
-        return [f"The note is saved, but it has no pointer yet: {place.index_path} is not UTF-8. Tell the user."]
-    return ["The index is nearly full. Compact it soon, with memory_compact."] * (scanned(place).gauge.state != "ok")
+    if other := saved.namesake:
+        return [f"This is a new note, because {other.file} is about {other.day}. To replace that one, give its date."]
+    return []
+
+
+def _about_index(place: Place, saved: Saved) -> list[str]:
+    if saved.obstacle:
+        pointer = "its pointer is as it was" if saved.indexed else "it has no pointer yet"
+        advice = "Tell the user."
+        if saved.is_full:
+            advice = "Compact it with memory_compact, or merge twins, and then save this note again."
+        return [f"The note is saved, but {pointer}: {place.index_path} {saved.obstacle}. {advice}"]
+    if scanned(place).gauge.state != "ok":
+        return ["The index is nearly full. Compact it soon, with memory_compact."]
+    return []
 
 
 def _about_twins(places: list[Place], own: Place, file: str, fact: Fact) -> list[str]:

@@ -13,7 +13,7 @@ _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})(.*)")
 
 class Hunk(NamedTuple):
     start: int  # The position of its first marker, from 0.
-    end: int  # That of the line after its last.
+    end: int  # The position of the line after its last marker.
     ours: Sequence[str]
     base: Sequence[str]
     theirs: Sequence[str]
@@ -26,7 +26,7 @@ def original_of(copy: str) -> str:
 
 
 def find_hunks(lines: Sequence[str]) -> list[Hunk]:
-    """Only whole ones count, and none that starts in a code block, where it is an example."""
+    """Find git's conflicts. One that is incomplete, or starts in a code block as an example, does not count."""
     hunks: list[Hunk] = []
     marks: list[tuple[int, str]] = []
     fence = ""
@@ -48,7 +48,7 @@ def find_hunks(lines: Sequence[str]) -> list[Hunk]:
 
 
 def settled(lines: Sequence[str], pick: Callable[[Hunk], Sequence[str]]) -> list[str]:
-    """The lines, with what `pick` gives in the place of each hunk."""
+    """Return the lines with what `pick` gives in the place of each hunk."""
     result: list[str] = []
     position = 0
     for hunk in find_hunks(lines):

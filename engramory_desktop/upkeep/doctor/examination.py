@@ -1,4 +1,4 @@
-"""What is wrong with a store. One that works gets no findings."""
+"""Runs all of the doctor's checks on a store. A store that works gets no findings."""
 
 import os
 import posixpath
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from engramory_desktop.files.paths import Stamp, path_is_link, stamp_of
 from engramory_desktop.messages import say
 from engramory_desktop.store.creating import is_open_to_git
-from engramory_desktop.store.listing import Listing, is_archived, list_store
+from engramory_desktop.store.listing import Listing, is_archived, is_readme, list_store
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.projects import STORE_FOLDER
@@ -38,7 +38,7 @@ class Doctor:
         self._known: dict[tuple[str, Role, Stamp], Reading] = {}
 
     def examine(self, store: Store, *, schema: bool, in_history: Callable[[str], bool]) -> list[Finding]:
-        """Problems come first. A store that cannot be listed has none: its own `problem` says why."""
+        """List the findings, problems first. A store that cannot be listed has none, and its `problem` says why."""
         if store.identity is None:
             return []
         place = store.place
@@ -52,7 +52,7 @@ class Doctor:
         found += (finding for reading in readings.values() for finding in reading.findings)
         found += _pointer_findings(store, listing, readings, in_history)
         if schema and STORE_FOLDER in (os.path.basename(os.path.normpath(place.path)), os.path.basename(place.real)):
-            for note in store.notes:
+            for note in (note for note in store.notes if not is_readme(note.file)):
                 reading = readings.get(note.file, Reading())
                 found += reading.fields
                 found += () if reading.labels is None else faults_for_type(note.file, note.type, reading.labels)
@@ -134,7 +134,7 @@ def _conflict_copy(copy: str, store: Store, listing: Listing, readings: dict[str
 
 
 def _is_index_unknown(store: Store, readings: dict[str, Reading]) -> bool:
-    """There is one, but what it points to cannot be told."""
+    """Whether the store has an index that cannot be read, so that its pointers are unknown."""
     name = store.place.index_name
     return readings.get(name, Reading()).data is None and os.path.lexists(os.path.join(store.place.real, name))
 
@@ -159,6 +159,7 @@ def _pointer_findings(
 
 
 def _told_apart(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Number the findings that would otherwise share a key, so that each can be dismissed by itself."""
     seen = Counter[str]()
     for finding in findings:
         seen[key := finding.key] += 1

@@ -1,4 +1,4 @@
-"""What the doctor can tell from one file alone, which holds for as long as that file stays the same."""
+"""The checks that need only one file. Their result holds for as long as that file stays the same."""
 
 import re
 from collections.abc import Callable
@@ -13,20 +13,23 @@ from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.upkeep.doctor.conflicts import find_hunks
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.doctor.schema_checks import field_faults, label_faults
+from engramory_desktop.upkeep.doctor.text_checks import frontmatter_hints, repeated_prose
 from engramory_desktop.upkeep.secrets import find_secrets
 
-Role = Literal["index", "note", "aside"]  # What is set aside is never loaded, so only a secret in it matters.
+Role = Literal["index", "note", "aside"]  # Archived files and conflict copies are checked only for secrets.
 _BRACKETED = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
 
 
 class Reading(NamedTuple):
+    """What was found in one file, and what the checks of the whole store need to know about it."""
+
     findings: tuple[Finding, ...] = ()
-    data: bytes | None = None  # Of an index that can be understood.
-    pointers: tuple[Pointer, ...] = ()  # Of a note, whatever looks like a wikilink, even in code.
+    data: bytes | None = None  # The content, kept only for an index that could be read as text.
+    pointers: tuple[Pointer, ...] = ()  # For a note, whatever looks like a wikilink, even in code.
     fields: tuple[Finding, ...] = ()
     labels: tuple[Finding, ...] | None = None  # None where the note cannot be held to the schema.
     was_read: bool = True
-    wikilinks: Callable[[], tuple[Pointer, ...]] = tuple  # The real ones. Parsing is slow, and seldom needed.
+    wikilinks: Callable[[], tuple[Pointer, ...]] = tuple  # Parses the real wikilinks, which is slow.
 
 
 def examine_file(root: str, file: str, size: int, role: Role) -> Reading:
@@ -53,11 +56,12 @@ def examine_file(root: str, file: str, size: int, role: Role) -> Reading:
         return Reading((*found, Finding("unreadable", "problem", file, message, line, detail="encoding")))
     markers = _markers(file, text, role)
     if role == "index":
-        return Reading(found + markers, data, tuple(find_pointers(text)))
+        return Reading(found + (markers or tuple(repeated_prose(file, text, role))), data, tuple(find_pointers(text)))
     if markers:
         return Reading(found + markers)
     if fault := _note_fault(text, fields := read_fields(text)):
         return Reading((*found, Finding("unreadable", "problem", file, fault, 1, detail=fault.template)))
+    found += (*frontmatter_hints(file, text), *repeated_prose(file, text, role))
     names = (re.split(r"\\?\||#", inside)[0].strip() for inside in _BRACKETED.findall(text.replace("\r", " ")))
     alike = tuple(Pointer(0, name, True, None) for name in names if name)
     labels = None if fields.problem else tuple(label_faults(file, text))

@@ -31,6 +31,6 @@ class Finding(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The same while lines shift. A hash, since it is kept after the note is forgotten."""
+        """Identifies the finding even when lines shift. It is a hash, because it outlasts a forgotten note."""
         identity = "\0".join((self.code, self.file, self.target or "", self.detail))
         return hashlib.sha256(identity.encode("utf-8", "surrogatepass")).hexdigest()[:32]

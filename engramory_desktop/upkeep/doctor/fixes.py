@@ -1,4 +1,4 @@
-"""Carrying out the doctor's fixes on a draft. What a fix takes out of a store goes to its archive."""
+"""Carries out the doctor's fixes on a draft. Whatever a fix takes out of a store is kept in its archive."""
 
 import posixpath
 from bisect import bisect_left
@@ -15,37 +15,40 @@ from engramory_desktop.upkeep.archive_lists import leads
 from engramory_desktop.upkeep.compaction.archiving import archive_dead_lines
 from engramory_desktop.upkeep.doctor.conflicts import Hunk, find_hunks, settled
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
+from engramory_desktop.upkeep.doctor.new_pointers import add_pointers, lines_for
 from engramory_desktop.upkeep.doctor.pointer_checks import file_named
 from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.filing import Subject, sections_of
 from engramory_desktop.upkeep.index_text import IndexText, pointer_line
 
 _NEED_A_CHOICE = ("compact", "keep-original", "keep-copy")
 
 
 def safe_fix(finding: Finding) -> Fix | None:
-    """What may be done without asking."""
+    """Return the fix that may be made without asking the user, if the finding has one."""
     return next((one for one in finding.fixes if one not in _NEED_A_CHOICE), None)
 
 
 def sides(draft: Draft, finding: Finding) -> tuple[str, str]:
-    """The original and the copy, or ours and theirs. A missing original is empty."""
+    """Return the two sides of a conflict: the original and the copy, or ours and theirs. A missing one is empty."""
     original, copy = _sides(draft, finding)
     return as_text(original or b""), as_text(copy or b"")
 
 
 def fix(draft: Draft, pairs: Sequence[tuple[Finding, Fix]], last_known: Callable[[str], bytes | None]) -> None:
-    """The findings must be those of the store as the draft has it. `compact` and `ignore` are left to the caller."""
+    """Make these fixes, whose findings must be current. The fixes `compact` and `ignore` are left to the caller."""
 
     def chosen(*kinds: Fix) -> dict[Finding, Fix]:
         return {finding: kind for finding, kind in pairs if kind in kinds and kind in finding.fixes}
 
     index = draft.index()
     before, pointed_to = index.data(), _pointed_to(draft, index)
-    # What goes by line number comes first, while the numbers still hold.
+    # The fixes that name a line come first, before other fixes shift the lines.
     _take_out_lines(draft, index, chosen("drop-line"), chosen("archive-line"))
+    new_lines: dict[str, Subject] = {}
     for finding in sorted(chosen("keep-both"), key=_is_copy):
         if _is_copy(finding):
-            _merge_copy(draft, index, finding.file)
+            new_lines |= _merge_copy(draft, index, finding.file, new_lines)
         else:
             _merge_markers(draft, index)
     for finding, kind in sorted(chosen("keep-original", "keep-copy").items(), key=lambda pair: _is_copy(pair[0])):
@@ -53,7 +56,11 @@ def fix(draft: Draft, pairs: Sequence[tuple[Finding, Fix]], last_known: Callable
     for finding in chosen("restore"):
         _restore(draft, finding.target or "", last_known)
     # Taking out a line can turn those indented below it into code, which holds no pointers.
-    _point_to(draft, index, pointed_to | {finding.file for finding in chosen("add-pointer")})
+    wanted = pointed_to | {finding.file for finding in chosen("add-pointer")}
+    missing = wanted - _pointed_to(draft, index) - _pointed_to(draft, _as_index(new_lines))
+    new_lines |= lines_for(note for file, note in sorted(draft.notes.items()) if file in missing)
+    if new_lines:
+        add_pointers(draft, index, new_lines, draft.place.cap.measure(before))
     if index.data() != before:
         draft.write_index(index)
 
@@ -91,22 +98,32 @@ def _merge_markers(draft: Draft, index: IndexText) -> None:
     _archive_lines(draft, _not_in(index.lines, base))
 
 
-def _merge_copy(draft: Draft, index: IndexText, file: str) -> None:
+def _merge_copy(draft: Draft, index: IndexText, file: str, added: Collection[str]) -> dict[str, Subject]:
+    """Remove a conflict copy of the index, and return the pointer lines that only it has.
+
+    The copy is archived unless the index is sure to hold all of its lines afterwards.
+    """
     data = draft.read(file) or b""
     copy, notes = IndexText(data), list(draft.notes.values())
-    pointers = copy.pointers()
-    files = leads(pointers, notes, draft.place)
-    there = _pointed_to(draft, index) | {pointer.target for pointer in index.pointers()}
-    new: dict[str, str] = {}
+    pointers, sections = copy.pointers(), sections_of(copy)
+    files, there = leads(pointers, notes, draft.place), set[str]()
+    for text in (index, _as_index(added)):
+        there |= _pointed_to(draft, text) | {pointer.target for pointer in text.pointers()}
+    new: dict[str, Subject] = {}
     for pointer in pointers:
         if (target := files.get(pointer, pointer.target)) not in there:
             there.add(target)
             line = copy.lines[pointer.line - 1].strip()
-            new[line if find_pointers(line) else pointer_line(target, target)] = pointer.heading_type or UNTYPED
-    _add_lines(draft, index, new)
-    if _not_in(index.lines, copy.lines):
+            heading = next((one.title for one in sections if one.start < pointer.line <= one.end), "")
+            kind = draft.notes[target].type if target in draft.notes else UNTYPED
+            subject = Subject(pointer.heading_type) if pointer.heading_type else Subject(kind, heading=heading)
+            new[line if find_pointers(line) else pointer_line(target, target)] = subject
+    cap = draft.place.cap
+    may_not_fit = cap.level(cap.measure(index.data() + _as_index([*added, *new]).data())) != "ok"
+    if _not_in(index.lines if may_not_fit else [*index.lines, *new], copy.lines):
         _set_aside(draft, draft.place.index_name, data)
     draft.write(file, None)
+    return new
 
 
 def _pick(draft: Draft, finding: Finding, *, keep_copy: bool) -> None:
@@ -146,21 +163,10 @@ def _restore(draft: Draft, target: str, last_known: Callable[[str], bytes | None
         _register(draft, file)
 
 
-def _point_to(draft: Draft, index: IndexText, files: Collection[str]) -> None:
-    there = _pointed_to(draft, index)
-    notes = (note for file, note in sorted(draft.notes.items()) if file in files and file not in there)
-    _add_lines(draft, index, {pointer_line(note.name, note.file, note.description): note.type for note in notes})
-
-
-def _add_lines(draft: Draft, index: IndexText, types: dict[str, str]) -> None:
-    for kind in dict.fromkeys(types.values()):
-        lines, untouched = [line for line in types if types[line] == kind], list(index.lines)
-        at = index.add(lines[0], kind, draft.is_chinese())
-        if any(pointer.line == at + 1 for pointer in index.pointers()):
-            index.insert(at + 1, lines[1:])
-        else:  # A code block or a comment that was never closed has swallowed it.
-            index.lines = untouched
-            index.insert(0, [*lines, ""])
+def _as_index(lines: Iterable[str]) -> IndexText:
+    text = IndexText(b"")
+    text.insert(0, lines)
+    return text
 
 
 def _pointed_to(draft: Draft, index: IndexText) -> set[str]:

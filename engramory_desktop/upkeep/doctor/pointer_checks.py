@@ -1,4 +1,4 @@
-"""Whether the index and the notes agree: pointers that lead nowhere, and notes that none leads to."""
+"""Checks that the index and the notes agree. It finds pointers that lead nowhere, and notes that none leads to."""
 
 import os
 import re
@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from engramory_desktop.files.paths import is_within
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.edits import read_file
-from engramory_desktop.store.listing import is_archived
+from engramory_desktop.store.listing import is_archived, is_readme
 from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.archive_lists import leads, reachable
 from engramory_desktop.upkeep.doctor.file_checks import Reading
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
+from engramory_desktop.upkeep.doctor.new_pointers import has_room
 from engramory_desktop.upkeep.index_text import IndexText
 
 # Double brackets also stand in shell tests, arrays and character classes, and around attachments.
@@ -21,7 +22,7 @@ _NO_NOTE = re.compile(r"""^[-!$:"']|^[\d\s.]*,[\d\s,.]*$|\.(?:png|jpe?g|gif|svg|
 
 
 def file_named(target: str, place: Place) -> str | None:
-    """The file that a pointer's target stands for, there or not; None if it leaves the store."""
+    """Return the file that a pointer's target stands for, even if it is missing. None means outside the store."""
     link = Pointer(0, target if target.lower().endswith(".md") else f"{target}.md", False, None)
     return link.file_in(place.path) or link.file_in(place.real)
 
@@ -69,16 +70,19 @@ def unindexed_notes(store: Store, index: IndexText, pointers: Sequence[Pointer])
     notes = (*store.notes, *store.archive)
     reached = set(leads(pointers, notes, store.place).values())
     left = [note.file for note in store.notes if not note.indexed and note.file not in reached]
+    left = [file for file in left if not is_readme(file)]
     if left and any(map(is_archived, reached)):
         reached = reachable(index, lambda file: _read(store.place, file), notes, store.place)
     message = say("No pointer leads to it, so agents will not find it. Add one to the index.")
-    return (
-        Finding("unindexed", "problem", file, message, fixes=("add-pointer",)) for file in left if file not in reached
-    )
+    fixes: tuple[Fix, ...] = ("add-pointer",)
+    if left and not has_room(store, index):
+        message = say("No pointer leads to it, and the index has no room for one. Compact the index first.")
+        fixes = ("compact",)
+    return (Finding("unindexed", "problem", file, message, fixes=fixes) for file in left if file not in reached)
 
 
 def _unmatched(pointers: Sequence[Pointer], known: Sequence[Note], store: Store) -> list[Pointer]:
-    """A wikilink is not judged in a store that was listed only in part."""
+    """List the pointers that lead to no note. Wikilinks are not judged in a store that was listed only in part."""
     matched = {pointer for pointer, _ in resolved(pointers, known, store.place)}
     return [
         pointer

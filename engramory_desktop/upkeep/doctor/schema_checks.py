@@ -1,4 +1,4 @@
-"""What Engramory's format asks of a note."""
+"""Checks a note for the fields and lines that Engramory's format asks for."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _EXPLAINED_TYPES = ("feedback", "project")
 
 
 def _label(words: str) -> re.Pattern[str]:
-    """Before a colon, or as a heading, or in bold. One that starts a line may go on, as `Why it matters:` does."""
+    """Match these words before a colon, as a heading or in bold. At a line's start, `Why it matters:` counts too."""
     word = rf"(?:{words})(?![a-z])"
     forms = (
         rf"(?<![a-z]){word}[*_ ]{{0,4}}[:：]",
@@ -48,7 +48,7 @@ def field_faults(file: str, text: str, read: Fields) -> Iterator[Finding]:
 
 
 def label_faults(file: str, text: str) -> Iterator[Finding]:
-    """They count only for some types, and the type can change with the index while the note stays the same."""
+    """Find missing Why and How lines in any note. `faults_for_type` later decides whether its type needs them."""
     body = body_of(text)
     if not _WHY.search(body):
         yield _fault(file, "why", say("It has no “Why:” line. Add one that gives the reason."))

@@ -1,34 +1,38 @@
-"""Saving a note together with its pointer. Only the draft changes."""
+"""Saves a note together with its pointer. Only the draft is changed here, and the caller applies it."""
 
+import os
 import posixpath
 import re
-import unicodedata
-from collections.abc import Iterable
+import stat
 from datetime import date
 from typing import NamedTuple
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import Refusal
-from engramory_desktop.store.dates import field_date
+from engramory_desktop.store.dates import field_date, stated_date
 from engramory_desktop.store.fields import read_fields
-from engramory_desktop.store.listing import CONFLICT_COPY
-from engramory_desktop.store.model import Note
+from engramory_desktop.store.listing import is_readme
+from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.store.note_types import TYPES, type_named
+from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.editing.note_text import note_text, with_fields
-from engramory_desktop.upkeep.index_text import pointer_line
-from engramory_desktop.upkeep.outline import append_readably
+from engramory_desktop.upkeep.editing.note_names import candidates, file_stem, notes_named
+from engramory_desktop.upkeep.editing.note_text import split_frontmatter, with_fields
+from engramory_desktop.upkeep.filing import Subject, file_above_sections, file_pointers
+from engramory_desktop.upkeep.index_text import IndexText, pointer_line
 from engramory_desktop.upkeep.secrets import find_secrets
 
 LONGEST_NAME, LONGEST_DESCRIPTION, LARGEST_BODY = 120, 1_000, 64 * 1024
-_LONGEST_STEM = 60  # Of four bytes each at most, which any file system takes.
-_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")  # Windows opens these in place of a file.
-_SIGNS = re.compile(r"[a-z][#+]+(?!\w)|^\W+$", re.IGNORECASE)  # Meaning that a file's name drops.
+_SIGNS = re.compile(r"[a-z][#+]+(?!\w)|^\W+$", re.IGNORECASE)  # They carry meaning, but a file's name drops them.
+_BULLET_BEFORE_LINK = re.compile(r"\s*(?:[-*+]|\d+\.)\s+(?=[*_]*\[)")
+_WRAPPED = re.compile(r"[ \t]+(?![-*+]\s|\d+[.)]\s|```|~~~|[|>#<])\S")
 _UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Fact(NamedTuple):
+    """What an agent asks to have saved."""
+
     name: str
     description: str
     type: str
@@ -40,11 +44,14 @@ class Fact(NamedTuple):
 class Saved(NamedTuple):
     file: str
     indexed: bool
-    excess: str  # By how much the pointer would pass the cap, if it was left out for that.
+    obstacle: str = ""  # Why the index was left as it is, in words that follow its path: "is read-only".
+    is_full: bool = False
+    replaced: bool = False
+    namesake: Note | None = None  # The note of the same name that was kept, because it is about another day.
 
 
 def checked(fact: Fact) -> Fact:
-    """As it will be saved. Raises Refusal."""
+    """Return the fact as it will be saved. Raises Refusal if it is too large, incomplete or holds a secret."""
     if (size := len(fact.body.encode(errors="replace"))) > LARGEST_BODY:
         raise Refusal("TOO_LARGE", f"The body has {size} bytes, and the limit is {LARGEST_BODY}. Keep one fact a note.")
     for field, limit in (("name", LONGEST_NAME), ("description", LONGEST_DESCRIPTION)):
@@ -52,79 +59,118 @@ def checked(fact: Fact) -> Fact:
             raise Refusal("TOO_LARGE", f"The {field} is longer than its limit of {limit} characters.")
     name, description = (" ".join(_UNSEEN.sub(" ", text).split()) for text in fact[:2])
     name = re.sub(r"(?i)\.md$", "", name).strip()
-    if not (name and description and fact.body.strip()):
+    body = fact.body.replace("\r\n", "\n").replace("\0", "")
+    frontmatter, prose = split_frontmatter(body)
+    if not (name and description and prose.strip()):
         raise Refusal("INVALID", "A note needs a name, a description and a body.")
     if (kind := type_named(fact.type)) is None:
         raise Refusal("INVALID", f"The type must be one of {', '.join(TYPES)}.")
-    day = field_date(fact.date[:100])
+    day = field_date((fact.date or read_fields(f"---\n{frontmatter}---\n").values.get("date", ""))[:100])
     if fact.date and day is None:
         raise Refusal("INVALID", "The date is not one real, certain day. Write it as 2026-03-05.")
-    if secrets := find_secrets(f"{name}\n{description}\n{fact.body}"):
+    if secrets := find_secrets(f"{name}\n{description}\n{body}"):
         what = f"{secrets[0].kind}: {secrets[0].masked}"
         raise Refusal("SECRET", f"Nothing was saved: it holds a secret ({what}). Save only where that is kept.")
-    body = fact.body.replace("\r\n", "\n").replace("\0", "")
     return Fact(name, description, kind, body, fact.scope, day.isoformat() if day else "")
 
 
-def note_named(name: str, notes: Iterable[Note]) -> Note | None:
-    """By its file or its `name`. Case, and spaces for hyphens, make no difference; `C#` and `C++` stay two notes."""
-    wanted, listed = _key(name), sorted(notes, key=lambda note: note.file.count("/"))
-    exact = (note for note in listed if name in (note.file, note.name))
-    alike = (
-        note for note in listed if wanted in (_key(note.name), _key(note.file), _key(posixpath.basename(note.file)))
-    )
-    return next(exact, None) or next(alike, None)
-
-
-def replaced_by(fact: Fact, notes: Iterable[Note]) -> Note | None:
-    """A note on C# lies in `c.md`, and must not be overwritten by one on C."""
+def namesakes(fact: Fact, store: Store) -> list[Note]:
+    """List the notes that have this fact's name. A note on C# lies in `c.md`, but is no namesake of one on C."""
     has_signs = _SIGNS.search(fact.name)
-    return note_named(fact.name, (note for note in notes if has_signs or not _SIGNS.search(note.name)))
+    notes = (note for note in candidates(store, fact.name) if has_signs or not _SIGNS.search(note.name))
+    return notes_named(fact.name, (note for note in notes if note.indexed or not is_readme(note.file)))
+
+
+def require_writable(place: Place, file: str) -> None:
+    """Raise Refusal for a note that the user has made read-only."""
+    if _is_read_only(place, file):
+        raise Refusal("READ_ONLY", f"Nothing was changed: {place.path_of(file)} is read-only. Tell the user.")
 
 
 def save(draft: Draft, fact: Fact, today: date) -> Saved:
-    old = replaced_by(fact, draft.store.notes)
-    file = old.file if old else draft.free_name(_stem(fact.name) + ".md")
-    before = draft.read(file)
-    created = "" if before and "created" in read_fields(as_text(before)).values else today.isoformat()
-    fields = fact._asdict() | {"created": created, "updated": today.isoformat()}
-    body = fields.pop("body")
-    draft.write(file, with_fields(before, fields, body) if before else note_text(fields, body))
-    draft.notes[file] = Note(file, fact.name, fact.description, fact.type, 0)
-    return _point(draft, file, fact)
-
-
-def _point(draft: Draft, file: str, fact: Fact) -> Saved:
-    """By the guard's rule: an index may not grow past its cap."""
-    index, cap, line = draft.index(), draft.place.cap, pointer_line(fact.name, file, fact.description)
-    if index.is_wide():
-        return Saved(file, False, "")
-    before, pointers = cap.measure(index.data()), index.pointers()
-    own = [pointer for pointer, found in resolved(pointers, [*draft.notes.values()], draft.place) if found == file]
-    if not own:
-        append_readably(index, [line], fact.type, draft.is_chinese())
+    """Write the note and its pointer into the draft. A note of the same name is replaced."""
+    same_name, day = namesakes(fact, draft.store), _day_of(fact)
+    old = next((note for note in same_name if not _is_another_event(note, fact, day, today)), None)
+    if old:
+        require_writable(draft.place, old.file)
+        file = old.file
     else:
-        at, is_alone = own[0].line - 1, sum(pointer.line == own[0].line for pointer in pointers) == 1
-        # One in a table or in a sentence is the author's own arrangement.
-        if is_alone and (bullet := re.match(r"\s*(?:[-*+]|\d+\.)\s+(?=[*_]*\[)", index.lines[at])):
-            del index.lines[at]
-            if own[0].heading_type in (None, fact.type):
-                index.insert(at, [bullet[0] + line.removeprefix("- ")])
-            else:
-                append_readably(index, [line], fact.type, draft.is_chinese())
-    if not (excess := cap.excess(cap.measure(index.data()), before)):
+        file = draft.free_name(file_stem(fact.name) + (f"-{day or today}.md" if same_name else ".md"))
+    before = draft.read(file) or b""
+    fields = fact._asdict() | {"created": today.isoformat(), "updated": today.isoformat()}
+    body = fields.pop("body")
+    given = f"---\n{split_frontmatter(body)[0]}---\n"
+    if any("created" in read_fields(text).values for text in (as_text(before), given)):
+        del fields["created"]
+    draft.write(file, with_fields(before, fields, body))
+    draft.notes[file] = Note(file, fact.name, fact.description, fact.type, 0)
+    saved = _point(draft, file, fact, was_indexed=bool(old and old.indexed))
+    return saved._replace(replaced=bool(old), namesake=same_name[0] if same_name and not old else None)
+
+
+def _day_of(fact: Fact) -> date | None:
+    """Return the day that the fact states, found as a scan will find it."""
+    fields = {"date": fact.date, "description": fact.description}
+    return stated_date(fields, fact.name, split_frontmatter(fact.body)[1])[0]
+
+
+def _is_another_event(note: Note, fact: Fact, day: date | None, today: date) -> bool:
+    """Whether a note of the same name is about another day, like last month's "dinner", and so must be kept."""
+    if "moment" not in (note.type, fact.type) or note.day is None:
+        return False
+    if day:
+        return day != note.day
+    if note.type == "upcoming":  # A plan becomes a moment once its day has come.
+        return note.day > today
+    # With no date, a moment is today's, unless the save corrects one that was only just written.
+    return fact.type == "moment" and today not in (note.day, note.created)
+
+
+def _point(draft: Draft, file: str, fact: Fact, *, was_indexed: bool) -> Saved:
+    """Add or update the note's pointer. As with the guard, the index may not grow past its cap."""
+    index, cap = draft.index(), draft.place.cap
+    if index.is_wide():
+        return Saved(file, False, "is not UTF-8")
+    before, pointers, untouched = cap.measure(index.data()), index.pointers(), index.data()
+    own = [pointer for pointer, found in resolved(pointers, [*draft.notes.values()], draft.place) if found == file]
+    line, subject = pointer_line(fact.name, file, fact.description), Subject(fact.type, posixpath.dirname(file))
+    if own:
+        _update_pointer(index, own[0], line, subject, draft.is_chinese())
+    elif not was_indexed:  # Otherwise a sub-index or a bare name leads to it, and the index need not grow.
+        file_pointers(index, [line], subject, draft.is_chinese())
+        if cap.excess(cap.measure(index.data()), before):  # It may be only its new heading that does not fit.
+            index = draft.index()
+            file_above_sections(index, [line])
+    was_indexed = was_indexed or bool(own)
+    if excess := cap.excess(cap.measure(index.data()), before):
+        return Saved(file, was_indexed, f"is full ({excess})", is_full=True)
+    if index.data() != untouched:
+        if _is_read_only(draft.place, draft.place.index_name):
+            return Saved(file, was_indexed, "is read-only")
         draft.write_index(index)
-    return Saved(file, bool(own) or not excess, excess)
+    return Saved(file, True)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFC", name).casefold().strip().removesuffix(".md"))
+def _update_pointer(index: IndexText, old: Pointer, line: str, subject: Subject, chinese: bool) -> None:
+    """Rewrite a pointer that is a list item of its own. One in a table or a sentence is its author's arrangement."""
+    at, taken = old.line - 1, [pointer.line - 1 for pointer in index.pointers()]
+    bullet = _BULLET_BEFORE_LINK.match(index.lines[at])
+    if not bullet or taken.count(at) > 1:
+        return
+    end = at + 1
+    while end < len(index.lines) and end not in taken and _WRAPPED.match(index.lines[end]):
+        end += 1
+    has_children = end < len(index.lines) and index.lines[end].startswith((" ", "\t"))
+    del index.lines[at:end]
+    if old.heading_type in (None, subject.kind) or has_children:
+        index.insert(at, [bullet[0] + line.removeprefix("- ")])
+    else:
+        file_pointers(index, [line], subject, chinese)
 
 
-def _stem(name: str) -> str:
-    stem = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", name).lower())[:_LONGEST_STEM].strip("-")
-    if CONFLICT_COPY.search(stem):
-        stem = stem.replace("conflict", "-conflict")
-    # Under these names a file would be taken for an index, or for a host's instructions.
-    is_taken = _DEVICE.fullmatch(stem) or stem in ("", "memory", "agents", "claude", "gemini")
-    return f"{stem}-note".strip("-") if is_taken else stem
+def _is_read_only(place: Place, file: str) -> bool:
+    """The mode is asked, because replacing a file by renaming another over it would succeed all the same."""
+    try:
+        return not os.stat(os.path.join(place.real, file)).st_mode & stat.S_IWUSR
+    except OSError:
+        return False

@@ -67,9 +67,9 @@ def test_a_pointer_is_added_under_its_type_in_the_indexs_own_form(sandbox):
 
 
 @pytest.mark.parametrize(
-    "index", [None, lines(300), "```\ncode\n", "<!-- open\n"], ids=["none", "full", "code", "comment"]
+    "index", [None, lines(199), "```\ncode\n", "<!-- open\n"], ids=["none", "last line", "code", "comment"]
 )
-def test_a_pointer_can_be_added_to_any_index(sandbox, index):
+def test_a_pointer_can_be_added_to_any_index_with_room(sandbox, index):
     store = make(sandbox, {"MEMORY.md": index})
     assert (index or "") in mend(store)["MEMORY.md"]
     assert scan(store).notes[0].indexed
