@@ -1,4 +1,4 @@
-"""Stores as JSON and as text."""
+"""Formats stores for `engramory status`, as JSON and as text."""
 
 import shlex
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ _BAR = 20
 
 
 def within_name_bound(stores: Sequence[Store]) -> list[Store]:
+    """Shorten the stores' lists of notes so that together they hold at most `MAX_NAMES` names."""
     shown, room = [], MAX_NAMES
     for store in stores:
         shown.append(store.first_names(room))
@@ -63,11 +64,12 @@ def _note_json(note: Note) -> dict[str, object]:
 
 
 def figures(size: Size, cap: Cap) -> str:
+    """Say how an index measures against each limit of its cap, such as `84 / 200 lines`."""
     return ", ".join(f"{size.of(limit.unit)} / {limit.most} {limit.unit}" for limit in cap.limits)
 
 
 def printable(text: str) -> str:
-    """A name comes from an agent, and may hold what a terminal would obey."""
+    """Put a text on one line and replace its control characters, which an agent could use to command the terminal."""
     return "".join(
         letter if letter.isprintable() or letter == "\u3000" else "?" for letter in " ".join(text.split("\n"))
     )
@@ -97,9 +99,18 @@ def print_store(console: Console, store: Store) -> None:
         if notes := [note for note in store.notes if note.type == group]:
             console.print(Text(f"  {group} ({len(notes)})", "cyan"))
         for note in notes:
-            mark = "" if note.visible else "  past the cap" if note.indexed else "  not in the index"
-            mark += f"  due {note.day}" if note.is_due(date.today()) else ""
-            problem = f"  {printable(str(note.problem))}" if note.problem else ""
-            console.print(Text.assemble(f"    {printable(note.name)}", (mark + problem, "yellow")))
+            marks = "".join(f"  {mark}" for mark in _marks(note))
+            console.print(Text.assemble(f"    {printable(note.name)}", (marks, "yellow")))
     if store.archive:
         console.print(Text(f"  archive ({len(store.archive)})", "dim"))
+
+
+def _marks(note: Note) -> list[str]:
+    marks = []
+    if not note.visible:
+        marks.append("past the cap" if note.indexed else "not in the index")
+    if note.is_due(date.today()):
+        marks.append(f"due {note.day}")
+    if note.problem:
+        marks.append(printable(str(note.problem)))
+    return marks

@@ -1,4 +1,4 @@
-"""`engramory doctor`, `compact`, `history`, `restore` and `forget`."""
+"""The commands `engramory doctor`, `compact`, `history`, `restore` and `forget`."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from engramory_desktop.cli.basics import AsJson, examples, open_service, print_d
 from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.db.history import Change
 from engramory_desktop.files.paths import is_within
-from engramory_desktop.messages import UserError, say
+from engramory_desktop.messages import UserError, fill, say
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.settings.folders import absolute
@@ -42,7 +42,8 @@ def doctor(
     if (found := scanned(place)).identity is None and found.problem:
         raise UserError(found.problem)
     health, fixed = upkeep.examine(found, schema=not no_schema), list[Finding]()
-    for _ in range(2 * fix):  # Merging two sides can bring up a dead or a repeated pointer.
+    # Merging the two sides of a conflict can bring up a dead or repeated pointer, so fixing takes two rounds.
+    for _ in range(2 if fix else 0):
         if chosen := [(finding, safe) for finding in health.findings if (safe := safe_fix(finding))]:
             upkeep.fix(place, chosen)
             fixed += (finding for finding, _ in chosen)
@@ -50,17 +51,17 @@ def doctor(
     if as_json:
         print(json.dumps({"findings": [_finding_json(finding) for finding in health.findings]}, indent=2))
     else:
-        for state, findings in (
-            ("fixed", [one for one in fixed if one not in health.findings]),
-            ("", health.findings),
-        ):
-            for one in findings:
-                where = f"{one.file}:{one.line}" if one.line else one.file
-                print(printable(f"{where}: {state or one.severity} {one.code}" + ("" if state else f": {one.message}")))
+        for finding in fixed:
+            if finding not in health.findings:
+                print(printable(f"{_where(finding)}: fixed {finding.code}"))
+        for finding in health.findings:
+            print(printable(f"{_where(finding)}: {finding.severity} {finding.code}: {finding.message}"))
         if not health.findings:
             print("Nothing is wrong.")
         if health.dismissed:
-            print(f"Dismissed in the window: {len(health.dismissed)}.")
+            print(
+                fill("{count:# finding was|# findings were} dismissed in the window.", {"count": len(health.dismissed)})
+            )
     raise typer.Exit(any(finding.severity == "problem" for finding in health.findings))
 
 
@@ -92,7 +93,7 @@ def compact(
     print(f"Before: {figures(plan.before.size, place.cap)}\nAfter:  {figures(plan.after.size, place.cap)}")
     if plan.after.state == "over":
         print("That is still over the cap.")
-    print(f"Compacted.{_way_back(store, change)}" if apply else "Nothing was changed. --apply carries this out.")
+    print(f"Compacted.{_undo_hint(store, change)}" if apply else "Nothing was changed. --apply carries this out.")
 
 
 @commands.command(epilog=examples("history .engramory-memory", "history .engramory-memory --show 12"))
@@ -117,7 +118,7 @@ def history(
     elif show:
         print_diff(diff_of(map(kept.edit_of, changes[0].versions)))
     else:
-        for loss in service.upkeep.losses.open_in(place):
+        for loss in service.upkeep.open_losses(place):
             print(f"{describe(loss)} `engramory restore {printable(store)} --loss` undoes that.")
         for change in changes:
             when = f"{datetime.fromtimestamp(change.time):%Y-%m-%d %H:%M:%S}"
@@ -125,7 +126,7 @@ def history(
             for version in change.versions[:_FILES_SHOWN]:
                 print(printable(f"    {version.kind:<9}{version.file}"))
             if len(change.versions) > _FILES_SHOWN:
-                print(f"    and {len(change.versions) - _FILES_SHOWN} more")
+                print(fill("    and {count:# more file|# more files}", {"count": len(change.versions) - _FILES_SHOWN}))
 
 
 @commands.command(
@@ -133,34 +134,34 @@ def history(
 )
 def restore(
     store: StoreFolder,
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Only this file of the store.")] = None,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Restore only this file of the store.")] = None,
     before: Annotated[int | None, typer.Option(metavar="ID", help="A change, as `history` lists it.")] = None,
-    loss: Annotated[bool, typer.Option("--loss", help="Undo what loss alerts are about.")] = False,
+    loss: Annotated[bool, typer.Option("--loss", help="Bring back everything that loss alerts report.")] = False,
 ) -> None:
     """Put a file, or the whole store, back as it was before a change."""
-    if (before is None) != loss or (loss and file):
+    if (loss and (before is not None or file)) or (not loss and before is None):
         raise typer.BadParameter("give either --before ID, with or without a FILE, or --loss.")
     service = open_service()
     place, upkeep = service.place_named(store), service.upkeep
     if before is None:
-        service.history.record(place)  # The app may be closed, or still waiting for the store to be quiet.
-        upkeep.losses.judge_now(place)
+        upkeep.look_for_losses(place)  # The app may be closed, or still waiting for the store to be quiet.
         service.history.require_online(place)
-        undone = [upkeep.losses.undo(place, one) for one in reversed(upkeep.losses.open_in(place))]
-        change = next(filter(None, undone), None)
+        change = upkeep.undo_open_losses(place)
     else:
         change = upkeep.restore(place, before, file and _in_store(place, file))
-    print(f"Restored.{_way_back(store, change)}" if change else "Nothing had to change.")
+    print(f"Restored.{_undo_hint(store, change)}" if change else "Nothing had to change.")
 
 
 @commands.command(epilog=examples("forget .engramory-memory old-address.md --yes"))
 def forget(
     store: StoreFolder,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A note of the store.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Confirm it: there is no way back.")] = False,
-    with_records: Annotated[bool, typer.Option("--records", help="Also Dream's records that say the same.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Confirm. This cannot be undone.")] = False,
+    with_records: Annotated[
+        bool, typer.Option("--records", help="Also remove Dream's records that say the same.")
+    ] = False,
 ) -> None:
-    """Remove a note, its pointer and all its history, for good."""
+    """Remove a note, its line in the index and all its history, for good."""
     if not yes:
         raise typer.BadParameter("this cannot be undone, so it needs --yes.")
     service = open_service()
@@ -179,15 +180,19 @@ def forget(
 
 
 def _in_store(place: Place, file: str) -> str:
-    """Also as the shell completes it, with the store's folder in front."""
+    """Give a file's path inside the store. It may start with the store's folder, as the shell completes it."""
     for folder in (place.path, place.real):
         if is_within(absolute(file), folder) and (os.path.isabs(file) or not is_within(os.getcwd(), folder)):
             return os.path.relpath(absolute(file), folder).replace(os.sep, "/")
     return posixpath.normpath(file.replace(os.sep, "/"))
 
 
-def _way_back(store: str, change: int | None) -> str:
+def _undo_hint(store: str, change: int | None) -> str:
     return printable(f" To undo it: engramory restore {shlex.quote(store)} --before {change}") if change else ""
+
+
+def _where(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}" if finding.line else finding.file
 
 
 def _finding_json(finding: Finding) -> dict[str, object]:

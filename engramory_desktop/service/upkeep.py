@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.db.history import Cause
+from engramory_desktop.db.losses import Loss
 from engramory_desktop.db.sessions import Sessions
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.history.authors import forget_authors
@@ -101,6 +102,28 @@ class Upkeep:
 
     def revert(self, place: Place, change: int) -> int | None:
         return self.change(place, lambda draft: self.history.revert(draft, change), "undo")
+
+    def look_for_losses(self, place: Place) -> None:
+        """Record the store and check it for losses now, without waiting for it to be quiet as the running app does."""
+        self.history.record(place)
+        self.losses.judge_now(place)
+
+    def open_losses(self, place: Place) -> list[Loss]:
+        """List the store's losses that have been neither undone nor dismissed, oldest first."""
+        return self.losses.open_in(place)
+
+    def undo_loss(self, place: Place, loss: Loss) -> int | None:
+        """Bring back what was lost. Returns the change that this made, if any."""
+        return self.losses.undo(place, loss)
+
+    def undo_open_losses(self, place: Place) -> int | None:
+        """Undo every open loss, newest first because they may overlap. Returns the first change that this made."""
+        changes = [self.undo_loss(place, loss) for loss in reversed(self.open_losses(place))]
+        return next(filter(None, changes), None)
+
+    def dismiss_loss(self, loss: Loss) -> None:
+        """Stop reporting a loss, and leave the store as it is."""
+        self.losses.losses.close(loss.id)
 
     def move_to_store(self, source: Place, file: str, target: Place) -> None:
         """It is in its new store before it leaves the old one."""

@@ -1,4 +1,4 @@
-"""The user's changes to a store. Each runs in the background, and leaves a receipt with the way back."""
+"""The user's changes to a store. Each runs in the background, and then shows a receipt that offers Undo."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,12 +12,16 @@ from engramory_desktop.upkeep.draft import Draft
 
 
 class Receipt(NamedTuple):
+    """What the store page says after the user has changed a store."""
+
     place: Place
     text: str
-    change: int | None  # What Undo takes back.
+    change: int | None  # The change in the history that Undo reverts, if there is one.
 
 
-def mend(actions: Actions, place: Place, job: Callable[[], int | None], text: str) -> None:
+def change_store(actions: Actions, place: Place, job: Callable[[], int | None], text: str) -> None:
+    """Run a job that changes a store and returns the id of its change. Then show a receipt that says `text`."""
+
     def done(change: int | None) -> None:
         actions.changed.emit()
         actions.done.emit(Receipt(place, text, change))
@@ -27,28 +31,26 @@ def mend(actions: Actions, place: Place, job: Callable[[], int | None], text: st
 
 def move_note(actions: Actions, place: Place, note: Note, move: Callable[[Draft, str], object], text: str) -> None:
     upkeep = actions.service.upkeep
-    mend(actions, place, lambda: upkeep.change(place, lambda draft: move(draft, note.file), "move"), text)
+    change_store(actions, place, lambda: upkeep.change(place, lambda draft: move(draft, note.file), "move"), text)
 
 
 def move_to_store(actions: Actions, place: Place, note: Note, target: Place) -> None:
     text = tr("{name} is now in {store}.", name=one_line(note.name), store=store_name(target))
-    mend(actions, place, lambda: actions.service.upkeep.move_to_store(place, note.file, target), text)
+    change_store(actions, place, lambda: actions.service.upkeep.move_to_store(place, note.file, target), text)
 
 
 def undo_loss(actions: Actions, place: Place, loss: Loss) -> None:
-    mend(actions, place, lambda: actions.service.upkeep.losses.undo(place, loss), tr("What was lost is back."))
+    change_store(actions, place, lambda: actions.service.upkeep.undo_loss(place, loss), tr("What was lost is back."))
 
 
 def undo_all_losses(actions: Actions, places: Sequence[Place]) -> None:
     """Undo every open loss of these stores. One store that fails does not keep the others from coming back."""
-    watch = actions.service.upkeep.losses
 
     def undo_all() -> None:
         failures = []
         for place in places:
             try:
-                for loss in reversed(watch.open_in(place)):  # Newest first, as losses may overlap.
-                    watch.undo(place, loss)
+                actions.service.upkeep.undo_open_losses(place)
             except UserError as error:
                 failures.append(error)
         actions.changed.emit()
@@ -59,14 +61,14 @@ def undo_all_losses(actions: Actions, places: Sequence[Place]) -> None:
 
 
 def dismiss_loss(actions: Actions, loss: Loss) -> None:
-    losses = actions.service.upkeep.losses.losses
-    actions.in_background(lambda: losses.close(loss.id), tr("Not saved"), lambda _: actions.changed.emit())
+    upkeep = actions.service.upkeep
+    actions.in_background(lambda: upkeep.dismiss_loss(loss), tr("Not saved"), lambda _: actions.changed.emit())
 
 
 def revert(actions: Actions, place: Place, change: int) -> None:
-    mend(actions, place, lambda: actions.service.upkeep.revert(place, change), tr("The change was undone."))
+    change_store(actions, place, lambda: actions.service.upkeep.revert(place, change), tr("The change was undone."))
 
 
 def restore(actions: Actions, place: Place, before: int, file: str | None) -> None:
     text = tr("{file} was restored.", file=one_line(file)) if file else tr("The store was restored.")
-    mend(actions, place, lambda: actions.service.upkeep.restore(place, before, file), text)
+    change_store(actions, place, lambda: actions.service.upkeep.restore(place, before, file), text)

@@ -191,10 +191,6 @@
 <translation>智能体自带的记忆文件夹由它自己加载，无法对访客隐藏。这涉及 {agents}。</translation>
 </message>
 <message>
-<source>And {count} more, which `engramory doctor` lists.</source>
-<translation>另有 {count} 条，可用 `engramory doctor` 列出。</translation>
-</message>
-<message>
 <source>Another OpenAI-compatible one</source>
 <translation>其他兼容 OpenAI 的服务</translation>
 </message>
@@ -1079,8 +1075,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>没有索引</translation>
 </message>
 <message>
-<source>No line differs. Only line endings or a mark at the start may.</source>
-<translation>各行内容相同，可能只是换行符或文件开头的标记不同。</translation>
+<source>No line differs. Only the line endings or a byte order mark may have changed.</source>
+<translation>没有哪一行不同。可能只是换行符或字节顺序标记变了。</translation>
 </message>
 <message>
 <source>No longer guarded</source>
@@ -1341,10 +1337,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Private gives every conversation your memory. Social is for a character that other people can reach: once a guest writes, that conversation gets no memory and cannot open a store with its file tools. It prevents accidents, not attacks: a shell can still read the notes, and some agents load their own memory regardless.</source>
 <translation>专属：每个对话都能获得你的记忆。社交：适用于别人也能联系到的角色，一旦有访客发言，那个对话就得不到记忆，也不能用文件工具打开记忆库。它防的是意外，不是攻击：命令行仍能读取笔记，有些智能体也总会加载自带的记忆。</translation>
-</message>
-<message>
-<source>Problems: {problems} · Hints: {hints}</source>
-<translation>问题：{problems} · 提示：{hints}</translation>
 </message>
 <message>
 <source>Procedure</source>
@@ -2091,6 +2083,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>[另有 {count} 行未显示。]</translation>
 </message>
 <message>
+<source>`engramory doctor` lists {count:# more finding|# more findings}.</source>
+<translation>另有 {count} 条，可用 `engramory doctor` 列出。</translation>
+</message>
+<message>
 <source>`engramory status` lists {count:# more notice|# more notices}.</source>
 <translation>另有 {count} 条，可用 `engramory status` 查看。</translation>
 </message>
@@ -2235,6 +2231,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已连接 {count} 个智能体</translation>
 </message>
 <message>
+<source>{count:# file|# files}</source>
+<translation>{count:,} 个文件</translation>
+</message>
+<message>
 <source>{count:# match|# matches}</source>
 <translation>{count} 条匹配</translation>
 </message>
@@ -2253,10 +2253,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count} due</source>
 <translation>{count} 项到期</translation>
-</message>
-<message>
-<source>{count} files</source>
-<translation>{count} 个文件</translation>
 </message>
 <message>
 <source>{count} indexes went over their cap</source>
@@ -2441,6 +2437,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{path} was left as it is: {cause}.</source>
 <translation>{path} 未作改动：{cause}。</translation>
+</message>
+<message>
+<source>{problems:# problem|# problems} · {hints:# hint|# hints}</source>
+<translation>{problems} 个问题 · {hints} 条提示</translation>
 </message>
 <message>
 <source>{program} ended with status {status}</source>

@@ -153,6 +153,11 @@ class History:
         with self.explaining():
             return FileEdit(version.file, self.records.content(version.before), self.records.content(version.after))
 
+    def last_seen(self, place: Place) -> int:
+        """Return the id of the newest change that the user has looked at, or 0 if there is none."""
+        known = self.records.store(place.real)
+        return known.seen if known else 0
+
     def mark_seen(self, change: Change) -> None:
         with self.explaining():
             self.records.advance(change.store, "seen", change.id)

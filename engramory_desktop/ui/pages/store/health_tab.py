@@ -1,4 +1,4 @@
-"""The doctor's findings for one store, each with its fixes."""
+"""The Health tab: what the doctor found in one store, with buttons for the fixes."""
 
 from functools import partial
 
@@ -34,7 +34,7 @@ _SHOWN = 50
 
 
 class HealthTab(QWidget):
-    counted = Signal(int)  # The problems.
+    counted = Signal(int)  # Carries the number of problems. Hints are not counted.
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
@@ -69,13 +69,18 @@ class HealthTab(QWidget):
             self._draw()
 
     def _draw(self, instead: str = "") -> None:
+        """Rebuild the list of findings. If `instead` is given, it is shown in place of the counts."""
         findings, dismissed = self.health or ((), ())
         problems = sum(finding.severity == "problem" for finding in findings)
         self.counted.emit(problems)
         if instead or self.health:
             self._summary.setText(
                 instead
-                or tr("Problems: {problems} · Hints: {hints}", problems=problems, hints=len(findings) - problems)
+                or tr(
+                    "{problems:# problem|# problems} · {hints:# hint|# hints}",
+                    problems=problems,
+                    hints=len(findings) - problems,
+                )
             )
         self._undismiss.setText(tr("Show dismissed ({count})", count=len(dismissed)))
         self._undismiss.setVisible(bool(dismissed))
@@ -89,14 +94,17 @@ class HealthTab(QWidget):
                 self._lines.addWidget(frame("rule"))
             self._lines.addWidget(self._line(finding))
         if len(findings) > _SHOWN:
-            more = label(tr("And {count} more, which `engramory doctor` lists.", count=len(findings) - _SHOWN), "muted")
+            more = label(
+                tr("`engramory doctor` lists {count:# more finding|# more findings}.", count=len(findings) - _SHOWN),
+                "muted",
+            )
             self._lines.addWidget(frame("", row(more, margins=(42, 10, 10, 10))))
         if self.health and not findings:
-            is_there = self._store is not None and self._store.identity is not None
-            fine = label(tr("Nothing is wrong with this store.") if is_there else tr("Unavailable"), "muted")
-            self._lines.addWidget(
-                frame("", row(STRETCH, *[picture("health", 20, "ok")] * is_there, fine, STRETCH, margins=(0, 70, 0, 0)))
-            )
+            if self._store is None or self._store.identity is None:
+                parts = [label(tr("Unavailable"), "muted")]
+            else:
+                parts = [picture("health", 20, "ok"), label(tr("Nothing is wrong with this store."), "muted")]
+            self._lines.addWidget(frame("", row(STRETCH, *parts, STRETCH, margins=(0, 70, 0, 0))))
 
     def _line(self, finding: Finding) -> QWidget:
         where = one_line(finding.file)
@@ -141,7 +149,7 @@ class HealthTab(QWidget):
             _fix(self._actions, self._store.place, chosen)
 
     def _dismiss(self, finding: Finding | None) -> None:
-        """None brings all back."""
+        """Hide a finding. With None, show all dismissed findings again."""
         if (store := self._store) and self.health:
             upkeep, away = self._actions.service.upkeep, [*self.health.dismissed, finding] if finding else []
 
@@ -153,7 +161,7 @@ class HealthTab(QWidget):
 
 
 def _fix(actions: Actions, place: Place, chosen: list[tuple[Finding, Fix]]) -> None:
-    store_actions.mend(actions, place, lambda: actions.service.upkeep.fix(place, chosen), tr("Fixed."))
+    store_actions.change_store(actions, place, lambda: actions.service.upkeep.fix(place, chosen), tr("Fixed."))
 
 
 def _fix_name(fix: Fix) -> str:

@@ -1,4 +1,4 @@
-"""A store's timeline. A change's text is shown only once the user picks it."""
+"""The History tab: a store's changes, newest first. A change's text is shown only after the user picks it."""
 
 from functools import partial
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _PAGE = 100
 class _Timeline(NamedTuple):
     place: Place
     changes: list[Change]
-    seen: int
+    seen: int  # The id of the newest change that the user had seen, or -1 while that is not known yet.
 
 
 class HistoryTab(QWidget):
@@ -37,7 +37,8 @@ class HistoryTab(QWidget):
         self._changes: list[Change] = []
         self._shown: Change | None = None
         self._limit = _PAGE
-        self._seen: int | None = None  # As it was when the tab was opened, so that the marks stay while it is.
+        # The newest change seen before the tab was opened. It is kept, so that the "new" marks stay while it is open.
+        self._seen: int | None = None
         self._timeline = Fetcher[_Timeline](self, actions, self._show_timeline)
         self._diffs = Fetcher[tuple[Version, str]](self, actions, self._show_diff)
         self.list, self.files, self.diff = TwoLineList(tr("Changes")), QComboBox(), DiffView(tr("The change"))
@@ -82,11 +83,11 @@ class HistoryTab(QWidget):
         history, limit = self._actions.service.history, self._limit
 
         def read(place: Place) -> _Timeline:
-            changes, known = history.changes(place, limit=limit), history.records.store(place.real)
-            if changes and known and changes[0].id > known.seen:
+            changes, seen = history.changes(place, limit=limit), history.last_seen(place)
+            if changes and changes[0].id > seen:
                 history.mark_seen(changes[0])
                 self._actions.changed.emit()
-            return _Timeline(place, changes, known.seen if known else 0)
+            return _Timeline(place, changes, seen)
 
         if self._place and self.isVisible():
             self._timeline.fetch(partial(read, self._place))
@@ -118,7 +119,7 @@ class HistoryTab(QWidget):
             self._shown = change
             self.files.clear()
             self._undo.setEnabled(change is not None and change.cause != "first")
-            self.files.addItems([_what(version) for version in change.versions] if change else [])
+            self.files.addItems([_describe_version(version) for version in change.versions] if change else [])
 
     def _version(self) -> Version | None:
         return self._shown.versions[self.files.currentIndex()] if self._shown and self.files.count() else None
@@ -134,7 +135,9 @@ class HistoryTab(QWidget):
         elif result[0] == self._version():
             lines = result[1].split("\n", 2)[2:]
             self.diff.show_diff(
-                lines[0] if lines else tr("No line differs. Only line endings or a mark at the start may.")
+                lines[0]
+                if lines
+                else tr("No line differs. Only the line endings or a byte order mark may have changed.")
             )
 
     def _revert(self) -> None:
@@ -162,7 +165,7 @@ class HistoryTab(QWidget):
                 )
 
 
-def _what(version: Version) -> str:
+def _describe_version(version: Version) -> str:
     file = one_line(version.file)
     return {
         "added": tr("Added {file}", file=file),
@@ -172,7 +175,7 @@ def _what(version: Version) -> str:
 
 
 def _entry(change: Change, seen: int) -> TwoLineRow:
-    own = {
+    own_action = {
         "first": tr("First seen"),
         "restore": tr("Restored"),
         "undo": tr("Undone"),
@@ -181,12 +184,24 @@ def _entry(change: Change, seen: int) -> TwoLineRow:
         "move": tr("Moved"),
         "forget": tr("Forgotten"),
     }.get(change.cause or "")
-    # The note says more than the index, which changes along with nearly everything.
-    first = min(change.versions, key=lambda version: (version.after is not None, version.before is not None))
-    count = len(change.versions)
-    files = tr("{count} files", count=f"{count:,}") if count > 1 else one_line(first.file) if own else ""
+    main = _main_version(change)
+    if len(change.versions) > 1:
+        files = tr("{count:# file|# files}", count=len(change.versions))
+    elif own_action:
+        files = one_line(main.file)
+    else:
+        files = ""
     parts = clock_time(change.time), TITLES.get(change.host or "", change.host), files
-    is_new = change.id > seen and not own
-    return TwoLineRow(
-        str(change.id), own or _what(first), " · ".join(filter(None, parts)), tr("new") * is_new, "accent"
-    )
+    mark = tr("new") if change.id > seen and not own_action else ""
+    title = own_action or _describe_version(main)
+    return TwoLineRow(str(change.id), title, " · ".join(filter(None, parts)), mark, "accent")
+
+
+def _main_version(change: Change) -> Version:
+    """Pick the file that a change is named after: a deleted one if there is any, then an added one, then the first.
+
+    That favours a note over the index, which is modified along with nearly everything.
+    """
+    deleted = [version for version in change.versions if version.after is None]
+    added = [version for version in change.versions if version.before is None]
+    return (deleted or added or change.versions)[0]

@@ -1,4 +1,4 @@
-"""A store's notes by type. Names only, so that it is safe on a shared screen."""
+"""A store's notes, grouped by type. The list shows only names, so it is safe on a shared screen."""
 
 from datetime import date
 
@@ -15,7 +15,7 @@ from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
 from engramory_desktop.ui.words import ago, day_name, due_name, group_name, one_line, tooltip, tr, words
 
 ARCHIVE = "archive"
-Mark = tuple[str, str]  # Its words and its tone.
+Mark = tuple[str, str]  # The text of a pill, and the name of its colour.
 AnyIndex = QModelIndex | QPersistentModelIndex
 
 
@@ -56,15 +56,19 @@ class NoteList(QTreeView):
         return self.note_at(self.currentIndex())
 
     def marks_of(self, group: str) -> list[Mark]:
-        """What a folded group would hide."""
+        """Sum up the marks of a group's notes, for its heading to show while the group is folded."""
         notes, today = () if group == ARCHIVE else self._groups[group], date.today()
         hidden = sum(note.indexed and not note.visible for note in notes)
         due = sum(note.is_due(today) for note in notes)
-        return [(tr("{count} past the cap", count=hidden), "over")] * bool(hidden) + [
-            (tr("{count} due", count=due), "accent")
-        ] * bool(due)
+        marks = []
+        if hidden:
+            marks.append((tr("{count} past the cap", count=hidden), "over"))
+        if due:
+            marks.append((tr("{count} due", count=due), "accent"))
+        return marks
 
     def show_store(self, store: Store) -> None:
+        """Update the list in place, so that the selection and the top row stay where they are."""
         blocked = self.blockSignals(True)
         if store.place.path != self._path:
             self._items.clear()
@@ -92,7 +96,7 @@ class NoteList(QTreeView):
         groups = {kind: [note for note in store.notes if note.type == kind] for kind in (*TYPES, UNTYPED)}
         groups[ARCHIVE] = list(store.archive)
         before, before_groups = self._notes, self._groups
-        self._groups = {kind: sorted(notes, key=_in_order) for kind, notes in groups.items() if notes}
+        self._groups = {kind: _in_order(notes, kind) for kind, notes in groups.items() if notes}
         self._notes = {_key(note): note for notes in self._groups.values() for note in notes}
         headings = sync_children(self._items.invisibleRootItem(), list(self._groups))
         for heading, (kind, notes) in zip(headings, self._groups.items(), strict=True):
@@ -146,14 +150,20 @@ def note_tooltip(note: Note) -> str:
 
 
 def _key(note: Note) -> str:
-    # With the name, so that a renamed note moves alone. In ASCII, as a file name may not survive being a Qt string.
+    """Make the key by which a note's row is found again after an update.
+
+    It includes the name, so that renaming a note replaces only that row. It is ASCII, because a file name that is not
+    valid Unicode would not survive as a Qt string.
+    """
     return ascii(f"{note.name}/{note.file}")
 
 
-def _in_order(note: Note) -> tuple[bool, int, str, str]:
-    """Plans soonest first, moments latest first, and all else by name."""
-    day = note.day.toordinal() if note.day else 0
-    return note.day is None, -day if note.type == "moment" else day, note.name.casefold(), note.file
+def _in_order(notes: list[Note], group: str) -> list[Note]:
+    """Put dated notes first, the latest first for moments and the soonest first otherwise. The rest go by name."""
+    by_name = sorted(notes, key=lambda note: (note.name.casefold(), note.file))
+    dated = [note for note in by_name if note.day]
+    dated.sort(key=lambda note: note.day or date.min, reverse=group == "moment")
+    return dated + [note for note in by_name if not note.day]
 
 
 def _marks(note: Note, archived: bool) -> list[Mark]:

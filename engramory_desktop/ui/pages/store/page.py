@@ -1,4 +1,4 @@
-"""One store: its name, what it has just lost, and the tabs Notes, Health and History."""
+"""The page of one store: its name, a banner for any loss, and the tabs Notes, Health and History."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,7 +32,8 @@ from engramory_desktop.ui.widgets.basics import (
 from engramory_desktop.ui.widgets.tabs import Tabs
 from engramory_desktop.ui.words import clock_time, kind_name, store_name, tooltip, tr, words
 
-_NARROW = 700
+_NARROW = 700  # Below this width in pixels, the buttons show only their icons.
+_NOTES_TAB, _HEALTH_TAB, _HISTORY_TAB = range(3)
 
 
 class StorePage(QWidget):
@@ -40,7 +41,7 @@ class StorePage(QWidget):
         super().__init__()
         self._actions, self._view_state = actions, view_state
         self.store: Store | None = None
-        self._trail, self._history_on = StoreHistory(), True
+        self._history_state, self._history_on = StoreHistory(), True
         self._receipt: store_actions.Receipt | None = None
         self._announced: object = None
         self._name, self._kind, self._path = ElidedLabel(role="title"), label(role="chip"), ElidedLabel(role="muted")
@@ -73,7 +74,9 @@ class StorePage(QWidget):
         layout.addWidget(self._tabs, 1)
         self.setLayout(layout)
 
-        self.health.counted.connect(lambda count: self._count(1, tr("{count} to fix", count=count) if count else ""))
+        self.health.counted.connect(
+            lambda count: self._count(_HEALTH_TAB, tr("{count} to fix", count=count) if count else "")
+        )
         actions.done.connect(self._show_receipt)
         for keys, target in (("Ctrl+I", self.open_index), ("Ctrl+E", self.open_folder)):
             shortcut = QShortcut(QKeySequence(keys), self, target.click)
@@ -84,9 +87,9 @@ class StorePage(QWidget):
         self.show_tab(view_state.tab)
 
     def show_store(self, store: Store, snapshot: Snapshot) -> None:
-        place, trail, history_on = store.place, snapshot.kept.of(store.place), snapshot.settings.history_enabled
+        place, history_state, history_on = store.place, snapshot.kept.of(store.place), snapshot.settings.history_enabled
         self.notes_tab.others = [other for other in snapshot.stores if not other.place.hidden]
-        if store is self.store and (trail, history_on) == (self._trail, self._history_on):
+        if store is self.store and (history_state, history_on) == (self._history_state, self._history_on):
             return
         if store is not self.store:
             self._name.setText(store_name(place))
@@ -95,10 +98,10 @@ class StorePage(QWidget):
             self._path.setToolTip(tooltip(place.path))
             self.open_index.setEnabled(store.has_index)
             self.open_folder.setEnabled(store.has_index)
-            self._count(0, f"{len(store.notes):,}")
+            self._count(_NOTES_TAB, f"{len(store.notes):,}")
             self.notes_tab.show_store(store)
-        self.store, self._trail, self._history_on = store, trail, history_on
-        self._count(2, tr("{count} new", count=trail.unseen) if trail.unseen else "")
+        self.store, self._history_state, self._history_on = store, history_state, history_on
+        self._count(_HISTORY_TAB, tr("{count} new", count=history_state.unseen) if history_state.unseen else "")
         self._fit()
         self.health.examine(store)
         self.history.follow(place, history_on)
@@ -107,14 +110,16 @@ class StorePage(QWidget):
     def _on_tab(self, at: int) -> None:
         self._view_state.tab = at
         self._fit()
-        if at == 1 and self.store:  # What git ignores can change with no event in the store.
+        if at == _HEALTH_TAB and self.store:  # A change to .gitignore causes no event in the store, so check again.
             self.health.examine(self.store)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 
     def _fit(self) -> None:
-        self._hint.setVisible(self.width() >= _NARROW and self._view_state.tab == 0 and not self.notes.isHidden())
+        self._hint.setVisible(
+            self.width() >= _NARROW and self._view_state.tab == _NOTES_TAB and not self.notes.isHidden()
+        )
         for target in (self.open_index, self.open_folder):
             target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
 
@@ -129,13 +134,13 @@ class StorePage(QWidget):
             return
         actions, place = self._actions, self.store.place
         receipt = self._receipt = self._receipt if self._receipt and self._receipt.place.real == place.real else None
-        if (place, self._trail.losses, receipt) == self._announced:
+        if (place, self._history_state.losses, receipt) == self._announced:
             return
-        self._announced = place, self._trail.losses, receipt
+        self._announced = place, self._history_state.losses, receipt
         clear(self._banners)
-        for loss in self._trail.losses[-1:]:  # Undone newest first, as they may overlap.
+        for loss in self._history_state.losses[-1:]:  # Losses may overlap, so only the newest can be undone.
             undo = button(tr("Undo"), partial(store_actions.undo_loss, actions, place, loss), role="primary")
-            look = button(tr("Show"), partial(self.show_tab, 2))
+            look = button(tr("Show"), partial(self.show_tab, _HISTORY_TAB))
             dismiss = icon_button(tr("Dismiss"), "close", partial(store_actions.dismiss_loss, actions, loss))
             self._banners.addWidget(
                 banner(f"{words(describe(loss))} ({clock_time(loss.time)})", "over", look, undo, dismiss)

@@ -1,4 +1,4 @@
-"""The one place where a note's text is shown, and only after the user asked for it."""
+"""The preview of a note. It shows a note's text only after the user has asked for it."""
 
 import re
 from functools import partial
@@ -15,7 +15,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.widgets.basics import ElidedLabel, column, frame, icon_button, row
 from engramory_desktop.ui.words import one_line, tr
 
-# Qt takes time that grows with the square of a paragraph's length to wrap it.
+# The time that Qt takes to wrap a line grows with the square of its length, so very long lines are broken up.
 _LONG_RUN = re.compile(r"^.{10000,}", re.MULTILINE)
 _RUN = 10_000
 _STRONG = re.compile(r"^#{1,6} .*|\*\*[^*]{1,200}\*\*")
@@ -23,7 +23,7 @@ _FRONTMATTER = 1
 
 
 class _Markdown(QSyntaxHighlighter):
-    """Weight and colour only. Nothing is rendered, so a note can load no image and hide no text."""
+    """Marks up a note with weight and colour only. Nothing is rendered, so a note cannot load an image or hide text."""
 
     def highlightBlock(self, line: str) -> None:
         is_fence = line.rstrip() == "---"
@@ -69,6 +69,7 @@ class Preview(QFrame):
             self._actions.read_note(store, note.file, partial(self._fill, wanted))
 
     def forget(self) -> None:
+        """Clear the preview, and ignore any text that is still being read."""
         self._showing = None
         self.text.clear()
 
@@ -80,6 +81,7 @@ class Preview(QFrame):
 
 
 def wrappable(text: str) -> str:
+    """Break up lines that are so long that Qt would hang while wrapping them."""
     return _LONG_RUN.sub(_broken_up, text)
 
 
