@@ -1,4 +1,4 @@
-"""An index, or an archive's list, as lines to edit. What is not touched stays byte for byte."""
+"""Holds an index, or a list in the archive, as lines to edit. Lines that are not edited keep their exact bytes."""
 
 import re
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ _PLAIN_LINK = re.compile(r"\[[^\[\]\\`<\n]*\]\((\w[\w./-]*\.md)\)")  # It needs 
 class IndexText:
     def __init__(self, data: bytes) -> None:
         text = data.decode("utf-8", "surrogateescape")  # Bytes that are no UTF-8 survive the way back.
-        self._bom = _BOM * text.startswith(_BOM)
+        self._bom = _BOM if text.startswith(_BOM) else ""
         self.ending = line_ending(text)
         self.lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text.removeprefix(_BOM))  # Each with its own ending.
 
@@ -27,17 +27,17 @@ class IndexText:
         return (self._bom + "".join(self.lines)).encode("utf-8", "surrogateescape")
 
     def is_wide(self) -> bool:
-        """UTF-16, as Windows PowerShell writes it. No line of it can be read or edited here."""
+        """Tell whether the file is UTF-16, as Windows PowerShell writes it. Such a file cannot be edited here."""
         return bool(self.lines) and (
             self.lines[0].startswith(("\udcff\udcfe", "\udcfe\udcff")) or "\0" in self.lines[0]
         )
 
     def pointers(self) -> list[Pointer]:
-        """A pointer's `line` counts from 1, and all other positions here from 0."""
+        """Return the pointers. A pointer's `line` counts from 1, while all other positions here count from 0."""
         return find_pointers("".join(self.lines))
 
     def headings(self) -> list[tuple[int, int, str]]:
-        """Position, level and title."""
+        """Return the position, level and title of each heading."""
         found, fence = [], None
         for at, line in enumerate(self.lines):
             if mark := _FENCE.match(line):
@@ -51,8 +51,16 @@ class IndexText:
             self.lines[at - 1] += self.ending
         self.lines[at:at] = [line.rstrip("\r\n") + self.ending for line in lines]
 
+    def insert_items(self, at: int, lines: Iterable[str]) -> None:
+        """Insert list items, with a blank line first if a table or an HTML block above would swallow them."""
+        is_swallowed = at > 0 and self.lines[at - 1].lstrip().startswith(("|", "<"))
+        self.insert(at, ["", *lines] if is_swallowed else lines)
+
     def add(self, line: str, kind: str, chinese: bool) -> int:
-        """At the end of its type's section, which is made if the index has others. Returns its position."""
+        """Add a line at the end of its type's section, and return its position.
+
+        The section is made if the index is empty or has sections for other types. Otherwise the line goes last.
+        """
         headings = self.headings()
         own = next((at for at, _, title in headings if type_named(title) == kind), None)
         end = next((at for at, _, _ in headings if own is not None and at > own), len(self.lines))
@@ -60,14 +68,15 @@ class IndexText:
             end -= 1
         lines = [line]
         if own is None and kind in CHINESE_NAMES and (not end or any(type_named(title) for *_, title in headings)):
-            lines = [*[""] * bool(end), f"## {CHINESE_NAMES[kind] if chinese else kind}", line]
+            heading = f"## {CHINESE_NAMES[kind] if chinese else kind}"
+            lines = ["", heading, line] if end else [heading, line]
         elif end and self.lines[end - 1].lstrip().startswith(("|", "<")):  # A table or HTML block would swallow it.
             lines = ["", line]
         self.insert(end, lines)
         return end + len(lines) - 1
 
     def take_out(self, pointers: Iterable[Pointer]) -> list[str]:
-        """Removes these pointers, and returns what went: a whole line, or just the link if others share its line."""
+        """Remove these pointers, and return what went: a whole line, or just the link if others share its line."""
         going, taken = set(pointers), list[str]()
         shared = {pointer.line for pointer in self.pointers() if pointer not in going}
         targets = {(pointer.target, pointer.wiki) for pointer in going}
@@ -85,7 +94,7 @@ class IndexText:
 
 
 def links_in(line: str) -> list[tuple[re.Match[str], Pointer]]:
-    """Where in a line its pointers stand. One written as a reference, `[text][name]`, is not found."""
+    """Return where a line's pointers stand. One written as a reference, `[text][name]`, is not found."""
     return [(link, found[0]) for link in _LINK.finditer(line) if (found := _pointers_of(link[0]))]
 
 
@@ -98,12 +107,13 @@ def link_target(file: str) -> str:
 
 
 def pointer_line(name: str, file: str, hook: str = "") -> str:
-    """One line with exactly one pointer, whatever the texts hold."""
+    """Return an index line with exactly one pointer, whatever markup the name and the hook hold."""
     hook = " ".join(hook.split())
     hook = hook if len(hook) <= HOOK_LENGTH else hook[: HOOK_LENGTH - 1].rstrip() + "…"
-    return f"- [{_escaped(name) or _escaped(file)}]({link_target(file)})" + (f" — {_escaped(hook)}" if hook else "")
+    return f"- [{escaped(name) or escaped(file)}]({link_target(file)})" + (f" — {escaped(hook)}" if hook else "")
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
+    """Return the text on one line, with nothing in it that markdown would read as a link, a tag or code."""
     text = text.encode(errors="replace").decode()  # A quoted field can spell half a character.
     return re.sub(r"[\[\]\\`<]", r"\\\g<0>", " ".join(text.split()))

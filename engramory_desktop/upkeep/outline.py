@@ -1,10 +1,16 @@
-"""An index or an archive list as entries, and how it reads with some of them replaced or gone."""
+"""Reads an index, or a list in the archive, as entries, and works out its text with some of them changed or gone.
+
+An entry is a line with pointers, together with the lines that continue it: wrapped text and whatever is nested under
+it. Callers describe a change as swaps, which give new text for some lines. `Outline.swapped` returns the resulting
+text without writing it, so that many changes can be measured before one is chosen.
+"""
 
 import posixpath
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
@@ -16,6 +22,8 @@ from engramory_desktop.upkeep.index_text import IndexText, link_target, links_in
 MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
 CELL_BORDER = re.compile(r"(?<!\\)\|")
 _FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?=\w+:)(?:.*\n)*?---[ \t]*\r?\n")
+_CJK = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
+_FINISHED = re.compile(r"[.!?:)\]。！？：）][*_]*\s*$")
 
 Swaps = Mapping[int, str]  # New text for the lines at some positions; an empty one removes the line.
 
@@ -46,7 +54,7 @@ class _Parsed(NamedTuple):
 
 class Outline:
     def __init__(self, draft: Draft, file: str | None = None, data: bytes | None = None) -> None:
-        """`data` stands in for what the file holds now."""
+        """Read `file`, which is the index by default. `data`, if given, is read in place of the file's content."""
         self.file = file or draft.place.index_name
         self.folder = posixpath.dirname(self.file)
         self._draft, self._data = draft, (draft.read(self.file) or b"") if data is None else data
@@ -56,7 +64,10 @@ class Outline:
         self.fenced, self.rows = self.lines_of("fence"), self.lines_of("table_open")
         pointers = {at: tuple(rooted(one, self.folder) for one in found) for at, found in written.items()}
         led = leads([one for found in pointers.values() for one in found], [*draft.notes.values()], draft.place)
-        stops = {*pointers, *self.lines_of("fence", "table_open", "heading_open", "html_block", "definition")}
+        self._items = {span.start: span for kind, span in self.blocks if kind == "list_item_open"}
+        self._paragraph_of = {at: span for kind, span in self.blocks if kind == "paragraph_open" for at in span}
+        stops = {*pointers, *self.lines_of("table_open", "heading_open", "html_block", "definition")}
+        stops.update(start for start, span in self._items.items() if not pointers.keys().isdisjoint(span))
         self.entries = [
             PointerItem(self._span(at, stops, bool(links[at])), found, tuple(map(led.get, found)), links[at])
             for at, found in pointers.items()
@@ -66,8 +77,40 @@ class Outline:
     def lines_of(self, *kinds: str) -> set[int]:
         return {at for block in self.blocks if block.kind in kinds for at in block.span}
 
+    @cached_property
+    def tangled(self) -> set[int]:
+        """The lines of wrapped list items that have a pointer below their first line.
+
+        Such an item reads as several entries, or as prose and an entry, so it must be joined before it is changed.
+        """
+        starts = {entry.span.start for entry in self.entries if entry.links}
+        found = set[int]()
+        for start in self._items:
+            end = start + 1
+            while end in self._paragraph_of.get(start, ()) and _indent(self.lines[end]) > _indent(self.lines[start]):
+                end += 1
+            if not starts.isdisjoint(range(start + 1, end)):
+                found.update(range(start, end))
+        return found
+
+    def untangling(self, file: str | None = None) -> dict[int, str]:
+        """Return the swaps that put each tangled item on one line, or only those that point at `file`."""
+        wanted = {entry.span.start for entry in self.entries if file is None or file in entry.files}
+        swaps = dict[int, str]()
+        for start in self.tangled & self._items.keys():
+            span = [at for at in self._paragraph_of[start] if at in self.tangled]
+            if not wanted.isdisjoint(span):
+                swaps |= dict.fromkeys(span, "") | {start: joined([self.lines[at] for at in span]) + self.ending}
+        return swaps
+
+    def unwrapped(self, entry: PointerItem) -> tuple[str, range]:
+        """Return an entry's wrapped text as one line, and the positions of the lines that are nested under it."""
+        start = entry.span.start
+        end = min(self._paragraph_of.get(start, entry.span[:1]).stop, entry.span.stop)
+        return joined(self.lines[start:end]), range(end, entry.span.stop)
+
     def repeated(self) -> list[PointerItem]:
-        """All but one of the same entries. One under a type's heading stays, as that may give the note its type."""
+        """Return the entries that repeat another. One under a type's heading is kept, as it may give the type."""
         kept, found = dict[tuple[str, ...], PointerItem](), []
         for entry in self.entries:
             first = kept.setdefault(key := tuple(self.lines[at].strip() for at in entry.span), entry)
@@ -78,7 +121,7 @@ class Outline:
         return found
 
     def swapped(self, swaps: Swaps) -> IndexText:
-        """What was nested under a removed item moves up, as it would otherwise turn into code."""
+        """Return the text after `swaps`. What was nested under a removed item moves up, or it would read as code."""
         text, kept = IndexText(self._data), list[str]()
         parents: list[int] = []  # The indents of the removed items that this line is nested in.
         shift, after_gap = None, False
@@ -98,7 +141,7 @@ class Outline:
         return text
 
     def parting(self, going: Container[str]) -> dict[int, str]:
-        """Takes out these notes' pointers. On a line that another note needs, a link becomes its own text."""
+        """Return the swaps that remove these notes' pointers. On a line that others need, a link turns to text."""
         owners, swaps = {entry.owner for entry in self.entries}, dict[int, str]()
         for entry in self.entries:
             if not entry.links or not any(file in going for file in entry.files if file):
@@ -112,7 +155,7 @@ class Outline:
         return swaps
 
     def taken(self, going: Container[str]) -> dict[str, list[str]]:
-        """The list items that stand for each of these notes after `parting`, with links from this file's folder."""
+        """Return the list items that `parting` removes, by note. Their links start from this file's folder."""
         swaps, found = self.parting(going), dict[str, list[str]]()
         for entry in self.entries:
             if entry.owner and swaps.get(entry.span[0]) == "":
@@ -126,16 +169,21 @@ class Outline:
         return found
 
     def as_item(self, entry: PointerItem, first: str | None = None) -> list[str]:
-        """The entry in a form that reads the same wherever it is put."""
-        line, *more = (self.lines[at].strip() for at in entry.span)
-        line = first.strip() if first else line
+        """Return the entry as a list item that reads the same anywhere. `first` replaces its first line."""
+        line, *more = (self.lines[at].rstrip() for at in entry.span)
+        margin = min((_indent(one) for one in more if one), default=0)
+        more = [" " * (2 + _indent(one) - margin) + one.lstrip(" \t") if one else "" for one in more]
+        line = (first or line).strip()
         if entry.span[0] in self.rows:
             line = " — ".join(filter(None, map(str.strip, CELL_BORDER.split(line))))
         marker = MARKER.match(line)
-        return [f"- {line[marker.end() if marker else 0 :]}", *(f"  {line}" for line in more)]
+        return [f"- {line[marker.end() if marker else 0 :]}", *more]
 
     def write(self, text: IndexText, apart_from: Container[str] = ()) -> None:
-        """Removing a line can change how the next is read, so a pointer that no longer counts is written anew."""
+        """Write the text to the draft, making sure that only the notes in `apart_from` lose their pointers.
+
+        Removing a line can change how the next one is read, so a pointer that no longer counts is written anew.
+        """
         draft = self._draft
         draft.write(self.file, text.data())
         if lost := sorted(file for file in self.files - Outline(draft, self.file).files if file not in apart_from):
@@ -144,32 +192,65 @@ class Outline:
             draft.write(self.file, text.data())
 
     def _span(self, start: int, stops: set[int], is_plain: bool) -> range:
-        end, indent, is_item = start + 1, _indent(self.lines[start]), MARKER.match(self.lines[start])
-        while end < len(self.lines) and end not in stops and self.lines[end].strip():
-            if is_plain and not (is_item and _indent(self.lines[end]) > indent):
+        """Return the lines of the entry that starts here."""
+        end = start + 1
+        for at in range(start + 1, len(self.lines)):
+            if at in stops:
                 break
-            end += 1
+            if not self.lines[at].strip():
+                if at not in self._items.get(start, ()):
+                    break
+            elif self._continues(start, at) or (not is_plain and at == end and at not in self.fenced):
+                end = at + 1
+            else:
+                break
         return range(start, end)
 
+    def _continues(self, start: int, at: int) -> bool:
+        """Tell whether a line belongs to the entry above it: it is nested in it, or goes on with its sentence."""
+        line = self.lines[at]
+        if MARKER.match(self.lines[start]) and _indent(line) > _indent(self.lines[start]):
+            return at not in self.fenced or at in self._items.get(start, ())
+        is_mid_sentence = not _FINISHED.search(self.lines[at - 1]) and line.lstrip()[0].isalpha()
+        return at in self._paragraph_of.get(start, ()) and is_mid_sentence and not line.lstrip()[0].isupper()
+
     def _link(self, entry: PointerItem, at: int) -> str:
-        """Never a wikilink, which could mean another note in another place."""
+        """Return one link of an entry as a markdown link, since a wikilink could mean another note elsewhere."""
         if entry.links and not entry.pointers[at].wiki:
             return entry.links[at][0]
         note = self._draft.notes[entry.files[at] or ""]
-        if entry.links:
-            return f"[{entry.links[at][0][2:-2].replace('|', ' ')}]({link_target(self._address(note.file))})"
-        return pointer_line(note.name, self._address(note.file)).removeprefix("- ")
+        if not entry.links:
+            return pointer_line(note.name, self._address(note.file)).removeprefix("- ")
+        target, *alias = re.split(r"\\?\|", entry.links[at][0][2:-2], maxsplit=1)
+        name, mark, anchor = target.partition("#")
+        anchor = re.sub(r"[\s()<>]", lambda found: quote(found[0]), anchor.strip())
+        return f"[{alias[0] if alias else name}]({link_target(self._address(note.file))}{mark}{anchor})"
 
     def _address(self, file: str) -> str:
         return posixpath.relpath(f"/{file}", f"/{self.folder}")
 
 
+def joined(lines: Sequence[str]) -> str:
+    """Return several lines as one. Nested list items are set apart by semicolons, and Chinese gets no spaces."""
+    parts = [lines[0].rstrip()]
+    for line in lines[1:]:
+        marker, last = MARKER.match(line), parts[-1][-1:]
+        text = line[marker.end() if marker else 0 :].strip()
+        if marker and last not in ".,;:!?。，；：！？":
+            parts.append("；" if _CJK.match(last) else "; ")
+        elif not (_CJK.match(last) and _CJK.match(text)):
+            parts.append(" ")
+        parts.append(text)
+    return "".join(parts)
+
+
 def label(link: str) -> str:
+    """Return the text that a link shows."""
     return link[2:-2] if link.endswith("]]") else re.split(r"(?<!\\)\]\(", link)[0][1:]
 
 
 def with_links(entry: PointerItem, texts: Mapping[int, str]) -> str:
-    """The entry's first line, with these texts in place of the links at their positions."""
+    """Return the entry's first line, with these texts in place of the links at their positions."""
     line = entry.links[0].string
     for at in sorted(texts, reverse=True):
         line = line[: entry.links[at].start()] + texts[at] + line[entry.links[at].end() :]
@@ -177,7 +258,7 @@ def with_links(entry: PointerItem, texts: Mapping[int, str]) -> str:
 
 
 def top_of(text: IndexText) -> int:
-    """The first position below the frontmatter and the title."""
+    """Return the first position below the frontmatter and the title."""
     at = _frontmatter_lines("".join(text.lines))
     return at + (at < len(text.lines) and text.lines[at].startswith("# "))
 
@@ -188,10 +269,10 @@ def append(text: IndexText, lines: Sequence[str], kind: str, chinese: bool) -> N
 
 
 def append_readably(text: IndexText, lines: Sequence[str], kind: str, chinese: bool) -> None:
-    """At the top instead, if a code block or a comment that was never closed would swallow them."""
+    """Add lines to their type's section, or at the top if an unclosed code block or comment would swallow them."""
     before = [*text.lines]
     append(text, lines, kind, chinese)
-    if lines and _count(text.lines) <= _count(before):
+    if _count(line + "\n" for line in lines) and _count(text.lines) <= _count(before):
         text.lines = before
         text.insert(top_of(text), [*lines, ""])
 

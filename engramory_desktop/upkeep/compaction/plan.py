@@ -1,4 +1,9 @@
-"""Making room in an index without losing anything. Only the draft changes."""
+"""Plans how to make room in an index without losing any text. Only the draft is changed.
+
+The steps are tried from the mildest to the most drastic, and each does only as much as the goal still needs. They
+first bring down the number of lines and then the size, because removing a line also saves its bytes. In the other
+order, pointers would be shortened for room that archiving was about to free anyway.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,9 +11,12 @@ from datetime import date
 from typing import Literal, NamedTuple, get_args
 
 from engramory_desktop.messages import Message, UserError, say
-from engramory_desktop.store.model import Index
+from engramory_desktop.store.cap import Cap
+from engramory_desktop.store.model import Index, Store
 from engramory_desktop.upkeep.compaction.archiving import archive_coldest, fold_moments
-from engramory_desktop.upkeep.compaction.shortening import shorten
+from engramory_desktop.upkeep.compaction.prose import move_prose
+from engramory_desktop.upkeep.compaction.shortening import Shortening
+from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.compaction.tidying import tidy
 from engramory_desktop.upkeep.draft import Draft
 
@@ -29,43 +37,113 @@ class Compaction(NamedTuple):
     before: Index
     after: Index
 
+    @property
+    def shortfall(self) -> Message | None:
+        """Why the index stays above its warning level, if it does."""
+        if self.after.state == "ok":
+            return None
+        left_out = [step.name for step in self.steps if not step.ticked]
+        if left_out and left_out[0] != "archive-personal":
+            return say("Without the steps that were left out, the index stays above its warning level.")
+        return why_stuck(can_archive_personal=bool(left_out))
+
+
+def why_stuck(*, can_archive_personal: bool) -> Message:
+    """Explain what is left in an index that the usual steps cannot make smaller."""
+    if can_archive_personal:
+        return say("Only protected notes remain. User and feedback notes are archived only if you choose that.")
+    return say(
+        "Only protected notes and lines that cannot be moved remain. To make room, edit the index or merge notes."
+    )
+
 
 def plan_compaction(draft: Draft, chosen: Mapping[StepName, bool], today: date | None = None) -> Compaction:
-    """A step that `chosen` does not name is ticked, except for the one that archives user and feedback notes."""
+    """Compact the draft's index, unless it is below its warning level already.
+
+    A step that `chosen` does not name is ticked, except for the one that archives user and feedback notes.
+    """
     if draft.index().is_wide():
         name = draft.place.index_name
         raise UserError(say("{index} is not UTF-8, so agents may misread it. Save it as UTF-8.", index=name))
     today, before, counts = today or date.today(), _gauge(draft), Counter[StepName]()
+    if before.state == "ok":
+        return Compaction((), before, before)
     ticked = {name: chosen.get(name, name != "archive-personal") for name in STEP_NAMES}
-    # A step can leave work for an earlier one, such as the head of a table whose rows all went. That work is done
-    # before any personal note is touched.
-    for names in (STEP_NAMES[:-1], STEP_NAMES):
-        for _ in range(_MOST_ROUNDS):
-            index = draft.index().data()
-            for name in names:
-                if _gauge(draft).state != "ok" and (ticked[name] or not counts[name]):
-                    counts[name] += _take(name, draft if ticked[name] else _copy(draft), today)
-            if draft.index().data() == index:
-                break
+    # One step can leave work for an earlier one, so the steps are repeated until the index stops changing.
+    for _ in range(_MOST_ROUNDS):
+        index = draft.index().data()
+        for goal in _goals(draft.place.cap):
+            for name in STEP_NAMES:
+                if goal.missed(draft.index()) and (ticked[name] or not counts[name]):
+                    counts[name] += _take(name, draft if ticked[name] else _copy(draft), goal, today)
+                if name == "archive" and ticked["shorten"] and _needs_harsh_cuts(draft, goal):
+                    counts["shorten"] += Shortening(draft, goal, harsh=True).apply()
+        if draft.index().data() == index:
+            break
+    after = _gauge(draft)
+    if after.state == "ok" and not ticked["archive-personal"]:
+        del counts["archive-personal"]  # Extra room is no reason to suggest it.
     steps = (Step(name, ticked[name], _summary(name, counts[name]), counts[name]) for name in STEP_NAMES)
-    return Compaction(tuple(step for step in steps if step.count), before, _gauge(draft))
+    return Compaction(tuple(step for step in steps if step.count), before, after)
 
 
-def _take(name: StepName, draft: Draft, today: date) -> int:
+def first_useful_step(store: Store) -> StepName | None:
+    """Return the mildest step that would change this store's index, or None if compacting would do nothing.
+
+    Whatever advises to compact asks here first. It is quicker than a whole plan, as it stops at the first change.
+    """
+    if store.gauge.state not in ("warn", "over"):
+        return None
+    draft = Draft(store)
+    try:
+        if draft.index().is_wide():
+            return None
+        goals = [goal for goal in _goals(store.place.cap) if goal.missed(draft.index())]
+        for name in STEP_NAMES:
+            if any(_take(name, draft, goal, date.today()) for goal in goals):
+                return name
+            if name == "archive" and any(
+                Shortening(draft, goal, harsh=True).apply() for goal in goals if _needs_harsh_cuts(draft, goal)
+            ):
+                return "shorten"
+    except UserError:
+        pass
+    return None
+
+
+def _goals(cap: Cap) -> tuple[SizeGoal, SizeGoal]:
+    return SizeGoal(cap, ("lines",)), SizeGoal(cap, ("bytes", "characters"))
+
+
+def _needs_harsh_cuts(draft: Draft, goal: SizeGoal) -> bool:
+    """Tell whether the index is still too large. Harsh cuts are not made merely to gain room for more saves."""
+    size = _gauge(draft).size
+    return not goal.counts_lines and any(one.level(size) != "ok" for one in goal.cap.limits if one.unit in goal.units)
+
+
+def _take(name: StepName, draft: Draft, goal: SizeGoal, today: date) -> int:
     match name:
         case "tidy":
-            return tidy(draft)
+            return tidy(draft, goal)
         case "shorten":
-            return shorten(draft, today)
+            return _move_text(draft, goal, today)
         case "fold":
-            return fold_moments(draft)
+            return fold_moments(draft, goal)
         case "archive" | "archive-personal":
-            return archive_coldest(draft, personal=name == "archive-personal")
+            return archive_coldest(draft, goal, personal=name == "archive-personal")
+
+
+def _move_text(draft: Draft, goal: SizeGoal, today: date) -> int:
+    """Shorten pointers if that is enough. Otherwise move prose first, so that fewer pointers need shortening."""
+    shortening, passages = Shortening(draft, goal), 0
+    if not shortening.is_enough() and (passages := move_prose(draft, goal, today)):
+        shortening = Shortening(draft, goal)
+    return passages + shortening.apply()
 
 
 def _summary(name: StepName, count: int) -> Message:
     return {
-        "tidy": say("Drop repeated and blank lines, and archive dead pointers: {count}", count=count),
+        "tidy": say("Remove repeated, dead and spare lines: {count}", count=count),
         "shorten": say("Move long lines' text and prose into notes: {count}", count=count),
         "fold": say("Fold moments into the archive, by month: {count}", count=count),
         "archive": say("Archive the coldest notes: {count}", count=count),
@@ -80,6 +158,7 @@ def _gauge(draft: Draft) -> Index:
 
 
 def _copy(draft: Draft) -> Draft:
+    """Return a draft on which an unticked step can be tried, to count what it would do."""
     copy = Draft(draft.store, draft.is_chinese())
     copy.notes = dict(draft.notes)
     for edit in draft.edits():

@@ -1,175 +1,183 @@
-"""Moving text out of an index: the tails of long pointer lines into their notes, and prose into new ones."""
+"""Shortens the pointers of an index. The whole text of a shortened pointer is added to its note.
 
+The longest text is cut back by one clause, then whichever is now the longest, and so on until the index is small
+enough. So no pointer is shortened further than the goal needs, and short ones are left alone.
+
+A cut within a first clause or within a link's title is harsh: what stays may be hard to understand. Those cuts are
+made only when asked for, after everything else has been tried.
+"""
+
+import os
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
-from datetime import date, datetime, time
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from engramory_desktop.files.writing import line_ending
 from engramory_desktop.store.listing import is_archived
-from engramory_desktop.store.model import Note
-from engramory_desktop.store.note_types import type_named
+from engramory_desktop.upkeep.compaction.cut_points import CONDITION, ELLIPSIS, cut_at, cut_points
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.editing.note_text import note_text
 from engramory_desktop.upkeep.editing.relinking import decoded, encoded, readable, rebased
-from engramory_desktop.upkeep.index_text import IndexText, links_in, pointer_line
-from engramory_desktop.upkeep.outline import CELL_BORDER, MARKER, Outline, PointerItem, label, with_links
+from engramory_desktop.upkeep.index_text import IndexText, links_in
+from engramory_desktop.upkeep.outline import CELL_BORDER, MARKER, Outline, PointerItem, joined, label, with_links
 
-_LONG, _SHORT = 90, 64  # Bytes of text in one piece. The gap between the two keeps a line from being cut twice.
-_FROM_INDEX = ("From the index: ", "摘自索引：")
-_FEEDBACK_LINES = (
-    "**Why:** it stood in the index as feedback.\n**How to apply:** as written above.\n",
-    "**为什么：** 它原本作为反馈写在索引里。\n**怎么用：** 照上面写的做。\n",
-)
+_LEAST_SAVING = 20  # Bytes. A smaller saving is not worth a change to the note.
+_SHORT_CLAUSE = 40  # Bytes. A comma this early is often within a list of words, so it is cut at last.
+_LONG_TITLE = 120  # Bytes. A shorter title is never cut.
+
+
+class _Item(NamedTuple):
+    entry: PointerItem
+    line: str  # The pointer on one line, however it was wrapped.
+    details: range  # The lines nested under it. They leave with any cut.
 
 
 class _Cut(NamedTuple):
-    swaps: dict[int, str]
-    keep: Callable[[], None]  # Gives the text its new place.
+    item: _Item
+    size: int  # Of the text before this cut. The longest text is cut first.
+    piece: range = range(0)  # The part of the line that is cut. It is empty if only the details leave.
+    point: int = 0  # Where that part is cut, counted from its start.
 
 
-def shorten(draft: Draft, today: date) -> int:
-    """Returns how many entries and passages left. Lines come first, since saving those saves size as well."""
-    count, finders = 0, (_long_entries, partial(_passages, today=today))
-    for goal in (SizeGoal(draft.place.cap, ("lines",)), SizeGoal(draft.place.cap, ("bytes", "characters"))):
-        for find in finders:
-            if goal.missed(draft.index()):
-                outline = Outline(draft)
-                count += _take(outline, [*find(draft, outline)], goal)
-    return count
+class Shortening:
+    """The cuts that could be made in the draft's index as it is now."""
+
+    def __init__(self, draft: Draft, goal: SizeGoal, *, harsh: bool = False) -> None:
+        self._draft, self._goal, self._outline = draft, goal, Outline(draft)
+        gentle, early, severe = list[_Cut](), list[_Cut](), list[_Cut]()
+        for item in self._items():
+            if len(item.entry.span) > 1 and (item.details or goal.counts_lines):
+                gentle.append(_Cut(item, len(encoded("".join(self._outline.lines[at] for at in item.entry.span)))))
+            if goal.counts_lines:
+                continue
+            for piece, is_title in _pieces(item.line, item.entry.span.start in self._outline.rows):
+                text = item.line[piece.start : piece.stop]
+                clauses, words = cut_points(text, item.line[piece.stop :])
+                for cut in _cuts_of(item, piece, [*words, *clauses]):
+                    if is_title or (clauses and cut.point < clauses[0]):
+                        severe.append(cut)
+                    elif len(encoded(text[: cut.point])) < _SHORT_CLAUSE:
+                        early.append(cut)
+                    else:
+                        gentle.append(cut)
+        tiers = (gentle, early, severe) if harsh else (gentle, early)
+        self._cuts = [cut for tier in tiers for cut in sorted(tier, key=lambda cut: -cut.size)]
+
+    def is_enough(self) -> bool:
+        """Tell whether these cuts alone can reach the goal."""
+        return not self._goal.missed(self._index_after(len(self._cuts)))
+
+    def apply(self) -> int:
+        """Make as few cuts as reach the goal, and return how many pointers were shortened."""
+        count = self._goal.fewest(len(self._cuts), self._index_after)
+        items = {cut.item.entry.span.start: cut.item for cut in self._cuts[:count]}
+        for item in items.values():
+            self._add_to_note(item)
+        if items:
+            self._outline.write(self._index_after(count))
+        return len(items)
+
+    def _items(self) -> Iterator[_Item]:
+        draft, outline = self._draft, self._outline
+        for entry in outline.entries:
+            file = entry.owner
+            if not file or not entry.links or is_archived(file) or entry.span.start in outline.tangled:
+                continue
+            if draft.notes[file].problem or readable(draft, file) is None or _is_read_only(draft, file):
+                continue
+            line, details = outline.unwrapped(entry)
+            nested = [outline.lines[at].strip() for at in details if outline.lines[at].strip()]
+            if outline.fenced.isdisjoint(details) and any(CONDITION.match(_unmarked(one)) for one in nested):
+                line, details = joined([line, *nested]), range(0)  # A nested condition is part of the sentence.
+            if self._goal.counts_lines and len(entry.span) == 1:
+                continue
+            if len(links_in(line)) == len(entry.links):
+                yield _Item(entry, line, details)
+
+    def _index_after(self, count: int) -> IndexText:
+        chosen: dict[int, dict[int, _Cut]] = {}  # By line and by piece. A later cut of a piece replaces an earlier one.
+        for cut in self._cuts[:count]:
+            chosen.setdefault(cut.item.entry.span.start, {})[cut.piece.stop] = cut
+        swaps = dict[int, str]()
+        for at, by_piece in chosen.items():
+            cuts = [by_piece[end] for end in sorted(by_piece)]
+            swaps |= dict.fromkeys(cuts[0].item.entry.span, "") | {at: _shortened(cuts) + self._outline.ending}
+        return self._outline.swapped(swaps)
+
+    def _add_to_note(self, item: _Item) -> None:
+        """Add the pointer's whole text to the end of its note, unless the note says all of it already."""
+        draft, entry, file = self._draft, item.entry, item.entry.owner or ""
+        note = decoded(draft.read(file) or b"")
+        first = with_links(entry, {at: label(link[0]) for at, link in enumerate(entry.links)})
+        lines = self._outline.as_item(entry, first)
+        text = rebased(draft, "\n".join(lines).removeprefix("- "), "", posixpath.dirname(file))
+        pieces = [
+            item.line[piece.start : piece.stop]
+            for piece, _ in _pieces(item.line, entry.span.start in self._outline.rows)
+        ]
+        pieces += (self._outline.lines[at] for at in item.details)
+        held = _letters(note)
+        if _letters(text) in held or all(_letters(piece) in held for piece in pieces):
+            return
+        gap = "" if not note else "\n" if note.endswith("\n") else "\n\n"
+        lead = "摘自索引：" if draft.is_chinese() else "From the index: "
+        draft.write(file, encoded(note + f"{gap}{lead}{text}\n".replace("\n", line_ending(note))))
+        draft.keep_age(file)
 
 
-def _take(outline: Outline, cuts: list[_Cut], goal: SizeGoal) -> int:
-    def saving(cut: _Cut) -> int:
-        if "lines" in goal.units:
-            return sum(not line for line in cut.swaps.values())
-        return sum(len(encoded(outline.lines[at])) - len(encoded(line)) for at, line in cut.swaps.items())
-
-    def index_after(count: int) -> IndexText:
-        return outline.swapped({at: line for cut in cuts[:count] for at, line in cut.swaps.items()})
-
-    cuts = sorted((cut for cut in cuts if saving(cut) > 0), key=saving, reverse=True)
-    if count := goal.fewest(len(cuts), index_after):
-        for cut in cuts[:count]:
-            cut.keep()
-        outline.write(index_after(count))
-    return count
+def _pieces(line: str, is_row: bool) -> Iterator[tuple[range, bool]]:
+    """Yield the parts of a line that can be cut apart from each other, and whether each is the title of a link."""
+    links = [link for link, _ in links_in(line)]
+    marker = MARKER.match(line)
+    edges = [marker.end() if marker else 0, *(edge for link in links for edge in link.span()), len(line)]
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        borders = [found.start() for found in CELL_BORDER.finditer(line, start, end)] if is_row else []
+        for left, right in pairwise([start - 1, *borders, end]):
+            yield range(left + 1, right), False
+    for link in links:
+        if not link[0].endswith("]]") and len(encoded(label(link[0]))) > _LONG_TITLE:
+            yield range(link.start() + 1, link.start() + 1 + len(label(link[0]))), True
 
 
-def _long_entries(draft: Draft, outline: Outline) -> Iterator[_Cut]:
-    chinese = draft.is_chinese()
-    for entry in outline.entries:
-        file, start = entry.owner, entry.span[0]
-        if not file or not entry.links or is_archived(file) or draft.notes[file].problem:
-            continue
-        line = _short_line(entry, start in outline.rows)
-        if line == outline.lines[start] and len(entry.span) == 1:
-            continue
-        same = [one.target for _, one in links_in(line)] == [one.target for _, one in links_in(outline.lines[start])]
-        if same and readable(draft, file) is not None:
-            yield _Cut(dict.fromkeys(entry.span, "") | {start: line}, partial(_keep, draft, outline, entry, chinese))
+def _cuts_of(item: _Item, piece: range, points: Sequence[int]) -> Iterator[_Cut]:
+    """Yield the cuts of one piece, from the slightest to the deepest."""
+    text = item.line[piece.start : piece.stop]
+    size = whole = len(encoded(text))
+    for point in reversed(points):
+        left = len(encoded(cut_at(text, point)))
+        if whole - left >= _LEAST_SAVING:
+            yield _Cut(item, size, piece, point)
+            size = left
 
 
-def _short_line(entry: PointerItem, is_row: bool) -> str:
-    line, parts, done = entry.links[0].string, [], 0
-    body = line.rstrip("\r\n")
-
-    def short(text: str) -> str:
-        return "|".join(map(_clipped, CELL_BORDER.split(text))) if is_row else _clipped(text)
-
-    for link in entry.links:
-        name = label(link[0])
-        name = name if link[0].endswith("]]") else _clipped(name)
-        parts += [short(body[done : link.start()]), link[0].replace(label(link[0]), name, 1)]
-        done = link.end()
-    return "".join(parts) + short(body[done:]) + line[len(body) :]
+def _shortened(cuts: Sequence[_Cut]) -> str:
+    """Return a pointer's line after these cuts, which are in the order of their pieces."""
+    line = cuts[0].item.line
+    for cut in reversed(cuts):
+        if text := line[cut.piece.start : cut.piece.stop]:
+            space = " " if text.endswith(" ") else ""
+            line = line[: cut.piece.start] + cut_at(text, cut.point) + space + line[cut.piece.stop :]
+    if cuts[0].item.details and not line.endswith(ELLIPSIS):
+        line += f" {ELLIPSIS}"
+    return line
 
 
-def _clipped(text: str) -> str:
-    if len(encoded(text)) <= _LONG:
-        return text
-    head = encoded(text)[:_SHORT].decode("utf-8", "ignore")
-    if " " in head[len(head) // 2 :]:
-        head = head[: head.rindex(" ")]
-    head = re.split(r"[\[<]|\w+://", head)[0]  # Half a link, tag or address would mislead.
-    for mark in ("`", "**"):
-        head = head.replace(mark, "") if head.count(mark) % 2 else head
-    return (head if MARKER.fullmatch(head) else head.rstrip(" \\,;")) + "…" + " " * text.endswith(" ")
+def _unmarked(line: str) -> str:
+    marker = MARKER.match(line)
+    return line[marker.end() :] if marker else line
 
 
-def _keep(draft: Draft, outline: Outline, entry: PointerItem, chinese: bool) -> None:
-    file = entry.owner or ""
-    note = decoded(draft.read(file) or b"")
-    first = with_links(entry, {at: label(link[0]) for at, link in enumerate(entry.links)})
-    item = outline.as_item(entry, first)
-    text = rebased(draft, "\n".join(item).removeprefix("- "), "", posixpath.dirname(file))
-    held, line = _words(note), entry.links[0].string
-    edges = [0, *(edge for link in entry.links for edge in link.span()), len(line)]
-    leaving = [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    leaving += (label(link[0]) for link in entry.links if len(encoded(label(link[0]))) > _LONG)
-    if _words(text) in held or all(_words(piece) in held for piece in (*leaving, *item[1:])):
-        return
-    gap = "\n" * (bool(note) + (note[-1:] not in ("", "\n")))
-    draft.write(file, encoded(note + f"{gap}{_FROM_INDEX[chinese]}{text}\n".replace("\n", line_ending(note))))
+def _letters(text: str) -> str:
+    """Return the words of a text without the marks around them, so that two spellings of it can be compared."""
+    words = (word.strip("-–—|*.,;:…") for word in re.split(r"[\s。，：；]+", text))
+    spaced = " ".join(word for word in words if word)
+    if not spaced or text.rstrip().endswith(ELLIPSIS):  # What was cut before may end within a word.
+        return spaced
+    return f" {spaced} "
 
 
-def _words(text: str) -> str:
-    words = [word for word in (word.strip("-–—|*.,;:。，：") for word in text.split()) if word]
-    return f" {' '.join(words)} " if words else ""
-
-
-def _passages(draft: Draft, outline: Outline, today: date) -> Iterator[_Cut]:
-    """The prose of each section. Where that is all it holds, its heading becomes the pointer."""
-    lines, chinese, names = outline.lines, draft.is_chinese(), Counter[str]()
-    pointed = {at for entry in outline.entries for at in entry.span}
-    fixed = pointed | outline.lines_of("frontmatter", "heading_open", "definition")
-    for block, span in outline.blocks:
-        if block in ("table_open", "html_block", "list_item_open") and not pointed.isdisjoint(span):
-            fixed.update(span[:1] if block == "list_item_open" else span)
-        elif block == "html_block" and lines[span[0]].lstrip().startswith("<!--"):  # Other programs' markers.
-            fixed.update(span)
-    headings = {span[0]: span for block, span in outline.blocks if block == "heading_open"}
-    for start, end in pairwise([*sorted({0, *headings}), len(lines)]):
-        title = lines[start].strip("#*_ \t\r\n") if start in headings else ""
-        kind = type_named(title)
-        filled = [at for at in range(start, end) if lines[at].strip()]
-        prose = [at for at in filled if at not in fixed]
-        if not any(re.search(r"\w", lines[at]) for at in prose) or kind in ("self", "upcoming"):
-            continue
-        gaps = (range(one + 1, two) for one, two in pairwise(filled) if one not in fixed and two not in fixed)
-        going = sorted({*prose, *(at for gap in gaps for at in gap)})
-        if lines[start].startswith("##") and not kind and start not in pointed and filled[1:] == prose:
-            going = [*range(start, prose[-1] + 1)]
-        if start in pointed or not title or kind:
-            title = _clipped(" ".join(re.findall(r"[\w'’-]*\w", lines[prose[0]]))) or title
-        stem = ("索引-" if chinese else "index-") + "-".join(re.findall(r"[^\W_]+", title.lower()))[:40].strip("-")
-        note = Note("", stem, title, kind if kind in ("user", "feedback") else "reference", _moment(today))
-        data = _prose_note(note, "".join(lines[at] for at in going), today, chinese, outline.ending)
-        file = f"{stem}.md"
-        while names[file] or (readable(draft, file) != data and draft.free_name(file) != file):
-            names[stem] += 1
-            file = f"{stem}-{names[stem] + 1}.md"
-        names[file] = 1
-        swaps = dict.fromkeys(going, "") | {going[0]: pointer_line(_clipped(title), file) + outline.ending}
-        yield _Cut(swaps, partial(_add_note, draft, note._replace(file=file), data))
-
-
-def _prose_note(note: Note, prose: str, today: date, chinese: bool, ending: str) -> bytes:
-    fields = {"name": note.name, "description": note.description or note.name, "type": note.type}
-    head = note_text(fields | dict.fromkeys(("created", "updated"), today.isoformat()), "")
-    tail = "\n" * (not prose.endswith("\n")) + ("\n" + _FEEDBACK_LINES[chinese]) * (note.type == "feedback")
-    return head.replace(b"\n", ending.encode()) + encoded(prose + tail.replace("\n", ending))
-
-
-def _add_note(draft: Draft, note: Note, data: bytes) -> None:
-    draft.write(note.file, data)
-    draft.notes[note.file] = note
-
-
-def _moment(day: date) -> float:
-    return datetime.combine(day, time.max).timestamp()
+def _is_read_only(draft: Draft, file: str) -> bool:
+    path = os.path.join(draft.place.real, file)
+    return os.path.exists(path) and not os.access(path, os.W_OK)

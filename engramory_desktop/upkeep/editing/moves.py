@@ -1,4 +1,7 @@
-"""Moving one note at the user's wish. Its pointer goes along. After a UserError the draft must be dropped."""
+"""Moves one note at the user's wish. Its pointer goes along, with its text, its anchor and its title.
+
+If a function here raises UserError, the draft may be half changed and must be dropped.
+"""
 
 import posixpath
 
@@ -6,39 +9,44 @@ from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import CHINESE_NAMES, UNTYPED, type_named
-from engramory_desktop.upkeep.compaction.archiving import is_list, live_name, retire
+from engramory_desktop.upkeep.archive_lists import leads
+from engramory_desktop.upkeep.compaction.archiving import add_under_heading, is_list, live_name, retire
+from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Groups
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.editing.relinking import decoded, encoded, move_notes, readable, rebased
-from engramory_desktop.upkeep.index_text import IndexText, link_target, links_in, pointer_line
-from engramory_desktop.upkeep.outline import Outline, append_readably, label, top_of
+from engramory_desktop.upkeep.editing.relinking import decoded, encoded, move_notes, readable, rebased, redirected
+from engramory_desktop.upkeep.index_text import IndexText, links_in, pointer_line
+from engramory_desktop.upkeep.outline import MARKER, Outline, append_readably, label, top_of
 
 
 def archive_note(draft: Draft, file: str) -> None:
+    """Move a note to the archive, and its pointer to the list there."""
     note, before, cap = _live_note(draft, file), draft.index(), draft.place.cap
+    _untangle(draft, file)
     retire(draft, [note])
     if cap.cut_line(before.data()) is None:  # The first note to go adds the list's pointer, which may be longer.
         _check_room(draft, before)
 
 
 def bring_back(draft: Draft, file: str) -> None:
-    note, before, chinese = _note(draft, file), draft.index(), draft.is_chinese()
+    """Move a note out of the archive, and its pointer back under the heading that it had."""
+    note, before = _note(draft, file), draft.index()
     if not is_archived(file):
         raise UserError(say("{file} is not in the archive.", file=file))
-    note, item = _leave_lists(draft, note)
+    note, item, section = _leave_lists(draft, note)
     outline = Outline(draft)
     if outline.files.isdisjoint({file, *_twin(draft, file)}):
-        index = draft.index()
-        append_readably(index, item or [pointer_line(note.name, file, note.description)], note.type, chinese)
-        draft.write_index(index)
+        _put_back(draft, item or [pointer_line(note.name, file, note.description)], note.type, section)
     move_notes(draft, {file: live_name(file)})
     _check_room(draft, before)
 
 
 def move_above_cut(draft: Draft, file: str) -> None:
-    """To the head of its type's section, or of the index. Other lines may fall below the cut for it."""
-    note, before, outline, cap = _live_note(draft, file), draft.index(), Outline(draft), draft.place.cap
+    """Move a note's pointer to the top of its type's section, or of the index. Others may fall below the cut."""
+    note, before, cap = _live_note(draft, file), draft.index(), draft.place.cap
     if _is_visible(draft, file):
         return
+    _untangle(draft, file)
+    outline = Outline(draft)
     item = outline.taken({file}).get(file) or [pointer_line(note.name, file, note.description)]
     rest = outline.swapped(outline.parting({file}))
     sections = [(at, kind) for at, _, title in rest.headings() if (kind := type_named(title))]
@@ -60,11 +68,15 @@ def move_above_cut(draft: Draft, file: str) -> None:
 
 
 def move_to_store(source: Draft, target: Draft, file: str) -> None:
-    """An archived note arrives as a live one. Links between it and the notes that stay behind are not changed."""
+    """Move a note and its pointer to another store, where an archived note arrives as a live one.
+
+    Links between it and the notes that stay behind are not changed.
+    """
     note, place, before = _note(source, file), target.place, target.index()
     if target.store.identity is None and (place.kind not in ("global", "pinned") or not place.usable):
         raise UserError(target.store.problem or say("No index"), place.path)
-    note, item = _leave_lists(source, note) if is_archived(file) else (note, [])
+    note, item, _ = _leave_lists(source, note) if is_archived(file) else (note, [], "")
+    _untangle(source, file)
     outline = Outline(source)
     item += outline.taken({file}).get(file, ())
     if file in outline.files:
@@ -76,10 +88,11 @@ def move_to_store(source: Draft, target: Draft, file: str) -> None:
     if name not in target.notes or readable(target, name) != data:
         name = target.free_name(name)
     target.write(name, data)
+    target.ages[name] = note.modified
     target.notes[name] = note._replace(file=name)
     if name not in Outline(target).files:
         index = target.index()
-        lines = _pointing_at(item, name) or [pointer_line(note.name, name, note.description)]
+        lines = _pointing_at(source, item, file, name) or [pointer_line(note.name, name, note.description)]
         append_readably(index, lines, note.type, target.is_chinese())
         target.write_index(index)
     _check_room(target, before)
@@ -102,7 +115,7 @@ def _live_note(draft: Draft, file: str) -> Note:
 
 
 def _lists(draft: Draft) -> list[str]:
-    """Ours, and any that an agent made and pointed at."""
+    """Return the archive's lists: the app's own, and any that an agent made and the index points at."""
     pointed = Outline(draft).files
     return [
         file
@@ -111,24 +124,58 @@ def _lists(draft: Draft) -> list[str]:
     ]
 
 
-def _leave_lists(draft: Draft, note: Note) -> tuple[Note, list[str]]:
-    """Returns the note with the type that a list gave it, and its lines there as the index would spell them."""
+def _untangle(draft: Draft, file: str) -> None:
+    """Join a wrapped item whose pointer to this note is not on its first line, so that it moves as a whole."""
+    outline = Outline(draft)
+    if swaps := outline.untangling(file):
+        outline.write(outline.swapped(swaps))
+
+
+def _put_back(draft: Draft, item: list[str], kind: str, section: str) -> None:
+    """Add a pointer to the index under the titles in `section`, or else in the section for its type."""
+    index, outline = draft.index(), Outline(draft)
+    groups = Groups(outline)
+    own = next((group for group in groups.all if group.title and groups.trail_under(group) == section), None)
+    if not section or type_named(section):
+        append_readably(index, item, kind, draft.is_chinese())
+    elif own is None:
+        add_under_heading(index, section, item)
+    else:
+        filled = [at for at in own.body if outline.lines[at].strip() and groups.above(at)[-1] == own]
+        nested = [group.head.start for group in groups.all if group.kind != "table" and group.head.start in own.body]
+        end = max((at + 1 for at in filled if not nested or at < nested[0]), default=own.body.start)
+        marker = MARKER.match(outline.lines[own.head.start])
+        indent = " " * marker.end() if marker else ""
+        index.insert_items(end, [indent + line for line in item])
+    draft.write_index(index)
+
+
+def _leave_lists(draft: Draft, note: Note) -> tuple[Note, list[str], str]:
+    """Take a note's pointer out of the archive's lists, and delete a list of the app's that is then empty.
+
+    Returns the note with the type that a list gave it, its lines as the index would spell them, and their heading.
+    """
     item: list[str] = []
+    section = ""
     for file in _lists(draft):
         outline = Outline(draft, file)
         if file == note.file or note.file not in outline.files:
             continue
-        kind = next(entry.pointers[0].heading_type for entry in outline.entries if note.file in entry.files)
+        groups = Groups(outline)
+        trail = groups.trail(next(entry.span.start for entry in outline.entries if note.file in entry.files))
+        section = trail if is_list(file) else section
+        kind = type_named(trail.rpartition(TRAIL_SEPARATOR)[2])
         note = note._replace(type=kind) if kind and note.type == UNTYPED else note
         item += (rebased(draft, line, outline.folder, "") for line in outline.taken({note.file})[note.file])
-        rest = outline.swapped(outline.parting({note.file}))
+        swaps = outline.parting({note.file})
+        rest = outline.swapped(groups.removing(swaps, groups.emptied(swaps)) if is_list(file) else swaps)
         outline.write(rest, apart_from={note.file})
         if is_list(file) and all(line.startswith("#") or not line.strip() for line in rest.lines):
             index = Outline(draft)
             index.write(index.swapped(index.parting({file})), apart_from={file})
             draft.write(file, None)
             del draft.notes[file]
-    return note, item
+    return note, item, section
 
 
 def _twin(draft: Draft, file: str) -> list[str]:
@@ -136,12 +183,15 @@ def _twin(draft: Draft, file: str) -> list[str]:
     return [name] if name in draft.notes and readable(draft, name) == draft.read(file) else []
 
 
-def _pointing_at(item: list[str], file: str) -> list[str]:
-    """The first link is the note's own. Any other would lead nowhere in its new store, and becomes text."""
+def _pointing_at(source: Draft, item: list[str], file: str, name: str) -> list[str]:
+    """Redirect an item's links to `file` to its new name. Others would lead nowhere there, so they become text."""
     lines = []
     for line in item:
-        for at, (link, _) in reversed([*enumerate(links_in(line))]):
-            text = label(link[0]) if at else f"[{label(link[0])}]({link_target(file)})"
+        links = links_in(line)
+        led = leads([pointer for _, pointer in links], [*source.notes.values()], source.place)
+        for link, pointer in reversed(links):
+            is_own = led.get(pointer) == file and not pointer.wiki
+            text = redirected(link[0], name) if is_own else label(link[0])
             line = line[: link.start()] + text + line[link.end() :]
         lines.append(line)
     return lines

@@ -1,4 +1,4 @@
-"""Moving notes and text within a store so that every link still leads where it did."""
+"""Moves notes and text within a store so that every link still leads where it did."""
 
 import os
 import posixpath
@@ -14,13 +14,15 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.index_text import link_target
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
-# Code and escapes are matched only to be passed over. A named group is a target, without its anchor.
+# Code and escapes are matched only to be passed over. A named group is a link's target, without its anchor and its
+# title, so those two stay as they are when the target is replaced.
 _MARKUP = re.compile(
     r"""^[ \t]*+(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^[ \t]*+\1|\Z)
     | \\. | (`++).{1,1000}?(?<!`)\2(?!`)
     | \[\[(?P<wiki>[^\[\]\n|\#\\]{1,300}+)[^\[\]\n]{0,300}+\]\](?!\()
     | (?:\]\(|^[ ]{0,3}\[[^\[\]\n]{1,300}\]:)[ \t]*+<(?P<angled>[^<>\n\#]{1,1000})
-    | \]\([ \t]*+(?P<inline>(?:[^()\n\#]|\([^()\n]{0,300}\)){1,1000}?)(?=\#|[ ]?\)|[ ]["'])
+    | \]\([ \t]*+(?P<inline>(?:[^()\n\#]|\([^()\n]{0,300}\)){1,1000}?)
+      (?=\#|[ \t]{0,9}\)|\s{1,9}["']|(?<=\.md)[ \t]{1,9}\([^()\n]{0,300}\)[ \t]{0,9}\))
     | ^[ ]{0,3}\[[^\[\]\n]{1,300}\]:[ \t]*+(?P<defined>[^\s\#]{1,1000})""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -35,6 +37,7 @@ def encoded(text: str) -> bytes:
 
 
 def readable(draft: Draft, file: str) -> bytes | None:
+    """Return a file's content, or None if it is missing or cannot be read."""
     try:
         return draft.read(file)
     except UserError:
@@ -42,7 +45,7 @@ def readable(draft: Draft, file: str) -> bytes | None:
 
 
 def rebased(draft: Draft, text: str, source: str, target: str) -> str:
-    """Text from a file in the folder `source`, as it must read in one in `target`."""
+    """Rewrite the relative links of a text that moves from the folder `source` to the folder `target`."""
     changes = []
     for span, pointer in _links(text) if source != target else ():
         if not pointer.wiki and _is_relative_link(draft, pointer := rooted(pointer, source)):
@@ -50,8 +53,16 @@ def rebased(draft: Draft, text: str, source: str, target: str) -> str:
     return _changed(text, changes)
 
 
+def redirected(link: str, file: str) -> str:
+    """Return a markdown link that leads to `file` instead, with its text, its anchor and its title unchanged."""
+    return _changed(link, [(span, link_target(file)) for span, _ in _links(link)][-1:])
+
+
 def move_notes(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
-    """Returns the name that each got: the wanted one, or a free one if a different file has that."""
+    """Move notes to the wanted paths, and update the links to them and in them. No note's age changes.
+
+    Returns the path that each note got, which is a numbered one if a different file has the wanted path.
+    """
     before = [*draft.notes.values()]
     files = [draft.place.index_name, *draft.notes]
     texts = {file: decoded(data) for file in files if (data := readable(draft, file)) and b"]" in data}
@@ -66,7 +77,8 @@ def move_notes(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
         folder, changes = posixpath.dirname(moved.get(file, file)), []
         for span, pointer in links.get(file, ()):
             if pointer.wiki:
-                changes += [(span, astray[pointer][:-3])] if pointer in astray else []
+                if pointer in astray:
+                    changes.append((span, astray[pointer][:-3]))
             elif led.get(pointer) in moved:
                 changes.append((span, _address(moved[led[pointer]], folder)))
             elif folder != posixpath.dirname(file) and _is_relative_link(draft, pointer):
@@ -75,10 +87,11 @@ def move_notes(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
 
     moved: dict[str, str] = {}
     for file, name in wanted.items():
-        # A twin is what an interrupted move leaves behind.
+        # An interrupted move leaves a twin: the same note at the wanted path already.
         is_twin = name in draft.notes and readable(draft, name) in (draft.read(file), relinked(file, wanted, {}))
         moved[file] = name if is_twin else draft.free_name(name)
         draft.write(moved[file], draft.read(file))
+        draft.keep_age(moved[file], file)
     for file, name in moved.items():
         draft.notes[name] = draft.notes.pop(file)._replace(file=name)
     meant = {pointer: moved.get(file, file) for pointer, file in led.items() if pointer.wiki}
@@ -87,6 +100,8 @@ def move_notes(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
     twins = set(moved.values())
     for file in [file for file in texts if file not in twins]:
         draft.write(moved.get(file, file), relinked(file, moved, astray))
+        if file != draft.place.index_name:
+            draft.keep_age(moved.get(file, file), file)
     for file in moved:
         draft.write(file, None)
     return moved
@@ -104,7 +119,7 @@ def _links(text: str) -> Iterator[tuple[tuple[int, int], Pointer]]:
 
 
 def _is_relative_link(draft: Draft, pointer: Pointer) -> bool:
-    """Prose such as `handlers[0](event)` has the shape of a link, and must stay as it is."""
+    """Tell a real relative link from prose such as `handlers[0](event)`, which only has the shape of one."""
     if is_absolute(pointer.target):
         return False
     return pointer.target.lower().endswith(".md") or os.path.lexists(os.path.join(draft.place.real, pointer.target))

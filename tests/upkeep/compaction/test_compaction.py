@@ -15,6 +15,7 @@ from tests.support.sandbox import note, tree, write
 
 TODAY = date(2026, 6, 1)
 LONG = "a hook that goes on " * 10 + "to its very end"
+LIST = "- [Archived notes](archive/index.md) — older notes are listed here\n"
 
 
 def cap(lines=(150, 200), size=(20_480, 25_600)):
@@ -78,7 +79,7 @@ def test_planning_writes_nothing(store):
     fill(store, pointers("a b c d gone"), project="a b c d")
     before, draft = tree(store), draft_of(store, cap((1, 2)))
     plan = plan_compaction(draft, {})
-    assert (plan.before, plan.after.state, tree(store)) == (draft.store.gauge, "warn", before)
+    assert (plan.before, plan.after.state, tree(store)) == (draft.store.gauge, "ok", before)
 
 
 def test_tidying_drops_repeats_archives_dead_lines_and_stops_there(store):
@@ -95,12 +96,11 @@ def test_a_pointer_to_what_the_scan_does_not_list_is_not_dead(store):
 
 
 def test_only_the_longest_lines_are_shortened_into_their_notes(store):
-    fill(store, f"- [a](a.md) — {LONG}\n- [b](b.md) — {LONG} and [[a]] too\n", project="a b")
-    plan = compact(store, cap(size=(400, 999)))
+    fill(store, f"- [a](a.md) — {LONG}\n- [b](b.md) — {LONG}. {LONG} and [[a]] too\n", project="a b")
+    plan = compact(store, cap(size=(650, 9999)))
     assert (taken(plan), plan.after.state) == ([("shorten", True, 1)], "ok")
-    assert text(store).startswith(f"- [a](a.md) — {LONG}\n- [b](b.md) — a hook that goes on")
-    assert text(store).endswith("… [[a]] too\n")
-    assert text(store, "b.md") == note("b", "project") + f"\nFrom the index: b — {LONG} and a too\n"
+    assert text(store) == f"- [a](a.md) — {LONG}\n- [b](b.md) — {LONG}… [[a]] too\n"
+    assert text(store, "b.md") == note("b", "project") + f"\nFrom the index: b — {LONG}. {LONG} and a too\n"
     assert text(store, "a.md") == note("a", "project")
 
 
@@ -113,41 +113,42 @@ def test_text_that_the_note_holds_is_not_added_again(store):
 def test_a_note_in_another_encoding_is_not_added_to(store):
     fill(store, index := f"- [a](a.md) — {LONG}\n")
     write(store / "a.md", data := note("a").encode("utf-16"))
-    compact(store, cap(size=(150, 999)))
+    compact(store, cap(size=(150, 999)), {"archive": False})
     assert (text(store), (store / "a.md").read_bytes()) == (index, data)
 
 
 def test_a_table_row_keeps_its_cells(store):
     fill(store, f"| Note | What | When |\n|---|---|---|\n| [a](a.md) | {LONG} | May |\n", project="a")
-    compact(store, cap(size=(150, 999)))
+    compact(store, cap(size=(200, 999)))
     assert text(store).endswith("… | May |\n")
     assert f"a — {LONG} — May" in text(store, "a.md")
 
 
-def test_prose_becomes_a_note_behind_a_pointer(store):
-    section = "## Build steps\nRun make.\n\n```sh\n# twice\nmake\n```\n"
-    fill(store, f"# Memory\n<!-- kept -->\n{pointers('a')}{section}", user="a")
-    compact(store, cap((5, 20)))
-    assert text(store) == f"# Memory\n<!-- kept -->\n{pointers('a')}- [Build steps](index-build-steps.md)\n"
-    assert text(store, "index-build-steps.md").endswith(f"created: 2026-06-01\nupdated: 2026-06-01\n---\n{section}")
+def test_prose_becomes_a_note_behind_a_described_pointer_under_its_own_heading(store):
+    prose, kept = "Run make.\n\n```sh\n# twice\nmake\n```\n", f"# Memory\n<!-- kept -->\n## Deprecated\n{pointers('a')}"
+    fill(store, f"{kept}## Build steps\n{prose}", user="a")
+    compact(store, cap((8, 99)))
+    assert text(store) == f"{kept}## Build steps\n- [Build steps](index-build-steps.md) — Run make. # twice make\n"
+    assert text(store, "index-build-steps.md").endswith(f"updated: 2026-06-01\n---\n# Build steps\n\n{prose}")
 
 
 def test_prose_under_feedback_stays_feedback_and_that_under_self_stays_put(store):
-    fill(store, "## feedback\n- Be brief\n- Ask first\n- Cite\n## self\n- Calls them Cap\n- Likes tea\n")
+    own = "## self\n- Calls them Cap\n- Likes tea\n"
+    fill(store, f"## feedback\n- Be brief\n- Ask first\n- Cite\n{own}")
     compact(store, cap((1, 2)))
-    assert text(store) == "## feedback\n- [Be brief](index-be-brief.md)\n## self\n- Calls them Cap\n- Likes tea\n"
+    assert text(store) == f"## feedback\n- [Feedback notes](index-feedback-notes.md) — Be brief; Ask first; Cite\n{own}"
     assert [one.type for one in draft_of(store).store.notes] == ["feedback"]
 
 
 def test_moments_fold_oldest_month_first_and_later_join_their_month(store):
-    days = {"c": "2026-03-09", "d": "2026-03-10", "a": "2026-02-01", "b": "2026-02-20"}
+    days = {"c": "2026-03-09", "a": "2026-02-01", "b": "2026-02-20"}
     fill(store, "## 经历\n" + "".join(moment(store, name, day) for name, day in days.items()))
-    assert taken(compact(store, cap((4, 9)))) == [("fold", True, 2)]
+    assert taken(compact(store, cap((3, 9)))) == [("fold", True, 2)]
     index = text(store)
-    assert index.endswith("- [d](d.md) — on 2026-03-10\n- [2026-02 的经历](archive/2026-02.md)\n")
+    assert index == "## 经历\n- [c](c.md) — on 2026-03-09\n- [2026-02 的经历](archive/2026-02.md)\n"
 
     write(store / "MEMORY.md", index + moment(store, "e", "2026-02-25"))
-    compact(store, cap((4, 9)))
+    compact(store, cap((3, 9)))
     assert text(store) == index
     assert text(store, "archive/2026-02.md") == (
         "# 2026-02 的经历\n\n## 经历\n- [a](2026-02/a.md) — on 2026-02-01\n"
@@ -155,21 +156,20 @@ def test_moments_fold_oldest_month_first_and_later_join_their_month(store):
     )
 
 
-def test_the_coldest_notes_go_only_while_the_index_is_over_its_cap(store):
+def test_the_coldest_notes_go_until_the_index_is_below_its_warning_level(store):
     fill(store, pointers("d c b a u"), user="u", project="a b c d")
-    assert compact(store, cap((1, 5))).steps == ()
-    assert taken(compact(store, cap((1, 4)))) == [("archive", True, 2)]
-    assert text(store) == pointers("d c u") + "- [Archived notes](archive/index.md)\n"
+    assert taken(compact(store, cap((3, 9)))) == [("archive", True, 3)]
+    assert text(store) == pointers("d u") + LIST
 
-    compact(store, cap((1, 3)))
-    assert text(store) == pointers("d u") + "- [Archived notes](archive/index.md)\n"
-    assert text(store, "archive/index.md") == "# Archived notes\n\n## project\n" + pointers("a b c")
+    compact(store, cap((2, 9)))
+    assert text(store) == pointers("u") + LIST
+    assert text(store, "archive/index.md") == "# Archived notes\n\n## project\n" + pointers("c b a d")
 
 
 def test_a_stated_update_counts_before_the_time_of_the_file(store):
     fill(store, pointers("a b c"), project="a b c")
     write(store / "c.md", "---\ntype: project\nupdated: 1999-01-01\n---\n")
-    compact(store, cap((1, 2)))
+    compact(store, cap((2, 9)))
     assert reached(store) == {"archive/index.md", "archive/a.md", "b.md", "archive/c.md"}
 
 
@@ -179,11 +179,11 @@ def test_personal_notes_need_a_tick_and_self_and_upcoming_never_go(store):
     assert (taken(plan), plan.after.state) == ([("archive", True, 2), ("archive-personal", False, 2)], "over")
     assert text(store).startswith(pointers("s n u f"))
     compact(store, cap((1, 2)), {"archive-personal": True})
-    assert text(store) == pointers("s n") + "- [Archived notes](archive/index.md)\n"
+    assert text(store) == pointers("s n") + LIST
 
 
 def test_an_unticked_step_is_listed_and_not_taken(store):
-    fill(store, pointers("a a b"), project="a b")
+    fill(store, pointers("a a b"), self="a b")
     before = tree(store)
     assert (taken(compact(store, cap((2, 9)), {"tidy": False})), tree(store)) == ([("tidy", False, 1)], before)
 
@@ -204,7 +204,7 @@ def test_links_to_and_from_an_archived_note_still_lead_there(store):
 def test_pointers_nested_under_one_that_goes_stay_pointers(store):
     fill(store, "# Memory\n- [a](a.md)\n    - [u](u.md)\n- [b](b.md)\n", project="a b", user="u")
     compact(store, cap((1, 3)))
-    assert text(store) == "# Memory\n- [u](u.md)\n- [Archived notes](archive/index.md)\n"
+    assert text(store) == "# Memory\n- [u](u.md)\n" + LIST
 
 
 def test_a_deep_note_and_one_named_like_a_list_are_still_found(store):
@@ -219,7 +219,7 @@ def test_the_byte_order_mark_and_line_endings_are_kept(store):
     write(store / "u.md", note("u").replace("\n", "\r\n"))
     compact(store, cap((1, 3), (50, 999)))
     assert text(store).startswith("\ufeff- [u]")
-    for file in ("MEMORY.md", "u.md", "index-more.md", "archive/index.md", "archive/dead-pointers.md"):
+    for file in ("MEMORY.md", "u.md", "archive/index-more.md", "archive/index.md", "archive/dead-pointers.md"):
         assert text(store, file).count("\n") == text(store, file).count("\r\n") > 0
 
 
@@ -231,12 +231,12 @@ def test_a_store_that_claude_loads_is_measured_in_characters(store):
     write(store / "MEMORY.md", index.replace("字", "ab"))
     plan = compact(store, claude)
     assert (plan.before.state, plan.after.state) == ("over", "ok")
-    assert 19_700 < plan.after.size.characters <= 20_000
+    assert 17_700 < plan.after.size.characters <= 18_000
 
 
 def test_only_one_list_counts_on_the_way_to_a_note(store):
     fill(store, pointers("a archive/old/list"), project="a b c archive/old/d archive/e")
-    write(store / "a.md", pointers("b"))
+    write(store / "a.md", note("a", "project", "A note that mentions [b](b.md) in passing."))
     write(store / "archive/old/list.md", pointers("d ../../c"))
     write(store / "archive/old/d.md", pointers("../e"))
     assert reached(store) == {"a.md", "c.md", "archive/old/list.md", "archive/old/d.md"}

@@ -26,7 +26,7 @@ from tests.upkeep.compaction.test_compaction import (
     text,
 )
 
-LIMITS = cap((3, 8), (100, 999))
+LIMITS = cap((3, 20), (100, 999))
 KILLED_AT_A_WRITE = """
 import os, pickle, sys
 from engramory_desktop.store.edits import apply_edits
@@ -54,7 +54,8 @@ def store(sandbox):
     """One that needs every step."""
     folder = sandbox.root / "store"
     moments = moment(folder, "m", "2026-01-02") + moment(folder, "n", "2026-01-03")
-    index = f"{pointers('a b')}- [lost](gone.md) port 81\n- [u](u.md) {LONG}\n{moments}## Steps\nFirst.\nSecond.\n"
+    index = f"{pointers('a b')}- [lost](gone.md) port 81\n- [u](u.md) {LONG}\n## moment\n{moments}"
+    index += "## Steps\nFirst.\nSecond.\n"
     fill(folder, index + "## user\n" + pointers("u"), project="a b")
     write(folder / "u.md", note("u", body="See [a](a.md)."))
     return folder

@@ -8,6 +8,7 @@ import pytest
 from tests.conftest import OUTSIDE_STORES
 from tests.support.sandbox import tree, write
 from tests.upkeep.compaction.test_compaction import cap, compact, draft_of, reached
+from tests.upkeep.compaction.test_readable_index import empty_headings, save_ten
 
 FOLDER = Path(OUTSIDE_STORES).resolve()
 
@@ -32,13 +33,15 @@ def assert_compacts_without_loss(store, limits):
     return plan
 
 
-def test_the_store_over_its_cap_comes_within_it_in_one_step(sandbox):
+def test_the_store_over_its_cap_ends_with_room_for_ten_saves(sandbox):
     plan = assert_compacts_without_loss(store := copied(sandbox, "over-cap"), cap())
     after = draft_of(store).store
-    assert (plan.before.state, after.gauge.state, after.past_cap) == ("over", "warn", [])
-    # Its pointers and headings alone pass the warning level in lines, and notes are archived only when over the cap.
-    assert [step.name for step in plan.steps] == ["tidy", "shorten"]
-    assert after.gauge.size.bytes <= 20_480
+    assert (plan.before.state, after.gauge.state, after.past_cap) == ("over", "ok", [])
+    assert 130 < after.gauge.size.lines <= 138
+    assert 18_000 < after.gauge.size.bytes <= 18_480
+    assert empty_headings(store) == []
+    save_ten(store, cap())
+    assert draft_of(store).store.gauge.state == "ok"
 
 
 @pytest.mark.parametrize("name", ["chinese", "index-only", "nested-types", "long-lines", "over-cap"])

@@ -6,7 +6,7 @@ from engramory_desktop.upkeep.editing.moves import archive_note, bring_back, mov
 from tests.support.sandbox import note, tree, write
 from tests.upkeep.compaction.test_compaction import cap, draft_of, fill, moment, pointers, reached, text
 
-LIST = "- [Archived notes](archive/index.md)\n"
+LIST = "- [Archived notes](archive/index.md) — older notes are listed here\n"
 
 
 @pytest.fixture
@@ -181,3 +181,37 @@ def test_a_pointer_that_would_be_left_dangling_stops_the_move(store, other):
     other.mkdir()
     with pytest.raises(UserError, match="line 1 cannot be moved"):
         send(store, other, "a.md")
+
+
+@pytest.mark.parametrize(
+    "link", ['[A](a.md#ports "The (old) ports")', "[A](<a.md#ports>  'Ports')", "[A](a.md (Ports))", '[A](a.md  "x")']
+)
+def test_a_link_keeps_its_anchor_and_title_through_every_move(store, other, link):
+    fill(store, f"{pointers('b c d')}- {link} — hook\n", project="a c d")
+    write(store / "b.md", note("b", body=f"See {link}."))
+    fill(other, pointers("a"), user="a")
+    age = (store / "a.md").stat().st_mtime
+    do(move_above_cut, store, "a.md", cap((2, 3)))
+    assert text(store).startswith(f"- {link} — hook\n")
+    do(archive_note, store, "a.md")
+    assert f"- {link} — hook\n" in text(store, "archive/index.md")
+    assert link.replace("a.md", "archive/a.md") in text(store, "b.md")
+    do(bring_back, store, "archive/a.md")
+    assert (text(store).endswith(f"- {link} — hook\n"), link in text(store, "b.md")) == (True, True)
+    send(store, other, "a.md")
+    assert text(other).endswith(f"- {link.replace('a.md', 'a-2.md')} — hook\n")
+    assert (other / "a-2.md").stat().st_mtime == age
+
+
+def test_a_wikilink_keeps_its_alias_and_anchor(store):
+    fill(store, "- [[a#Open ports|Ports]] — hook\n", project="a")
+    do(archive_note, store, "a.md")
+    assert text(store, "archive/index.md").endswith("- [Ports](a.md#Open%20ports) — hook\n")
+
+
+@pytest.mark.parametrize("index", ["## Old\n{a}\n## New\n{b}", "- Old:\n  {c}  {a}- New:\n  {b}"])
+def test_a_note_comes_back_under_its_own_heading_or_label(store, index):
+    fill(store, index := index.format(a=pointers("a"), b=pointers("b"), c=pointers("c")), project="a b c")
+    do(archive_note, store, "a.md")
+    do(bring_back, store, "archive/a.md")
+    assert text(store) == index
