@@ -238,5 +238,5 @@ def test_only_one_list_counts_on_the_way_to_a_note(store):
     fill(store, pointers("a archive/old/list"), project="a b c archive/old/d archive/e")
     write(store / "a.md", note("a", "project", "A note that mentions [b](b.md) in passing."))
     write(store / "archive/old/list.md", pointers("d ../../c"))
-    write(store / "archive/old/d.md", pointers("../e"))
+    write(store / "archive/old/d.md", note("d", "project", "A note that mentions [e](../e.md) in passing."))
     assert reached(store) == {"a.md", "c.md", "archive/old/list.md", "archive/old/d.md"}
