@@ -28,10 +28,10 @@ class _Plan(NamedTuple):
 
 
 class CompactionDialog(QDialog):
-    def __init__(self, actions: Actions, place: Place) -> None:
+    def __init__(self, actions: Actions, place: Place, *, archive_personal: bool = False) -> None:
         super().__init__()
         self._actions, self._place = actions, place
-        self._chosen: dict[StepName, bool] = {}
+        self._chosen: dict[StepName, bool] = {"archive-personal": archive_personal}
         self._plan: _Plan | None = None
         self._fetcher = Fetcher[_Plan](self, actions, self._show_plan)
         self._was_stale = False
@@ -80,6 +80,8 @@ class CompactionDialog(QDialog):
             self._notes.addWidget(banner(tr("An agent wrote meanwhile, so the plan was made again."), "warn"))
         if compaction.after.state == "over":
             self._notes.addWidget(banner(tr("With these steps the index stays over its cap."), "warn"))
+        if shortfall := compaction.shortfall:
+            self._notes.addWidget(banner(words(shortfall), "accent"))
         self.diff.show_diff(plan.diff or tr("There is nothing to compact."))
         self.go.setEnabled(
             bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)

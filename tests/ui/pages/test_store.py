@@ -92,6 +92,24 @@ def test_a_stale_plan_is_made_again_and_a_compaction_can_be_undone(page, store, 
     assert tree(store) == before
 
 
+def test_the_banner_offers_only_a_step_that_does_something(page, store, qtbot):
+    def fill_with(kind):
+        for number in range(160):
+            write(store / f"own-{number}.md", f"---\ntype: {kind}\n---\nBody {number}.\n")
+        write(store / "MEMORY.md", "".join(f"- [{kind}](own-{number}.md)\n" for number in range(160)))
+
+    fill_with("self")
+    qtbot.waitUntil(lambda: "edit the index or merge notes" in texts(page))
+    assert "Compact…" not in texts(page.notes_tab)
+    fill_with("feedback")
+    qtbot.waitUntil(lambda: "only if you choose that" in texts(page))
+    press(page, "Archive the coldest…")
+    dialog = shown_dialog("CompactionDialog")
+    qtbot.waitUntil(dialog.go.isEnabled)
+    dialog.go.click()
+    qtbot.waitUntil(lambda: page.store.gauge.state == "ok" and "nearing its cap" not in texts(page))
+
+
 def test_a_note_is_archived_brought_back_moved_and_forgotten(page, window, store, qtbot):
     def choose(name, entry):
         select(window, name)

@@ -7,12 +7,14 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy, QSplitter, QWidget
 
+from engramory_desktop.messages import UserError
 from engramory_desktop.store.listing import is_archived
-from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.dialogs.forget import offer_forgetting
+from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.store.note_list import NoteList
 from engramory_desktop.ui.pages.store.preview import Preview
 from engramory_desktop.ui.view_state import FoldedGroups
@@ -20,7 +22,15 @@ from engramory_desktop.ui.widgets.basics import banner, button, clear, column, f
 from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.gauges import gauge_card
 from engramory_desktop.ui.words import kind_name, menu_text, one_line, store_name, tr, words
+from engramory_desktop.upkeep.compaction.plan import StepName, first_useful_step, why_stuck
 from engramory_desktop.upkeep.editing import moves
+
+
+def _offer(step: StepName | None) -> str:
+    """Return what the banner offers when this is the mildest step that would make the index smaller."""
+    if step is None:
+        return "edit"
+    return step if step == "archive-personal" else "compact"
 
 
 class NotesTab(QWidget):
@@ -30,6 +40,8 @@ class NotesTab(QWidget):
         self.store: Store | None = None
         self.others: Sequence[Store] = ()  # Where a note can be moved to.
         self._summarised: object = None
+        self._useful_step: StepName | None = "tidy"  # Compacting is taken to help until that has been checked.
+        self._step_fetcher = Fetcher[tuple[Place, StepName | None]](self, actions, self._show_useful_step)
         self._gauges, self._banners = row(spacing=12), column()
         self._nothing = label(role="muted", wrap=True)
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -56,6 +68,11 @@ class NotesTab(QWidget):
     def show_store(self, store: Store) -> None:
         if self.store and self.store.place.path != store.place.path:
             self.set_previewing(False)
+            self._useful_step = "tidy"
+        if store.gauge.state not in ("warn", "over"):
+            self._useful_step = "tidy"
+        elif store != self.store:
+            self._step_fetcher.fetch(lambda: (store.place, first_useful_step(store)))
         self.store, place, listed = store, store.place, store.first_names()
         has_names = bool(store.notes or store.archive)
         self.notes.setVisible(has_names)
@@ -80,6 +97,14 @@ class NotesTab(QWidget):
         else:
             self.preview.forget()
 
+    def _show_useful_step(self, result: tuple[Place, StepName | None] | UserError) -> None:
+        if isinstance(result, UserError) or not self.store or self.store.gauge.state not in ("warn", "over"):
+            return
+        place, step = result
+        if place == self.store.place and _offer(step) != _offer(self._useful_step):
+            self._useful_step = step
+            self._show_summary(self.store, self.store.first_names().truncated)
+
     def _show_summary(self, store: Store, truncated: bool) -> None:
         clear(self._gauges)
         clear(self._banners)
@@ -89,24 +114,12 @@ class NotesTab(QWidget):
             self._banners.addWidget(widget)
 
     def _warnings(self, store: Store, truncated: bool) -> Iterator[QFrame]:
-        place, line, count = store.place, store.gauge.cut_line, len(store.past_cap)
+        place = store.place
         if store.problem:
             use = [] if place.usable else [button(tr("Use it anyway"), lambda: self._actions.add_store(place.real))]
             yield banner(words(store.problem), "warn", *use)
-        if count:
-            text = tr("{count} notes lie past the cap, so agents do not see them.", count=count)
-            if count == 1:
-                text = tr("1 note lies past the cap, so agents do not see it.")
-            cut = tr("The index is cut at line {line}.", line=line)
-            yield banner(
-                f"{text}\n{cut}", "over", button(tr("Show"), self._reveal_next_past_cap), self._compact_button()
-            )
-        elif line:
-            yield banner(
-                tr("Agents do not see its index from line {line} on.", line=line), "over", self._compact_button()
-            )
-        elif store.gauge.state == "warn":
-            yield banner(tr("The index is nearing its cap."), "warn", self._compact_button())
+        if store.gauge.state in ("warn", "over"):
+            yield self._size_banner(store)
         if place.stranded:
             yield banner(tr("Stranded: its project was moved or deleted, so Claude Code no longer loads it."), "warn")
         if truncated:
@@ -114,6 +127,30 @@ class NotesTab(QWidget):
         if place.hidden:
             show = button(tr("Stop hiding"), lambda: self._actions.set_hidden(place, False))
             yield banner(tr("Hidden: left out of the tray and of notifications, but still guarded."), "accent", show)
+
+    def _size_banner(self, store: Store) -> QFrame:
+        """Say how full the index is, and offer only a step that would make it smaller."""
+        line, count, offer = store.gauge.cut_line, len(store.past_cap), _offer(self._useful_step)
+        texts, buttons = list[str](), list[QPushButton]()
+        if count:
+            many = tr("{count} notes lie past the cap, so agents do not see them.", count=count)
+            texts.append(tr("1 note lies past the cap, so agents do not see it.") if count == 1 else many)
+            texts.append(tr("The index is cut at line {line}.", line=line))
+            buttons.append(button(tr("Show"), self._reveal_next_past_cap))
+        elif line:
+            texts.append(tr("Agents do not see its index from line {line} on.", line=line))
+        else:
+            texts.append(tr("The index is nearing its cap."))
+        if offer == "compact":
+            buttons.append(button(tr("Compact…"), self.compact, role="primary" if line else ""))
+        elif offer == "archive-personal":
+            texts.append(words(why_stuck(can_archive_personal=True)))
+            buttons.append(button(tr("Archive the coldest…"), self._archive_personal))
+        else:
+            if not store.problem:
+                texts.append(words(why_stuck(can_archive_personal=False)))
+            buttons.append(button(tr("Open the index"), lambda: self._actions.open_file(store, store.place.index_name)))
+        return banner("\n".join(texts), "over" if line else "warn", *buttons)
 
     def _reveal_next_past_cap(self) -> None:
         if self.store and (notes := self.store.past_cap):
@@ -129,8 +166,9 @@ class NotesTab(QWidget):
         if self.store:
             self._actions.show(CompactionDialog(self._actions, self.store.place))
 
-    def _compact_button(self) -> QPushButton:
-        return button(tr("Compact…"), self.compact, role="primary" if self.store and self.store.gauge.cut_line else "")
+    def _archive_personal(self) -> None:
+        if self.store:
+            self._actions.show(CompactionDialog(self._actions, self.store.place, archive_personal=True))
 
     def _open(self, note: Note) -> None:
         if self.store:
