@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from engramory_desktop.hosts.claude_code.memory import ClaudeMemory
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import Cap, Limit, cap_for
 from engramory_desktop.store.edits import apply_edits
@@ -19,7 +20,7 @@ LIST = "- [Archived notes](archive/index.md) — older notes are listed here\n"
 
 
 def cap(lines=(150, 200), size=(20_480, 25_600)):
-    return Cap((Limit("lines", *lines), Limit("bytes", *size)), size[1], False)
+    return Cap((Limit("lines", *lines), Limit("bytes", *size)), size[1])
 
 
 def draft_of(folder, limits=None, chinese=False):
@@ -226,7 +227,7 @@ def test_the_byte_order_mark_and_line_endings_are_kept(store):
 def test_a_store_that_claude_loads_is_measured_in_characters(store):
     names = [f"n{number}" for number in range(100)]
     fill(store, index := "".join(f"- [{name}]({name}.md) {'字' * 150}\n" for name in names), project=" ".join(names))
-    claude = cap_for(Settings(), loaded_by_claude=True)
+    claude = cap_for(Settings(), ClaudeMemory.cap)
     assert compact(store, claude).steps == ()
     write(store / "MEMORY.md", index.replace("字", "ab"))
     plan = compact(store, claude)
