@@ -22,7 +22,7 @@ def reachable(index: IndexText, read: Callable[[str], bytes | None], notes: Sequ
     direct = set(leads(pointers, notes, place).values())
     listed = [
         rooted(pointer, posixpath.dirname(file))
-        for file in filter(is_archived, direct)
+        for file in filter(is_archived, set(leads(index.pointers(), notes, place).values()))
         for pointer in IndexText(read(file) or b"").pointers()
     ]
     return direct | {file for _, file in resolved(listed, notes, place)}

@@ -223,6 +223,10 @@
 <translation>归档最久未动的用户和反馈笔记：{count}</translation>
 </message>
 <message>
+<source>Archive the coldest…</source>
+<translation>归档最久未动的…</translation>
+</message>
+<message>
 <source>Archive the line</source>
 <translation>归档这一行</translation>
 </message>
@@ -493,10 +497,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Dream's records cannot be read: {cause}.</source>
 <translation>无法读取 Dream 的记录：{cause}。</translation>
-</message>
-<message>
-<source>Drop repeated and blank lines, and archive dead pointers: {count}</source>
-<translation>去掉重复行和空行，归档失效的索引行：{count}</translation>
 </message>
 <message>
 <source>Drop the line</source>
@@ -1255,6 +1255,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>只有我在这里发言…</translation>
 </message>
 <message>
+<source>Only protected notes and lines that cannot be moved remain. To make room, edit the index or merge notes.</source>
+<translation>剩下的都是受保护的笔记和无法移动的行。要腾出空间，请编辑索引或合并笔记。</translation>
+</message>
+<message>
+<source>Only protected notes remain. User and feedback notes are archived only if you choose that.</source>
+<translation>剩下的都是受保护的笔记。用户和反馈类笔记只有在你选择后才会归档。</translation>
+</message>
+<message>
 <source>Only the first {count} projects were searched for stores.</source>
 <translation>只在前 {count} 个项目中查找了记忆库。</translation>
 </message>
@@ -1425,6 +1433,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Remove from the list (keeps the files)</source>
 <translation>从列表移除（保留文件）</translation>
+</message>
+<message>
+<source>Remove repeated, dead and spare lines: {count}</source>
+<translation>去掉重复、失效和多余的行：{count}</translation>
 </message>
 <message>
 <source>Remove the mark</source>
@@ -2029,6 +2041,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>With these steps the index stays over its cap.</source>
 <translation>只做这些步骤，索引仍然超过上限。</translation>
+</message>
+<message>
+<source>Without the steps that were left out, the index stays above its warning level.</source>
+<translation>不执行未勾选的步骤，索引仍会高于警戒线。</translation>
 </message>
 <message>
 <source>Would replace</source>
