@@ -64,9 +64,11 @@ def file_pointers(index: IndexText, lines: Sequence[str], subject: Subject, chin
 
 
 def file_above_sections(index: IndexText, lines: Sequence[str]) -> None:
-    """Add these pointer lines at the top, where they need no heading and belong to no section."""
-    sections = sections_of(index)
-    _insert(index, sections[0].start if sections else _top(index), lines)
+    """Add these pointer lines above the first section, where they need no heading of their own."""
+    if sections := sections_of(index):
+        _insert(index, sections[0].start, lines)
+    else:
+        file_pointers(index, lines, Subject(UNTYPED), chinese=False)
 
 
 def sections_of(index: IndexText) -> list[Section]:

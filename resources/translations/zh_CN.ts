@@ -724,7 +724,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>It has a second frontmatter block, whose fields are not read. Merge it into the first.</source>
-<translation>它有第二段 frontmatter，其中的字段不会被读取。请把它并入第一段。</translation>
+<translation>它有第二个文件头，其中的字段不会被读取。请把它并入第一个。</translation>
 </message>
 <message>
 <source>It has no known type. Set its type field to user, feedback, project or reference.</source>
@@ -1108,7 +1108,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>No pointer leads to it, and the index has no room for one. Compact the index first.</source>
-<translation>没有指针指向它，而索引已经放不下新的指针。请先压缩索引。</translation>
+<translation>没有索引行指向它，而索引已经放不下新的一行。请先压缩索引。</translation>
 </message>
 <message>
 <source>No pointer leads to it, so agents will not find it. Add one to the index.</source>
