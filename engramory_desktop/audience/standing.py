@@ -27,7 +27,7 @@ def judge(speakers: Sequence[Speaker], marked: bool, owner_hosts: Collection[str
     if parent:
         return parent
     if unstamped:
-        reason = say("You marked it: only you write here.") if doubtful else say("Only you type in this host.")
+        reason = say("You marked it: only you write here.") if doubtful else say("Only you type in this agent.")
         return Standing(True, reason)
     owner = next((speaker for speaker in speakers if speaker.why in OWNERS), None)
     return Standing(True, _reason(owner)) if owner else UNKNOWN

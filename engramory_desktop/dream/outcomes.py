@@ -16,27 +16,29 @@ _FINE = ("learned", "nothing", "proposed", "merged", "noop", "cancelled")
 
 def describe(outcome: str, detail: str = "") -> Message:
     """Return the sentence that tells the user about an outcome."""
+    count = int(detail) if detail.isdecimal() else 0  # For the outcomes whose detail is a number.
     return {
-        "learned": say("Records learned: {detail}.", detail=detail),
+        "learned": say("Learned {count:# record|# records}.", count=count),
         "nothing": say("Nothing to note."),
-        "proposed": say("Merges proposed: {detail}.", detail=detail),
-        "merged": say("Merges made: {detail}.", detail=detail),
+        "proposed": say("Proposed {count:# merge|# merges}.", count=count),
+        "merged": say("Made {count:# merge|# merges}.", count=count),
         "noop": say("Nothing to merge."),
         "cancelled": say("Cancelled."),
         "unbacked": say(
-            "Dropped, because your own words did not back them: {detail} of the model's items.", detail=detail
+            "Dropped {count:# item|# items} from the model, because your own words did not back {count:it|them}.",
+            count=count,
         ),
         "changed": say("Records changed while the model worked, so its answer was set aside."),
         "malformed": say("The model's answer was not the JSON that it was asked for. A larger model may do better."),
         "no-model": say("No model is picked."),
-        "limit": say("Paused until tomorrow: today's limit of {detail} calls is reached.", detail=detail),
+        "limit": say("Paused until tomorrow: today's limit of {count:# call|# calls} is reached.", count=count),
         "no-variable": say("The variable {detail} is not set for this app, so there is no key.", detail=detail),
         "down": say("The model could not be reached at {detail}.", detail=detail),
         "proxy": say(
             "The proxy cannot be used. Its address must begin with http://, https://, socks5:// or socks5h://. "
             "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
         ),
-        "slow": say("The model did not answer within {detail} seconds.", detail=detail),
+        "slow": say("The model did not answer within {count:# second|# seconds}.", count=count),
         "key": say("The provider refused the key."),
         "rate": say("The provider's rate limit or quota is reached."),
         "refused": say("The provider refused the request: {detail}", detail=detail),

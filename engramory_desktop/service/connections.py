@@ -33,7 +33,8 @@ from engramory_desktop.store.cap import cap_for
 RULES = "rules"
 _SKILL_SIZE = 5_000
 _OUTDATED = say(
-    "Its wiring is incomplete, or for another place or other settings of the app. Repair it by connecting again."
+    "Its connection is incomplete, or was made when the app had another location or other settings. "
+    "Repair it by connecting again."
 )
 
 

@@ -17,7 +17,7 @@ from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.opening import checked_path
 from engramory_desktop.ui.dialogs.message_boxes import error_box, question_box
 from engramory_desktop.ui.dialogs.social import SocialDialog
-from engramory_desktop.ui.words import tr, words
+from engramory_desktop.ui.texts import tr, translated
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class Actions(QObject):
 
         def deliver(result: tuple[str, bool] | UserError) -> None:
             if isinstance(result, UserError):
-                then(words(result.message))
+                then(translated(result.message))
             else:
                 text, is_whole = result
                 then(text if is_whole else f"{text}\n\n{tr('[Only the start of this note is shown.]')}")

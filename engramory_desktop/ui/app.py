@@ -30,9 +30,9 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.settings.folders import APP
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import install_language, one_line, translated
 from engramory_desktop.ui.tray import APP_NAME, Tray
 from engramory_desktop.ui.view_state import ViewState
-from engramory_desktop.ui.words import install_language, one_line, words
 
 if TYPE_CHECKING:
     from engramory_desktop.ui.window import Window
@@ -202,7 +202,7 @@ class TrayApp(QObject):
                 self.show_window()
 
     def _notify(self, alert: Alert) -> None:
-        title, body = one_line(words(alert.title)), words(alert.body)
+        title, body = one_line(translated(alert.title)), translated(alert.body)
         self._alerted_store = alert.store
         if QSystemTrayIcon.isSystemTrayAvailable():
             self.tray.showMessage(title, body, QSystemTrayIcon.MessageIcon.Warning)

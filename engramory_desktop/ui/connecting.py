@@ -9,7 +9,7 @@ from engramory_desktop.service.connections import RULES, Agents, HostStatus, Pla
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.connect import Choices, PlanDialog
-from engramory_desktop.ui.words import tr
+from engramory_desktop.ui.texts import tr
 
 
 def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:

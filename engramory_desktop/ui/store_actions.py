@@ -7,7 +7,7 @@ from engramory_desktop.db.losses import Loss
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.words import one_line, store_name, tr
+from engramory_desktop.ui.texts import one_line, store_name, tr
 from engramory_desktop.upkeep.draft import Draft
 
 

@@ -13,9 +13,9 @@ from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.store_actions import undo_loss
+from engramory_desktop.ui.texts import figure, level_name, menu_text, store_name, tr
 from engramory_desktop.ui.widgets.gauges import tray_icon
 from engramory_desktop.ui.widgets.switches import audience_names
-from engramory_desktop.ui.words import figure, level_name, menu_text, store_name, tr
 
 APP_NAME = "Engramory Desktop"
 DORMANT_SECONDS = 30 * 24 * 3600

@@ -16,6 +16,7 @@ from engramory_desktop.ui.pages.empty import EmptyPage
 from engramory_desktop.ui.pages.search import SearchPage
 from engramory_desktop.ui.pages.store.page import StorePage
 from engramory_desktop.ui.pages.table import PAGES
+from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.tray import APP_NAME
 from engramory_desktop.ui.view_state import STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
@@ -23,7 +24,6 @@ from engramory_desktop.ui.widgets.losses_banner import losses_banner
 from engramory_desktop.ui.widgets.status_bar import StatusBar
 from engramory_desktop.ui.widgets.store_list import StoreList
 from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
-from engramory_desktop.ui.words import tr, words
 
 _NOTICES_SHOWN = 3
 _SEARCH_PAGE = "search"
@@ -44,7 +44,8 @@ class Window(QMainWindow):
         self.empty_page, self.search_page = EmptyPage(actions), SearchPage(actions)
         self.pages = {page.name: page.build(actions) for page in PAGES}
         self.page_buttons = {
-            page.name: button(words(page.title), partial(self.go_to, page.name), page.icon, "nav") for page in PAGES
+            page.name: button(translated(page.title), partial(self.go_to, page.name), page.icon, "nav")
+            for page in PAGES
         }
         self._waiting = label(tr("Looking for stores…"), "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -176,11 +177,11 @@ class Window(QMainWindow):
         self._notices_shown = snapshot.guard_problem, snapshot.notices, hosts, with_losses
         clear(self._notices)
         if snapshot.guard_problem:
-            self._notices.addWidget(banner(words(snapshot.guard_problem), "over"))
+            self._notices.addWidget(banner(translated(snapshot.guard_problem), "over"))
         if len(with_losses) > 1:  # A single store has its Undo on its own page.
             self._notices.addWidget(losses_banner(self._actions, with_losses))
         if snapshot.notices:
-            lines = [words(notice) for notice in snapshot.notices[:_NOTICES_SHOWN]]
+            lines = [translated(notice) for notice in snapshot.notices[:_NOTICES_SHOWN]]
             if (more := len(snapshot.notices) - _NOTICES_SHOWN) > 0:
                 lines.append(tr("`engramory status` lists {count:# more notice|# more notices}.", count=more))
             open_settings = button(tr("Open the settings file"), self._actions.open_settings_file)

@@ -23,10 +23,6 @@
 <translation>/ {most} KB</translation>
 </message>
 <message>
-<source>1 note lies past the cap, so agents do not see it.</source>
-<translation>有 1 条笔记在上限之外，智能体看不到。</translation>
-</message>
-<message>
 <source>A damaged database was set aside, and a new one begun. Move or delete {path} to clear this.</source>
 <translation>一个损坏的数据库已被移到一旁，并已新建一个。移走或删除 {path} 即可消除此提示。</translation>
 </message>
@@ -175,16 +171,16 @@
 <translation>同时提供 Claude Code 对项目的记忆</translation>
 </message>
 <message>
+<source>An agent changed the store in the meantime, so the plan was made again.</source>
+<translation>期间有智能体写入，方案已重新生成。</translation>
+</message>
+<message>
 <source>An agent could not save to {name}</source>
 <translation>智能体无法保存到 {name}</translation>
 </message>
 <message>
 <source>An agent gets up to five records that relate to your message. No model is called for this.</source>
 <translation>最多五条与你的消息相关的记录，不调用模型。</translation>
-</message>
-<message>
-<source>An agent wrote meanwhile, so the plan was made again.</source>
-<translation>期间有智能体写入，方案已重新生成。</translation>
 </message>
 <message>
 <source>An agent's own memory folder cannot be withheld, because the agent loads it by itself. This applies to {agents}.</source>
@@ -503,8 +499,8 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>去掉这一行</translation>
 </message>
 <message>
-<source>Dropped, because your own words did not back them: {detail} of the model's items.</source>
-<translation>模型给出的 {detail} 条没有你的原话作依据，已丢弃。</translation>
+<source>Dropped {count:# item|# items} from the model, because your own words did not back {count:it|them}.</source>
+<translation>模型给出的 {count} 项内容没有你的原话作依据，已丢弃。</translation>
 </message>
 <message>
 <source>Edit the record</source>
@@ -653,10 +649,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Hidden stores ({count})</source>
 <translation>{count} 个隐藏的记忆库</translation>
-</message>
-<message>
-<source>Hidden: left out of the tray and of notifications, but still guarded.</source>
-<translation>已隐藏：不计入托盘，也不发通知，但仍受守卫保护。</translation>
 </message>
 <message>
 <source>Hide a store from its ⋯ menu. It stays guarded.</source>
@@ -815,6 +807,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>它在此期间被改过，现在是第 {number} 版。</translation>
 </message>
 <message>
+<source>Its connection is incomplete, or was made when the app had another location or other settings. Repair it by connecting again.</source>
+<translation>它的连接配置不完整，或对应应用的另一个位置或另一套设置。重新连接即可修复。</translation>
+</message>
+<message>
 <source>Its date, {value}, is not one certain day. Write it as 2026-03-05.</source>
 <translation>它的日期“{value}”不能确定是哪一天。请写成 2026-03-05 的形式。</translation>
 </message>
@@ -857,10 +853,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its settings switch all hooks off ({setting}), so it is not guarded.</source>
 <translation>它的设置关闭了所有钩子（{setting}），因此不受守卫保护。</translation>
-</message>
-<message>
-<source>Its wiring is incomplete, or for another place or other settings of the app. Repair it by connecting again.</source>
-<translation>它的连接配置不完整，或对应应用的另一个位置或另一套设置。重新连接即可修复。</translation>
 </message>
 <message>
 <source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
@@ -919,6 +911,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>从你的话里学到</translation>
 </message>
 <message>
+<source>Learned {count:# record|# records}.</source>
+<translation>学到了 {count} 条记录。</translation>
+</message>
+<message>
 <source>Leave social mode</source>
 <translation>退出社交模式</translation>
 </message>
@@ -959,6 +955,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>正在查找记忆库…</translation>
 </message>
 <message>
+<source>Made {count:# merge|# merges}.</source>
+<translation>完成了 {count} 项合并。</translation>
+</message>
+<message>
 <source>Make a reader</source>
 <translation>设为只读</translation>
 </message>
@@ -993,14 +993,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Merged by Dream</source>
 <translation>由 Dream 合并</translation>
-</message>
-<message>
-<source>Merges made: {detail}.</source>
-<translation>完成了 {detail} 项合并。</translation>
-</message>
-<message>
-<source>Merges proposed: {detail}.</source>
-<translation>建议 {detail} 项合并。</translation>
 </message>
 <message>
 <source>Merging</source>
@@ -1271,8 +1263,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>只读取了 {index} 的前 {size} MiB。</translation>
 </message>
 <message>
-<source>Only you type in this host.</source>
-<translation>这个宿主只有你在用。</translation>
+<source>Only you type in this agent.</source>
+<translation>这个智能体只有你在用。</translation>
 </message>
 <message>
 <source>Open</source>
@@ -1315,8 +1307,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已暂停</translation>
 </message>
 <message>
-<source>Paused until tomorrow: today's limit of {detail} calls is reached.</source>
-<translation>已暂停到明天：今天的 {detail} 次调用已用完。</translation>
+<source>Paused until tomorrow: today's limit of {count:# call|# calls} is reached.</source>
+<translation>已达到今天 {count} 次调用的上限，暂停到明天。</translation>
 </message>
 <message>
 <source>Pick a model</source>
@@ -1363,6 +1355,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>项目</translation>
 </message>
 <message>
+<source>Proposed {count:# merge|# merges}.</source>
+<translation>提出了 {count} 项合并。</translation>
+</message>
+<message>
 <source>Provider</source>
 <translation>服务商</translation>
 </message>
@@ -1401,10 +1397,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Records every change to every store, on this computer only. Without it there is no undo and no loss alert.</source>
 <translation>记录每个记忆库的每次改动，只存在本机。关闭后无法撤销，也没有丢失提醒。</translation>
-</message>
-<message>
-<source>Records learned: {detail}.</source>
-<translation>学到 {detail} 条记录。</translation>
 </message>
 <message>
 <source>Records stay, and nothing more is sent.</source>
@@ -1627,10 +1619,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已失联</translation>
 </message>
 <message>
-<source>Stranded: its project was moved or deleted, so Claude Code no longer loads it.</source>
-<translation>已失联：它的项目已被移动或删除，Claude Code 不会再加载它。</translation>
-</message>
-<message>
 <source>Such as {day}. If empty, it never ends, but an activity lasts a week.</source>
 <translation>例如 {day}。留空：永久有效；当前工作为一周</translation>
 </message>
@@ -1775,8 +1763,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>连不上 {detail} 的模型。</translation>
 </message>
 <message>
-<source>The model did not answer within {detail} seconds.</source>
-<translation>模型在 {detail} 秒内没有回答。</translation>
+<source>The model did not answer within {count:# second|# seconds}.</source>
+<translation>模型在 {count} 秒内没有回答。</translation>
 </message>
 <message>
 <source>The model is still working on that plan.</source>
@@ -1935,8 +1923,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>此记忆库的内容多于可列出的数量，部分笔记未显示。</translation>
 </message>
 <message>
+<source>This store is hidden from the tray and from notifications, but it is still guarded.</source>
+<translation>已隐藏：不计入托盘，也不发通知，但仍受守卫保护。</translation>
+</message>
+<message>
 <source>This store is not used: it is a link to {real}, outside its project.</source>
 <translation>此记忆库未被使用：它是指向项目之外 {real} 的链接。</translation>
+</message>
+<message>
+<source>This store is stranded. Its project was moved or deleted, so Claude Code no longer loads it.</source>
+<translation>已失联：它的项目已被移动或删除，Claude Code 不会再加载它。</translation>
 </message>
 <message>
 <source>This store's files were deleted. History can bring them back.</source>
@@ -2255,6 +2251,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{count} 条匹配</translation>
 </message>
 <message>
+<source>{count:# note lies|# notes lie} past the cap, so agents do not see {count:it|them}.</source>
+<translation>有 {count} 条笔记在上限之外，智能体看不到。</translation>
+</message>
+<message>
+<source>{count:# store|# stores} lost memory: {names}</source>
+<translation>{count} 个记忆库丢失了记忆：{names}</translation>
+</message>
+<message>
 <source>{count:# store|# stores} watched</source>
 <translation>正在监视 {count} 个记忆库</translation>
 </message>
@@ -2279,10 +2283,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{count} 条新改动</translation>
 </message>
 <message>
-<source>{count} notes lie past the cap, so agents do not see them.</source>
-<translation>有 {count} 条笔记在上限之外，智能体看不到。</translation>
-</message>
-<message>
 <source>{count} notes were deleted.</source>
 <translation>有 {count} 条笔记被删除。</translation>
 </message>
@@ -2293,10 +2293,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count} plans are waiting. Apply or cancel some.</source>
 <translation>有 {count} 个方案在等待。请应用或取消一些。</translation>
-</message>
-<message>
-<source>{count} stores lost memory: {names}</source>
-<translation>{count} 个记忆库丢失了记忆：{names}</translation>
 </message>
 <message>
 <source>{count} to fix</source>

@@ -13,7 +13,7 @@ def tool():
 
 
 def test_every_text_has_a_compiled_translation_with_the_same_placeholders(qapp, tool):
-    from engramory_desktop.ui.words import CONTEXT, install_language
+    from engramory_desktop.ui.texts import CONTEXT, install_language
 
     def placeholders(text):
         return {name for _, name, _, _ in Formatter().parse(text) if name}

@@ -1,4 +1,4 @@
-"""Shows a compaction before it is made: its steps, the gauge before and after, and the diff."""
+"""Shows a compaction before it is carried out: its steps, the gauges before and after, and the diff."""
 
 from functools import partial
 from itertools import pairwise
@@ -12,10 +12,10 @@ from engramory_desktop.store.model import Place, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.store_actions import Receipt
+from engramory_desktop.ui.texts import figure, store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.gauges import gauge_card
-from engramory_desktop.ui.words import figure, store_name, tr, words
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.diffs import diff_of
@@ -68,7 +68,7 @@ class CompactionDialog(QDialog):
     def _show_plan(self, plan: _Plan | UserError) -> None:
         clear(self._notes)
         if isinstance(plan, UserError):
-            self._notes.addWidget(banner(words(plan.message), "over"))
+            self._notes.addWidget(banner(translated(plan.message), "over"))
             return
         self._plan, compaction = plan, plan.compaction
         clear(self._gauges)
@@ -77,11 +77,13 @@ class CompactionDialog(QDialog):
             self._gauges.addWidget(gauge_card(after, limit, tr("now {figure}", figure=figure(before, limit))), 1)
         self._show_steps(compaction)
         if self._was_stale:
-            self._notes.addWidget(banner(tr("An agent wrote meanwhile, so the plan was made again."), "warn"))
+            self._notes.addWidget(
+                banner(tr("An agent changed the store in the meantime, so the plan was made again."), "warn")
+            )
         if compaction.after.state == "over":
             self._notes.addWidget(banner(tr("With these steps the index stays over its cap."), "warn"))
         if shortfall := compaction.shortfall:
-            self._notes.addWidget(banner(words(shortfall), "accent"))
+            self._notes.addWidget(banner(translated(shortfall), "accent"))
         self.diff.show_diff(plan.diff or tr("There is nothing to compact."))
         self.go.setEnabled(
             bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)
@@ -90,7 +92,7 @@ class CompactionDialog(QDialog):
     def _show_steps(self, compaction: Compaction) -> None:
         focused = next((name for name, box in self.steps.items() if box.hasFocus()), None)
         clear(self._steps)
-        self.steps = {step.name: QCheckBox(words(step.summary)) for step in compaction.steps}
+        self.steps = {step.name: QCheckBox(translated(step.summary)) for step in compaction.steps}
         for step, box in zip(compaction.steps, self.steps.values(), strict=True):
             box.setChecked(self._chosen.get(step.name, step.ticked))
             box.clicked.connect(partial(self._tick, step.name))

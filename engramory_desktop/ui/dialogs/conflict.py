@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 from engramory_desktop.ui.pages.store.preview import wrappable
+from engramory_desktop.ui.texts import one_line, tr
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
-from engramory_desktop.ui.words import one_line, tr
 
 
 class ConflictDialog(QDialog):

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
+from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
-from engramory_desktop.ui.words import tr, words
 
 
 class Choices(NamedTuple):
@@ -48,7 +48,7 @@ class PlanDialog(QDialog):
                 "their settings, and from then on copies its own switches and caps to them.",
                 profiles=", ".join(plan.linking.settings["linkedProfiles"]),
             )
-        parts: list[QWidget] = [banner(words(problem), "warn") for problem in plan.linking.skipped]
+        parts: list[QWidget] = [banner(translated(problem), "warn") for problem in plan.linking.skipped]
         if is_new:
             tools = tr("It may then use Engramory's memory tools without asking. Nothing else is approved.")
             parts.append(label(tools, "muted", wrap=True))

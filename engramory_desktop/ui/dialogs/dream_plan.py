@@ -11,10 +11,10 @@ from engramory_desktop.messages import Refusal, UserError
 from engramory_desktop.service.dream.user_plans import Preview
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.dream.terms import project_choices
+from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.inputs import Choice
-from engramory_desktop.ui.words import tr, words
 
 
 class DreamDialog(QDialog):
@@ -72,11 +72,11 @@ class DreamDialog(QDialog):
     def _show_plan(self, result: tuple[Preview, str] | UserError) -> None:
         self._set_asking(False)
         if isinstance(result, UserError):
-            self.state.setText(words(result.message))
+            self.state.setText(translated(result.message))
             return
         preview, diff = result
         self._plan = preview.plan if preview.plan["status"] == "preview" else None
-        self.state.setText(words(preview.outcome))
+        self.state.setText(translated(preview.outcome))
         self.changes.show_diff(diff)
         self.go.setEnabled(self._plan is not None)
         (self.go if self._plan else self.ask).setFocus()

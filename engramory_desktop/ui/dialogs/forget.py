@@ -9,9 +9,9 @@ from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.store_actions import Receipt
+from engramory_desktop.ui.texts import menu_text, one_line, tooltip, tr
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
-from engramory_desktop.ui.words import menu_text, one_line, tooltip, tr
 
 
 def offer_forgetting(actions: Actions, place: Place, file: str) -> None:

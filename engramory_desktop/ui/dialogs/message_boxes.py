@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QMessageBox
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError
-from engramory_desktop.ui.words import tr, words
+from engramory_desktop.ui.texts import tr, translated
 
 
 def error_box(title: str, error: UserError) -> QMessageBox:
     """Make a box that shows an error, with a button to copy its path if it has one."""
-    box = _box(QMessageBox.Icon.Warning, title, words(error.message))
+    box = _box(QMessageBox.Icon.Warning, title, translated(error.message))
     if path := error.path:
         if shorten(path) not in box.text() and path not in box.text():
             box.setText(f"{box.text()}\n\n{path}")

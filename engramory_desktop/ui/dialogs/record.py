@@ -12,9 +12,9 @@ from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.dates import field_date
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.dream.terms import kind_names, project_choices
+from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, label, row
 from engramory_desktop.ui.widgets.inputs import Choice
-from engramory_desktop.ui.words import tr, words
 
 
 class RecordDialog(QDialog):
@@ -91,7 +91,7 @@ class RecordDialog(QDialog):
     def _saved(self, result: Record | UserError) -> None:
         self._go.setEnabled(True)
         if isinstance(result, UserError):
-            self._problem.setText(words(result.message))
+            self._problem.setText(translated(result.message))
         else:
             self.accept()
 

@@ -14,9 +14,9 @@ from engramory_desktop.service.connections import Agents, HostStatus
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import clock_time, one_line, tooltip, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import ScrollPage, form_line, section
-from engramory_desktop.ui.words import clock_time, one_line, tooltip, tr, words
 
 
 class AgentsPage(ScrollPage):
@@ -107,7 +107,7 @@ class AgentsPage(ScrollPage):
         detail = ElidedLabel(one_line("  ·  ".join(filter(None, place))), "muted")
         detail.setToolTip(tooltip(session.cwd or "", session.id))
         layout = row(spacing=16, margins=(16, 11, 14, 11))
-        reason = label(one_line(words(standing.reason)), wrap=True)
+        reason = label(one_line(translated(standing.reason)), wrap=True)
         layout.addLayout(column(row(who, whose, detail, STRETCH), reason, spacing=4), 1)
         if standing.markable or conversation.marked:
             mark = partial(self._actions.mark_conversation, session.id, not conversation.marked)
@@ -181,5 +181,5 @@ def agents_banner(agents: Agents, actions: Actions) -> QWidget | None:
 
 def _with_todo(top: QBoxLayout, host: HostStatus) -> QFrame:
     """Put a banner under an agent's line if the user still has something to do for that agent."""
-    todo = [banner(words(host.todo), "warn")] if host.todo else []
+    todo = [banner(translated(host.todo), "warn")] if host.todo else []
     return frame("", column(top, *todo, spacing=10, margins=(16, 12, 14, 12)))

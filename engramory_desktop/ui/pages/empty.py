@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import tr
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, label, picture, row
-from engramory_desktop.ui.words import tr
 
 
 class EmptyPage(QWidget):

@@ -16,9 +16,9 @@ from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.store.preview import Preview
+from engramory_desktop.ui.texts import store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row, search_field
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
-from engramory_desktop.ui.words import store_name, tr, words
 
 _SHOWN = 100
 
@@ -106,7 +106,7 @@ class SearchPage(QWidget):
             self._count.setText(tr("The best {count} matches", count=count))
         else:
             self._count.setText(tr("{count:# match|# matches}", count=count))
-        self._nothing.setText(words(result.message) if isinstance(result, UserError) else tr("No note matches."))
+        self._nothing.setText(translated(result.message) if isinstance(result, UserError) else tr("No note matches."))
         self._nothing.setVisible(not count)
         self.results.setVisible(count > 0)
         self._reveal.setEnabled(count > 0)

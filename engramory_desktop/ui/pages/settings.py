@@ -12,6 +12,7 @@ from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.settings.schema import Settings, language_of
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import tooltip, tr
 from engramory_desktop.ui.widgets.basics import (
     ElidedLabel,
     Switch,
@@ -26,7 +27,6 @@ from engramory_desktop.ui.widgets.basics import (
 from engramory_desktop.ui.widgets.forms import ScrollPage, form_line, section
 from engramory_desktop.ui.widgets.inputs import Choice, Number
 from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
-from engramory_desktop.ui.words import tooltip, tr
 
 _COPIED_MS = 2500
 

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from engramory_desktop.ui import theme
-from engramory_desktop.ui.words import tooltip
+from engramory_desktop.ui.texts import tooltip
 
 STRETCH = None
 Part = QWidget | QLayout | int | None  # A number is a gap in pixels, and `STRETCH` takes spare room.

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from engramory_desktop.store.cap import utf16_units
 from engramory_desktop.ui import theme
-from engramory_desktop.ui.words import tr
+from engramory_desktop.ui.texts import tr
 
 _MOST_LINES, _LONGEST_LINE = 5_000, 2_000
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 from engramory_desktop.store.cap import Limit
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import theme
+from engramory_desktop.ui.texts import figure, level_name, number, out_of, tooltip, tr
 from engramory_desktop.ui.widgets.basics import STRETCH, column, frame, label, row
-from engramory_desktop.ui.words import figure, level_name, number, out_of, tooltip, tr
 
 # The colour of the desktop's panel is unknown, so the icon has a dark body and a bright rim to show on any.
 _TRAY_BODY = "#20232c"

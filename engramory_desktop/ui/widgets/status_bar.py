@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QStatusBar
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import clock_time, tooltip, tr
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, frame, label, row
-from engramory_desktop.ui.words import clock_time, tooltip, tr
 
 
 class StatusBar(QStatusBar):

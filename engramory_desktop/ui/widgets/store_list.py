@@ -10,10 +10,10 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.history_jobs import HistoryStatus
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import theme
+from engramory_desktop.ui.texts import figure, kind_name, level_name, store_name, tooltip, tr
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.gauges import draw_bar
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
-from engramory_desktop.ui.words import figure, kind_name, level_name, store_name, tooltip, tr
 
 
 class StoreList(QListView):

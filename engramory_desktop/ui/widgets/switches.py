@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QFrame
 
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import tooltip, tr
 from engramory_desktop.ui.widgets.basics import Switch, button, row
-from engramory_desktop.ui.words import tooltip, tr
 
 
 def audience_names() -> dict[str, str]:

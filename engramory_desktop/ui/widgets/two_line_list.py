@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter, QStandardItemModel
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from engramory_desktop.ui import theme
+from engramory_desktop.ui.texts import one_line
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
-from engramory_desktop.ui.words import one_line
 
 
 class TwoLineRow(NamedTuple):

@@ -9,9 +9,9 @@ from engramory_desktop.messages import UserError
 from engramory_desktop.service.dream.model_picking import PRESETS, model_from
 from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, label, row
 from engramory_desktop.ui.widgets.inputs import Choice
-from engramory_desktop.ui.words import tr, words
 
 
 class ModelForm(QFrame):
@@ -49,7 +49,7 @@ class ModelForm(QFrame):
             self._form.addRow(label(name), field)
         self._sent = label(role="muted", wrap=True)
         self._result = column()
-        self._no_keyring = label(words(keys.NO_KEYRING), "muted", wrap=True)
+        self._no_keyring = label(translated(keys.NO_KEYRING), "muted", wrap=True)
         self._no_keyring.hide()
         self._test = button(tr("Test"), self._run_test)
         buttons = row(STRETCH, self._test, button(tr("Use this model"), self._pick, role="primary"))
@@ -152,4 +152,4 @@ class ModelForm(QFrame):
         if isValid(self):
             self._test.setEnabled(True)
             clear(self._result)
-            self._result.addWidget(banner(words(error.message), "over") if error else banner(success, "accent"))
+            self._result.addWidget(banner(translated(error.message), "over") if error else banner(success, "accent"))

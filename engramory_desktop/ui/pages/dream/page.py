@@ -17,6 +17,7 @@ from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.dream.model_form import ModelForm
 from engramory_desktop.ui.pages.dream.records_tab import RecordsTab
 from engramory_desktop.ui.pages.dream.terms import project_name
+from engramory_desktop.ui.texts import clock_time, one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -32,7 +33,6 @@ from engramory_desktop.ui.widgets.basics import (
 from engramory_desktop.ui.widgets.forms import form_line, scrolling, section
 from engramory_desktop.ui.widgets.inputs import Number
 from engramory_desktop.ui.widgets.tabs import Tabs
-from engramory_desktop.ui.words import clock_time, one_line, tr, words
 
 _RUNS_TAB, _MODEL_TAB = 1, 2
 
@@ -115,7 +115,7 @@ class DreamPage(QWidget):
         clear(self._banners)
         if isinstance(state, UserError):
             self._state = None
-            self._banners.addWidget(banner(words(state.message), "over"))
+            self._banners.addWidget(banner(translated(state.message), "over"))
             return
         self._state, settings = state, state.settings
         for shown, own in zip(self._routes, (settings.observe_model, settings.dream_model), strict=True):
@@ -142,7 +142,7 @@ class DreamPage(QWidget):
                 pick,
             )
         if state.calls_today >= settings.max_calls_per_day:
-            yield banner(words(describe("limit", str(settings.max_calls_per_day))), "warn")
+            yield banner(translated(describe("limit", str(settings.max_calls_per_day))), "warn")
         if state.is_full:
             yield banner(
                 tr(
@@ -154,7 +154,7 @@ class DreamPage(QWidget):
             )
         if state.runs and state.runs[0].has_failed:
             yield banner(
-                words(describe(state.runs[0].outcome, state.runs[0].detail)),
+                translated(describe(state.runs[0].outcome, state.runs[0].detail)),
                 "warn",
                 button(tr("Show"), partial(self.tabs.show_tab, _RUNS_TAB)),
             )
@@ -180,5 +180,5 @@ def _run_line(run: Run) -> QFrame:
     title = row(
         ElidedLabel(f"{what} · {project_name(run.project)}"), STRETCH, label(clock_time(run.time / 1000), "muted")
     )
-    outcome = label(words(describe(run.outcome, run.detail)), "warn" if run.has_failed else "muted", wrap=True)
+    outcome = label(translated(describe(run.outcome, run.detail)), "warn" if run.has_failed else "muted", wrap=True)
     return frame("", column(title, outcome, spacing=3, margins=(16, 10, 14, 10)))

@@ -13,9 +13,9 @@ from engramory_desktop.dream.records import Record, is_expired, now_ms, project_
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.message_boxes import question_box
 from engramory_desktop.ui.pages.dream.terms import activity_name, kind_names, project_name, source_name, status_names
+from engramory_desktop.ui.texts import ago, day_name, one_line, tr
 from engramory_desktop.ui.widgets.basics import STRETCH, button, clear, column, frame, icon_button, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
-from engramory_desktop.ui.words import ago, day_name, one_line, tr
 
 
 class RecordView(QFrame):

@@ -14,10 +14,10 @@ from engramory_desktop.ui.dialogs.record import RecordDialog
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.dream.record_view import RecordView
 from engramory_desktop.ui.pages.dream.terms import kind_names, project_choices, project_name, status_names
+from engramory_desktop.ui.texts import ago, tr, translated
 from engramory_desktop.ui.widgets.basics import column, frame, label, row, search_field
 from engramory_desktop.ui.widgets.inputs import Choice
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
-from engramory_desktop.ui.words import ago, tr, words
 
 _PAGE = 100
 
@@ -96,7 +96,7 @@ class RecordsTab(QWidget):
             self.load()
 
     def _show_listing(self, listing: _Listing | UserError) -> None:
-        problem = words(listing.message) if isinstance(listing, UserError) else ""
+        problem = translated(listing.message) if isinstance(listing, UserError) else ""
         self._listing = _Listing([], []) if isinstance(listing, UserError) else listing
         chosen = self.project.currentData()
         self.project.offer([(tr("All projects"), None), *project_choices([*{*self.projects, chosen or ""} - {""}])])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.ui.words import one_line, tr
+from engramory_desktop.ui.texts import one_line, tr
 
 
 def kind_names() -> dict[str, str]:

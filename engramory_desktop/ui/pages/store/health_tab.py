@@ -13,6 +13,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.dialogs.conflict import ConflictDialog
 from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -26,7 +27,6 @@ from engramory_desktop.ui.widgets.basics import (
     row,
 )
 from engramory_desktop.ui.widgets.forms import scrolling
-from engramory_desktop.ui.words import one_line, tr, words
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.doctor.fixes import safe_fix, sides
 
@@ -63,7 +63,7 @@ class HealthTab(QWidget):
     def _show_health(self, result: tuple[Place, Health] | UserError) -> None:
         if isinstance(result, UserError):
             self.health = None
-            self._draw(words(result.message))
+            self._draw(translated(result.message))
         elif self._store and result[0] == self._store.place and result[1] != self.health:
             self.health = result[1]
             self._draw()
@@ -118,7 +118,7 @@ class HealthTab(QWidget):
         layout = row(spacing=10, margins=(14, 10, 8, 10))
         layout.addWidget(mark, 0, Qt.AlignmentFlag.AlignTop)
         layout.addLayout(
-            column(ElidedLabel(where, "strong"), label(words(finding.message), "muted", wrap=True), spacing=3), 1
+            column(ElidedLabel(where, "strong"), label(translated(finding.message), "muted", wrap=True), spacing=3), 1
         )
         layout.addLayout(column(STRETCH, *buttons, STRETCH, spacing=4))
         layout.addWidget(icon_button(tr("Dismiss"), "close", partial(self._dismiss, finding)))

@@ -14,10 +14,10 @@ from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.forget import offer_forgetting
 from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.texts import clock_time, menu_text, one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
-from engramory_desktop.ui.words import clock_time, menu_text, one_line, tr, words
 from engramory_desktop.upkeep.history.diffs import diff_of
 
 _PAGE = 100
@@ -99,7 +99,7 @@ class HistoryTab(QWidget):
 
     def _show_timeline(self, timeline: _Timeline | UserError) -> None:
         if isinstance(timeline, UserError):
-            self._nothing.setText(words(timeline.message))
+            self._nothing.setText(translated(timeline.message))
         elif timeline.place == self._place:
             if self._seen is None and timeline.seen >= 0:
                 self._seen = timeline.seen
@@ -131,7 +131,7 @@ class HistoryTab(QWidget):
 
     def _show_diff(self, result: tuple[Version, str] | UserError) -> None:
         if isinstance(result, UserError):
-            self.diff.show_diff(words(result.message))
+            self.diff.show_diff(translated(result.message))
         elif result[0] == self._version():
             lines = result[1].split("\n", 2)[2:]
             self.diff.show_diff(

@@ -1,6 +1,7 @@
 """A store's notes, grouped by type. The list shows only names, so it is safe on a shared screen."""
 
 from datetime import date
+from operator import attrgetter
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
@@ -9,10 +10,10 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTi
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
 from engramory_desktop.ui import theme
+from engramory_desktop.ui.texts import ago, day_name, due_name, group_name, one_line, tooltip, tr, translated
 from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
-from engramory_desktop.ui.words import ago, day_name, due_name, group_name, one_line, tooltip, tr, words
 
 ARCHIVE = "archive"
 Mark = tuple[str, str]  # The text of a pill, and the name of its colour.
@@ -96,7 +97,7 @@ class NoteList(QTreeView):
         groups = {kind: [note for note in store.notes if note.type == kind] for kind in (*TYPES, UNTYPED)}
         groups[ARCHIVE] = list(store.archive)
         before, before_groups = self._notes, self._groups
-        self._groups = {kind: _in_order(notes, kind) for kind, notes in groups.items() if notes}
+        self._groups = {kind: _in_order(notes) for kind, notes in groups.items() if notes}
         self._notes = {_key(note): note for notes in self._groups.values() for note in notes}
         headings = sync_children(self._items.invisibleRootItem(), list(self._groups))
         for heading, (kind, notes) in zip(headings, self._groups.items(), strict=True):
@@ -146,7 +147,7 @@ class NoteList(QTreeView):
 
 
 def note_tooltip(note: Note) -> str:
-    return tooltip(one_line(note.name), one_line(note.file), words(note.problem) if note.problem else "")
+    return tooltip(one_line(note.name), one_line(note.file), translated(note.problem) if note.problem else "")
 
 
 def _key(note: Note) -> str:
@@ -158,12 +159,14 @@ def _key(note: Note) -> str:
     return ascii(f"{note.name}/{note.file}")
 
 
-def _in_order(notes: list[Note], group: str) -> list[Note]:
-    """Put dated notes first, the latest first for moments and the soonest first otherwise. The rest go by name."""
+def _in_order(notes: list[Note]) -> list[Note]:
+    """Sort dated moments latest first, then other dated notes soonest first, and then the rest by name."""
     by_name = sorted(notes, key=lambda note: (note.name.casefold(), note.file))
-    dated = [note for note in by_name if note.day]
-    dated.sort(key=lambda note: note.day or date.min, reverse=group == "moment")
-    return dated + [note for note in by_name if not note.day]
+    moments = [note for note in by_name if note.day and note.type == "moment"]
+    plans = [note for note in by_name if note.day and note.type != "moment"]
+    moments.sort(key=attrgetter("day"), reverse=True)
+    plans.sort(key=attrgetter("day"))
+    return moments + plans + [note for note in by_name if not note.day]
 
 
 def _marks(note: Note, archived: bool) -> list[Mark]:
@@ -183,7 +186,7 @@ def _draw_marks(painter: QPainter, area: QRect, marks: list[Mark]) -> None:
 def _describe(item: QStandardItem, note: Note, archived: bool) -> None:
     item.setText(one_line(note.name) or one_line(note.file))
     if (marks := _marks(note, archived)) or note.problem or item.accessibleDescription():
-        details = (*(text for text, _ in marks), words(note.problem) if note.problem else "")
+        details = (*(text for text, _ in marks), translated(note.problem) if note.problem else "")
         item.setAccessibleDescription(" ".join(filter(None, details)))
 
 

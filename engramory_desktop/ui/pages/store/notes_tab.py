@@ -1,4 +1,4 @@
-"""A store's gauges, its warnings, and its notes."""
+"""The Notes tab: a store's gauges, its warnings, its list of notes and their preview."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -17,11 +17,11 @@ from engramory_desktop.ui.dialogs.forget import offer_forgetting
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.store.note_list import NoteList
 from engramory_desktop.ui.pages.store.preview import Preview
+from engramory_desktop.ui.texts import kind_name, menu_text, one_line, store_name, tr, translated
 from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.gauges import gauge_card
-from engramory_desktop.ui.words import kind_name, menu_text, one_line, store_name, tr, words
 from engramory_desktop.upkeep.compaction.plan import StepName, first_useful_step, why_stuck
 from engramory_desktop.upkeep.editing import moves
 
@@ -38,7 +38,7 @@ class NotesTab(QWidget):
         super().__init__()
         self._actions = actions
         self.store: Store | None = None
-        self.others: Sequence[Store] = ()  # Where a note can be moved to.
+        self.others: Sequence[Store] = ()  # The stores to which a note can be moved.
         self._summarised: object = None
         self._useful_step: StepName | None = "tidy"  # Compacting is taken to help until that has been checked.
         self._step_fetcher = Fetcher[tuple[Place, StepName | None]](self, actions, self._show_useful_step)
@@ -117,24 +117,32 @@ class NotesTab(QWidget):
         place = store.place
         if store.problem:
             use = [] if place.usable else [button(tr("Use it anyway"), lambda: self._actions.add_store(place.real))]
-            yield banner(words(store.problem), "warn", *use)
+            yield banner(translated(store.problem), "warn", *use)
         if store.gauge.state in ("warn", "over"):
             yield self._size_banner(store)
         if place.stranded:
-            yield banner(tr("Stranded: its project was moved or deleted, so Claude Code no longer loads it."), "warn")
+            yield banner(
+                tr("This store is stranded. Its project was moved or deleted, so Claude Code no longer loads it."),
+                "warn",
+            )
         if truncated:
             yield banner(tr("This store holds more than can be listed, so some notes are not shown."), "warn")
         if place.hidden:
             show = button(tr("Stop hiding"), lambda: self._actions.set_hidden(place, False))
-            yield banner(tr("Hidden: left out of the tray and of notifications, but still guarded."), "accent", show)
+            yield banner(
+                tr("This store is hidden from the tray and from notifications, but it is still guarded."),
+                "accent",
+                show,
+            )
 
     def _size_banner(self, store: Store) -> QFrame:
         """Say how full the index is, and offer only a step that would make it smaller."""
         line, count, offer = store.gauge.cut_line, len(store.past_cap), _offer(self._useful_step)
         texts, buttons = list[str](), list[QPushButton]()
         if count:
-            many = tr("{count} notes lie past the cap, so agents do not see them.", count=count)
-            texts.append(tr("1 note lies past the cap, so agents do not see it.") if count == 1 else many)
+            texts.append(
+                tr("{count:# note lies|# notes lie} past the cap, so agents do not see {count:it|them}.", count=count)
+            )
             texts.append(tr("The index is cut at line {line}.", line=line))
             buttons.append(button(tr("Show"), self._reveal_next_past_cap))
         elif line:
@@ -144,11 +152,11 @@ class NotesTab(QWidget):
         if offer == "compact":
             buttons.append(button(tr("Compact…"), self.compact, role="primary" if line else ""))
         elif offer == "archive-personal":
-            texts.append(words(why_stuck(can_archive_personal=True)))
+            texts.append(translated(why_stuck(can_archive_personal=True)))
             buttons.append(button(tr("Archive the coldest…"), self._archive_personal))
         else:
             if not store.problem:
-                texts.append(words(why_stuck(can_archive_personal=False)))
+                texts.append(translated(why_stuck(can_archive_personal=False)))
             buttons.append(button(tr("Open the index"), lambda: self._actions.open_file(store, store.place.index_name)))
         return banner("\n".join(texts), "over" if line else "warn", *buttons)
 

@@ -17,6 +17,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.store.health_tab import HealthTab
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.notes_tab import NotesTab
+from engramory_desktop.ui.texts import clock_time, kind_name, store_name, tooltip, tr, translated
 from engramory_desktop.ui.view_state import ViewState
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,
@@ -30,7 +31,6 @@ from engramory_desktop.ui.widgets.basics import (
     row,
 )
 from engramory_desktop.ui.widgets.tabs import Tabs
-from engramory_desktop.ui.words import clock_time, kind_name, store_name, tooltip, tr, words
 
 _NARROW = 700  # Below this width in pixels, the buttons show only their icons.
 _NOTES_TAB, _HEALTH_TAB, _HISTORY_TAB = range(3)
@@ -143,7 +143,7 @@ class StorePage(QWidget):
             look = button(tr("Show"), partial(self.show_tab, _HISTORY_TAB))
             dismiss = icon_button(tr("Dismiss"), "close", partial(store_actions.dismiss_loss, actions, loss))
             self._banners.addWidget(
-                banner(f"{words(describe(loss))} ({clock_time(loss.time)})", "over", look, undo, dismiss)
+                banner(f"{translated(describe(loss))} ({clock_time(loss.time)})", "over", look, undo, dismiss)
             )
         if receipt:
             back = (

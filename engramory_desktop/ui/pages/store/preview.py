@@ -12,8 +12,8 @@ from engramory_desktop.store.cap import utf16_units
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.texts import one_line, tr
 from engramory_desktop.ui.widgets.basics import ElidedLabel, column, frame, icon_button, row
-from engramory_desktop.ui.words import one_line, tr
 
 # The time that Qt takes to wrap a line grows with the square of its length, so very long lines are broken up.
 _LONG_RUN = re.compile(r"^.{10000,}", re.MULTILINE)

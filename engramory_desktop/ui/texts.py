@@ -25,14 +25,14 @@ def tr(template: str, **values: object) -> str:
 
     The template must be a literal, because packaging/translations.py collects it from the source.
     """
-    return words(Message(template, tuple(values.items())))
+    return translated(Message(template, tuple(values.items())))
 
 
-def words(text: Message | str) -> str:
+def translated(text: Message | str) -> str:
     """Translate a message from the service, with any messages among its values. A plain string is left as it is."""
     if isinstance(text, str):
         return text
-    values = {name: words(value) if isinstance(value, Message) else value for name, value in text.values}
+    values = {name: translated(value) if isinstance(value, Message) else value for name, value in text.values}
     return fill(QCoreApplication.translate(CONTEXT, text.template), values)
 
 
@@ -68,7 +68,7 @@ def menu_text(text: str, longest: int = 40) -> str:
 
 
 def store_name(place: Place) -> str:
-    return one_line(words(place.label))
+    return one_line(translated(place.label))
 
 
 def kind_name(place: Place) -> str:
