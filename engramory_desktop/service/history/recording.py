@@ -37,6 +37,7 @@ class History:
         self._folders = folders
         self._settings = settings
         self._underway = PendingEdits(folders.data)
+        self._remarks: dict[str, list[Message]] = {}
 
     @property
     def is_on(self) -> bool:
@@ -94,7 +95,13 @@ class History:
             change = None
             with contextlib.suppress(*UNUSABLE):  # The next look records it.
                 change = self._record_own(place, own)
+        if draft.remarks:
+            self._remarks.setdefault(place.real, []).extend(draft.remarks)
         return change
+
+    def take_remarks(self, place: Place) -> list[Message]:
+        """Return, once, what the user should know about this process's changes to a store, such as two texts kept."""
+        return list(dict.fromkeys(self._remarks.pop(place.real, [])))
 
     def require_on(self) -> None:
         if not self.is_on:

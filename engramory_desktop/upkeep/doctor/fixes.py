@@ -159,7 +159,7 @@ def _restore(draft: Draft, target: str, last_known: Callable[[str], bytes | None
     if file is None or (data := last_known(file)) is None:
         raise UserError(say("History no longer has {file}. Archive its line instead.", file=target))
     if draft.read(file) is None:
-        draft.write(file, data)
+        draft.restore(file, data)
         _register(draft, file)
 
 

@@ -39,11 +39,8 @@ class Recorded:
         return os.stat(self.folder / path).st_mode & 0o777
 
     def revert(self, change):
-        draft = self.service.upkeep.draft(self.place)
-        with self.service.history.holding(self.place):
-            self.service.history.revert(draft, change)
-            self.service.history.apply_held(draft, "undo")
-        return [*map(str, draft.remarks)]
+        self.service.upkeep.revert(self.place, change)
+        return [*map(str, self.service.history.take_remarks(self.place))]
 
     def undo_loss(self, file, before, harmful, now):
         """Undo one harmful write, whether or not it would have raised an alert."""
