@@ -53,13 +53,17 @@ def serve() -> None:
 
 @app.command(epilog=examples("status", "status ~/notes/memory --json"))
 def status(
-    stores: Annotated[list[str] | None, typer.Argument(metavar="[STORE]...", help="Only these folders.")] = None,
+    stores: Annotated[list[str] | None, typer.Argument(metavar="[STORE]...", help="Only these stores.")] = None,
     as_json: AsJson = False,
     everything: Annotated[bool, typer.Option("--all", help="Include hidden stores.")] = False,
 ) -> None:
     """Show the gauges and notes of every known store."""
     service = Service(os.environ)
-    survey, running = service.survey(stores or ()), service.is_running()
+    try:
+        survey, running = service.survey(stores or ()), service.is_running()
+    except UserError as error:
+        warn(error)
+        raise typer.Exit(UNREADABLE) from None
     shown = report.within_name_bound([store for store in survey.stores if everything or not store.place.hidden])
     for notice in (*survey.notices, *service.history.size_notices()):
         warn(notice)

@@ -12,8 +12,9 @@ import typer
 from engramory_desktop.cli.basics import AsJson, examples, open_service, print_diff, warn
 from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.db.history import Change
-from engramory_desktop.files.paths import is_within
+from engramory_desktop.files.paths import is_within, shorten
 from engramory_desktop.messages import UserError, fill, say
+from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.settings.folders import absolute
@@ -25,11 +26,11 @@ from engramory_desktop.upkeep.doctor.fixes import safe_fix
 from engramory_desktop.upkeep.history.diffs import diff_of
 
 commands = typer.Typer()
-StoreFolder = Annotated[str, typer.Argument(metavar="STORE", help="A store's folder.")]
+StoreFolder = Annotated[str, typer.Argument(metavar="STORE", help="A store's folder or name, or a project's folder.")]
 _FILES_SHOWN = 10
 
 
-@commands.command(epilog=examples("doctor .engramory-memory", "doctor .engramory-memory --fix"))
+@commands.command(epilog=examples("doctor .", "doctor .engramory-memory --fix"))
 def doctor(
     store: StoreFolder,
     no_schema: Annotated[bool, typer.Option("--no-schema", help="Do not check the notes' fields.")] = False,
@@ -38,7 +39,7 @@ def doctor(
 ) -> None:
     """Find what is wrong with a store. Exits 1 if a problem remains."""
     service = open_service()
-    place, upkeep = service.place_named(store), service.upkeep
+    place, upkeep = _store_named(service, store, may_make_index=fix), service.upkeep
     if (found := scanned(place)).identity is None and found.problem:
         raise UserError(found.problem)
     health, fixed = upkeep.examine(found, schema=not no_schema), list[Finding]()
@@ -73,7 +74,7 @@ def compact(
 ) -> None:
     """Show how the index can be brought below its warning level, with no text lost."""
     service = open_service()
-    place, chosen = service.place_named(store), dict[StepName, bool]({"archive-personal": personal})
+    place, chosen = _store_named(service, store), dict[StepName, bool]({"archive-personal": personal})
     draft, plan = service.upkeep.plan_compaction(place, chosen)
     has_work, change = any(edit.after != edit.before for edit in draft.edits()), None
     if has_work and apply:
@@ -104,7 +105,7 @@ def history(
 ) -> None:
     """List a store's changes, newest first."""
     service = open_service()
-    place, kept = service.place_named(store), service.history
+    place, kept = _store_named(service, store), service.history
     kept.record(place)
     for notice in service.damage_notices():
         warn(notice)
@@ -142,7 +143,7 @@ def restore(
     if (loss and (before is not None or file)) or (not loss and before is None):
         raise typer.BadParameter("give either --before ID, with or without a FILE, or --loss.")
     service = open_service()
-    place, upkeep = service.place_named(store), service.upkeep
+    place, upkeep = _store_named(service, store), service.upkeep
     if before is None:
         upkeep.look_for_losses(place)  # The app may be closed, or still waiting for the store to be quiet.
         service.history.require_online(place)
@@ -165,7 +166,7 @@ def forget(
     if not yes:
         raise typer.BadParameter("this cannot be undone, so it needs --yes.")
     service = open_service()
-    place = service.place_named(store)
+    place = _store_named(service, store)
     records = service.records_like(place, _in_store(place, file))
     for path in service.upkeep.forget(place, _in_store(place, file)):
         warn(f"{path} is a damaged database that could not be cleaned. Delete it, as it may hold the note's text.")
@@ -177,6 +178,14 @@ def forget(
             "Removed too" if with_records else f"Dream may say the same (`engramory records remove {record['id'][:8]}`)"
         )
         print(printable(f"{what}: {record['title']}"))
+
+
+def _store_named(service: Service, store: str, *, may_make_index: bool = False) -> Place:
+    """Find the store that STORE means, and say which it is unless the user gave its own folder."""
+    place = service.place_named(store, may_make_index=may_make_index)
+    if place.real != os.path.realpath(absolute(store)):
+        warn(f"The store is {shorten(place.path)}.")
+    return place
 
 
 def _in_store(place: Place, file: str) -> str:

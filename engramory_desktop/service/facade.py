@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 
-from engramory_desktop.db.database import set_aside_in
+from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.dream.matching import records_like
 from engramory_desktop.dream.records import Record
 from engramory_desktop.files.paths import shorten
@@ -14,6 +14,7 @@ from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.projects import places
 from engramory_desktop.projects.discovery import Found
+from engramory_desktop.projects.store_argument import StoreArguments
 from engramory_desktop.service.agents.call_log import run_now
 from engramory_desktop.service.agents.calls import Caller, Target, locate
 from engramory_desktop.service.agents.context import owners_context
@@ -99,20 +100,21 @@ class Service:
     def language(self, system: str) -> str:
         return language(self.settings_file.current(), self.catalog.homes, system)
 
-    def survey(self, folders: Sequence[str] = ()) -> Survey:
-        """Scan every known store once, or only the folders named. Stores that only history still knows are included."""
+    def survey(self, stores: Sequence[str] = ()) -> Survey:
+        """Scan every known store once, or only those that these STORE arguments mean.
+
+        Raises UserError for an argument that could mean several stores, or that names a project with no memory.
+        """
         settings = self.command_settings()
-        found = self.catalog.find(settings)
-        found = found._replace(places=(*found.places, *absent_places(self.history.records, found.places, settings)))
-        if folders:
-            named = [places.folder_place(absolute(folder), settings, self.catalog.homes) for folder in folders]
-            known = {place.real: place._replace(hidden=False) for place in found.places if place.usable}
-            found = Found(tuple({place.real: known.get(place.real, place) for place in named}.values()), ())
+        found = self._listed(settings)
+        if stores:
+            named = map(self._store_arguments(found, settings).resolve, stores)
+            found = Found(tuple({place.real: place for place in named}.values()), ())
         jobs = {f"scan {place.path}": place for place in found.places}
         scans = probed(lambda key: Scanner(jobs[key]).scan(), jobs, TIMEOUT_SECONDS)
-        stores = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
-        stores = with_absences_explained(self.history.records, stores)
-        return Survey(stores, settings.complaints + found.notices + self.damage_notices(), complete=True)
+        results = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
+        results = with_absences_explained(self.history.records, results)
+        return Survey(results, settings.complaints + found.notices + self.damage_notices(), complete=True)
 
     def damage_notices(self) -> tuple[Message, ...]:
         return tuple(
@@ -123,13 +125,26 @@ class Service:
             for path in set_aside_in(self.folders.data)
         )
 
-    def place_named(self, folder: str) -> Place:
-        """Also one whose folder is gone, if history knows it."""
-        (place,) = (store.place for store in self.survey([folder]).stores)
+    def place_named(self, store: str, *, may_make_index: bool = False) -> Place:
+        """Return the store that a STORE argument means. Its folder may be gone, if history knows it.
+
+        With `may_make_index`, a folder that is not known to be a store is refused.
+        """
+        settings = self.command_settings()
+        arguments = self._store_arguments(self._listed(settings), settings)
+        place = arguments.resolve(store)
         if not os.path.isdir(place.real):
             with self.history.explaining():
                 if self.history.records.store(place.real) is None:
-                    raise UserError(say("{path} is not a folder.", path=folder))
+                    raise UserError(say("{path} is not a folder, and names no store that exists.", path=store))
+        elif may_make_index and not arguments.is_store(place):
+            message = say(
+                "{path} is neither a store nor a project with memory, so nothing was changed. "
+                "To make it a store, put an empty {index} there.",
+                path=shorten(place.path),
+                index=place.index_name,
+            )
+            raise UserError(message)
         return place
 
     def records_like(self, place: Place, file: str) -> list[Record]:
@@ -177,6 +192,19 @@ class Service:
         except OSError as error:
             raise UserError(say("{index} cannot be read: {cause}.", index=file, cause=cause(error)), path) from error
         return as_text(data), info.st_size <= PREVIEW_LIMIT
+
+    def _listed(self, settings: Settings) -> Found:
+        """Find the stores that exist, and add those that only history still knows."""
+        found = self.catalog.find(settings)
+        return found._replace(places=(*found.places, *absent_places(self.history.records, found.places, settings)))
+
+    def _store_arguments(self, found: Found, settings: Settings) -> StoreArguments:
+        def had_index(place: Place) -> bool:
+            with contextlib.suppress(*UNUSABLE):
+                return place.index_name in self.history.heads(place)
+            return False
+
+        return StoreArguments(found.places, settings, self.catalog.homes, self.environ, had_index)
 
     def _speaks_chinese(self) -> bool:
         return self.language(self.requests.system_language()) == "zh"

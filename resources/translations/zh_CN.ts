@@ -1815,6 +1815,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{file} 的索引行太长，截断线之前放不下。请先缩短。</translation>
 </message>
 <message>
+<source>The project {path} has no memory yet. `engramory init` there makes one.</source>
+<translation>项目 {path} 还没有记忆。在该目录运行 `engramory init` 即可创建。</translation>
+</message>
+<message>
 <source>The provider refused the key.</source>
 <translation>服务商拒绝了这个密钥。</translation>
 </message>
@@ -2395,6 +2399,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{key} 应为{expected}，因此忽略了 {value}。</translation>
 </message>
 <message>
+<source>{name} could mean several stores. Give one of these: {paths}</source>
+<translation>{name} 可能指多个记忆库。请指定其中之一：{paths}</translation>
+</message>
+<message>
 <source>{name} is back.</source>
 <translation>{name} 已取回。</translation>
 </message>
@@ -2433,6 +2441,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{path} is a link, which git does not follow. Make it a plain file.</source>
 <translation>{path} 是一个链接，git 不会跟随它。请改为普通文件。</translation>
+</message>
+<message>
+<source>{path} is neither a store nor a project with memory, so nothing was changed. To make it a store, put an empty {index} there.</source>
+<translation>{path} 既不是记忆库，也不是有记忆的项目，因此未作任何改动。要把它变成记忆库，请在其中放一个空的 {index}。</translation>
+</message>
+<message>
+<source>{path} is not a folder, and names no store that exists.</source>
+<translation>{path} 不是文件夹，也不是任何现有记忆库的名称。</translation>
 </message>
 <message>
 <source>{path} is not a folder.</source>
