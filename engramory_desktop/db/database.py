@@ -144,8 +144,12 @@ class BusyDatabase(Database):
     def scrub(self) -> None:
         """Rewrite the database, so that no deleted text is left in a free page or in the log."""
         self.rows("VACUUM")
-        if not self.settle():
-            raise sqlite3.OperationalError("database is locked")
+        # SQLite does not wait for another process that is emptying the log, as every save to a store does.
+        deadline = time.monotonic() + self.PATIENCE
+        while not self.settle():
+            if time.monotonic() > deadline:
+                raise sqlite3.OperationalError("database is locked")
+            time.sleep(0.02)
 
     def close(self) -> None:
         with self._lock:

@@ -27,6 +27,7 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing import moves
 from engramory_desktop.upkeep.editing.forget_in_store import Traces
 from engramory_desktop.upkeep.history import forget_in_history
+from engramory_desktop.upkeep.history.note_lives import lives_of
 
 _ATTEMPTS = 3
 
@@ -138,28 +139,32 @@ class Upkeep:
         self.history.apply(leaving, "move")
 
     def forget(self, place: Place, file: str) -> list[str]:
-        """For good. Returns the set-aside databases, which cannot be cleaned."""
-        database = self.history.records.database
+        """Remove a note from the store and from all the app's files.
+
+        Returns the damaged databases that were set aside, because those cannot be cleaned.
+        """
+        records = self.history.records
         if file.casefold() == place.index_name.casefold():
             raise UserError(say("{file} is the index, not a note.", file=file))
         self.history.record(place)
         with self.history.holding(place):
-            draft, known = self.draft(place), self.history.records.store(place.real)
-            everywhere = forget_in_history.versions_of(database, known.id, file) if known else {}
-            versions = everywhere.pop(known.id) if known else {}
+            draft, known = self.draft(place), records.store(place.real)
+            everywhere = forget_in_history.versions_of(records, lives_of(records, known, file)) if known else {}
+            versions = everywhere.get(known.id, {}) if known else {}
             current = draft.read(file) if file in draft.notes else None
-            if current is None and not versions.get(file):
+            if current is None and not everywhere:
                 raise UserError(say("{file} is not a markdown file of this store.", file=file))
             traces = Traces(draft, versions | {file: [*versions.get(file, ()), current or b""]})
             traces.remove_from_store(file)
             self.history.apply_held(draft, "forget")
             if known:
                 cleaners = {known.id: traces.cleaned}
-                for other in self.history.records.stores():
-                    if other.id in everywhere:
+                for other in records.stores():
+                    if other.id in everywhere and other.id != known.id:
                         there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
                         cleaners[other.id] = Traces(self.draft(there), everywhere[other.id]).cleaned
-                forget_in_history.forget(database, known.id, file, cleaners)
+                # The lives are traced again, so that they include the deletion that was just recorded.
+                forget_in_history.forget(records, lives_of(records, known, file), cleaners)
             self._sessions.forget_deliveries()
             forget_authors(self._folders.data)
             self.search.forget_deleted(place)

@@ -1,9 +1,13 @@
 import hashlib
 import tempfile
 
+from markdown_it import MarkdownIt
+
 from engramory_desktop.service.facade import Service
 from tests.benchmarks.corpus import make_stores, read_all
 from tests.benchmarks.timing import Row, medians
+from tests.support.losses import index, rich_store
+from tests.support.sandbox import note, write
 
 
 def first_sight(sandbox, folders):
@@ -23,7 +27,30 @@ def fresh_service(sandbox):
     return Service(sandbox.env | {"ENGRAMORY_HOME": tempfile.mkdtemp(dir=sandbox.root)})
 
 
+def with_index_versions(service, folder, count):
+    """Record a store whose index has this many versions, each with a pointer to `home.md`. Returns the versions."""
+    write(rich_store(folder) / "home.md", note("home", body="The spare key lies under the blue flowerpot."))
+    place = service.place_named(str(folder))
+    versions = [f"{index(range(150))}- [Home](home.md) — key\n- Build {number} passed\n" for number in range(count)]
+    for version in versions:
+        write(folder / "MEMORY.md", version)
+        service.history.record(place)
+    return place, versions
+
+
+def forgetting(sandbox):
+    service, parser = fresh_service(sandbox), MarkdownIt()
+    place, versions = with_index_versions(service, sandbox.home / "long history", 1_000)
+    times = medians(
+        1,
+        ours=lambda: service.upkeep.forget(place, "home.md"),
+        base=lambda: sum(len(parser.parse(version)) for version in versions),
+    )
+    return Row("Forget for good, with 1,000 kept versions of the index", "parsing each once", 0.1, *times)
+
+
 def measure(sandbox):
+    yield forgetting(sandbox)
     for what, shape, most in (("one store", (1, 5_000), 5), ("200 stores", (200, 25), 10)):
         folders = make_stores(sandbox.home / what, *shape)
         times = medians(7, ours=first_sight(sandbox, folders), base=lambda: read_all(folders, hashlib.sha256))  # noqa: B023
