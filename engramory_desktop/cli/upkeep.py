@@ -151,6 +151,8 @@ def restore(
     else:
         change = upkeep.restore(place, before, file and _in_store(place, file))
     print(f"Restored.{_undo_hint(store, change)}" if change else "Nothing had to change.")
+    for remark in service.history.take_remarks(place):
+        print(printable(str(remark)))
 
 
 @commands.command(epilog=examples("forget .engramory-memory old-address.md --yes"))

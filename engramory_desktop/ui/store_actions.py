@@ -7,8 +7,10 @@ from engramory_desktop.db.losses import Loss
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.texts import one_line, store_name, tr
+from engramory_desktop.ui.texts import one_line, store_name, tr, translated
 from engramory_desktop.upkeep.draft import Draft
+
+_REMARKS_SHOWN = 3
 
 
 class Receipt(NamedTuple):
@@ -23,10 +25,20 @@ def change_store(actions: Actions, place: Place, job: Callable[[], int | None], 
     """Run a job that changes a store and returns the id of its change. Then show a receipt that says `text`."""
 
     def done(change: int | None) -> None:
+        remarks = _take_remarks(actions, place)
+        lines = remarks if remarks and change is None else [text, *remarks]
         actions.changed.emit()
-        actions.done.emit(Receipt(place, text, change))
+        actions.done.emit(Receipt(place, "\n".join(lines), change))
 
     actions.in_background(job, tr("Not changed"), done)
+
+
+def _take_remarks(actions: Actions, place: Place) -> list[str]:
+    """Return the lines that a receipt adds about single files, such as those in which two texts were kept."""
+    remarks = [translated(remark) for remark in actions.service.history.take_remarks(place)]
+    if (more := len(remarks) - _REMARKS_SHOWN) > 0:
+        remarks[_REMARKS_SHOWN:] = [tr("The History tab shows {count:# more file|# more files} to check.", count=more)]
+    return remarks
 
 
 def move_note(actions: Actions, place: Place, note: Note, move: Callable[[Draft, str], object], text: str) -> None:
@@ -50,7 +62,9 @@ def undo_all_losses(actions: Actions, places: Sequence[Place]) -> None:
         failures = []
         for place in places:
             try:
-                actions.service.upkeep.undo_open_losses(place)
+                change = actions.service.upkeep.undo_open_losses(place)
+                if remarks := _take_remarks(actions, place):
+                    actions.done.emit(Receipt(place, "\n".join([tr("What was lost is back."), *remarks]), change))
             except UserError as error:
                 failures.append(error)
         actions.changed.emit()

@@ -1671,6 +1671,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>把这个项目可见的最新 64 条记录发给模型，由它提出合并建议。</translation>
 </message>
 <message>
+<source>The History tab shows {count:# more file|# more files} to check.</source>
+<translation>另有 {count} 个文件需要检查，见“历史”标签页。</translation>
+</message>
+<message>
 <source>The address must start with http:// or https://, and hold no password or query.</source>
 <translation>地址必须以 http:// 或 https:// 开头，且不能包含密码或查询参数。</translation>
 </message>
