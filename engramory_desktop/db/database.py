@@ -145,7 +145,7 @@ class BusyDatabase(Database):
         """Rewrite the database, so that no deleted text is left in a free page or in the log."""
         self.rows("VACUUM")
         # SQLite does not wait for another process that is emptying the log, as every save to a store does.
-        deadline = time.monotonic() + self.PATIENCE
+        deadline = time.monotonic() + self._WAIT_SECONDS
         while not self.settle():
             if time.monotonic() > deadline:
                 raise sqlite3.OperationalError("database is locked")
