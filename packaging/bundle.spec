@@ -28,7 +28,7 @@ resources = [
     if file.is_file() and file.suffix not in (".ts", ".pyc")
 ]
 # Keyring finds its backends in its metadata, and the diagnostics name these versions.
-described = ["httpcore2", "httpx2", "keyring", "mcp", "PySide6-Essentials", "watchdog"]
+described = ["httpcore2", "httpx2", "keyring", "PySide6-Essentials", "watchdog"]
 
 analysis = Analysis(
     [str(ROOT / "packaging/bundle_entry.py")],
@@ -36,7 +36,7 @@ analysis = Analysis(
     hiddenimports=[*ours, *by_name],
     datas=[*resources, (str(ROOT / "LICENSE"), "."), *(entry for name in described for entry in copy_metadata(name))],
     # Development tools that a library would import if it found them.
-    excludes=["_pytest", "hypothesis", "mypy", "pytest", "setuptools", "pkg_resources", "tkinter"],
+    excludes=["_pytest", "hypothesis", "mcp", "mypy", "pytest", "setuptools", "pkg_resources", "tkinter"],
 )
 modules = PYZ(analysis.pure)
 

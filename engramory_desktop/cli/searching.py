@@ -1,7 +1,6 @@
 """The commands `engramory search` and `mcp`."""
 
 import json
-import os
 from typing import Annotated
 
 import typer
@@ -9,9 +8,7 @@ import typer
 from engramory_desktop.cli.basics import AsJson, examples, open_service
 from engramory_desktop.cli.report import printable
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.hosts.registry import WIRED_OPTIONS, as_wired
-from engramory_desktop.service.facade import Service
-from engramory_desktop.service.log import logging_to
+from engramory_desktop.hosts.registry import WIRED_OPTIONS
 
 commands = typer.Typer()
 
@@ -52,12 +49,9 @@ def mcp(
     host: Annotated[str | None, typer.Option("--host", metavar="HOST", help="The agent that runs this server.")] = None,
 ) -> None:
     """Serve the memory tools over MCP, on stdin and stdout. `connect` registers this with an agent."""
-    from engramory_desktop.cli.mcp_server import make_server
+    from engramory_desktop.mcp_server.stdio import serve
 
     options = dict(zip(context.args[::2], context.args[1::2], strict=False))
     if len(context.args) % 2 or not options.keys() <= {*WIRED_OPTIONS}:
         raise typer.BadParameter(f"mcp takes --host, {', '.join(WIRED_OPTIONS)}, each with a value.")
-    folders, environ = as_wired(options, os.environ)
-    service = Service(environ, folders)
-    with logging_to(folders.logs):
-        make_server(service, host and host.lower(), os.getcwd()).run()
+    serve(options | {"--host": host or ""})

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 # These repeat `hosts.registry.WIRED_OPTIONS`, which takes too long to import.
-OPTIONS = ("--host", "--config", "--data", "--logs", "--socket", "--dsh-home")
+OPTIONS = ("--host", "--config", "--data", "--logs", "--socket", "--claude-home", "--dsh-home")
 LONGEST_LINE = 32 * 1024 * 1024
 _FAILED = (
     "The memory tools failed ({kind}), so do not count on this call. If Engramory was upgraded, moved or removed "

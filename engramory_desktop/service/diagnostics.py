@@ -20,7 +20,7 @@ from engramory_desktop.service import log
 from engramory_desktop.service.facade import Service
 from engramory_desktop.settings.schema import Settings, language_of
 
-_LIBRARIES = ("PySide6-Essentials", "watchdog", "mcp", "httpx2", "keyring")
+_LIBRARIES = ("PySide6-Essentials", "watchdog", "httpx2", "keyring")
 _TAIL_LINES = 80
 _TAIL_BYTES = 32_768
 
