@@ -1,10 +1,15 @@
 """What the app needs to know about a host that keeps stores in our format and loads them by itself."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.store.cap import HostCap
+
+# What decides where a host keeps a project's store. `default`: the project's path. `project`: the user's own settings
+# for that project. `user`: settings that give all projects one folder. `closed`: the app must leave the folder alone,
+# because the host's memory is switched off, or the repository's own files name the folder.
+FolderSetting = Literal["default", "project", "user", "closed"]
 
 
 class OwnStore(NamedTuple):
@@ -44,6 +49,17 @@ class OwnMemory(Protocol):
 
     def project_store(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> str:
         """Return the store that the host loads for a conversation in `cwd`. It need not exist."""
+
+    def folder_setting(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> FolderSetting: ...
+
+    def default_store(self, homes: Homes, checkout: str) -> str:
+        """Return the store for a checkout's path if no setting moves it. Reads nothing."""
+
+    def namesakes(self, checkout: str) -> list[str]:
+        """Return the folders beside a checkout that would get the same default store."""
+
+    def is_easily_confused(self, checkout: str) -> bool:
+        """Say whether the default store's name keeps so little of the checkout's that others will likely share it."""
 
     def store_by_spelling(self, path: str, homes: Homes) -> str | None:
         """Return the store that `path` is or lies in, if it is at one of the host's usual places. Reads nothing."""

@@ -1,47 +1,154 @@
-"""The stores that one conversation uses, each in its role."""
+"""The stores that one conversation uses, each in its role.
 
-from collections.abc import Mapping
+A conversation gets every store of its project that its agent may use, and then the global store. A project can have:
+
+- `.engramory-memory` folders, in the directory or above it, and in its other checkouts;
+- the memory folder that a host such as Claude Code keeps for each checkout. That host may use it, and so may the agents
+  that the user agreed to share it with;
+- the store that the app keeps for it.
+
+A new fact about the project goes to the first of these three that is fit for it.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.db.projects import Project
+from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes
-from engramory_desktop.hosts.registry import OWN_MEMORIES
-from engramory_desktop.projects.places import global_place, pinned_place, place_at, project_place
+from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
+from engramory_desktop.projects.host_stores import HostStore, host_store
+from engramory_desktop.projects.places import global_place, pinned_place, place_at, project_places
+from engramory_desktop.projects.registry import ProjectRegistry
 from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.listing import list_folder
 from engramory_desktop.store.model import Place
+from engramory_desktop.store.tracked import is_tracked
+
+_PATIENCE_SECONDS = 0.5  # For the drive of another checkout.
 
 
 class ConversationStores(NamedTuple):
-    """None of these stores need exist yet."""
-
-    project: Place | None = None  # For what holds in this project only.
-    general: Place | None = None  # For everything else: the global store, or the pinned one that replaces all others.
+    project: tuple[Place, ...] = ()  # For what holds in this project only. All of these exist.
+    # For everything else: the global store, or the pinned one that replaces all others. It need not exist yet.
+    general: Place | None = None
 
     def all(self) -> list[Place]:
         """Return the stores in the order in which an agent is given them."""
-        return [place for place in (self.project, self.general) if place]
-
-    def for_scope(self, scope: str) -> Place | None:
-        """Return the store that a note's scope names. `repo` means the general store where the project has none."""
-        return (self.project or self.general) if scope == "repo" else (self.general or self.project)
+        return [*self.project, self.general] if self.general else [*self.project]
 
     def local(self) -> "ConversationStores":
-        """Leave out stores on a network share, which the app never opens."""
-        return ConversationStores(*(place if place and not is_network(place.real) else None for place in self))
+        """Leave out a general store on a network share, which the app never opens."""
+        return self._replace(general=None) if self.general and is_network(self.general.real) else self
 
 
-def conversation_stores(
-    settings: Settings, homes: Homes, cwd: str | None, environ: Mapping[str, str], host: str | None
-) -> ConversationStores:
-    """Find the stores of a conversation that `host` holds in the folder `cwd`."""
-    if settings.index_path:
-        return ConversationStores(general=pinned_place(settings, homes, cwd))
-    general = global_place(settings, homes)
-    if cwd is None or is_network(cwd):
-        return ConversationStores(general=general)
-    project = project_place(cwd, settings)
-    if project is None or not project.usable:
-        usable = (name for name in OWN_MEMORIES if name == host or settings.share_claude_memory)
-        places = (place_at(OWN_MEMORIES[name].project_store(homes, cwd, environ), name, settings) for name in usable)
-        project = next(places, None)
-    return ConversationStores(project if project and project.real != general.real else None, general)
+class StoreChoice(NamedTuple):
+    """Chooses the stores for an agent that works in a directory."""
+
+    settings: Settings
+    homes: Homes
+    registry: ProjectRegistry
+    project: Project | None  # None in the home folder, and wherever else there is no project.
+    directory: str | None
+    environ: Mapping[str, str]
+    host: str | None  # None stands for the user, who may use every store.
+
+    def stores(self) -> ConversationStores:
+        """Return every store that the agent is given, and can search, read and update."""
+        if self.settings.index_path:
+            return ConversationStores(general=pinned_place(self.settings, self.homes, self.directory))
+        general, by_folder = global_place(self.settings, self.homes), dict[str, Place]()
+        for place in (*self._here(), *self._in_other_checkouts(), *self._kept()):
+            if place.real != general.real:
+                by_folder.setdefault(place.real, place)
+        return ConversationStores(tuple(by_folder.values()), general)
+
+    def store_for_new_facts(self) -> Place | None:
+        """Return the store for a new fact about the project, or None if there is no project or the index is pinned.
+
+        Call it only to save: it may give the project a store of the app's.
+        """
+        if self.settings.index_path:
+            return None
+        general = global_place(self.settings, self.homes)
+        candidates = (
+            *filter(self._is_private, self._in_repository(self._local_directory())),
+            *self._hosts_for_saving(),
+        )
+        if place := next((place for place in candidates if place.real != general.real), None):
+            return place
+        return self.project and self._kept_place(self.registry.store_for_saving(self.project))
+
+    def _here(self) -> list[Place]:
+        directory = self._local_directory()
+        return [*self._in_repository(directory), *self._of_hosts(directory, self.environ)] if directory else []
+
+    def _in_other_checkouts(self) -> list[Place]:
+        """A host's folder stays behind when a checkout moves, so the paths that the project has left count too."""
+        if self.project is None or len(self.project.checkouts) < 2:
+            return []
+        present = self.project.paths
+
+        def stores_of(path: str) -> list[Place]:
+            # A store that git tracks is in this checkout too, and would be given twice.
+            own = (
+                [place for place in self._in_repository(path) if not is_tracked(place.path)] if path in present else []
+            )
+            return [*own, *self._of_hosts(path, self.environ, is_elsewhere=True)]
+
+        paths = [checkout.path for checkout in self.project.checkouts]
+        found = probed(stores_of, paths, _PATIENCE_SECONDS)
+        return [place for path in paths for place in found.get(path, ())]
+
+    def _kept(self) -> list[Place]:
+        paths = self.registry.store_paths(self.project) if self.project else ()
+        return [self._kept_place(path) for path in paths if os.path.isdir(path)]
+
+    def _kept_place(self, path: str) -> Place:
+        return place_at(path, "project", self.settings, self.project and self.project.name)
+
+    def _local_directory(self) -> str | None:
+        return None if self.directory is None or is_network(self.directory) else self.directory
+
+    def _in_repository(self, directory: str | None) -> list[Place]:
+        return [place for place in project_places(directory, self.settings) if place.usable] if directory else []
+
+    def _is_private(self, place: Place) -> bool:
+        """A store that git tracks would carry a new note to everyone who clones it, unless the user listed it."""
+        return any(resolve(listed) == place.real for listed in self.settings.stores) or not is_tracked(place.path)
+
+    def _host_stores(self, directory: str, environ: Mapping[str, str]) -> Iterator[tuple[str, HostStore]]:
+        """Yield the hosts' stores for a directory that this agent may use, each with its host's name."""
+        for name, memory in OWN_MEMORIES.items():
+            if self.host in (None, name) or self.settings.shares_memory_with(self.host):
+                others = self.registry.all().values() if self.project else ()
+                if store := host_store(memory, directory, self.project, others, self.homes, environ):
+                    yield name, store
+
+    def _of_hosts(self, directory: str, environ: Mapping[str, str], *, is_elsewhere: bool = False) -> Iterator[Place]:
+        for name, store in self._host_stores(directory, environ):
+            # The host loads a shared folder anyway, and `shareClaudeMemory` has always given it to every agent.
+            gets_shared = not is_elsewhere and (self.host in (None, name) or self.settings.share_claude_memory)
+            if (gets_shared or not store.is_shared) and list_folder(store.path):
+                yield self._host_place(name, store)
+
+    def _hosts_for_saving(self) -> Iterator[Place]:
+        directory = self._local_directory()
+        for name, store in self._host_stores(directory, self.environ) if directory and self.project else ():
+            is_installed = name == self.host or HOSTS[name].is_installed(self.homes, self.environ)
+            if is_installed and not store.is_shared and not self._may_come_to_be_shared(name, store):
+                yield self._host_place(name, store)
+
+    def _may_come_to_be_shared(self, name: str, store: HostStore) -> bool:
+        """The checks that are too slow, or too strict, to make before every step of a conversation."""
+        memory, own = OWN_MEMORIES[name], self.project.paths if self.project else []
+        if not store.is_configured:
+            return any(memory.is_easily_confused(path) for path in own)
+        others = [path for project in self.registry.all().values() for path in project.paths if path not in own]
+        found = probed(lambda path: memory.project_store(self.homes, path, {}), others, _PATIENCE_SECONDS)
+        return store.path in found.values()
+
+    def _host_place(self, name: str, store: HostStore) -> Place:
+        return place_at(store.path, name, self.settings, self.project and self.project.name)

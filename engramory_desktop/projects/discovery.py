@@ -14,8 +14,9 @@ from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
 from engramory_desktop.messages import Message, say
 from engramory_desktop.projects import places
+from engramory_desktop.projects.kept_stores import kept_stores_folder
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.listing import settled_stamp
+from engramory_desktop.store.listing import list_folder, settled_stamp
 from engramory_desktop.store.model import Kind, Place
 from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_git_root
 
@@ -76,6 +77,7 @@ class Finder:
 
         if settings.index_path is None:
             named("global", places.global_path(settings, homes), "global", partial(self._global, settings))
+            probes["kept"] = partial(self._kept, settings)
             hosts_know = (project for host in HOSTS.values() for project in host.known_projects(homes))
             listed = list(dict.fromkeys([*settings.projects, *projects, *hosts_know]))
             searched, is_cut = set(listed[:MAX_PROJECTS]), len(listed) > MAX_PROJECTS
@@ -116,6 +118,10 @@ class Finder:
         place = places.global_place(settings, self._homes)
         return [place] if settings.global_store or os.path.lexists(place.path) else []
 
+    def _kept(self, settings: Settings) -> list[Place]:
+        folders = [entry for entry in list_folder(kept_stores_folder(self._homes.user)) if entry.is_dir()]
+        return [places.place_at(one.path, "project", settings, one.name.rpartition("-")[0]) for one in folders]
+
     def _pinned(self, settings: Settings) -> list[Place]:
         place = places.pinned_place(settings, self._homes, None)
         return [place] if place else []
@@ -138,7 +144,7 @@ class Finder:
         stamps = _settled_stamps(folders)
         if path_is_link(project) or not os.path.isdir(project):
             return _Look(settings, folders, stamps, time.monotonic() + _LOOK_SECONDS, [], ())
-        own = places.project_place(project, settings)
+        own = places.project_places(project, settings)
         # What a link leads to can change while the folder that holds it does not.
         names = [STORE_FOLDER, *(search.config_name for search in self._searches.values())]
         has_link = any(path_is_link(os.path.join(folder, name)) for folder in folders for name in names)
@@ -146,7 +152,7 @@ class Finder:
         configured = tuple(
             host for host, search in self._searches.items() if os.path.isdir(os.path.join(project, search.config_name))
         )
-        return _Look(settings, folders, stamps, until, [own] if own else [], configured)
+        return _Look(settings, folders, stamps, until, own, configured)
 
     def _user_stores(self, host: str, settings: Settings) -> list[Place]:
         return [_place_of(host, store, settings) for store in self._searches[host].user_stores()]

@@ -1,4 +1,4 @@
-"""The stores that a conversation uses, and the `Place` of each kind."""
+"""Describes a store of each kind as a `Place`: where it is, and how it is measured."""
 
 import os
 
@@ -8,7 +8,7 @@ from engramory_desktop.hosts.registry import DEFAULT_HOST, OWN_MEMORIES, own_sto
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.store.model import Kind, Place
-from engramory_desktop.store.projects import STORE_FOLDER, project_store
+from engramory_desktop.store.projects import STORE_FOLDER, project_stores
 
 
 def place_at(path: str, kind: Kind, settings: Settings, name: str | None = None, real: str | None = None) -> Place:
@@ -49,9 +49,12 @@ def pinned_place(settings: Settings, homes: Homes, cwd: str | None) -> Place | N
     return _with_hosts_cap(place_at(path, "pinned", settings)._replace(index_name=name), settings, homes)
 
 
-def project_place(cwd: str, settings: Settings) -> Place | None:
-    found = project_store(cwd, settings)
-    return found and place_at(found.path, "project", settings, real=found.real)._replace(usable=found.usable)
+def project_places(cwd: str, settings: Settings) -> list[Place]:
+    """Return the `.engramory-memory` stores for a directory, nearest first."""
+    return [
+        place_at(store.path, "project", settings, real=store.real)._replace(usable=store.usable)
+        for store in project_stores(cwd, settings)
+    ]
 
 
 def _with_hosts_cap(place: Place, settings: Settings, homes: Homes) -> Place:

@@ -4,15 +4,18 @@ It may be a store's folder, a project's folder, or the name of a listed store. A
 is not known to be a store, so no index may be made in it.
 """
 
+import contextlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 
+from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.descriptor import Homes
-from engramory_desktop.hosts.registry import OWN_MEMORIES, own_store_holding
+from engramory_desktop.hosts.registry import own_store_holding
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.projects.conversation_stores import conversation_stores
+from engramory_desktop.projects.conversation_stores import StoreChoice
 from engramory_desktop.projects.places import folder_place
+from engramory_desktop.projects.registry import ProjectRegistry
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.listing import list_folder
@@ -26,6 +29,7 @@ class StoreArguments:
         listed: Sequence[Place],
         settings: Settings,
         homes: Homes,
+        registry: ProjectRegistry,
         environ: Mapping[str, str],
         had_index: Callable[[Place], bool],
     ) -> None:
@@ -33,6 +37,7 @@ class StoreArguments:
         self._listed = {place.real: place._replace(hidden=False) for place in listed if place.usable}
         self._settings = settings
         self._homes = homes
+        self._registry = registry
         self._environ = environ
         self._had_index = had_index
 
@@ -77,15 +82,14 @@ class StoreArguments:
         place = folder_place(path, self._settings, self._homes)
         return self._listed.get(place.real, place)
 
-    def _memory_of(self, project: str) -> list[Place]:
+    def _memory_of(self, folder: str) -> list[Place]:
         """List the stores that agents who work in this folder use for it. The global store is not among them."""
-        found: dict[str, Place] = {}
-        for host in OWN_MEMORIES:
-            stores = conversation_stores(self._settings, self._homes, project, self._environ, host)
-            for place in stores.all():
-                if place.kind != "global" and (place.real in self._listed or os.path.isdir(place.real)):
-                    found[place.real] = self._listed.get(place.real, place)
-        return [*found.values()]
+        project = None
+        with contextlib.suppress(*UNUSABLE):
+            project = self._registry.known_project_at(folder)
+        stores = StoreChoice(self._settings, self._homes, self._registry, project, folder, self._environ, None).stores()
+        own = (place for place in stores.all() if place.kind != "global" and os.path.isdir(place.real))
+        return [self._listed.get(place.real, place) for place in own]
 
     def _stands_for_its_project(self, folder: str) -> bool:
         """A folder of markdown below a project's top may be meant as it is, unless the user is working in it."""

@@ -204,7 +204,8 @@ class Service:
                 return place.index_name in self.history.heads(place)
             return False
 
-        return StoreArguments(found.places, settings, self.catalog.homes, self.environ, had_index)
+        registry = self.requests.databases.projects()
+        return StoreArguments(found.places, settings, self.catalog.homes, registry, self.environ, had_index)
 
     def _speaks_chinese(self) -> bool:
         return self.language(self.requests.system_language()) == "zh"

@@ -45,6 +45,7 @@ class Settings(NamedTuple):
     projects: tuple[str, ...] = ()
     hidden_stores: tuple[str, ...] = ()
     share_claude_memory: bool = False
+    share_claude_memory_with: tuple[str, ...] = ()
     linked_profiles: tuple[str, ...] = ()
     notifications: bool = True
     history_enabled: bool = True
@@ -56,6 +57,10 @@ class Settings(NamedTuple):
     @property
     def social(self) -> bool:
         return self.companion and self.audience == "social"
+
+    def shares_memory_with(self, host: str | None) -> bool:
+        """Say whether the user agreed to give Claude Code's memory to this agent, or to all of them."""
+        return self.share_claude_memory or host in self.share_claude_memory_with
 
 
 DEFAULT_MAX_BYTES = 25_600
@@ -82,6 +87,7 @@ _KINDS = {
     "projects": PATHS,
     "hiddenStores": PATHS,
     "shareClaudeMemory": FLAG,
+    "shareClaudeMemoryWith": HOSTS,
     "linkedProfiles": Kind(as_text, say("a list of names"), many=True),
     "notifications": FLAG,
     "history.enabled": FLAG,

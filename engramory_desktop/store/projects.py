@@ -1,4 +1,4 @@
-"""From a working directory to its project, and to that project's store."""
+"""Finds the git checkout around a directory, and the `.engramory-memory` folders in it."""
 
 import os
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class ProjectStore(NamedTuple):
 
 
 def up_to_git_root(cwd: str) -> list[str]:
-    """The folders from `cwd` up to its git root; outside git, `cwd` alone."""
+    """Return the folders from `cwd` up to its git root. Outside git, return `cwd` alone."""
     chain = [cwd]
     while not os.access(os.path.join(chain[-1], ".git"), os.F_OK):
         parent = os.path.dirname(chain[-1])
@@ -28,28 +28,54 @@ def up_to_git_root(cwd: str) -> list[str]:
     return chain
 
 
-def main_checkout(root: str) -> str:
-    """For a linked worktree the checkout that it came from; else `root` itself."""
+def work_tree_git_folder(root: str) -> str | None:
+    """Return the folder in which git keeps this work tree's index, or None if `root` is no work tree."""
+    dot_git = os.path.join(root, ".git")
+    if os.path.isdir(dot_git):
+        return dot_git
     try:
-        marker = _first_line(os.path.join(root, ".git")).removeprefix("gitdir:").strip()
-        if is_network(marker):
-            return root
-        git_dir = os.path.join(root, marker)
-        common = os.path.realpath(os.path.join(git_dir, _first_line(os.path.join(git_dir, "commondir"))))
+        named = _first_line(dot_git).removeprefix("gitdir:").strip()  # A linked worktree or a submodule.
     except (OSError, ValueError):
+        return None
+    return None if is_network(named) or "\0" in named else os.path.join(root, named)
+
+
+def git_folder_of(root: str) -> str | None:
+    """Return the real path of the repository that a work tree belongs to. Linked worktrees share one."""
+    if (own := work_tree_git_folder(root)) is None:
+        return None
+    try:
+        common = _first_line(os.path.join(own, "commondir"))
+    except (OSError, ValueError):
+        common = ""
+    return None if is_network(common) or "\0" in common else os.path.realpath(os.path.join(own, common))
+
+
+def main_checkout(root: str) -> str:
+    """Return the checkout that a linked worktree came from, and for any other folder the folder itself."""
+    own = work_tree_git_folder(root)
+    if own is None or not os.path.exists(os.path.join(own, "commondir")):
         return root
+    common = git_folder_of(root) or ""
     return os.path.dirname(common) if os.path.basename(common) == ".git" else root
 
 
-def project_store(cwd: str, settings: Settings) -> ProjectStore | None:
+def project_stores(cwd: str, settings: Settings) -> list[ProjectStore]:
+    """Return the stores from `cwd` up to its git root, nearest first. For a worktree, add its main checkout's.
+
+    The main checkout's is left out if git tracks it, because the worktree then has its own copy.
+    """
     if is_network(cwd):
-        return None
+        return []
     chain = up_to_git_root(os.path.normpath(cwd))
-    for folder in chain:
-        if found := _store_in(folder, chain[-1], settings):
-            return found
+    stores = [store for folder in chain if (store := _store_in(folder, chain[-1], settings))]
     main = main_checkout(chain[-1])
-    return _store_in(main, main, settings) if main != chain[-1] else None
+    if main != chain[-1] and (mains := _store_in(main, main, settings)):
+        from engramory_desktop.store.tracked import is_tracked
+
+        if not (stores and is_tracked(mains.path)):
+            stores.append(mains)
+    return stores
 
 
 def _store_in(folder: str, root: str, settings: Settings) -> ProjectStore | None:

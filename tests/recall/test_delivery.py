@@ -11,7 +11,7 @@ from engramory_desktop.recall.delivery import Offer, take
 from engramory_desktop.recall.phrases import ENGLISH
 from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.store.cap import utf16_units
-from tests.support.sandbox import lines, write
+from tests.support.sandbox import lines, make_store, write
 
 
 @given(st.lists(st.tuples(st.sampled_from("a中😀"), st.integers(0, 1500)), max_size=12), st.integers(700, 3000))
@@ -106,6 +106,7 @@ def test_a_flip_to_social_mode_names_no_line_not_even_as_gone(hook, index, sandb
 )
 def test_the_settings_shape_what_is_given(hook, index, sandbox, settings, present, absent):
     sandbox.configure(**settings)
+    make_store(sandbox.claude_memory(), ["auto"])
     text = hook("SessionStart")
     assert present in text
     assert absent not in text

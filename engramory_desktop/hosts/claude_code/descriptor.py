@@ -19,7 +19,7 @@ class ClaudeCode(Host):
     home_folder = ".claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     home_option = "--claude-home"
-    other_variables = ("CLAUDE_CODE_PROJECT_DIR_NAME",)
+    other_variables = ("CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_DISABLE_AUTO_MEMORY")
     own_memory = ClaudeMemory()
 
     def protocol(self) -> Protocol:

@@ -4,10 +4,11 @@ import os
 import re
 import struct
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from engramory_desktop.files.paths import is_network, is_within, resolve, segments
+from engramory_desktop.files.paths import is_network, is_within, path_is_link, resolve, segments
 from engramory_desktop.files.reading import read_json_object
 from engramory_desktop.hosts.claude_code.measure import counted_lines
 from engramory_desktop.hosts.descriptor import Homes
@@ -15,7 +16,7 @@ from engramory_desktop.store.cap import HostCap, Limit
 from engramory_desktop.store.projects import main_checkout, up_to_git_root
 
 if TYPE_CHECKING:
-    from engramory_desktop.hosts.own_memory import StoreSearch
+    from engramory_desktop.hosts.own_memory import FolderSetting, StoreSearch
 
 NAME = "claude-code"
 INDEX_NAME = "MEMORY.md"
@@ -31,6 +32,36 @@ class ClaudeMemory:
 
     def project_store(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> str:
         return auto_memory(homes.by_host[NAME], cwd, environ)
+
+    def folder_setting(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> "FolderSetting":
+        from engramory_desktop.store.tracked import is_tracked
+
+        config = homes.by_host[NAME]
+        files = _settings_files(config, cwd)
+        if _is_switched_off(files, environ):
+            return "closed"
+        naming = next((file for file in files if _folder_named_in(file)), None)
+        if naming is None:
+            return "user" if _project_name(environ) else "default"
+        if naming == os.path.join(config, "settings.json"):
+            return "user"
+        return "closed" if is_tracked(naming) or path_is_link(os.path.dirname(naming)) else "project"
+
+    def default_store(self, homes: Homes, checkout: str) -> str:
+        return f"{homes.by_host[NAME]}{os.sep}projects{os.sep}{slug(checkout)}{os.sep}memory"
+
+    def namesakes(self, checkout: str) -> list[str]:
+        from engramory_desktop.store.listing import list_folder
+
+        parent, name = os.path.split(checkout)
+        if name.isascii() and name.isalnum():
+            return []
+        others = (entry for entry in list_folder(parent) if entry.name != name and slug(entry.name) == slug(name))
+        return [entry.path for entry in others if entry.is_dir()]
+
+    def is_easily_confused(self, checkout: str) -> bool:
+        """Every letter outside ASCII becomes a dash, so all Chinese names of one length are the same."""
+        return not os.path.basename(checkout).isascii()
 
     def store_by_spelling(self, path: str, homes: Homes) -> str | None:
         return standard_folder_of(path, homes.by_host[NAME])
@@ -52,6 +83,7 @@ class ClaudeMemory:
         return ClaudeStoreSearch(homes.by_host[NAME])
 
 
+@lru_cache(maxsize=4096)
 def slug(path: str) -> str:
     """The name of a project's folder under `projects/`."""
     # One dash for each UTF-16 unit, so two for a character outside the basic plane.
@@ -69,26 +101,44 @@ def slug(path: str) -> str:
 
 
 def custom_folder(config: str, project: str | None) -> str | None:
-    """`autoMemoryDirectory`, from the most specific settings file that has it."""
-    files = [os.path.join(config, "settings.json")]
-    if project:
-        files[:0] = (os.path.join(project, ".claude", name) for name in ("settings.local.json", "settings.json"))
-    for file in files:
-        folder = read_json_object(file).get("autoMemoryDirectory")
-        if isinstance(folder, str) and "\0" not in folder and not is_network(folder):
-            folder = os.path.expanduser(folder)
-            if os.path.isabs(folder):
-                return os.path.normpath(folder)
-    return None
+    """Return `autoMemoryDirectory` from the most specific settings file that has it."""
+    return next(filter(None, map(_folder_named_in, _settings_files(config, project))), None)
 
 
 def auto_memory(config: str, cwd: str, environ: Mapping[str, str]) -> str:
-    """The auto-memory folder of a conversation in `cwd`, whether or not it exists."""
-    root = up_to_git_root(cwd)[-1]
-    if custom := custom_folder(config, cwd) or (root != cwd and custom_folder(config, root)):
+    """Return the auto-memory folder of a conversation in `cwd`, whether or not it exists."""
+    if custom := custom_folder(config, cwd):
         return custom
-    named = environ.get("CLAUDE_CONFIG_DIR") and environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    return os.path.join(config, "projects", named or slug(main_checkout(root)), "memory")
+    name = _project_name(environ) or slug(main_checkout(up_to_git_root(resolve(cwd))[-1]))
+    return os.path.join(config, "projects", name, "memory")
+
+
+def _settings_files(config: str, cwd: str | None) -> list[str]:
+    """Return the settings files that hold for a directory, the most specific first."""
+    folders = dict.fromkeys([cwd, up_to_git_root(cwd)[-1]]) if cwd else ()
+    names = "settings.local.json", "settings.json"
+    in_project = [os.path.join(folder, ".claude", name) for folder in folders for name in names]
+    return [*in_project, os.path.join(config, "settings.json")]
+
+
+def _folder_named_in(settings_file: str) -> str | None:
+    folder = read_json_object(settings_file).get("autoMemoryDirectory")
+    if not isinstance(folder, str) or "\0" in folder or is_network(folder):
+        return None
+    folder = os.path.expanduser(folder)
+    return os.path.normpath(folder) if os.path.isabs(folder) else None
+
+
+def _is_switched_off(settings_files: list[str], environ: Mapping[str, str]) -> bool:
+    if environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true", "yes", "on"):
+        return True
+    switches = (read_json_object(file).get("autoMemoryEnabled") for file in settings_files)
+    return next((switch for switch in switches if isinstance(switch, bool)), True) is False
+
+
+def _project_name(environ: Mapping[str, str]) -> str | None:
+    """Return the name that replaces every project's slug. Claude Code only heeds it when its home is moved."""
+    return environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") if environ.get("CLAUDE_CONFIG_DIR") else None
 
 
 def standard_folder_of(path: str, config: str) -> str | None:

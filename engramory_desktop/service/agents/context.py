@@ -26,6 +26,8 @@ def owners_context(call: ResolvedCall, others: Others = (), *, was_asked_for: bo
 
     With `was_asked_for`, it holds the indexes even if the settings say not to give them unasked.
     """
+    if call.is_paused:
+        return ""
     sections = _without_given(_indexes(call, was_asked_for), others) + _calendar(call)
     return _joined(_companion_rules(call), render(sections, call.phrases))
 
@@ -33,7 +35,7 @@ def owners_context(call: ResolvedCall, others: Others = (), *, was_asked_for: bo
 def skill_for(call: ResolvedCall, *, was_asked_for: bool = False) -> str:
     """Return the rules for keeping the memory, or nothing if the settings switch them off."""
     settings = call.settings._replace(inject_index=True) if was_asked_for else call.settings
-    if not settings.register_skill:
+    if not settings.register_skill or call.is_paused:
         return ""
     return skill.skill_text(
         settings,
@@ -48,12 +50,15 @@ def offer(call: ResolvedCall) -> Offer:
     """Return all that a host with hooks should be given. It gets the skill as part of its context."""
     if call.is_guest:
         return Offer(call.phrases.closed, (), call.phrases, closed=True)
+    if call.is_paused:
+        return Offer("", (), call.phrases)
     return Offer(_joined(skill_for(call), _companion_rules(call)), _indexes(call) + _calendar(call), call.phrases)
 
 
 def overflows(call: ResolvedCall) -> dict[str, str]:
     """Return a notice for each of the conversation's indexes that is over its cap, by the index's path."""
-    return {place.index_path: text for place in call.stores.all() if (text := overflow(place, call.phrases))}
+    places = [] if call.is_paused else call.stores.all()
+    return {place.index_path: text for place in places if (text := overflow(place, call.phrases))}
 
 
 def _indexes(call: ResolvedCall, was_asked_for: bool = False) -> list[Section]:

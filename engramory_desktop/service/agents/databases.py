@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from engramory_desktop.db.agents import AgentRecords
     from engramory_desktop.db.sessions import Sessions
     from engramory_desktop.hosts.profiles import ProfileLinks
+    from engramory_desktop.projects.registry import ProjectRegistry
     from engramory_desktop.service.agents.conversations import Conversations
 
 
@@ -36,6 +37,11 @@ class AgentDatabases:
 
             return Conversations(self.sessions(), folders.data, on_error)
 
+        def projects() -> "ProjectRegistry":
+            from engramory_desktop.projects.registry import ProjectRegistry
+
+            return ProjectRegistry(folders.data, homes.user)
+
         def profile_links() -> "dict[str, ProfileLinks]":
             made = {
                 name: host.profile_links(homes, settings, self.records(), folders.locks) for name, host in HOSTS.items()
@@ -45,4 +51,5 @@ class AgentDatabases:
         self.records = Lazy(records)
         self.sessions = Lazy(sessions)
         self.conversations = Lazy(conversations)
+        self.projects = Lazy(projects)
         self.profile_links = Lazy(profile_links)  # By host, for those that have profiles.

@@ -58,7 +58,7 @@ class GuardCheck:
             target, current = Target(write.path, write.path), Current(unreadable=True)
         elif call.is_reader and self._is_others_store(target, call):
             return Decision(READER_REFUSAL, path=target.real)
-        elif self._is_own_file(target, call.app_settings):
+        elif self._is_own_file(target, call):
             return Decision(_OWN_FILES_REFUSAL, path=target.real)
         else:
             current = None
@@ -91,12 +91,15 @@ class GuardCheck:
             own = self._own = settings, [resolve(path) for path in (*self._folders, self._folders.settings)]
         return own[1]
 
-    def _is_own_file(self, target: Target, settings: Settings) -> bool:
-        path = target.real.lower()
+    def _is_own_file(self, target: Target, call: ResolvedCall) -> bool:
+        path, settings = target.real.lower(), call.app_settings
         if not any(is_within(path, own.lower()) for own in self._own_paths(settings)):
             return False
+        from engramory_desktop.projects.kept_stores import kept_stores_folder
+
         # A portable set-up may keep a store inside ENGRAMORY_HOME.
-        in_store = STORE_FOLDER in segments(path) or index_files.in_named_store(target, settings)
+        is_kept = is_within(target.real, resolve(kept_stores_folder(call.homes.user)))
+        in_store = is_kept or STORE_FOLDER in segments(path) or index_files.in_named_store(target, settings)
         return not in_store or index_files.is_same_file(target, self._folders.settings)
 
     def _store_folders(self, call: ResolvedCall, *, surely: bool) -> list[str]:
@@ -105,15 +108,16 @@ class GuardCheck:
         With `surely`, raise TimeoutError if a folder's drive has never said where the folder leads.
         """
         from engramory_desktop.files.probing import probed
-        from engramory_desktop.projects.conversation_stores import conversation_stores
-        from engramory_desktop.projects.places import global_path
+        from engramory_desktop.projects.kept_stores import MEMORY_FOLDER
+        from engramory_desktop.projects.places import global_path, pinned_place, project_places
 
         settings, homes, cwd, environ = call.settings, call.homes, call.caller.cwd, call.caller.env
         folders = {*self._known_stores(), *settings.stores, global_path(settings, homes)}
-        for pin in {None, settings.index_path, call.app_settings.index_path}:
-            stores = conversation_stores(settings._replace(index_path=pin), homes, cwd, environ, None)
-            folders.update(place.path for place in stores.all())
+        folders.add(os.path.join(homes.user, MEMORY_FOLDER))
+        pinned = (pinned_place(one, homes, cwd) for one in (settings, call.app_settings))
+        folders.update(place.path for place in pinned if place)
         if cwd and not is_network(cwd):
+            folders.update(place.path for place in project_places(cwd, settings) if place.usable)
             folders.update(memory.project_store(homes, cwd, environ) for memory in OWN_MEMORIES.values())
         known = self._reals | probed(resolve, folders, index_files.PATIENCE_SECONDS)
         reals = self._reals = {folder: known[folder] for folder in folders if folder in known}

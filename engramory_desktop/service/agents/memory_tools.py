@@ -68,11 +68,10 @@ class MemoryTools:
     def save(self, caller: Caller, given: Fact) -> Reply:
         call = self._admit(caller, writes=True)
         fact, places, notices = checked(given._replace(scope=_scope(given.scope))), _places(call), []
-        holding = (place for place in places if not fact.scope and namesakes(fact, scanned(place)))
-        place = next(holding, None) or _store_for(call, fact.scope)
+        place = _store_for(call, fact)
         if fact.scope == "repo" and place.kind == "global":
             fact = fact._replace(scope="")
-            notices.append("This project has no store, so the note is in the global one. It should name its project.")
+            notices.append("This folder is no project, so the note is in the global store. It should name its project.")
         outcomes: list[Saved] = []
 
         def write(draft: Draft) -> None:
@@ -94,7 +93,7 @@ class MemoryTools:
 
     def compact(self, caller: Caller, scope: str) -> Reply:
         call = self._admit(caller, writes=True)
-        stores = map(scanned, [_store_for(call, _scope(scope))] if _scope(scope) else _places(call))
+        stores = map(scanned, _in_scope(call, _scope(scope)) or _places(call))
         if not (indexed := [store for store in stores if store.has_index]):
             raise Refusal("NOT_FOUND", "There is no index to compact.")
         place, plans = max(indexed, key=lambda store: store.fullness).place, list[Compaction]()
@@ -123,8 +122,21 @@ def _places(call: ResolvedCall) -> list[Place]:
     return call.stores.local().all()
 
 
-def _store_for(call: ResolvedCall, scope: str) -> Place:
-    if (place := call.stores.local().for_scope(scope)) is None:
+def _in_scope(call: ResolvedCall, scope: str) -> list[Place]:
+    """Return the stores that a scope names. An empty scope names all of them."""
+    stores = call.stores.local()
+    if scope == "repo":
+        return [*stores.project]
+    return stores._replace(project=()).all() if scope == "global" else stores.all()
+
+
+def _store_for(call: ResolvedCall, fact: Fact) -> Place:
+    """Choose the store to save in. A known note is updated where it is, and a project's fact stays in its project."""
+    holding = (place for place in _in_scope(call, fact.scope) if namesakes(fact, scanned(place)))
+    place = next(holding, None)
+    if place is None and (fact.scope == "repo" or (not fact.scope and fact.type == "project")):
+        place = call.store_for_new_facts()
+    if (place := place or call.stores.local().general) is None:
         raise Refusal("NOT_FOUND", _NO_STORE)
     return place
 

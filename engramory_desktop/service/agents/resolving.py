@@ -1,4 +1,4 @@
-"""Resolving an agent's call once: its settings, its stores, its audience and its language.
+"""Resolving an agent's call once: its settings, its project, its stores, its audience and its language.
 
 The guard, the context, the memory tools and Dream all take the resulting `ResolvedCall`. None of them works any of this
 out again.
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import host_homes, host_named
-from engramory_desktop.messages import Refusal
+from engramory_desktop.messages import Refusal, cause
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.lazy import Lazy
@@ -18,17 +18,23 @@ from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.schema import Settings, with_overrides
 
 if TYPE_CHECKING:
-    from engramory_desktop.projects.conversation_stores import ConversationStores
+    from engramory_desktop.db.projects import Project
+    from engramory_desktop.projects.conversation_stores import ConversationStores, StoreChoice
     from engramory_desktop.recall.phrases import Phrases
+    from engramory_desktop.store.model import Place
 
 READER_REFUSAL = "This agent is connected as a reader: it may read the memory, but not write it."
+PAUSED_REFUSAL = (
+    "The user has paused shared memory in this project. Do not try to save or look up notes with these tools."
+)
 
 
 class ResolvedCall:
     """Everything that follows from who is calling. It holds for one call only.
 
-    The stores, the audience and the language each take a look at the disk, and most tool calls need none of them. So
-    each is worked out when it is first read, and then kept. Record a message's speaker before you read `is_guest`.
+    The project, the stores, the audience and the language each take a look at the disk, and most tool calls need none
+    of them. So each is worked out when it is first read, and then kept. Record a message's speaker before you read
+    `is_guest`.
     """
 
     def __init__(
@@ -38,15 +44,28 @@ class ResolvedCall:
         app_homes: Homes,
         databases: AgentDatabases,
         system_language: Callable[[], str],
+        on_error: Callable[[], None],
     ) -> None:
         self.caller = caller
         self.host = host_named(caller.host)
         self.app_settings = app_settings
         self.settings = with_overrides(app_settings, caller.env)  # As they hold in the caller's environment.
         self.homes = host_homes(caller.env, app_homes)
-        self._stores = Lazy(self._find_stores)
+        self._databases = databases
+        self._on_error = on_error
+        self._project = Lazy(self._find_project)
+        self._stores = Lazy(lambda: self._store_choice(self.project).stores())
         self._is_owners = Lazy(lambda: databases.conversations().is_owners(caller, app_settings.owner_hosts))
         self._language = Lazy(lambda: language(self.settings, self.homes, system_language()))
+
+    @property
+    def project(self) -> "Project | None":
+        """The project that the agent works in. None where there is none, or the list of projects cannot be used."""
+        return self._project()
+
+    @property
+    def is_paused(self) -> bool:
+        return self.project is not None and self.project.paused
 
     @property
     def stores(self) -> "ConversationStores":
@@ -76,18 +95,46 @@ class ResolvedCall:
         """Return why this caller may not use the memory tools or Dream's records, or None if it may."""
         if self.is_guest:
             return Refusal("CLOSED", self.phrases.closed)
+        if self.is_paused:
+            return Refusal("PAUSED", PAUSED_REFUSAL)
         return Refusal("READER", READER_REFUSAL) if writes and self.is_reader else None
 
-    def _find_stores(self) -> "ConversationStores":
-        from engramory_desktop.projects.conversation_stores import conversation_stores
+    def store_for_new_facts(self) -> "Place | None":
+        """Return the store for a new fact about the project, or None if there is no project. Call it only to save."""
+        from engramory_desktop.db.database import UNUSABLE
 
-        return conversation_stores(self.settings, self.homes, self.caller.cwd, self.caller.env, self.caller.host)
+        try:
+            project = self.project or self._databases.projects().project_at(self.caller.cwd)
+            return self._store_choice(project).store_for_new_facts()
+        except UNUSABLE as error:  # The global store is no way out: there, the fact would reach every other project.
+            raise Refusal("FAILED", f"The project's store cannot be set up: {cause(error)}. Tell the user.") from error
+
+    def _find_project(self) -> "Project | None":
+        from engramory_desktop.db.database import UNUSABLE
+
+        try:
+            return self._databases.projects().project_at(self.caller.cwd)
+        except UNUSABLE:
+            self._on_error()
+            return None
+
+    def _store_choice(self, project: "Project | None") -> "StoreChoice":
+        from engramory_desktop.projects.conversation_stores import StoreChoice
+
+        caller, registry = self.caller, self._databases.projects()
+        return StoreChoice(self.settings, self.homes, registry, project, caller.cwd, caller.env, caller.host)
 
 
 class CallResolver:
     def __init__(
-        self, settings: SettingsFile, homes: Homes, databases: AgentDatabases, system_language: Callable[[], str]
+        self,
+        settings: SettingsFile,
+        homes: Homes,
+        databases: AgentDatabases,
+        system_language: Callable[[], str],
+        on_error: Callable[[], None],
     ) -> None:
+        self._on_error = on_error
         self._settings = settings
         self._homes = homes
         self._databases = databases
@@ -101,4 +148,6 @@ class CallResolver:
         return self._settings.current()
 
     def resolve(self, caller: Caller) -> ResolvedCall:
-        return ResolvedCall(caller, self.settings(), self._homes, self._databases, self._system_language)
+        return ResolvedCall(
+            caller, self.settings(), self._homes, self._databases, self._system_language, self._on_error
+        )

@@ -80,7 +80,7 @@ def test_names_that_only_look_alike_as_files_stay_apart(save):
 
 
 def test_scope_picks_the_store_and_a_known_name_keeps_its_own(save, sandbox):
-    assert "has no store" in save(name="early", scope="repo")["notice"]
+    assert save(name="early", scope="repo")["store"].startswith(str(sandbox.home / ".engramory" / "projects"))
     project = make_store(sandbox.project / ".engramory-memory")
     assert [save(scope=scope)["store"] for scope in ("repo", "", "global")] == [
         str(project),

@@ -55,7 +55,7 @@ def test_projects_come_from_the_settings_and_from_each_host(found, sandbox, serv
     assert found() == [("project", name) for name in "abcd"]
 
 
-def test_the_nearest_store_up_to_the_git_root(found, sandbox):
+def test_every_store_up_to_the_git_root(found, sandbox):
     deep = sandbox.project / "a" / "b"
     deep.mkdir(parents=True)
     make_store(sandbox.project.parent / STORE_FOLDER)
@@ -65,7 +65,7 @@ def test_the_nearest_store_up_to_the_git_root(found, sandbox):
     make_store(sandbox.project / STORE_FOLDER)
     assert found() == [("project", "shop")]
     make_store(deep.parent / STORE_FOLDER)
-    assert found() == [("project", "a")]
+    assert found() == [("project", "a"), ("project", "shop")]
     (sandbox.project / ".git").unlink()
     assert found() == []
 

@@ -1,0 +1,239 @@
+"""Gives every project a stable id, and says which project a folder belongs to.
+
+A checkout that the app has met before keeps its project, wherever it is now (`projects.checkouts` explains how it is
+recognised). A new checkout joins a known project if both its origin and its root commit match one of that project's
+checkouts. Otherwise it is a new project. Where only one of the two matches, as with a fork, a template or a shallow
+clone, `possible_matches` lists the pair, and only the user can `join` them.
+
+Every method raises `db.database.UNUSABLE` if `projects.db` cannot be used.
+"""
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Mapping
+
+from engramory_desktop.db.projects import (
+    Checkout,
+    Project,
+    delete_project,
+    projects_database,
+    read_projects,
+    write_project,
+)
+from engramory_desktop.files.probing import probed
+from engramory_desktop.projects import kept_stores
+from engramory_desktop.projects.checkouts import (
+    checkout_at,
+    has_come_from_another_drive,
+    is_same_checkout,
+    is_same_path,
+    matching_facts,
+    with_git_facts,
+)
+from engramory_desktop.store.listing import settled_stamp
+
+CALL_SECONDS = 1.0  # For git, while an agent waits. Finding the root commit of a very large repository takes longer.
+Projects = Mapping[str, Project]
+
+
+class ProjectRegistry:
+    def __init__(self, data_folder: str, home: str) -> None:
+        self.database = projects_database(data_folder)
+        self._home = home
+        self._cached: tuple[str, Projects] = "", {}
+
+    def all(self) -> Projects:
+        """Return every project by its id, oldest first."""
+        try:
+            stamp = settled_stamp(os.stat(self.database.path), time.time())
+        except FileNotFoundError:  # The app's files may have been deleted, and the stores' cards outlive them.
+            return {project.id: project for project in kept_stores.read_cards(self._home)}
+        cached_at, projects = self._cached
+        if not stamp or stamp != cached_at:
+            with self.database.reading() as db:
+                projects = self._read(db) if db else {}
+            self._cached = stamp, projects
+        return projects
+
+    def project_at(self, directory: str | None, seconds: float = CALL_SECONDS) -> Project | None:
+        """Return the project that a directory belongs to, adding it if it is new. None for a folder that is no project.
+
+        `seconds` is how long git may take to tell the origin and the root commit.
+        """
+        if (seen := checkout_at(directory, self._home)) is None:
+            return None
+        found = _known_checkout(self.all(), seen, is_same_checkout)
+        if found is None:
+            self._refresh_possible_clones(seen := with_git_facts(seen, seconds), seconds)
+            return self._add(seen)
+        project, known = found
+        seen = seen._replace(origin=known.origin, root_commit=known.root_commit, read_at=known.read_at)
+        if known.git_folder != "" and known.git_folder == seen.git_folder:
+            seen = seen._replace(path=known.path, folder_birth=known.folder_birth)  # A bare repository's worktrees.
+        # Walking a large history after every commit would hold up agents, and a known root commit seldom changes.
+        seen = with_git_facts(seen, seconds, trust_root=seconds <= CALL_SECONDS)
+        return project if seen == known else self._add(seen)
+
+    def known_project_at(self, directory: str | None) -> Project | None:
+        """Return the project of a directory if the app has met its checkout. Nothing is added or changed."""
+        seen = checkout_at(directory, self._home)
+        found = seen and _known_checkout(self.all(), seen, is_same_checkout)
+        return found[0] if found else None
+
+    def set_paused(self, project_id: str, paused: bool) -> Project:
+        with self._changing() as (db, projects):
+            return self._write(db, projects[project_id]._replace(paused=paused))
+
+    def store_paths(self, project: Project) -> list[str]:
+        """Return the folders of the stores that the app keeps for the project."""
+        return [os.path.join(kept_stores.kept_stores_folder(self._home), store) for store in project.stores]
+
+    def store_for_saving(self, project: Project) -> str:
+        """Return the folder of the store that the app keeps for the project, giving it one if need be.
+
+        The folder itself is made by the save that follows.
+        """
+        with self._changing() as (db, projects):
+            project = projects.get(project.id, project)
+            project = project._replace(stores=project.stores or (kept_stores.new_store_name(project),))
+            kept_stores.write_cards(self._home, project)  # Without its card, the store could lose its project.
+            write_project(db, project)
+        return self.store_paths(project)[0]
+
+    def possible_matches(self) -> list[tuple[Project, Project]]:
+        """Return each project that shares an origin or a root commit with an older one, paired with that one."""
+        oldest_with: dict[str, list[Project]] = {}
+        pairs = []
+        for project in self.all().values():
+            facts = {fact for one in project.checkouts for fact in (one.origin, one.root_commit) if fact}
+            older = {other.id: other for fact in sorted(facts) for other in oldest_with.get(fact, ())}
+            pairs += [(project, other) for other in older.values() if not _are_apart(project, other)]
+            for fact in facts:
+                oldest_with.setdefault(fact, [project])
+        return pairs
+
+    def join(self, project_id: str, into_id: str) -> Project:
+        """Make two projects one, which has the checkouts and stores of both. It is paused if either was."""
+        with self._changing() as (db, projects):
+            project, into = projects[project_id], projects[into_id]
+            if project_id == into_id:
+                return into
+            delete_project(db, project_id)
+            joined = into._replace(
+                paused=into.paused or project.paused,
+                checkouts=into.checkouts + project.checkouts,
+                stores=into.stores + project.stores,
+                former_ids=(*into.former_ids, *project.former_ids, project.id),
+                apart_from=into.apart_from + project.apart_from,
+            )
+            return self._write(db, joined)
+
+    def keep_apart(self, project_id: str, other_id: str) -> None:
+        """Record that two similar projects are not the same, so that they are not proposed again."""
+        with self._changing() as (db, projects):
+            project = projects[project_id]
+            self._write(db, project._replace(apart_from=(*project.apart_from, other_id)))
+
+    def _add(self, seen: Checkout) -> Project:
+        """Record a checkout that is new or has changed. It is matched again, as another process may have added it."""
+        with self._changing() as (db, projects):
+            found = _known_checkout(projects, seen, is_same_checkout)
+            found = found or _known_checkout(projects, seen, has_come_from_another_drive)
+            if found:
+                project = _with_checkout_moved(*found, seen)
+            else:
+                project = _clone_of(projects, seen) or Project(os.urandom(6).hex(), os.path.basename(seen.path))
+                project = _with_checkout_added(project, seen)
+            for other in projects.values():
+                if other.id != project.id and any(is_same_path(path, seen.path) for path in other.paths):
+                    self._write(db, _with_path_left(other, seen.path))
+            return self._write(db, project)
+
+    def _refresh_possible_clones(self, seen: Checkout, seconds: float) -> None:
+        """Read again the checkouts that a new one may be a clone of. They may have gained a remote or a commit."""
+        if not (seen.origin and seen.root_commit):
+            return
+        unsure = {
+            known.path: known
+            for project in self.all().values()
+            for known in project.checkouts
+            if known.git_folder and known.left_at is None and _could_become_clone(known, seen)
+        }
+
+        def reread(path: str) -> Checkout:
+            known, there = unsure[path], checkout_at(path, self._home)
+            return with_git_facts(known, seconds) if there and is_same_checkout(known, there) else known
+
+        for path, fresh in probed(reread, unsure, seconds).items():
+            if fresh != unsure[path]:
+                self._add(fresh)
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[tuple[sqlite3.Connection, Projects]]:
+        with self.database.writing() as db:
+            if not db.execute("SELECT 1 FROM projects").fetchone():
+                for project in kept_stores.read_cards(self._home):
+                    write_project(db, project)
+            yield db, read_projects(db)
+
+    def _read(self, db: sqlite3.Connection) -> Projects:
+        db.execute("BEGIN")  # So that all tables are read as of one moment.
+        return read_projects(db) or {project.id: project for project in kept_stores.read_cards(self._home)}
+
+    def _write(self, db: sqlite3.Connection, project: Project) -> Project:
+        write_project(db, project)
+        if any(map(os.path.isdir, self.store_paths(project))):
+            with contextlib.suppress(OSError):  # The next save writes them.
+                kept_stores.write_cards(self._home, project)
+        return project
+
+
+def _known_checkout(
+    projects: Projects, seen: Checkout, is_same: Callable[[Checkout, Checkout], bool]
+) -> tuple[Project, Checkout] | None:
+    """Find the checkout among the known ones. One that has left its path may turn up again elsewhere."""
+    found = [(project, known) for project in projects.values() for known in project.checkouts if is_same(known, seen)]
+    present = [(project, known) for project, known in found if known.left_at is None]
+    return next(iter(present or found), None)
+
+
+def _clone_of(projects: Projects, seen: Checkout) -> Project | None:
+    clones = (one for one in projects.values() if any(matching_facts(known, seen) == 2 for known in one.checkouts))
+    return next(clones, None)
+
+
+def _could_become_clone(known: Checkout, seen: Checkout) -> bool:
+    return matching_facts(known, seen) == 1 or not known.root_commit
+
+
+def _with_checkout_moved(project: Project, known: Checkout, seen: Checkout) -> Project:
+    """Put the checkout's new state in place of the old. A path that it has left is remembered."""
+    others = tuple(checkout for checkout in project.checkouts if checkout != known)
+    if is_same_path(known.path, seen.path):
+        return _with_checkout_added(project._replace(checkouts=others), seen)
+    # The marks go along with the checkout, so that whatever comes to the old path is not taken for it.
+    left = Checkout(known.path, known.git_folder, left_at=known.left_at or time.time())
+    name = os.path.basename(seen.path) if project.name == os.path.basename(known.path) else project.name
+    return _with_checkout_added(project._replace(name=name, checkouts=(*others, left)), seen)
+
+
+def _with_checkout_added(project: Project, seen: Checkout) -> Project:
+    elsewhere = (checkout for checkout in project.checkouts if not is_same_path(checkout.path, seen.path))
+    return project._replace(checkouts=(*elsewhere, seen))
+
+
+def _with_path_left(project: Project, path: str) -> Project:
+    def left(checkout: Checkout) -> Checkout:
+        has_left = checkout.left_at is None and is_same_path(checkout.path, path)
+        return checkout._replace(left_at=time.time()) if has_left else checkout
+
+    return project._replace(checkouts=tuple(map(left, project.checkouts)))
+
+
+def _are_apart(one: Project, other: Project) -> bool:
+    def refuses(project: Project, second: Project) -> bool:
+        return not {second.id, *second.former_ids}.isdisjoint(project.apart_from)
+
+    return refuses(one, other) or refuses(other, one)
