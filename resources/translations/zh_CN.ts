@@ -739,10 +739,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>缺少“为什么：”一行。请补上原因。</translation>
 </message>
 <message>
-<source>It has not called yet. The connection takes effect when it next starts.</source>
-<translation>还没有调用过。连接会在它下次启动时生效。</translation>
-</message>
-<message>
 <source>It holds git's conflict markers. Compare the two sides and pick one.</source>
 <translation>含有 git 的冲突标记。请对比双方并选择一方。</translation>
 </message>
@@ -967,6 +963,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>设为可写</translation>
 </message>
 <message>
+<source>Making a plan…</source>
+<translation>正在生成方案…</translation>
+</message>
+<message>
 <source>Maximum bytes</source>
 <translation>最多字节数</translation>
 </message>
@@ -1057,6 +1057,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No agent is guarded yet. Connect:</source>
 <translation>还没有智能体受到守卫。连接：</translation>
+</message>
+<message>
+<source>No call yet. It is connected from its next start.</source>
+<translation>还没有调用过。连接会在它下次启动时生效。</translation>
 </message>
 <message>
 <source>No conversation yet.</source>
@@ -1619,7 +1623,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已失联</translation>
 </message>
 <message>
-<source>Such as {day}. If empty, it never ends, but an activity lasts a week.</source>
+<source>Such as {day}. Empty: no end (a week for an activity)</source>
 <translation>例如 {day}。留空：永久有效；当前工作为一周</translation>
 </message>
 <message>
@@ -2064,7 +2068,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>Writes the rules for keeping memory into a marked block of a file such as AGENTS.md. That agent's writes are not guarded.</source>
-<translation>把记忆的使用规则写进 AGENTS.md 之类文件中带标记的一段。该智能体的写入不受守护。</translation>
+<translation>把记忆的使用规则写进 AGENTS.md 之类文件中带标记的一段。该智能体的写入不受守卫保护。</translation>
 </message>
 <message>
 <source>Written by an agent</source>

@@ -37,7 +37,7 @@ class CompactionDialog(QDialog):
         self._was_stale = False
         self.steps: dict[StepName, QCheckBox] = {}
         self._gauges, self._steps, self._notes = row(spacing=12), column(spacing=3), column()
-        self.diff = DiffView(tr("The change"))
+        self.diff = DiffView(tr("The change"), tr("Making a plan…"))
         self.go = button(tr("Compact"), self._apply, role="primary")
         title = tr("Compact {name}", name=store_name(place))
         promise = tr("No text is lost: it moves into notes or the archive. You can undo this afterwards.")
@@ -69,6 +69,7 @@ class CompactionDialog(QDialog):
         clear(self._notes)
         if isinstance(plan, UserError):
             self._notes.addWidget(banner(translated(plan.message), "over"))
+            self.diff.clear()
             return
         self._plan, compaction = plan, plan.compaction
         clear(self._gauges)

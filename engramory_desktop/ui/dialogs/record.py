@@ -35,9 +35,7 @@ class RecordDialog(QDialog):
         expiry = moment_of(shown["expiresAt"]).astimezone().date().isoformat() if "expiresAt" in shown else ""
         self.expires = QLineEdit(
             expiry,
-            placeholderText=tr(
-                "Such as {day}. If empty, it never ends, but an activity lasts a week.", day=date.today()
-            ),
+            placeholderText=tr("Such as {day}. Empty: no end (a week for an activity)", day=date.today()),
         )
         self._before = self._texts()
         self._problem = label(role="over", wrap=True)

@@ -68,7 +68,7 @@ class AgentsPage(ScrollPage):
             detail = (
                 tr("Last call {time}", time=clock_time(host.last_call))
                 if host.last_call
-                else tr("It has not called yet. The connection takes effect when it next starts.")
+                else tr("No call yet. It is connected from its next start.")
             )
         title = row(label(host.title, "strong"), label(state, "good" if host.connected else "chip"), STRETCH)
         shown = label(detail, "muted", wrap=True) if host.connected else ElidedLabel(detail, "muted")
