@@ -14,6 +14,7 @@ _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 _SHORTEST_IN_BINARY = 12  # Random bytes make shorter lines of text by chance.
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: .*)?|={7}")
 _WORD = re.compile(r"[^\W_]+")
+_ONE_LETTER = re.compile(r"([a-z])\1*")
 # A line that has no other words than these says nothing.
 _EMPTY_WORDS = re.compile(
     r"todo|tbd|wip|placeholder|stub|empty|blank|null|none|nil|undefined|object|n|na|a|ok|done|test|foo|bar|eof"
@@ -61,7 +62,7 @@ def is_placeholder(line: str) -> bool:
     """Tell whether the line only stands in for text. Blank lines, rules and the borders of tables do not."""
     line = line.strip()
     words = _WORD.findall(line.casefold())
-    if _CONFLICT_MARKER.fullmatch(line) or (words and len(set("".join(words))) == 1):
+    if _CONFLICT_MARKER.fullmatch(line) or _ONE_LETTER.fullmatch("".join(words)):
         return True
     if not words:
         return "..." in line or "…" in line

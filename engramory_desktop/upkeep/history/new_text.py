@@ -9,6 +9,7 @@ from collections.abc import Container, Iterator
 
 from engramory_desktop.files.markdown_file import Field, MarkdownFile, is_fence, pieces_of
 from engramory_desktop.files.matching import differences
+from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.garbage import is_placeholder
@@ -63,10 +64,15 @@ def without_known_pointers(old: MarkdownFile, new: MarkdownFile, draft: Draft, s
                 del body[at]
             continue
         more = set(terms(line)) - set(terms(" ".join(f"{file} {old_lines[file]}" for file in notes)))
-        in_notes = b" ".join(draft.read(file) or b"" for file in notes) if more and is_doubtful else b""
-        if not more or (is_doubtful and not more <= set(terms(in_notes.decode(errors="replace")))):
+        if more and draft.restored.keys() >= set(notes):  # A restored note has its old description, so its old pointer.
+            more -= _terms_in(notes, draft)
+        if not more or (is_doubtful and not more <= _terms_in(notes, draft)):
             body[at] = old_lines[notes[0]]  # It still shows where the lines around it belong.
     return new._replace(body=body)
+
+
+def _terms_in(files: list[str], draft: Draft) -> set[str]:
+    return {term for file in files for term in terms(as_text(draft.read(file) or b""))}
 
 
 def pointed_at(index: MarkdownFile, draft: Draft) -> dict[int, list[str | None]]:

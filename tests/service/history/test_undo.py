@@ -135,6 +135,7 @@ def test_undoing_a_loss_keeps_no_garbage(store, garbage):
     [
         ("- Ordered new laptops", "\n- Ordered new laptops"),
         ("TODO: renew the certificate", "\nTODO: renew the certificate"),
+        ("Port:\n8888", "\nPort:\n8888"),
         ("订购了新的笔记本电脑", "\n订购了新的笔记本电脑"),
         ("... (rest unchanged)\nPort is now 6543.", "\nPort is now 6543."),
         (HEAD + "Run:\n" + BLOCK.strip(), "\nRun:\n" + BLOCK.strip()),
