@@ -10,6 +10,7 @@ from rich.text import Text
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.history.absent_stores import LOST
 from engramory_desktop.store.cap import Cap, Size
+from engramory_desktop.store.listing import is_readme
 from engramory_desktop.store.model import MAX_NAMES, Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
 
@@ -107,8 +108,10 @@ def print_store(console: Console, store: Store) -> None:
 
 def _marks(note: Note) -> list[str]:
     marks = []
-    if not note.visible:
-        marks.append("past the cap" if note.indexed else "not in the index")
+    if note.indexed and not note.visible:
+        marks.append("past the cap")
+    elif not note.indexed and not is_readme(note.file):
+        marks.append("not in the index")
     if note.is_due(date.today()):
         marks.append(f"due {note.day}")
     if note.problem:

@@ -16,7 +16,7 @@ from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import mentioned, resolved
-from engramory_desktop.store.sub_indexes import listed_in, with_sub_indexes
+from engramory_desktop.store.sub_indexes import lines_with_bare_names, listed_in, with_sub_indexes
 
 OFFLINE = say("Offline: its drive or the folder around it is not there. Nothing counts as deleted.")
 NOTE_HEAD = 64 * 1024
@@ -25,6 +25,7 @@ NOTE_HEAD = 64 * 1024
 class _Parsed(NamedTuple):
     note: Note
     listed: tuple[Pointer, ...]  # Its pointers, if the note is a sub-index.
+    naming: str  # Its lines in which bare file names count.
 
 
 class Scanner:
@@ -68,8 +69,7 @@ class Scanner:
         ]
         found = [one.note for one in parsed]
         pointers = [*pointers, *mentioned(as_text(head), found, place)]
-        if listed := {one.note.file: one.listed for one in parsed if one.listed}:
-            pointers = with_sub_indexes(pointers, lambda file: listed.get(file, ()), found, place)
+        pointers = _with_indirect(pointers, parsed, place)
         pointers.sort(key=lambda pointer: pointer.line)
         notes = _with_pointers([note for note in found if not is_archived(note.file)], pointers, gauge, place)
         archive = tuple(note for note in found if is_archived(note.file))
@@ -125,6 +125,19 @@ class Scanner:
         return parsed
 
 
+def _with_indirect(pointers: list[Pointer], parsed: list[_Parsed], place: Place) -> list[Pointer]:
+    """Add to the index's pointers those of the notes that list others for it."""
+    listing = {one.note.file: one for one in parsed if one.listed or one.naming}
+    if not listing:
+        return pointers
+    notes = [one.note for one in parsed]
+
+    def listed(file: str) -> list[Pointer]:
+        return [*one.listed, *mentioned(one.naming, notes, place)] if (one := listing.get(file)) else []
+
+    return with_sub_indexes(pointers, listed, notes, place)
+
+
 def read_note(root: str, file: str) -> Note:
     """Read one note that no scan has listed. Raises OSError if it is not there."""
     return _read_note(root, file, os.lstat(os.path.join(root, file))).note
@@ -146,11 +159,14 @@ def _read_note(root: str, file: str, info: os.stat_result) -> _Parsed:
     kind = type_named(fields.get("type", "")) or (type_named(folder) if slash else None) or UNTYPED
     name = fields.get("name") or posixpath.basename(file)[:-3]
     note = Note(file, name, fields.get("description", ""), kind, info.st_mtime, problem=problem)
+    naming = lines_with_bare_names(file, text)
     if kind not in (*DATED_TYPES, UNTYPED):  # An untyped note may yet take its type from a heading.
-        return _Parsed(note, listed)
+        return _Parsed(note, listed, naming)
     stated, unread = stated_date(fields, f"{name}\n{posixpath.basename(file)}", body_of(text))
     problem = problem or (unread if kind != UNTYPED else None)
-    return _Parsed(note._replace(stated=stated, created=field_date(fields.get("created", "")), problem=problem), listed)
+    return _Parsed(
+        note._replace(stated=stated, created=field_date(fields.get("created", "")), problem=problem), listed, naming
+    )
 
 
 def _is_foreign(text: str) -> bool:

@@ -21,6 +21,7 @@ _LABEL = r"(?:[^\[]{0,80}[:：—–→-][*_ ]{0,4}|[^\[]{0,12})"
 # An entry is a list item with at most a label before its link, a table row with a link, or a line that starts with one.
 _ITEM = re.compile(rf"(?:(?:[-*+]|\d+[.)])\s{_LABEL}|\|[^\[]{{0,200}}){_LINK}", re.IGNORECASE)
 _BARE_ENTRY = re.compile(rf"[#*_ ]{{0,9}}{_LINK}", re.IGNORECASE)
+_BARE_NAME = re.compile(r"\.md(?![\])#])")
 _SEE_ALSO = re.compile(r"[-#*_\s]*(?:see also|related|相关|参见|另见)", re.IGNORECASE)
 _LAYOUT = re.compile(r"#|\||<!--|[-*_=]{3,}$")
 
@@ -30,6 +31,21 @@ def listed_in(file: str, text: str) -> list[Pointer]:
     if not _is_sub_index(text):
         return []
     return [rooted(pointer, posixpath.dirname(file)) for pointer in find_pointers(text)]
+
+
+def lines_with_bare_names(file: str, text: str) -> str:
+    """Return the lines of a note in which a bare file name leads to its note, as it does in the index.
+
+    Those are the lines that compaction moved out of the index, and the lines of a note that mostly lists such names.
+    """
+    if ".md" not in text:
+        return ""
+    lines = [line for line in body_of(text).splitlines() if line.strip() and not line.startswith("#")]
+    naming = [line for line in lines if _BARE_NAME.search(line)]
+    is_list = len(naming) > 1 and 2 * len(naming) > len(lines)
+    if is_list or posixpath.basename(file).startswith("index-"):
+        return "\n".join(naming)
+    return "\n".join(line for line in naming if line.startswith(("From the index: ", "摘自索引：")))
 
 
 def with_sub_indexes(

@@ -93,3 +93,24 @@ def test_eight_processes_save_into_one_store_at_once(sandbox, running):
     (store,) = sandbox.status()["stores"]
     assert [note["visible"] for note in store["notes"]] == [True] * 48
     assert json.loads(sandbox.run("engramory", "doctor", store["path"], "--json").stdout) == {"findings": []}
+
+
+def test_the_rules_for_saving_are_the_same_over_mcp_and_on_the_socket(sandbox):
+    moment = FACT | {"name": "dinner", "type": "moment"}
+    secret = FACT | {"body": "postgres://app:" + "k3J9xQ2m" + "@db.internal/shop"}
+
+    async def use():
+        async with client(sandbox) as session:
+            await call(session, "save", **moment, date="2026-03-05")
+            assert json.loads((await call(session, "save", **moment, date="2026-03-05"))[1])["replaced"] is True
+            failed, why = await call(session, "save", **secret)
+            assert failed
+            assert "k3J9" not in why
+
+    asyncio.run(use())
+    with sandbox.running():
+        replies = [sandbox.call("notes.save", host="dsh", **moment, date="2026-04-01") for _ in range(2)]
+    assert [(reply["file"], reply.get("replaced")) for reply in replies] == [
+        ("dinner-2026-04-01.md", None),
+        ("dinner-2026-04-01.md", True),
+    ]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.sandbox import lines
 from tests.upkeep.doctor.test_doctor import LABELS, POINTER, brief, examine, full_note, make, scan
 
 FORMS = {"plain": lambda text: text, "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n")}
@@ -42,6 +43,22 @@ def test_a_bare_name_leads_to_its_note(found, sandbox, line, file):
 )
 def test_a_name_that_only_looks_alike_does_not(found, line):
     assert found({"MEMORY.md": f"{POINTER}\n{line}\n", "auth.md": full_note()}) == [("unindexed", "auth.md", None)]
+
+
+def test_bare_names_count_in_a_list_of_them_but_not_in_an_ordinary_note(found):
+    notes = {"auth.md": "Text.\n", "cache.md": "Text.\n"}
+    assert found(notes | {"a.md": "# Topics\n- Login: auth.md\n- `cache.md`\n"}) == []
+    assert len(found(notes | {"a.md": "A fact.\nUnlike auth.md, it is old.\n"})) == 2
+
+
+def test_compaction_leaves_no_named_note_unindexed(sandbox, service):
+    hook = "- [a](a.md) — " + "A long sentence about it. " * 900 + "Then see auth.md.\n"
+    index = f"{hook}## Speed\n{lines(170)}see `cache.md`\n"
+    store = make(sandbox, {"MEMORY.md": index, "auth.md": "Text.\n", "cache.md": "Text.\n"}, "notes")
+    service.history.apply(service.upkeep.plan_compaction(service.place_named(str(store)), {})[0], "compact")
+    assert "auth.md" not in (store / "MEMORY.md").read_text()
+    assert "cache.md" not in (store / "MEMORY.md").read_text()
+    assert examine(store, kind="folder") == []
 
 
 def test_a_readme_needs_no_pointer_and_no_fields(sandbox):

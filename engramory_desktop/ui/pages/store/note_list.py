@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, Q
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
 
+from engramory_desktop.store.listing import is_readme
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
 from engramory_desktop.ui import theme
@@ -171,7 +172,7 @@ def _in_order(notes: list[Note]) -> list[Note]:
 
 def _marks(note: Note, archived: bool) -> list[Mark]:
     marks = []
-    if not (archived or note.visible):
+    if not (archived or note.visible or is_readme(note.file)):
         marks.append((tr("past the cap"), "over") if note.indexed else (tr("not in the index"), "warn"))
     if not archived and note.day and note.is_due(date.today()):
         marks.append((due_name(note.day), "accent"))
