@@ -17,7 +17,7 @@ _BLOCK = re.compile(
     re.MULTILINE,
 )
 _MARKER = re.compile(r"^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?")
-_NO_PROSE = re.compile(r"`[^`]*`|<!--.*|^\*\*[^*]*\*\*$|.*[:：][*_]*$|.*(?:\]\(|\[\[).*|^[!-~]+$")
+_NO_PROSE = re.compile(r"`[^`]*`|<!--.*|^\*\*[^*]*\*\*$|^.*[:：][*_]*$|^.*(?:\]\(|\[\[).*|^[!-~]+$")
 # How many bytes of words a line needs for its repeat to be no chance. A short one may well stand in several sections.
 _SHORTEST = 7
 _SHORTEST_ACROSS_SECTIONS = {"index": 16, "note": 60}
