@@ -90,10 +90,14 @@ def compact(
         print(f"[{'x' if step.ticked else ' '}] {step.summary}" + ("" if step.ticked else " (--archive-personal)"))
     if not has_work:
         print(f"There is nothing to compact: {figures(plan.before.size, place.cap)}.")
+        if plan.shortfall:
+            print(plan.shortfall)
         return
     print(f"Before: {figures(plan.before.size, place.cap)}\nAfter:  {figures(plan.after.size, place.cap)}")
     if plan.after.state == "over":
         print("That is still over the cap.")
+    if plan.shortfall:
+        print(plan.shortfall)
     print(f"Compacted.{_undo_hint(store, change)}" if apply else "Nothing was changed. --apply carries this out.")
 
 

@@ -787,6 +787,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>已超上限：从第 {line} 行起智能体都看不到。请压缩。看不到的笔记：{notes}</translation>
 </message>
 <message>
+<source>It is over its cap: agents see nothing from line {line} on. Nothing more can be moved out of it, so edit it or merge notes.</source>
+<translation>它超出了上限：智能体看不到第 {line} 行及以后的内容。已经没有可以移出的内容，请编辑它或合并笔记。</translation>
+</message>
+<message>
 <source>It may then use Engramory's memory tools without asking. Nothing else is approved.</source>
 <translation>此后它可以直接使用 Engramory 的记忆工具，不再询问。其他任何东西都不会被预先批准。</translation>
 </message>

@@ -63,3 +63,15 @@ def test_undoing_a_compaction_leaves_no_empty_archive(sandbox, store):
     assert (store / "archive").is_dir()
     sandbox.run("engramory", "restore", store, "--before", change)
     assert set(store.rglob("*")) == before
+
+
+def test_compact_says_when_only_protected_notes_remain(sandbox):
+    folder = sandbox.home / "full"
+    for number in range(160):
+        write(folder / f"{number}.md", "---\ntype: feedback\n---\nBody.\n")
+    write(folder / "MEMORY.md", "".join(f"- [{number}]({number}.md)\n" for number in range(160)))
+    said = sandbox.run("engramory", "compact", folder, "--apply").stdout
+    assert "Only protected notes remain" in said
+    assert "--archive-personal" in said
+    assert "protected" not in sandbox.run("engramory", "compact", folder, "--apply", "--archive-personal").stdout
+    assert (folder / "MEMORY.md").read_text().count("\n") == 138

@@ -15,7 +15,7 @@ from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.model import Index, Note, Place
-from engramory_desktop.upkeep.compaction.plan import Compaction, plan_compaction
+from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, first_useful_step, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.forget_in_store import Traces
@@ -105,8 +105,9 @@ class MemoryTools:
             {"step": step.name, "count": step.count, "summary": str(step.summary)} for step in plan.steps if step.ticked
         ]
         reply: Reply = {"store": place.path, "steps": steps, "before": _size(plan.before), "after": _size(plan.after)}
-        more = "To make more room, merge twins and forget what is wrong, or ask the user to archive notes in Engramory."
-        return reply if plan.after.state == "ok" else reply | {"notice": more}
+        if plan.after.state == "ok":
+            return reply
+        return reply | {"notice": _how_to_make_room(next((step.name for step in plan.steps if not step.ticked), None))}
 
     def _admit(self, caller: Caller, *, writes: bool) -> ResolvedCall:
         """Resolve the call, and refuse it if the caller is a guest, or a reader that wants to write."""
@@ -178,11 +179,23 @@ def _about_index(place: Place, saved: Saved) -> list[str]:
         pointer = "its pointer is as it was" if saved.indexed else "it has no pointer yet"
         advice = "Tell the user."
         if saved.is_full:
-            advice = "Compact it with memory_compact, or merge twins, and then save this note again."
+            advice = f"{_how_to_make_room(first_useful_step(scanned(place)))} Then save this note again."
         return [f"The note is saved, but {pointer}: {place.index_path} {saved.obstacle}. {advice}"]
-    if scanned(place).gauge.state != "ok":
-        return ["The index is nearly full. Compact it soon, with memory_compact."]
+    if (store := scanned(place)).gauge.state != "ok":
+        return [f"The index is nearly full. {_how_to_make_room(first_useful_step(store))}"]
     return []
+
+
+def _how_to_make_room(step: StepName | None) -> str:
+    """Advise an agent by the mildest step that would help. `memory_compact` is named only if it would do something."""
+    if step in ("tidy", "shorten", "fold"):
+        return "Compact it soon, with memory_compact."
+    advice = "To make more room, merge twins and forget what is wrong"
+    if step == "archive":
+        return f"{advice}, or ask the user to archive notes in Engramory."
+    if step == "archive-personal":
+        return f"Only protected notes remain. {advice}, or ask the user to archive some in Engramory."
+    return f"Only protected notes and lines that cannot be moved remain. {advice}."
 
 
 def _about_twins(places: list[Place], own: Place, file: str, fact: Fact) -> list[str]:

@@ -24,7 +24,7 @@ from engramory_desktop.store.note_types import CHINESE_NAMES, TYPES, UNTYPED, ty
 from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Group, Groups
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.editing.relinking import decoded, encoded, move_notes, readable, rebased
+from engramory_desktop.upkeep.editing.relinking import encoded, move_notes, readable, rebased
 from engramory_desktop.upkeep.index_text import IndexText, pointer_line
 from engramory_desktop.upkeep.outline import Outline, append_readably, top_of
 
@@ -194,13 +194,18 @@ def _extend(draft: Draft, file: str, title: str, sections: dict[str, list[list[s
     """Add items to a list in the archive, each under its section's title. Items that the list has are skipped."""
     text = IndexText(draft.read(file) or encoded(f"# {title}{draft.index().ending}"))
     there, folder = {line.strip() for line in text.lines}, posixpath.dirname(file)
+    known = {type_named(heading) or heading for *_, heading in text.headings()}
+    new_sections = list[str]()  # They are added in one go, since each addition parses the whole list.
     for section, items in sections.items():
         moved = [rebased(draft, "\n".join(item), "", folder).split("\n") for item in items]
         lines = [line for item in moved if not there.issuperset(map(str.strip, item)) for line in item]
-        if section and (lines or section not in decoded(text.data())):
+        if section and (type_named(section) or section) not in known:
+            new_sections += ["", f"## {section}", *lines]
+        elif lines and section:
             add_under_heading(text, section, lines)
         elif lines:
             add_outside_sections(text, lines)
+    append_readably(text, new_sections, UNTYPED, False)
     draft.write(file, text.data())
     draft.notes.setdefault(file, Note(file, posixpath.basename(file)[:-3], "", UNTYPED, 0))
 

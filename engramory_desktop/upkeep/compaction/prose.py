@@ -25,6 +25,7 @@ from engramory_desktop.upkeep.outline import Outline, joined
 _LEAST_SAVING = 40  # Bytes. A smaller saving is not worth a new note.
 _FEEDBACK_LINES = "**Why:** it stood in the index as feedback.\n**How to apply:** as written above.\n"
 _CHINESE_FEEDBACK_LINES = "**为什么：** 它原本作为反馈写在索引里。\n**怎么用：** 照上面写的做。\n"
+_LINK = re.compile(r"!?\[([^\[\]]{1,300})\]\([^()]{1,1000}\)")
 _MARKUP_LINE = re.compile(r"\s*(?:```|~~~|[\W_]*$)")
 
 
@@ -122,7 +123,7 @@ def _title(above: list[Group], chinese: bool) -> str:
 
 def _description(prose: list[str], chinese: bool) -> str:
     """Return the opening words of a passage, ending in `…` unless they are all of it."""
-    texts = [line.strip().strip("|>").strip() for line in prose if not _MARKUP_LINE.match(line)]
+    texts = [_LINK.sub(r"\1", line).strip().strip("|>").strip() for line in prose if not _MARKUP_LINE.match(line)]
     text = re.sub(r"^(?:[-*+]|\d+[.)])\s+", "", joined(texts[:40])) if texts else ""
     opening = opening_of(text, HOOK_LENGTH)
     if not opening:

@@ -14,6 +14,7 @@ from engramory_desktop.store.listing import Listing, is_archived, is_readme, lis
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.projects import STORE_FOLDER
+from engramory_desktop.upkeep.compaction.plan import first_useful_step
 from engramory_desktop.upkeep.doctor.conflicts import original_of
 from engramory_desktop.upkeep.doctor.file_checks import Reading, Role, examine_file
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
@@ -80,20 +81,32 @@ class Doctor:
 
 
 def _store_findings(store: Store) -> Iterator[Finding]:
-    index, line = store.place.index_name, store.gauge.cut_line
+    index = store.place.index_name
     if store.gauge.state == "over":
-        files = [note.file for note in store.past_cap]
-        message = say("It is over its cap: agents see nothing from line {line} on. Compact it.", line=line)
-        if files:
-            message = say(
-                "It is over its cap: agents see nothing from line {line} on. Compact it. Not visible: {notes}",
-                line=line,
-                notes=", ".join(files[:_NAMES_SHOWN]) + (", …" if len(files) > _NAMES_SHOWN else ""),
-            )
-        yield Finding("over-cap", "problem", index, message, line, fixes=("compact",))
+        yield _over_cap(store)
     if is_open_to_git(store.place):
         message = say("Git does not ignore this store, so its notes could be committed. Add it to .gitignore.")
         yield Finding("not-ignored", "problem", index, message, fixes=("ignore",))
+
+
+def _over_cap(store: Store) -> Finding:
+    """Describe an index that is over its cap. Compacting is offered only if it would make the index smaller."""
+    index, line, files = store.place.index_name, store.gauge.cut_line, [note.file for note in store.past_cap]
+    if first_useful_step(store) is None:
+        message = say(
+            "It is over its cap: agents see nothing from line {line} on. Nothing more can be moved out of it, "
+            "so edit it or merge notes.",
+            line=line,
+        )
+        return Finding("over-cap", "problem", index, message, line)
+    message = say("It is over its cap: agents see nothing from line {line} on. Compact it.", line=line)
+    if files:
+        message = say(
+            "It is over its cap: agents see nothing from line {line} on. Compact it. Not visible: {notes}",
+            line=line,
+            notes=", ".join(files[:_NAMES_SHOWN]) + (", …" if len(files) > _NAMES_SHOWN else ""),
+        )
+    return Finding("over-cap", "problem", index, message, line, fixes=("compact",))
 
 
 def _listing_findings(store: Store, listing: Listing) -> Iterator[Finding]:

@@ -112,6 +112,9 @@ def test_an_agents_compaction_never_archives(service, caller, sandbox):
         write(sandbox.global_store / f"{number}.md", "---\ntype: reference\n---\nx")
     write(sandbox.global_store / "MEMORY.md", "".join(f"- [{number}]({number}.md)\n" for number in range(210)))
     assert service.notes.compact(caller, "global")["after"] == {"lines": 210, "bytes": 3140, "state": "over"}
+    notice = service.notes.save(caller, FACT._replace(scope="global"))["notice"]
+    assert "ask the user to archive" in notice
+    assert "memory_compact" not in notice  # It would do nothing.
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from engramory_desktop.store.edits import apply_edits
 from engramory_desktop.upkeep.compaction.cut_points import cut_at, cut_points
 from engramory_desktop.upkeep.compaction.groups import Groups
 from engramory_desktop.upkeep.compaction.plan import first_useful_step
+from engramory_desktop.upkeep.doctor.examination import Doctor
 from engramory_desktop.upkeep.editing.moves import bring_back
 from engramory_desktop.upkeep.editing.saving import Fact, save
 from engramory_desktop.upkeep.outline import Outline
@@ -163,7 +164,10 @@ def test_where_only_protected_notes_remain_it_says_so(store, kind, step, why):
     shortfall = str(compact(store, cap((2, 3))).shortfall)
     assert shortfall.startswith("Only protected notes")
     assert why in shortfall
-    assert first_useful_step(draft_of(store, cap((2, 3))).store) == step
+    scanned = draft_of(store, cap((2, 3))).store
+    assert first_useful_step(scanned) == step
+    findings = Doctor().examine(scanned, schema=False, in_history=lambda _: False)
+    assert [one.fixes for one in findings if one.code == "over-cap"] == [("compact",) if step else ()]
 
 
 HOOKS = [
