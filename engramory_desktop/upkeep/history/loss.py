@@ -1,35 +1,39 @@
-"""Whether a run of changes lost memory. Each rule looks at what others wrote, and at whether it is still missing."""
+"""Whether a run of changes lost memory, and which writes an Undo must reverse.
+
+The judgement has three steps. First it finds the notes that were hurt: deleted, gutted, or overwritten with text on
+another subject. Then it excuses those whose text still exists, because git has it or because it moved to another note.
+`surviving_text` is the measure for that. Last it looks at the index, for pointers to notes that are still there and for
+facts that were written straight into it.
+
+One gutted note is a loss. Deleting or rewriting a note is how an agent corrects its memory, so those count only from
+`MANY_NOTES` on.
+
+Everything is compared with the store as it is now. The same writes stop being a loss once the text is back, which is
+how an alert comes to close by itself.
+"""
 
 import posixpath
-import re
-from collections import Counter, deque
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from engramory_desktop.db.losses import Rule
-from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError
-from engramory_desktop.store.fields import body_of, read_fields
+from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.listing import CONFLICT_COPY
-from engramory_desktop.store.model import Note
-from engramory_desktop.store.resolving import resolved
-from engramory_desktop.upkeep.archive_lists import reachable
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.in_git import as_in_git
-from engramory_desktop.upkeep.index_text import IndexText
+from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
+from engramory_desktop.upkeep.history.index_damage import IndexDamage
+from engramory_desktop.upkeep.history.note_damage import Homes, from_fullest, is_gutted, is_on_subject
+from engramory_desktop.upkeep.history.writes import Write, by_file, is_repair
+
+__all__ = ["MANY_NOTES", "Damage", "Write", "find_damage"]
 
 MANY_NOTES = 5
-_MOVED_SHARE = 0.7  # Of a text's words, since an agent rewords what it moves.
-_MOST_VERSIONS = 200
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_BYSTANDERS = 40  # How many untouched notes are read to learn which words all of a store's notes use.
 
-
-class Write(NamedTuple):
-    change: int
-    file: str
-    before: bytes | None
-    after: bytes | None
+_Runs = dict[str, list[Write]]
+_Reader = Callable[[str], bytes | None]
 
 
 class Damage(NamedTuple):
@@ -39,155 +43,120 @@ class Damage(NamedTuple):
 
 
 def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) -> Damage | None:
-    """`writes` are judged; `nearby` are any from around that time to which text may have moved. Oldest first."""
-    index_name, by_file = draft.place.index_name, dict[str, list[Write]]()
-    for write in writes:
-        if not CONFLICT_COPY.search(write.file):
-            by_file.setdefault(write.file, []).append(write)
-    now = {file: _current(draft, file) for file in by_file}
-    by_file = {file: run for file, run in by_file.items() if any(write.before for write in run)}
-    hurt = {file: run for file, found in by_file.items() if file != index_name and (run := _shrunk(found, now[file]))}
-    suspects = {
-        file: (hurt.get(file, run), now[file]) for file, run in by_file.items() if file in hurt or file == index_name
-    }
-    excused = as_in_git(draft.place.real, {file: (_largest(run), data) for file, (run, data) in suspects.items()})
-    excused |= _renamed({file: run for file, run in hurt.items() if now[file] is None}, nearby)
-    hurt = {file: run for file, run in hurt.items() if file not in excused}
-    arrived = _Arrivals(nearby, {*hurt, index_name})
-    written = {one.file: one.change for one in nearby if one.file in hurt and one.change < hurt[one.file][0].change}
-    lost = {file for file, run in hurt.items() if not _has_moved(run[0].before or b"", written.get(file, 0), arrived)}
-    index_run = [] if index_name in excused else by_file.get(index_name, [])
-    index = _IndexDamage(index_run[-_MOST_VERSIONS:], hurt, lost, arrived, draft)
-    gone = sum(now[file] is None for file in lost)
-    rules: tuple[tuple[Rule, int, object], ...] = (
-        ("store", gone, draft.store.identity is None and (gone or index.has_collapsed)),
-        ("notes", gone, gone >= MANY_NOTES),
-        ("index", 1, index.has_collapsed),
-        ("note", len(lost) - gone, len(lost) > gone),
-        ("pointers", len(index.dropped), index.dropped),
-    )
-    files = hurt | ({index_name: index.run} if index.run else {})
-    return next((Damage(rule, number, files) for rule, number, applies in rules if applies), None)
+    """Judge `writes`. `nearby` are all writes from around that time, in any store. Both are given oldest first."""
+    name, read = draft.place.index_name, cache(partial(_current, draft))
+    runs = by_file(write for write in writes if not CONFLICT_COPY.search(write.file))
+    around = by_file(write for write in nearby if not CONFLICT_COPY.search(write.file))
+    hurt = _hurt_notes(runs, around, draft, read)
+    index = IndexDamage(runs, draft, read)
+    dropped = index.dropped()
+
+    homes = _homes(around, hurt, draft, read)
+    is_store_gone = draft.store.identity is None
+    missing = {file: run for file, run in hurt.items() if not homes.have_moved(run[0].before or b"")}
+    lost = {file for file, run in missing.items() if not homes.have_merged(run[0].before or b"", read(file))}
+    deleted = {file for file in lost if read(file) is None}
+    # The pointer to a single deleted note may be most of a small index, and still only one fact was removed.
+    counted = deleted if len(deleted) > 1 or read(name) is None else set()
+    orphans = set[str]().union(*dropped.values())
+    collapse = index.collapse(counted | orphans, lambda: homes.texts, around.get(name, ()))
+
+    suspects = {file: hurt.get(file) or from_fullest(runs[file]) for file in (*missing, *dropped)}
+    if collapse is not None:
+        suspects[name] = from_fullest(runs[name])
+    git = ask_git(draft.place.real, {file: (run[0].before or b"", read(file)) for file, run in suspects.items()})
+    if git.explained:
+        lost, deleted = lost - git.explained, deleted - git.explained
+        dropped = {file: notes for file, notes in dropped.items() if file not in git.explained}
+        orphans = set[str]().union(*dropped.values())
+        collapse = None if name in git.explained else collapse
+
+    spoiled = _spoiled(lost - deleted, hurt)
+    rule: Rule
+    if is_store_gone and (deleted or collapse):
+        rule, number = "store", len(deleted)
+    elif _is_mass_deletion(deleted, git):
+        rule, number = "notes", len(deleted)
+    elif collapse is not None:
+        rule, number = "index", 1
+    elif spoiled:
+        rule, number = "note", len(spoiled)
+    elif orphans:
+        rule, number = "pointers", len(orphans)
+    else:
+        return None
+
+    files = {file: suspects[file] for file in (*spoiled, *dropped) if file != name}
+    for file, run in missing.items():
+        # Beside another harm, a note that was deleted together with its pointer was meant to go.
+        is_meant = rule in ("note", "pointers") and not index.points_to(file)
+        if read(file) is None and file not in git.explained and not is_meant:
+            files[file] = run
+    if index_run := index.writes_since_harm({*files, *orphans}, collapse):
+        files[name] = index_run
+    return Damage(rule, number, files)
 
 
-class _IndexDamage:
-    def __init__(
-        self, writes: list[Write], hurt: dict[str, list[Write]], lost: set[str], arrived: "_Arrivals", draft: Draft
-    ) -> None:
-        self.dropped: set[str] = set()  # Notes that are there, and that no pointer leads to any more.
-        self.has_collapsed = False
-        self.run: list[Write] = []
-        if not writes:
-            return
-        current = IndexText(_current(draft, draft.place.index_name) or b"")
-        known = [*draft.notes.values(), *(_ghost(file, run) for file, run in hurt.items() if file not in draft.notes)]
-        reached = reachable(current, lambda file: _current(draft, file), [*draft.notes.values()], draft.place)
-        kept, worst = {line.strip() for line in current.lines}, 0
-        pointers = lru_cache(2)(lambda data: IndexText(data or b"").pointers())  # One write's end is the next's start.
-        size_now = max(len(writes[-1].after or b""), len(current.data()))
-        for at, write in enumerate(writes):
-            pointed = [*resolved(pointers(write.before), known, draft.place)]
-            still = {file for _, file in resolved(pointers(write.after), known, draft.place)}
-            vanished = {file for _, file in pointed} - still - reached
-            self.dropped |= vanished & draft.notes.keys()
-            weight = len({file for _, file in pointed if file not in reached and (file in draft.notes or file in hurt)})
-            size = len(write.before or b"")
-            if 2 * size_now < size:
-                old = IndexText(write.before or b"")
-                numbers = {pointer.line for pointer in pointers(write.before)}
-                orphaned = {
-                    pointer.line
-                    for pointer, file in pointed
-                    if file in lost or (file in draft.notes and file not in reached)
-                }
-                missing = [(number, line) for number, line in enumerate(old.lines, 1) if line.strip() not in kept]
-                prose = [line for number, line in missing if number not in numbers and not line.startswith("#")]
-                unexplained = [*(old.lines[number - 1] for number in orphaned), *_homeless(prose, arrived.words, draft)]
-                if 4 * len("".join(unexplained).encode(errors="replace")) > size:
-                    self.has_collapsed, weight = True, weight + len(unexplained)
-            is_gone = write.after is None and not current.lines
-            if weight + is_gone >= max(worst, 1):
-                worst, self.run = weight + is_gone, writes[at:]
+def _hurt_notes(runs: _Runs, around: _Runs, draft: Draft, read: _Reader) -> _Runs:
+    """Find the notes that were deleted, gutted or overwritten, each with its writes from the one that did it."""
+    created = [write for file, run in around.items() for write in run if write.before is None and file[0] != "/"]
+    renames = {(write.change, write.after) for write in created}
+    namesakes = {posixpath.basename(write.file): write.file for write in created if read(write.file) is not None}
+    hurt: _Runs = {}
+    for file, whole_run in runs.items():
+        if file == draft.place.index_name or not any(write.before for write in whole_run):
+            continue
+        run, now = from_fullest(whole_run), read(file)
+        old, last = run[0].before or b"", run[-1]
+        if last.after is None and now is None:
+            # A note that was renamed is judged under its new name, if that was hurt too.
+            is_renamed = (last.change, old) in renames and any(
+                write.before == old for other in around.values() for write in other if write.change > last.change
+            )
+            successor = namesakes.get(posixpath.basename(file))
+            if not is_renamed and (successor is None or _is_spoiled(file, old, read(successor))):
+                hurt[file] = run
+        elif _is_spoiled(file, old, last.after) and _is_spoiled(file, old, now):
+            if not is_repair(run[0], around.get(file, ()), now):
+                hurt[file] = run
+    return hurt
 
 
-class _Arrivals:
-    """The words that writes brought to other files: all of them together, and the latest write by write."""
-
-    def __init__(self, nearby: Sequence[Write], apart_from: set[str]) -> None:
-        self.words: set[str] = set()
-        self.latest = deque[tuple[int, Counter[str]]](maxlen=_MOST_VERSIONS)
-        for write in nearby:
-            if write.file in apart_from:
-                continue
-            if words := Counter(_words(write.after or b"")) - Counter(_words(write.before or b"")):
-                self.words.update(words)
-                self.latest.append((write.change, words + words))  # Twice, as twins merge into one.
+def _is_spoiled(file: str, old: bytes, new: bytes | None) -> bool:
+    """Tell whether a note's old text was deleted, gutted, or overwritten with text on another subject."""
+    if new is None or is_gutted(file, old, new):
+        return True
+    kept = set(new.splitlines())
+    is_mostly_kept = sum(len(line) for line in old.splitlines() if line in kept) >= 0.8 * len(old.strip())
+    return not is_mostly_kept and not is_on_subject(file, old, new)
 
 
-def _has_moved(text: bytes, written_at: int, arrived: _Arrivals) -> bool:
-    """Words that explain one note's going are used up, so that a single new note cannot stand for many like it."""
-    wanted = set(_words(body_of(as_text(text)).encode()) or _words(text))
-    later = [words for change, words in arrived.latest if change > written_at]
-    homes = {word: home for word in wanted if (home := next((words for words in later if words[word] > 0), None))}
-    if len(homes) < _MOVED_SHARE * len(wanted):
-        return False
-    for word, home in homes.items():
-        home[word] -= 1
-    return True
+def _spoiled(changed: set[str], hurt: _Runs) -> set[str]:
+    """Return the gutted notes among these, and also the overwritten ones if there are many."""
+    if len(changed) >= MANY_NOTES:
+        return changed
+    return {file for file in changed if is_gutted(file, hurt[file][0].before or b"", hurt[file][-1].after or b"")}
 
 
-def _homeless(lines: list[str], pool: set[str], draft: Draft) -> list[str]:
-    """Those whose words came to no note, and that no note holds already."""
-    wordings = ((line, _words(line.encode(errors="replace"))) for line in lines)
-    rest = [
-        (line, words) for line, words in wordings if sum(word in pool for word in words) < _MOVED_SHARE * len(words)
+def _is_mass_deletion(deleted: set[str], git: GitVerdict) -> bool:
+    """Nobody chose the notes that git threw away, so a single one of those is enough."""
+    return len(deleted) >= MANY_NOTES or not deleted.isdisjoint(git.discarded)
+
+
+def _homes(around: _Runs, hurt: _Runs, draft: Draft, read: _Reader) -> Homes:
+    """Collect what was written around that time and is still there. The store's own index is no home for a note."""
+    written = [
+        Write(run[-1].change, file, run[0].before, run[-1].after if file[0] == "/" else read(file))
+        for file, run in around.items()
+        if file != draft.place.index_name
     ]
-    notes = (_current(draft, file) or b"" for file in (draft.notes if rest else ()))
-    held = {tuple(_words(line)) for data in notes for line in data.splitlines()}
-    return [line for line, words in rest if tuple(words) not in held]
-
-
-def _shrunk(run: list[Write], now: bytes | None) -> list[Write]:
-    """From its largest version on, if the file is gone or has lost nine tenths of that."""
-    if now is None and run[-1].after is None:
-        start = max(at for at, write in enumerate(run) if write.before)
-        if 10 * len(run[start].before or b"") > len(_largest(run)):
-            return run[start:]
-    size = len(_largest(run))
-    start = max(at for at, write in enumerate(run) if len(write.before or b"") == size)
-    return run[start:] if 10 * max(len(run[-1].after or b""), len(now or b"")) <= size else []
-
-
-def _renamed(gone: dict[str, list[Write]], nearby: Sequence[Write]) -> set[str]:
-    """Those that came up again with the same content, or under the same name in another folder of this store."""
-    last = {write.file: write.after for write in nearby}
-    added = [write for write in nearby if write.before is None and write.after and last[write.file] is not None]
-    contents, names = (
-        Counter(write.after for write in added),
-        {posixpath.basename(one.file) for one in added if one.file not in gone and one.file[0] != "/"},
-    )
-    found = set()
-    for file, run in gone.items():
-        if contents[run[0].before] > 0 or posixpath.basename(file) in names:
-            contents[run[0].before] -= 1
-            found.add(file)
-    return found
-
-
-def _largest(run: Iterable[Write]) -> bytes:
-    return max((write.before or b"" for write in run), key=len)
-
-
-def _ghost(file: str, run: list[Write]) -> Note:
-    return Note(file, read_fields(as_text(run[0].before or b"")).values.get("name", file), "", "", 0)
+    untouched = [file for file in draft.notes if file not in around and file not in hurt][:_BYSTANDERS]
+    return Homes(written, lambda: [read(file) or b"" for file in untouched])
 
 
 def _current(draft: Draft, file: str) -> bytes | None:
+    """Read a file past the draft, so that a note which was only looked at cannot make an Undo stale."""
     try:
-        return draft.read(file)
+        return read_file(draft.place.real, file)
     except UserError:
         return None
-
-
-def _words(data: bytes) -> list[str]:
-    return _WORD.findall(as_text(data).casefold())

@@ -14,6 +14,7 @@ Nothing here reads a file, and the work grows in step with the length of the tex
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -21,6 +22,7 @@ from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.fields import body_of, read_fields
 
 SAME_TEXT = 0.7  # From this share on, a text counts as moved or lightly edited.
+REWORDED = 0.3  # From this share on, a text counts as retold in other words.
 
 _PASSAGE_TERMS = 12
 _STEP_TERMS = 20  # A window on a new text is two steps long, so every passage fits whole into some window.
@@ -36,7 +38,7 @@ _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；]|\n[ \t]*(?:[-*+|#]|\d+\.)|\
 _CHINESE_FILLER = re.compile("[的了是在和与及或都也就把被]")
 _FILLER = frozenset(
     """a about all also an and any are as at be been but by can do does for from had has have he her his how i if in
-    into is it its md my no not of on or our s she should so t than that the their them then there these they this to
+    into is it its md my new no not now of on or our s she should so t than that the their them then there these they this to
     was we were what when which who why will with would you your""".split()  # noqa: SIM905
 )
 
@@ -56,9 +58,13 @@ class Texts:
                     self._windows_with.setdefault(term, []).append(len(self._windows))
                 self._windows.append(window)
 
-    def share_of(self, old: bytes) -> float:
-        """Return how much of the old text is found in these texts. A text without any terms is never found."""
-        wanted = passages(old)
+    def share_of(self, old: bytes, common: frozenset[str] = frozenset()) -> float:
+        """Return how much of the old text is found in these texts. A text without any terms is never found.
+
+        The `common` terms are not looked for, unless the text has no others.
+        """
+        whole = passages(old)
+        wanted = [passage - common for passage in whole if not passage <= common] or whole
         total = sum(map(len, wanted))
         return sum(map(self._overlap, wanted)) / total if total else 0.0
 
@@ -67,7 +73,7 @@ class Texts:
         rarest_first = sorted((self._windows_with.get(term, []) for term in sorted(passage)), key=len)
         candidates = islice((number for numbers in rarest_first for number in numbers), _MOST_CANDIDATES)
         best = max((len(passage & self._windows[number]) for number in set(candidates)), default=0)
-        return best if best >= _LEAST_OVERLAP * len(passage) else 0
+        return best if best == len(passage) or best >= max(2, _LEAST_OVERLAP * len(passage)) else 0
 
 
 def surviving_share(old: bytes, *new: bytes) -> float:
@@ -78,6 +84,13 @@ def surviving_share(old: bytes, *new: bytes) -> float:
 def still_exists(old: bytes, *new: bytes) -> bool:
     """Tell whether the new texts hold the old one, as they do after a move, a rename or a light edit."""
     return surviving_share(old, *new) >= SAME_TEXT
+
+
+def common_terms(texts: Iterable[bytes]) -> frozenset[str]:
+    """Find the terms that a third of these texts share. Such terms, like a template's, tell no text from another."""
+    each = [set(terms(body_of(as_text(data)))) for data in texts]
+    counts = Counter(term for found in each for term in found)
+    return frozenset(term for term, count in counts.items() if count >= max(3, len(each) / 3))
 
 
 def passages(data: bytes) -> list[frozenset[str]]:

@@ -1,0 +1,33 @@
+"""One file's part in a recorded change, and what such a write added."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from engramory_desktop.upkeep.history.surviving_text import REWORDED, still_exists, surviving_share
+
+
+class Write(NamedTuple):
+    change: int
+    file: str  # The file of another store starts with a slash.
+    before: bytes | None  # None means that there was no file.
+    after: bytes | None
+
+    def added_lines(self) -> bytes:
+        had = {line.strip() for line in (self.before or b"").splitlines()}
+        return b"\n".join(line for line in (self.after or b"").splitlines() if line.strip() not in had)
+
+
+def by_file(writes: Iterable[Write]) -> dict[str, list[Write]]:
+    runs: dict[str, list[Write]] = {}
+    for write in writes:
+        runs.setdefault(write.file, []).append(write)
+    return runs
+
+
+def is_repair(write: Write, earlier: Iterable[Write], now: bytes | None) -> bool:
+    """Tell whether a write only took away what an earlier one had put in place of the text that is now back."""
+    return any(
+        still_exists(one.before, now) and surviving_share(one.before, one.after) < REWORDED
+        for one in earlier
+        if now and one.before and one.after and one.change < write.change and one.after == write.before
+    )
