@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from engramory_desktop.db.database import Database
 
+# The first release looks these names up and fails on any other, so no name may be added.
 Rule = Literal["store", "notes", "index", "note", "pointers"]
 
 
@@ -13,8 +14,8 @@ class Loss(NamedTuple):
     store: int
     time: float
     rule: Rule
-    number: int  # Of the notes or pointers concerned.
-    first: int
+    number: int  # How many notes are concerned.
+    first: int  # The first and the last change of the run.
     last: int
 
 
@@ -28,11 +29,15 @@ class Losses:
         )
         return [Loss._make(row) for row in rows]
 
-    def last_alerted(self, store: int) -> int:
-        return max(
-            (last or 0 for (last,) in self._database.rows("SELECT max(last) FROM losses WHERE store = ?", store)),
-            default=0,
+    def latest(self, store: int, before: int) -> Loss | None:
+        """Return a store's newest alert, open or closed, that ends before this change."""
+        rows = self._database.rows(
+            "SELECT id, store, time, rule, count, first, last FROM losses"
+            " WHERE store = ? AND last < ? ORDER BY last DESC LIMIT 1",
+            store,
+            before,
         )
+        return next(map(Loss._make, rows), None)
 
     def add(self, store: int, rule: Rule, number: int, first: int, last: int) -> None:
         with self._database.writing() as db:

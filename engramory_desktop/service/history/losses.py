@@ -15,18 +15,20 @@ from engramory_desktop.upkeep.history.undo import undo
 from engramory_desktop.upkeep.history.whereabouts import whereabouts
 
 QUIET_SECONDS = 10.0
-_TOGETHER_SECONDS = 60  # Notes that go within this time are counted together.
+_TOGETHER_SECONDS = 60  # Changes within this time are judged together.
 _MOVE_SECONDS = 120  # An agent may write a text's new home this long before it clears the old.
-_MOST_ELSEWHERE = 500  # Versions from other stores, beyond one for each of the store that is judged.
+_MOST_ELSEWHERE = 500  # How many versions from other stores are read, plus one for each in the judged store.
+_JUDGED = (None, "save", "remove")  # Changes by other programs, and by agents through the memory tools.
 
 
 def describe(loss: Loss) -> Message:
+    """Say in one sentence what an alert is about."""
     return {
         "store": say("The store's folder was deleted."),
-        "notes": say("{count} notes were deleted.", count=loss.number),
+        "notes": say("{count:# note was|# notes were} deleted.", count=loss.number),
         "index": say("The index lost more than half of its text."),
-        "note": say("Notes that lost nearly all their text: {count}.", count=loss.number),
-        "pointers": say("Notes that dropped out of the index: {count}.", count=loss.number),
+        "note": say("{count:# note lost most of its|# notes lost most of their} text.", count=loss.number),
+        "pointers": say("{count:# note|# notes} dropped out of the index.", count=loss.number),
     }[loss.rule]
 
 
@@ -38,7 +40,7 @@ class LossWatch:
         self._draft_of = draft_of
 
     def judge(self, place: Place) -> float:
-        """Returns how long to wait if the store is not yet quiet. An alert whose loss was made good is closed."""
+        """Judge a store's new changes if it has been quiet for long enough. If not, return the seconds to wait."""
         with self._history.explaining():
             known = self._records.store(place.real)
             newest = self._records.changes(known.id, first=known.judged + 1, limit=1) if known else []
@@ -49,6 +51,7 @@ class LossWatch:
         return 0
 
     def judge_now(self, place: Place) -> None:
+        """Raise an alert if the changes not yet judged lost memory, and close alerts whose text is back."""
         with self._history.holding(place):
             known = self._records.store(place.real)
             new = self._records.changes(known.id, first=known.judged + 1) if known else []
@@ -58,14 +61,7 @@ class LossWatch:
             for loss in self.open_in(place):
                 if self._damage(known, loss.first, loss.last, draft) is None:
                     self.losses.close(loss.id)
-            first, alerted = new[-1].id, self.losses.last_alerted(known.id)
-            damage = self._damage(known, first, new[0].id, draft)
-            before = self._records.changes_between(new[-1].time - _TOGETHER_SECONDS, new[-1].time)
-            start = min(
-                (change.id for change in before if change.store == known.id and change.id > alerted), default=first
-            )
-            if start < first and (wider := self._damage(known, start, new[0].id, draft)) and wider.rule == "notes":
-                first, damage = start, wider
+            first, damage = self._new_damage(known, new, draft)
             if damage:
                 self.losses.add(known.id, damage.rule, damage.number, first, new[0].id)
             self._records.advance(known.id, "judged", new[0].id)
@@ -86,8 +82,27 @@ class LossWatch:
             self.losses.close(loss.id)
             return change
 
+    def _new_damage(self, known: RecordedStore, new: list[Change], draft: Draft) -> tuple[int, Damage | None]:
+        """Judge the new changes, and with them those of the minute before, since harm may come a little at a time.
+
+        Returns the first change that the damage takes in, and the damage.
+        """
+        first, last = new[-1].id, new[0].id
+        damage = self._damage(known, first, last, draft)
+        alerted = self.losses.latest(known.id, before=last + 1)
+        recent = self._records.changes_between(new[-1].time - _TOGETHER_SECONDS, new[-1].time)
+        unalerted = (one.id for one in recent if one.store == known.id and one.id > (alerted.last if alerted else 0))
+        start = min(unalerted, default=first)
+        if start < first and (wider := self._damage(known, start, last, draft)):
+            # The earlier changes alone were judged harmless, so the new ones must have a part in the harm.
+            shrinks = (write for run in wider.files.values() for write in run if write.change >= first)
+            if damage or any(len(write.after or b"") < len(write.before or b"") for write in shrinks):
+                return start, wider
+        return first, damage
+
     def _damage(self, known: RecordedStore, first: int, last: int, draft: Draft) -> Damage | None:
-        others = [change for change in self._records.changes(known.id, first=first, last=last) if change.cause is None]
+        """Work out what this range of changes lost that is still missing."""
+        others = [one for one in self._records.changes(known.id, first=first, last=last) if one.cause in _JUDGED]
         if not any(version.before for change in others for version in change.versions):
             return None
         start, end, around = others[-1].time, others[0].time, set(others)
@@ -95,11 +110,23 @@ class LossWatch:
         for early, late in [(start, end)] if start <= end else [(start, start), (end, end)]:
             around.update(self._records.changes_between(early - _MOVE_SECONDS, late + _MOVE_SECONDS))
         content, nearby = cache(self._records.content), _within_reach(around, known)
+        nearby += self._alerted_sources(known, others, {change.id for change in nearby})
         return find_damage(_writes(others, known, content), _writes(nearby, known, content), draft)
+
+    def _alerted_sources(self, known: RecordedStore, changes: list[Change], apart_from: set[int]) -> list[Change]:
+        """Find the writes of the previous alert whose text these changes replace. They may be a repair by hand."""
+        if not (loss := self.losses.latest(known.id, before=changes[-1].id)):
+            return []
+        replaced = {(one.file, one.before) for change in changes for one in change.versions if one.before}
+        return [
+            change._replace(versions=tuple(one for one in change.versions if (one.file, one.after) in replaced))
+            for change in self._records.changes(known.id, first=loss.first, last=loss.last)
+            if change.id not in apart_from
+        ]
 
 
 def _within_reach(changes: set[Change], known: RecordedStore) -> list[Change]:
-    """All of this store's and the newest of the others', or a busy day would be read again for each store."""
+    """Keep all of this store's changes but only the newest of other stores, so that a busy day stays cheap."""
     kept = [change for change in changes if change.store == known.id]
     room = _MOST_ELSEWHERE + sum(len(change.versions) for change in kept)
     for change in sorted(changes, reverse=True):
@@ -112,7 +139,7 @@ def _within_reach(changes: set[Change], known: RecordedStore) -> list[Change]:
 def _writes(
     changes: Iterable[Change], known: RecordedStore, content: Callable[[bytes | None], bytes | None]
 ) -> list[Write]:
-    """Oldest first. The files of another store are set apart by its number."""
+    """Turn changes into writes, oldest first. A file of another store is named `/STORE NUMBER/FILE`."""
     return [
         Write(change.id, f"/{change.store}/" * (change.store != known.id) + file, content(before), content(after))
         for change in sorted(changes)

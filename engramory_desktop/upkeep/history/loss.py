@@ -25,6 +25,7 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
 from engramory_desktop.upkeep.history.index_damage import IndexDamage
 from engramory_desktop.upkeep.history.note_damage import Homes, from_fullest, is_gutted, is_on_subject
+from engramory_desktop.upkeep.history.surviving_text import still_exists
 from engramory_desktop.upkeep.history.writes import Write, by_file, is_repair
 
 __all__ = ["MANY_NOTES", "Damage", "Write", "find_damage"]
@@ -55,7 +56,7 @@ def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) 
     is_store_gone = draft.store.identity is None
     missing = {file: run for file, run in hurt.items() if not homes.have_moved(run[0].before or b"")}
     lost = {file for file, run in missing.items() if not homes.have_merged(run[0].before or b"", read(file))}
-    deleted = {file for file in lost if read(file) is None}
+    deleted = {file for file in lost if _was_deleted(hurt[file])}
     # The pointer to a single deleted note may be most of a small index, and still only one fact was removed.
     counted = deleted if len(deleted) > 1 or read(name) is None else set()
     orphans = set[str]().union(*dropped.values())
@@ -90,7 +91,7 @@ def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) 
     for file, run in missing.items():
         # Beside another harm, a note that was deleted together with its pointer was meant to go.
         is_meant = rule in ("note", "pointers") and not index.points_to(file)
-        if read(file) is None and file not in git.explained and not is_meant:
+        if _was_deleted(run) and file not in git.explained and not is_meant:
             files[file] = run
     if index_run := index.writes_since_harm({*files, *orphans}, collapse):
         files[name] = index_run
@@ -116,8 +117,9 @@ def _hurt_notes(runs: _Runs, around: _Runs, draft: Draft, read: _Reader) -> _Run
             successor = namesakes.get(posixpath.basename(file))
             if not is_renamed and (successor is None or _is_spoiled(file, old, read(successor))):
                 hurt[file] = run
-        elif _is_spoiled(file, old, last.after) and _is_spoiled(file, old, now):
-            if not is_repair(run[0], around.get(file, ()), now):
+        elif now != old and _is_spoiled(file, old, last.after):
+            is_back = now is not None and not is_gutted(file, old, now) and still_exists(old, now)
+            if not is_back and not is_repair(run[0], around.get(file, ()), now):
                 hurt[file] = run
     return hurt
 
@@ -126,9 +128,11 @@ def _is_spoiled(file: str, old: bytes, new: bytes | None) -> bool:
     """Tell whether a note's old text was deleted, gutted, or overwritten with text on another subject."""
     if new is None or is_gutted(file, old, new):
         return True
-    kept = set(new.splitlines())
-    is_mostly_kept = sum(len(line) for line in old.splitlines() if line in kept) >= 0.8 * len(old.strip())
-    return not is_mostly_kept and not is_on_subject(file, old, new)
+    return not is_on_subject(file, old, new)
+
+
+def _was_deleted(run: list[Write]) -> bool:
+    return any(write.after is None for write in run)
 
 
 def _spoiled(changed: set[str], hurt: _Runs) -> set[str]:
@@ -151,7 +155,7 @@ def _homes(around: _Runs, hurt: _Runs, draft: Draft, read: _Reader) -> Homes:
         if file != draft.place.index_name
     ]
     untouched = [file for file in draft.notes if file not in around and file not in hurt][:_BYSTANDERS]
-    return Homes(written, lambda: [read(file) or b"" for file in untouched])
+    return Homes(written, hurt.keys(), lambda: [read(file) or b"" for file in untouched])
 
 
 def _current(draft: Draft, file: str) -> bytes | None:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from engramory_desktop.files.reading import as_text
@@ -52,6 +52,9 @@ def is_gutted(file: str, old: bytes, new: bytes) -> bool:
 
 def is_on_subject(file: str, old: bytes, new: bytes) -> bool:
     """Tell whether a note's new version speaks of what the old one did, going by its text or by its title."""
+    had = set(_body(old).splitlines())
+    if 2 * sum(len(line) for line in _body(new).splitlines() if line in had) > len(new):
+        return True  # An ordinary edit, which needs no closer look.
     said, fields = set(terms(_body(new))), read_fields(as_text(old)).values
     title = f"{posixpath.basename(file)} {fields.get('name', '')} {fields.get('description', '')}"
     if said and len(said.intersection(terms(title))) >= len(said) / 4:
@@ -74,9 +77,10 @@ def text_length(data: bytes) -> int:
 class Homes:
     """The files that were written around the time of a loss, and to which a note's text may have gone."""
 
-    def __init__(self, written: Sequence[Write], bystanders: Callable[[], list[bytes]]) -> None:
+    def __init__(self, written: Sequence[Write], hurt: Collection[str], bystanders: Callable[[], list[bytes]]) -> None:
         """`written` has one write for each file. `bystanders` reads some of the notes that nobody touched."""
         self._written = [write for write in written if write.after]
+        self._hurt_names = {posixpath.basename(file) for file in hurt}
         self._bystanders = bystanders
         self._copies = Counter(write.after for write in self._written if write.after != write.before)
 
@@ -105,11 +109,12 @@ class Homes:
 
     @cached_property
     def _retellings(self) -> Texts:
-        """The new text of this store's notes. A list of pointers only names notes, so it retells none."""
+        """The new text of this store's notes. A list of pointers retells no note, and neither does a stub left for one."""
         return Texts(
             write._replace(after=_body(write.after or b"").encode()).added_lines()
             for write in self._written
-            if not write.file.startswith("/") and not listed_in(write.file, as_text(write.after or b""))
+            if not write.file.startswith("/") and posixpath.basename(write.file) not in self._hurt_names
+            if not listed_in(write.file, as_text(write.after or b""))
         )
 
     @cached_property

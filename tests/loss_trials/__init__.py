@@ -1,0 +1,1 @@
+"""Generated harms and harmless tidy-ups, by which the loss alerts are measured."""
