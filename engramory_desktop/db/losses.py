@@ -44,6 +44,11 @@ class Losses:
             values = store, time.time(), rule, number, first, last
             db.execute("INSERT INTO losses VALUES (NULL, ?, ?, ?, ?, ?, ?, 1)", values)
 
+    def extend(self, loss: int, rule: Rule, number: int, last: int) -> None:
+        """Let an alert take in later changes."""
+        with self._database.writing() as db:
+            db.execute("UPDATE losses SET rule = ?, count = ?, last = ? WHERE id = ?", (rule, number, last, loss))
+
     def close(self, loss: int) -> None:
         with self._database.writing() as db:
             db.execute("UPDATE losses SET open = 0 WHERE id = ?", (loss,))

@@ -115,10 +115,10 @@ class Trial:
         self.git("init -b main", "add -A", "commit -m all")
 
     def save(self, name, description, body):
-        return self.service.tools.save(self._caller(), Fact(name, description, "project", body))["file"]
+        return self.service.notes.save(self._caller(), Fact(name, description, "project", body))["file"]
 
     def forget(self, file):
-        self.service.tools.forget(self._caller(), file)
+        self.service.notes.forget(self._caller(), file)
 
     def undo_works(self):
         for loss in reversed(self.alerts()):

@@ -61,9 +61,7 @@ class LossWatch:
             for loss in self.open_in(place):
                 if self._damage(known, loss.first, loss.last, draft) is None:
                     self.losses.close(loss.id)
-            first, damage = self._new_damage(known, new, draft)
-            if damage:
-                self.losses.add(known.id, damage.rule, damage.number, first, new[0].id)
+            self._alert(known, new, draft)
             self._records.advance(known.id, "judged", new[0].id)
 
     def open_in(self, place: Place) -> list[Loss]:
@@ -82,23 +80,23 @@ class LossWatch:
             self.losses.close(loss.id)
             return change
 
-    def _new_damage(self, known: RecordedStore, new: list[Change], draft: Draft) -> tuple[int, Damage | None]:
-        """Judge the new changes, and with them those of the minute before, since harm may come a little at a time.
-
-        Returns the first change that the damage takes in, and the damage.
-        """
+    def _alert(self, known: RecordedStore, new: list[Change], draft: Draft) -> None:
+        """Judge the new changes, and with them those of the minute before, since harm may come a little at a time."""
         first, last = new[-1].id, new[0].id
         damage = self._damage(known, first, last, draft)
-        alerted = self.losses.latest(known.id, before=last + 1)
-        recent = self._records.changes_between(new[-1].time - _TOGETHER_SECONDS, new[-1].time)
-        unalerted = (one.id for one in recent if one.store == known.id and one.id > (alerted.last if alerted else 0))
-        start = min(unalerted, default=first)
-        if start < first and (wider := self._damage(known, start, last, draft)):
-            # The earlier changes alone were judged harmless, so the new ones must have a part in the harm.
-            shrinks = (write for run in wider.files.values() for write in run if write.change >= first)
-            if damage or any(len(write.after or b"") < len(write.before or b"") for write in shrinks):
-                return start, wider
-        return first, damage
+        minute = self._records.changes_between(new[-1].time - _TOGETHER_SECONDS, new[-1].time)
+        recent = [change.id for change in minute if change.store == known.id]
+        previous = self.losses.latest(known.id, before=first)
+        if not damage and previous and previous.last in recent and previous in self.losses.open():
+            # The harm may have gone on after its alert, and one Undo should then cover all of it.
+            if (whole := self._damage(known, previous.first, last, draft)) and _goes_on(whole, first):
+                self.losses.extend(previous.id, whole.rule, whole.number, last)
+                return
+        start = min((change for change in recent if not previous or change > previous.last), default=first)
+        if start < first and (wider := self._damage(known, start, last, draft)) and (damage or _goes_on(wider, first)):
+            first, damage = start, wider
+        if damage:
+            self.losses.add(known.id, damage.rule, damage.number, first, last)
 
     def _damage(self, known: RecordedStore, first: int, last: int, draft: Draft) -> Damage | None:
         """Work out what this range of changes lost that is still missing."""
@@ -123,6 +121,12 @@ class LossWatch:
             for change in self._records.changes(known.id, first=loss.first, last=loss.last)
             if change.id not in apart_from
         ]
+
+
+def _goes_on(damage: Damage, first: int) -> bool:
+    """Tell whether a change from `first` on took more text out of one of the damaged files."""
+    later = (write for run in damage.files.values() for write in run if write.change >= first)
+    return any(len(write.after or b"") < len(write.before or b"") for write in later)
 
 
 def _within_reach(changes: set[Change], known: RecordedStore) -> list[Change]:

@@ -24,8 +24,7 @@ from engramory_desktop.store.listing import CONFLICT_COPY
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
 from engramory_desktop.upkeep.history.index_damage import IndexDamage
-from engramory_desktop.upkeep.history.note_damage import Homes, from_fullest, is_gutted, is_on_subject
-from engramory_desktop.upkeep.history.surviving_text import still_exists
+from engramory_desktop.upkeep.history.note_damage import Homes, from_fullest, is_back, is_gutted, is_on_subject
 from engramory_desktop.upkeep.history.writes import Write, by_file, is_repair
 
 __all__ = ["MANY_NOTES", "Damage", "Write", "find_damage"]
@@ -118,8 +117,7 @@ def _hurt_notes(runs: _Runs, around: _Runs, draft: Draft, read: _Reader) -> _Run
             if not is_renamed and (successor is None or _is_spoiled(file, old, read(successor))):
                 hurt[file] = run
         elif now != old and _is_spoiled(file, old, last.after):
-            is_back = now is not None and not is_gutted(file, old, now) and still_exists(old, now)
-            if not is_back and not is_repair(run[0], around.get(file, ()), now):
+            if not is_back(file, old, now) and not is_repair(run[0], around.get(file, ()), now):
                 hurt[file] = run
     return hurt
 

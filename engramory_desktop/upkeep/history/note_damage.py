@@ -59,7 +59,13 @@ def is_on_subject(file: str, old: bytes, new: bytes) -> bool:
     title = f"{posixpath.basename(file)} {fields.get('name', '')} {fields.get('description', '')}"
     if said and len(said.intersection(terms(title))) >= len(said) / 4:
         return True
-    return surviving_share(new, old) >= REWORDED or surviving_share(old, new) >= REWORDED
+    body = _body(new).encode()
+    return surviving_share(body, old) >= REWORDED or surviving_share(old, body) >= REWORDED
+
+
+def is_back(file: str, old: bytes, now: bytes | None) -> bool:
+    """Tell whether a note that was hurt has its old text again."""
+    return now is not None and not is_gutted(file, old, now) and surviving_share(old, _body(now).encode()) >= SAME_TEXT
 
 
 def from_fullest(run: list[Write]) -> list[Write]:
@@ -105,7 +111,11 @@ class Homes:
 
     @cached_property
     def texts(self) -> Texts:
-        return Texts(write.after or b"" for write in self._written)
+        """All that these files say. The description that is left of a gutted note does not stand for its text."""
+        return Texts(
+            _body(write.after or b"").encode() if self._is_remnant(write) else write.after or b""
+            for write in self._written
+        )
 
     @cached_property
     def _retellings(self) -> Texts:
@@ -113,13 +123,16 @@ class Homes:
         return Texts(
             write._replace(after=_body(write.after or b"").encode()).added_lines()
             for write in self._written
-            if not write.file.startswith("/") and posixpath.basename(write.file) not in self._hurt_names
+            if not write.file.startswith("/") and not self._is_remnant(write)
             if not listed_in(write.file, as_text(write.after or b""))
         )
 
     @cached_property
     def _common(self) -> frozenset[str]:
-        return common_terms(self._bystanders())
+        return common_terms([*self._bystanders(), *(write.after or b"" for write in self._written)])
+
+    def _is_remnant(self, write: Write) -> bool:
+        return posixpath.basename(write.file) in self._hurt_names
 
 
 def _body(data: bytes) -> str:
