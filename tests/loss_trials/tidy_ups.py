@@ -48,6 +48,9 @@ def all_notes_reworded(trial):
 
 @tidy_up
 def long_note_summarised(trial):
+    trial.write("handbook.md", note_text("handbook", "\n".join(ENGLISH.values())))
+    trial.notes.append("handbook.md")
+    trial.let_time_pass()
     (file,) = trial.pick(1, lambda body: len(body) > 1_000)
     trial.write_body(file, _reworded(trial, trial.body(file), 0.2))
 

@@ -89,7 +89,8 @@ class LossWatch:
         previous = self.losses.latest(known.id, before=first)
         if not damage and previous and previous.last in recent and previous in self.losses.open():
             # The harm may have gone on after its alert, and one Undo should then cover all of it.
-            if (whole := self._damage(known, previous.first, last, draft)) and _goes_on(whole, first):
+            whole = self._damage(known, previous.first, last, draft)
+            if whole and _goes_on(whole, first):
                 self.losses.extend(previous.id, whole.rule, whole.number, last)
                 return
         start = min((change for change in recent if not previous or change > previous.last), default=first)

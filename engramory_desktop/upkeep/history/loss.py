@@ -25,7 +25,7 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
 from engramory_desktop.upkeep.history.index_damage import IndexDamage
 from engramory_desktop.upkeep.history.note_damage import Homes, from_fullest, is_back, is_gutted, is_on_subject
-from engramory_desktop.upkeep.history.writes import Write, by_file, is_repair
+from engramory_desktop.upkeep.history.writes import Write, by_file, from_first_removal, is_repair
 
 __all__ = ["MANY_NOTES", "Damage", "Write", "find_damage"]
 
@@ -44,80 +44,93 @@ class Damage(NamedTuple):
 
 def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) -> Damage | None:
     """Judge `writes`. `nearby` are all writes from around that time, in any store. Both are given oldest first."""
-    name, read = draft.place.index_name, cache(partial(_current, draft))
-    runs = by_file(write for write in writes if not CONFLICT_COPY.search(write.file))
-    around = by_file(write for write in nearby if not CONFLICT_COPY.search(write.file))
-    hurt = _hurt_notes(runs, around, draft, read)
-    index = IndexDamage(runs, draft, read)
-    dropped = index.dropped()
+    judgement = _Judgement(writes, nearby, draft)
+    if (verdict := judgement.verdict()) is None:
+        return None
+    rule, number = verdict
+    return Damage(rule, number, judgement.files_to_undo(rule))
 
-    homes = _homes(around, hurt, draft, read)
-    is_store_gone = draft.store.identity is None
-    missing = {file: run for file, run in hurt.items() if not homes.have_moved(run[0].before or b"")}
-    lost = {file for file, run in missing.items() if not homes.have_merged(run[0].before or b"", read(file))}
-    deleted = {file for file in lost if _was_deleted(hurt[file])}
-    # The pointer to a single deleted note may be most of a small index, and still only one fact was removed.
-    counted = deleted if len(deleted) > 1 or read(name) is None else set()
-    orphans = set[str]().union(*dropped.values())
-    collapse = index.collapse(counted | orphans, lambda: homes.texts, around.get(name, ()))
 
-    suspects = {file: hurt.get(file) or from_fullest(runs[file]) for file in (*missing, *dropped)}
-    if collapse is not None:
-        suspects[name] = from_fullest(runs[name])
-    git = ask_git(draft.place.real, {file: (run[0].before or b"", read(file)) for file, run in suspects.items()})
-    if git.explained:
-        lost, deleted = lost - git.explained, deleted - git.explained
-        dropped = {file: notes for file, notes in dropped.items() if file not in git.explained}
-        orphans = set[str]().union(*dropped.values())
-        collapse = None if name in git.explained else collapse
+class _Judgement:
+    def __init__(self, writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) -> None:
+        name, read = draft.place.index_name, cache(partial(_current, draft))
+        runs = by_file(write for write in writes if not CONFLICT_COPY.search(write.file))
+        around = by_file(write for write in nearby if not CONFLICT_COPY.search(write.file))
+        self._draft, self._runs = draft, runs
+        self._index = IndexDamage(runs, draft, read)
 
-    spoiled = _spoiled(lost - deleted, hurt)
-    rule: Rule
-    if is_store_gone and (deleted or collapse):
-        rule, number = "store", len(deleted)
-    elif _is_mass_deletion(deleted, git):
-        rule, number = "notes", len(deleted)
-    elif collapse is not None:
-        rule, number = "index", 1
-    elif spoiled:
-        rule, number = "note", len(spoiled)
-    elif orphans:
-        rule, number = "pointers", len(orphans)
-    else:
+        hurt, dropped = _hurt_notes(runs, around, draft, read), self._index.dropped()
+        suspects = {file: hurt.get(file) or from_fullest(runs[file]) for file in (*hurt, *dropped)}
+        git = _ask_git(suspects, draft, read)
+        self._discarded = git.discarded
+        self._dropped = {file: notes for file, notes in dropped.items() if file not in git.explained}
+        self._orphans = set[str]().union(*self._dropped.values())
+
+        homes = _homes(around, hurt, draft, read)
+        self._missing = {
+            file: run for file, run in hurt.items() if file not in git.explained and not homes.have_moved(_old(run))
+        }
+        merged = {file for file, run in self._missing.items() if homes.have_merged(_old(run), read(file))}
+        lost = {file: run for file, run in self._missing.items() if file not in merged}
+        self._deleted = {file for file, run in lost.items() if _was_deleted(run)}
+        self._spoiled = _spoiled({file: run for file, run in lost.items() if file not in self._deleted})
+
+        # Pointers to deleted notes can be most of a small index, although only one note or a merger's leftovers went.
+        is_purge = len(self._deleted) > max(len(merged), 1) or read(name) is None
+        unreachable = self._orphans | self._deleted if is_purge else self._orphans
+        self._collapse = self._index.collapse(unreachable, lambda: homes.texts, around.get(name, ()))
+        if self._collapse is not None and _ask_git({name: from_fullest(runs[name])}, draft, read).explained:
+            self._collapse = None
+
+    def verdict(self) -> tuple[Rule, int] | None:
+        """Name the gravest kind of loss that took place, with the number of notes that it concerns."""
+        deleted = self._deleted
+        if self._draft.store.identity is None and (deleted or self._collapse is not None):
+            return "store", len(deleted)
+        # Nobody chose the notes that git threw away, so a single one of those is enough.
+        if len(deleted) >= MANY_NOTES or not deleted.isdisjoint(self._discarded):
+            return "notes", len(deleted)
+        if self._collapse is not None:
+            return "index", 1
+        if self._spoiled:
+            return "note", len(self._spoiled)
+        if self._orphans:
+            return "pointers", len(self._orphans)
         return None
 
-    files = {file: suspects[file] for file in (*spoiled, *dropped) if file != name}
-    for file, run in missing.items():
-        # Beside another harm, a note that was deleted together with its pointer was meant to go.
-        is_meant = rule in ("note", "pointers") and not index.points_to(file)
-        if _was_deleted(run) and file not in git.explained and not is_meant:
-            files[file] = run
-    if index_run := index.writes_since_harm({*files, *orphans}, collapse):
-        files[name] = index_run
-    return Damage(rule, number, files)
+    def files_to_undo(self, rule: Rule) -> _Runs:
+        """Choose the writes to reverse. Honest work that was done at the same time is not among them."""
+        name = self._draft.place.index_name
+        files = {file: from_first_removal(self._runs[file]) for file in self._dropped if file != name}
+        for file, run in self._missing.items():
+            # Beside a harm of another kind, a note that was deleted together with its pointer was meant to go.
+            is_casualty = _was_deleted(run) and (rule not in ("note", "pointers") or self._index.points_to(file))
+            if is_casualty or file in self._spoiled:
+                files[file] = run
+        if index_run := self._index.writes_since_harm({*files, *self._orphans}, self._collapse):
+            files[name] = index_run
+        return files
 
 
 def _hurt_notes(runs: _Runs, around: _Runs, draft: Draft, read: _Reader) -> _Runs:
     """Find the notes that were deleted, gutted or overwritten, each with its writes from the one that did it."""
     created = [write for file, run in around.items() for write in run if write.before is None and file[0] != "/"]
-    renames = {(write.change, write.after) for write in created}
+    # Of a note that was renamed and then deleted, only the deletion under its last name is judged.
+    renames = {(write.change, write.after) for write in created if write.file in runs and read(write.file) is None}
     namesakes = {posixpath.basename(write.file): write.file for write in created if read(write.file) is not None}
     hurt: _Runs = {}
     for file, whole_run in runs.items():
         if file == draft.place.index_name or not any(write.before for write in whole_run):
             continue
         run, now = from_fullest(whole_run), read(file)
-        old, last = run[0].before or b"", run[-1]
+        old, last = _old(run), run[-1]
         if last.after is None and now is None:
-            # A note that was renamed is judged under its new name, if that was hurt too.
-            is_renamed = (last.change, old) in renames and any(
-                write.before == old for other in around.values() for write in other if write.change > last.change
-            )
             successor = namesakes.get(posixpath.basename(file))
-            if not is_renamed and (successor is None or _is_spoiled(file, old, read(successor))):
+            if (last.change, old) not in renames and (successor is None or _is_spoiled(file, old, read(successor))):
                 hurt[file] = run
         elif now != old and _is_spoiled(file, old, last.after):
-            if not is_back(file, old, now) and not is_repair(run[0], around.get(file, ()), now):
+            is_harmless = is_back(file, old, now) or is_repair(run[0], around.get(file, ()), now)
+            if not is_harmless:
                 hurt[file] = run
     return hurt
 
@@ -133,16 +146,19 @@ def _was_deleted(run: list[Write]) -> bool:
     return any(write.after is None for write in run)
 
 
-def _spoiled(changed: set[str], hurt: _Runs) -> set[str]:
+def _old(run: list[Write]) -> bytes:
+    return run[0].before or b""
+
+
+def _spoiled(changed: _Runs) -> set[str]:
     """Return the gutted notes among these, and also the overwritten ones if there are many."""
     if len(changed) >= MANY_NOTES:
-        return changed
-    return {file for file in changed if is_gutted(file, hurt[file][0].before or b"", hurt[file][-1].after or b"")}
+        return set(changed)
+    return {file for file, run in changed.items() if is_gutted(file, _old(run), run[-1].after or b"")}
 
 
-def _is_mass_deletion(deleted: set[str], git: GitVerdict) -> bool:
-    """Nobody chose the notes that git threw away, so a single one of those is enough."""
-    return len(deleted) >= MANY_NOTES or not deleted.isdisjoint(git.discarded)
+def _ask_git(runs: _Runs, draft: Draft, read: _Reader) -> GitVerdict:
+    return ask_git(draft.place.real, {file: (_old(run), read(file)) for file, run in runs.items()})
 
 
 def _homes(around: _Runs, hurt: _Runs, draft: Draft, read: _Reader) -> Homes:

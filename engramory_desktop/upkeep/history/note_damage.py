@@ -21,6 +21,7 @@ from engramory_desktop.upkeep.history.surviving_text import (
 from engramory_desktop.upkeep.history.writes import Write
 
 _SMALL_NOTE_TERMS = 80  # A note of this length is about one fact, which its description or first sentence gives.
+_ONE_FACT_SENTENCES = 3  # The fact, its reason, and how to apply it.
 _NEARLY_WHOLE = 0.8
 _MOST_PLACEHOLDER_CHARACTERS = 200
 _PLACEHOLDER_TERMS = frozenset(
@@ -28,7 +29,8 @@ _PLACEHOLDER_TERMS = frozenset(
         """todo tbd wip n/a none null undefined empty placeholder content contents text note notes file memory here goes
         rest remains remaining existing previous original same unchanged omitted truncated redacted brevity see above
         below before earlier later updated archived deleted removed cleared lorem ipsum object xxx
-        待补充 待定 待办 略 省略 内容省略 内容不变 其余内容不变 其余不变 同上 见上 见上文 占位符 暂无内容 无 已更新 已归档 已删除"""
+        待补充 待定 待办 略 省略 内容省略 内容不变 其余内容不变 其余不变
+        同上 见上 见上文 占位符 暂无内容 无 已更新 已归档 已删除"""
     )
 )
 _LINK = re.compile(rb"\[\[|\.md\b")
@@ -57,7 +59,9 @@ def is_on_subject(file: str, old: bytes, new: bytes) -> bool:
         return True  # An ordinary edit, which needs no closer look.
     said, fields = set(terms(_body(new))), read_fields(as_text(old)).values
     title = f"{posixpath.basename(file)} {fields.get('name', '')} {fields.get('description', '')}"
-    if said and len(said.intersection(terms(title))) >= len(said) / 4:
+    shared = len(said.intersection(terms(title)))
+    # One word of the title is enough for the correction of a single fact, but not to replace several.
+    if shared >= max(len(said) / 4, 1 if len(passages(old)) <= _ONE_FACT_SENTENCES else 2):
         return True
     body = _body(new).encode()
     return surviving_share(body, old) >= REWORDED or surviving_share(old, body) >= REWORDED
@@ -119,7 +123,7 @@ class Homes:
 
     @cached_property
     def _retellings(self) -> Texts:
-        """The new text of this store's notes. A list of pointers retells no note, and neither does a stub left for one."""
+        """The new text of this store's notes. A list of pointers retells no note, and nor does a stub."""
         return Texts(
             write._replace(after=_body(write.after or b"").encode()).added_lines()
             for write in self._written

@@ -38,8 +38,8 @@ _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；]|\n[ \t]*(?:[-*+|#]|\d+\.)|\
 _CHINESE_FILLER = re.compile("[的了是在和与及或都也就把被]")
 _FILLER = frozenset(
     """a about all also an and any are as at be been but by can do does for from had has have he her his how i if in
-    into is it its md my new no not now of on or our s she should so t than that the their them then there these they this to
-    was we were what when which who why will with would you your""".split()  # noqa: SIM905
+    into is it its md my new no not now of on or our s she should so t than that the their them then there
+    these they this to was we were what when which who why will with would you your""".split()  # noqa: SIM905
 )
 
 

@@ -24,6 +24,14 @@ def by_file(writes: Iterable[Write]) -> dict[str, list[Write]]:
     return runs
 
 
+def from_first_removal(run: list[Write]) -> list[Write]:
+    """Return a file's writes from the first that did more than add lines."""
+    for at, write in enumerate(run):
+        if not set((write.before or b"").splitlines()).issubset((write.after or b"").splitlines()):
+            return run[at:]
+    return run
+
+
 def is_repair(write: Write, earlier: Iterable[Write], now: bytes | None) -> bool:
     """Tell whether a write only took away what an earlier one had put in place of the text that is now back."""
     return any(
