@@ -1191,14 +1191,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>笔记</translation>
 </message>
 <message>
-<source>Notes that dropped out of the index: {count}.</source>
-<translation>有 {count} 条笔记从索引中消失。</translation>
-</message>
-<message>
-<source>Notes that lost nearly all their text: {count}.</source>
-<translation>有 {count} 条笔记的内容几乎全部丢失。</translation>
-</message>
-<message>
 <source>Nothing has been denied.</source>
 <translation>还没有拒绝过任何调用。</translation>
 </message>
@@ -2271,6 +2263,18 @@ Every conversation gets your memory again, including those that other people rea
 <translation>有 {count} 条笔记在上限之外，智能体看不到。</translation>
 </message>
 <message>
+<source>{count:# note lost most of its|# notes lost most of their} text.</source>
+<translation>{count} 条笔记丢失了大部分内容。</translation>
+</message>
+<message>
+<source>{count:# note was|# notes were} deleted.</source>
+<translation>{count} 条笔记被删除。</translation>
+</message>
+<message>
+<source>{count:# note|# notes} dropped out of the index.</source>
+<translation>{count} 条笔记从索引中消失了。</translation>
+</message>
+<message>
 <source>{count:# store|# stores} lost memory: {names}</source>
 <translation>{count} 个记忆库丢失了记忆：{names}</translation>
 </message>
@@ -2297,10 +2301,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count} new</source>
 <translation>{count} 条新改动</translation>
-</message>
-<message>
-<source>{count} notes were deleted.</source>
-<translation>有 {count} 条笔记被删除。</translation>
 </message>
 <message>
 <source>{count} past the cap</source>

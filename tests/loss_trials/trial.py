@@ -115,7 +115,7 @@ class Trial:
         self.git("init -b main", "add -A", "commit -m all")
 
     def save(self, name, description, body):
-        return self.service.notes.save(self._caller(), Fact(name, description, "project", body))["file"]
+        return self.service.notes.save(self._caller(), Fact(name, description, "project", body, "global"))["file"]
 
     def forget(self, file):
         self.service.notes.forget(self._caller(), file)
