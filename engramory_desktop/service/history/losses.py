@@ -135,7 +135,8 @@ def _within_reach(changes: set[Change], known: RecordedStore) -> list[Change]:
     kept = [change for change in changes if change.store == known.id]
     room = _MOST_ELSEWHERE + sum(len(change.versions) for change in kept)
     for change in sorted(changes, reverse=True):
-        if change.store != known.id and room > 0:
+        # Text that came back to another store did not move there from this one, even if both stores held it.
+        if change.store != known.id and change.cause not in ("undo", "restore") and room > 0:
             kept.append(change)
             room -= len(change.versions)
     return kept
