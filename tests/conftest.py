@@ -55,6 +55,11 @@ def pytest_terminal_summary(terminalreporter, config):
 
 
 @pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    quick.leave_out_early(item.function)
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_report_teststatus(report):
     """Count the tests that `--quick` leaves out apart from the skipped ones, so that `--no-skips` allows them."""
     return ("left out", "-", "LEFT OUT") if quick.was_left_out(report) else None

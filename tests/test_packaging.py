@@ -79,7 +79,7 @@ def test_a_quick_run_installs_no_host_and_no_display(bootstrap, monkeypatch, arg
 def test_no_skips_works_in_a_quick_parallel_run(sandbox, body, status, summary):
     imports = "import pytest\nfrom tests.support.hosts import run_claude\nfrom tests.support.screen import Screen\n"
     write(sandbox.project / "test_one.py", f"{imports}def test_one():\n    {body}\n")
-    plugins = ["-p", "xdist", "-p", "tests.conftest"]
+    plugins = ["-p", "xdist", "-p", "_hypothesis_pytestplugin", "-p", "tests.conftest"]
     env = sandbox.env | {"PYTHONPATH": str(ROOT), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     command = [sys.executable, "-m", "pytest", *plugins, "-n", "1", "--quick", "--no-skips"]
     done = subprocess.run(command, cwd=sandbox.project, env=env, capture_output=True, text=True)

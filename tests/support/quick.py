@@ -1,11 +1,13 @@
 """The rule for `--quick`: a test is left out at the moment that it asks for a real host, a display or a package build.
 
-The helpers that provide those three call `needs`, so a new test follows the rule without being marked.
+The helpers that provide those three call `needs`, so a new test follows the rule without being marked. A test
+whose own body names a function that runs a host is left out even before its setup, which would be wasted time.
 """
 
 import pytest
 
 LEFT_OUT = "left out by --quick"
+_HOST_RUNNERS = {"RUN", "run_claude", "run_codex", "run_dsh", "run_gemini"}
 is_on = False
 
 
@@ -13,6 +15,11 @@ def needs(what):
     """End the running test here, as left out, if this is a quick run."""
     if is_on:
         pytest.skip(f"{LEFT_OUT}: needs {what}")
+
+
+def leave_out_early(test_function):
+    if _HOST_RUNNERS.intersection(test_function.__code__.co_names):
+        needs("a real host")
 
 
 def was_left_out(report):
