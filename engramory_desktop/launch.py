@@ -1,4 +1,4 @@
-"""`engramory-desktop`: the tray app, or the service alone where there is no display."""
+"""The `engramory-desktop` command. It starts the tray app, or the service alone where there is no display."""
 
 import argparse
 import os
@@ -31,6 +31,7 @@ def main() -> int:
 
 
 def _launch(hidden: bool) -> int:
+    """Run the app until it quits, and return the exit status. If it is running already, only say so."""
     folders = app_folders(os.environ)
     platforms = display.qt_platforms(os.environ)
     if not platforms:
@@ -40,7 +41,11 @@ def _launch(hidden: bool) -> int:
         if not serve(os.environ):
             print(ALREADY_RUNNING)
         return 0
-    if all(missing := qt_libraries.missing_libraries(platform) for platform in platforms):
+    for platform in platforms:
+        missing = qt_libraries.missing_libraries(platform)
+        if not missing:
+            break
+    else:  # Qt can use none of them.
         print(qt_libraries.advice(missing), file=sys.stderr)
         return 1
     with sole_instance(folders, has_display=True, wants_window=not hidden) as alone:

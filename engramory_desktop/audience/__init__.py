@@ -1,1 +1,1 @@
-"""Who wrote, whose conversation it is, and what a guest is refused."""
+"""Decides who wrote a message, whether a conversation is the owner's or a guest's, and what a guest is refused."""

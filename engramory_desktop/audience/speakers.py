@@ -1,25 +1,29 @@
-"""Who wrote a message, going by its `source` alone. docs/bridges.md has the table."""
+"""Decides who wrote one message, from the `source` that its host sent with it.
+
+A chat bridge can "stamp" a message by naming its speaker's role, owner or guest, in the source. A message with no stamp
+is classed by its host. docs/bridges.md has the full table.
+"""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
 
-# Why a message is taken for whose. These words are stored.
+# The reason why a message counts as the owner's or not. These words are stored in the database, so do not rename them.
 Why = Literal[
     "owner",  # Stamped as the owner's.
-    "typed",  # In dsh's own window.
+    "typed",  # Typed in dsh's own window.
     "guest",  # Stamped as a guest's.
-    "group",
+    "group",  # From a group chat.
     "odd",  # A source of no known shape.
-    "unrecorded",
+    "unrecorded",  # The message could not be recorded, so its speaker is not known.
     "bare",  # dsh's plain `user`: headless, the SDK, a bridge that stamps nothing.
     "api",  # dsh's web API, with no time zone or for another principal.
     "other",  # Any other kind, or none.
     "earlier",  # From before the app was connected.
-    "task",  # A parent's first task to its subagent, which is nobody's.
+    "task",  # A parent's first task to its subagent, which no person wrote.
 ]
 OWNERS: tuple[Why, ...] = ("owner", "typed")
 GUESTS: tuple[Why, ...] = ("guest", "group", "odd", "unrecorded")
-UNSTAMPED: tuple[Why, ...] = ("bare", "api", "other", "earlier")  # A guest's, unless the user has said otherwise.
+UNSTAMPED: tuple[Why, ...] = ("bare", "api", "other", "earlier")  # These count as a guest's, unless the user says not.
 
 _LONGEST_KIND = 80
 
@@ -35,20 +39,25 @@ class Channel(Protocol):
 class Speaker(NamedTuple):
     host: str
     why: Why
-    kind: str = ""  # The source's own word for itself, to show the user.
+    kind: str = ""  # What the source calls itself. It is shown to the user.
 
 
 def speaker_of(host: Channel, source: object) -> Speaker | None:
-    """None for a message that no person wrote."""
+    """Return who wrote a message, or None if no person did."""
     source = {} if source is None else source
     if not isinstance(source, dict):
         return Speaker(host.name, "odd")
     why, kind = _why(host, source), source.get("kind")
-    return why and Speaker(host.name, why, kind[:_LONGEST_KIND] if isinstance(kind, str) else "")
+    if why is None:
+        return None
+    return Speaker(host.name, why, kind[:_LONGEST_KIND] if isinstance(kind, str) else "")
 
 
 def stamped(speaker: Speaker, role: str) -> Speaker | None:
-    """With the role from a host's environment, which counts only where the message itself says nothing."""
+    """Apply the role that a host's environment names to a speaker. Returns None if that role says no person wrote.
+
+    The role counts where the message itself says nothing. Otherwise it can only make the speaker a guest.
+    """
     if not role or speaker.why in GUESTS:
         return speaker
     stamp = None if role == "none" else speaker._replace(why=_why_of_role(role))
@@ -57,7 +66,7 @@ def stamped(speaker: Speaker, role: str) -> Speaker | None:
 
 
 def is_human(host: Channel, source: object, role: str) -> bool:
-    """Whether Dream may take it for the user's own words, as far as the message itself says."""
+    """Say whether Dream may take a message for the user's own words, as far as the message itself shows."""
     speaker = speaker_of(host, source)
     speaker = speaker and stamped(speaker, role)
     if speaker and speaker.why == "group":

@@ -1,4 +1,9 @@
-"""Whose conversation it is. Doubt may cost the owner their memory, but never gives it to someone else."""
+"""Decides whether a conversation is the owner's, from everyone who has written in it.
+
+One guest's message makes it a guest's conversation. So does a message that does not say who wrote it, unless the user
+has marked the conversation, or has said that only they type in that agent. If the app cannot tell who is writing, it
+withholds the memory.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -8,16 +13,22 @@ from engramory_desktop.messages import Message, say
 
 
 class Standing(NamedTuple):
+    """Whether a conversation is the owner's, and the reason to show the user."""
+
     is_owners: bool
     reason: Message
-    markable: bool = False  # *Only I write here* would make it the owner's.
+    markable: bool = False  # Whether choosing *Only I write here* would make it the owner's.
 
 
 UNKNOWN = Standing(False, say("No one has written in it yet."))
 
 
 def judge(speakers: Sequence[Speaker], marked: bool, owner_hosts: Collection[str], parent: Standing | None) -> Standing:
-    """`parent` is the current standing of a subagent's parent."""
+    """Return a conversation's standing.
+
+    `marked` says that the user chose *Only I write here*, and `owner_hosts` are the hosts in which only they type. For
+    a subagent, `parent` is the current standing of the conversation that started it.
+    """
     if guest := next((speaker for speaker in speakers if speaker.why in GUESTS), None):
         return Standing(False, _reason(guest))
     unstamped = [speaker for speaker in speakers if speaker.why in UNSTAMPED]

@@ -29,7 +29,7 @@ class Session(NamedTuple):
     model: object = None
 
 
-class Record(NamedTuple):
+class StoredSession(NamedTuple):
     """What is stored about a conversation. `marked` means that the user said that only they write in it."""
 
     session: Session
@@ -42,7 +42,7 @@ class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def open(self, session: Session, new_speakers: Callable[[Record], Iterable[SpeakerRow]]) -> None:
+    def open(self, session: Session, new_speakers: Callable[[StoredSession], Iterable[SpeakerRow]]) -> None:
         """Record a conversation and its speakers.
 
         Opening it again resets nothing. That only fills in what was not known before, and adds speakers.
@@ -61,16 +61,16 @@ class Sessions:
                 ((blob(session.id), blob(host), why, blob(kind)) for host, why, kind in dict.fromkeys(rows)),
             )
 
-    def is_current(self, record: Record, rows: Sequence[SpeakerRow]) -> bool:
+    def is_current(self, record: StoredSession, rows: Sequence[SpeakerRow]) -> bool:
         """Say whether these speakers are already recorded, and the time of activity is recent enough to keep."""
         known = {row[:2] for row in record.speakers}
         return abs(time.time() - record.active) < CALL_PRECISION_SECONDS and all(row[:2] in known for row in rows)
 
-    def find(self, session_id: str) -> Record | None:
+    def find(self, session_id: str) -> StoredSession | None:
         with self._database.reading() as db:
             return _record(db, session_id) if db else None
 
-    def recent(self, count: int) -> list[Record]:
+    def recent(self, count: int) -> list[StoredSession]:
         """Return the most recently active conversations that someone wrote in, leaving out subagents."""
         query = (
             "SELECT id FROM sessions WHERE parent IS NULL AND EXISTS (SELECT 1 FROM speakers WHERE session = id)"
@@ -131,7 +131,7 @@ def _open(db: sqlite3.Connection, session: Session) -> None:
     )
 
 
-def _record(db: sqlite3.Connection, session_id: str) -> Record | None:
+def _record(db: sqlite3.Connection, session_id: str) -> StoredSession | None:
     key = (blob(session_id),)
     row = db.execute(
         "SELECT host, cwd, parent, fork_of, active, marked, model FROM sessions WHERE id = ?", key
@@ -140,7 +140,7 @@ def _record(db: sqlite3.Connection, session_id: str) -> Record | None:
         return None
     cwd, parent, fork_of = (None if value is None else unblob(value) for value in row[1:4])
     speakers = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", key)
-    return Record(
+    return StoredSession(
         Session(session_id, unblob(row["host"]), cwd, parent, fork_of, json.loads(row["model"] or "null")),
         row["active"],
         bool(row["marked"]),

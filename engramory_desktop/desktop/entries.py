@@ -1,4 +1,4 @@
-"""What start at login and the menu entry share: the command that starts this copy, and an entry that is a file."""
+"""What start at login and the menu entry share: the command that starts the app, and entries that are files."""
 
 import contextlib
 import os
@@ -17,14 +17,16 @@ _CARRIED = ("ENGRAMORY_HOME", "ENGRAMORY_SOCKET", *(host.home_variable for host 
 
 
 class LaunchEntry(Protocol):
+    """Something in the system that starts the app, and can be switched on and off."""
+
     def is_on(self) -> bool: ...
 
     def set_on(self, on: bool) -> None:
-        """Raises OSError if that fails."""
+        """Create or remove the entry. Raises OSError if that fails."""
 
 
 def app_command(environ: Mapping[str, str]) -> list[str]:
-    """On Windows it opens no console."""
+    """Return the command that starts this copy of the app. On Windows it opens no console."""
     python = bundle.program("pythonw") if sys.platform == "win32" else sys.executable
     command = [bundle.program(APP)] if bundle.libraries() else [python, "-P", "-m", "engramory_desktop"]
     # A login session does not read the shell profile in which these are usually set.
@@ -43,6 +45,8 @@ def remove(path: str) -> None:
 
 
 class FileEntry:
+    """An entry that is on while its file exists."""
+
     def __init__(self, path: str, command: list[str]) -> None:
         self.path = path
         self.command = command
@@ -61,6 +65,8 @@ class FileEntry:
 
 
 class DesktopEntry(FileEntry):
+    """A `.desktop` file, as Linux desktops read it."""
+
     def content(self) -> bytes:
         # Escaped twice, as the desktop entry specification has it: for the command line, then for the file.
         quoted = " ".join('"' + re.sub(r'(["`$\\])', r"\\\1", part) + '"' for part in self.command)

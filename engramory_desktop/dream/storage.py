@@ -1,4 +1,4 @@
-"""The rows of `dream.db` that hold records, and the transactions that all of Dream writes in."""
+"""Reads and writes the records in `dream.db`, and provides the transactions that all of Dream writes in."""
 
 import contextlib
 import json
@@ -27,7 +27,10 @@ class RecordStorage:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing. Reads through the book see what this has written so far, and other threads wait."""
+        """Open a transaction, which saves everything or nothing.
+
+        Reads through this object see what the transaction has written so far. Other threads wait until it ends.
+        """
         if self.is_closed:
             raise Refusal("DISABLED", say("The app is shutting down."))
         try:
@@ -50,18 +53,21 @@ class RecordStorage:
             raise Refusal("FAILED", say("Dream's records cannot be read: {cause}.", cause=cause(error))) from error
 
     def value(self, query: str, *values: object) -> Any:
-        """The first column of the first row, if there is one."""
+        """Return the first column of the query's first row, or None if there is no row."""
         return next((row[0] for row in self.rows(query, *values)), None)
 
     def select(self, where: str, *values: object, limit: int = -1, offset: int = 0) -> list[Record]:
-        """Newest first."""
+        """Return the records that meet an SQL condition, newest first."""
         source = "records JOIN texts USING (n)" if "folded" in where else "records"
         chosen = f"SELECT n, updated FROM {source} WHERE {where} ORDER BY updated DESC, n DESC LIMIT ? OFFSET ?"
         query = f"SELECT json FROM ({chosen}) JOIN texts USING (n) ORDER BY updated DESC, n DESC"
         return [json.loads(text) for (text,) in self.rows(query, *values, limit, offset)]
 
     def get(self, record_id: str, project: str | None = None) -> Record:
-        """With a project, even the empty one, another project's record is not found."""
+        """Return a record by its id.
+
+        If a project is given, even the empty one, other projects' records are not found.
+        """
         found = self.select("id = ?", record_id)
         if found and (project is None or project_of(found[0]) in (project, "")):
             return found[0]
@@ -73,19 +79,19 @@ class RecordStorage:
         return [unblob(name) for (name,) in self.rows("SELECT DISTINCT project FROM records WHERE project != x''")]
 
     def changes(self, project: str) -> int:
-        """Counts up with each change to one of its descriptive records."""
+        """Return a count that goes up with each change to one of the project's records, lessons aside."""
         return int(self.value("SELECT changes FROM projects WHERE project = ?", blob(project)) or 0)
 
     def state(self, name: str) -> Any:
         return json.loads(self.value("SELECT json FROM state WHERE name = ?", name) or "null")
 
     def settle(self) -> None:
-        """Empties the write-ahead log, which still holds what was just deleted."""
+        """Empty the write-ahead log, which still holds the text of what was just deleted."""
         with contextlib.suppress(*UNUSABLE):
             self.database.settle()
 
     def purge(self) -> None:
-        """FTS5 keeps a removed record's words until it is rebuilt."""
+        """Rebuild the full-text index, which otherwise keeps the words of removed records."""
         with self.writing() as db:
             db.execute("INSERT INTO words (words) VALUES ('rebuild')")
         self.settle()
@@ -96,6 +102,7 @@ def set_state(db: sqlite3.Connection, name: str, value: object) -> None:
 
 
 def marks(values: Sequence[object]) -> str:
+    """Return one SQL placeholder for each value."""
     return ", ".join("?" * len(values))
 
 
@@ -104,11 +111,13 @@ def identity_key(record: Record) -> str | None:
 
 
 def ensure_room(db: sqlite3.Connection, count: int) -> None:
+    """Refuse if adding this many records would pass the limit."""
     if db.execute("SELECT count(*) FROM records").fetchone()[0] + count > MOST_RECORDS:
         raise Refusal("CAPACITY", say("Dream holds its limit of {count} records. Remove some.", count=MOST_RECORDS))
 
 
 def put(db: sqlite3.Connection, record: Record) -> Record:
+    """Validate a record, then store it and index its words. It replaces any record with the same id."""
     validate(record)
     context, is_active = record.get("context", {}), record["status"] == "active"
     listed = [record["title"], record["content"], *record["tags"], *context.get("aliases", ())]
@@ -125,7 +134,7 @@ def put(db: sqlite3.Connection, record: Record) -> Record:
     db.execute("REPLACE INTO texts VALUES (?, ?, ?)", (n, "\n".join(listed).casefold(), json.dumps(record)))
     db.execute("DELETE FROM words WHERE rowid = ?", (n,))
     if is_active:
-        # What every observed record has would make "user" or "context" in a message match them all.
+        # The labels that every observed record has are left out, or "user" in a message would match them all.
         labels = (context.get(name) for name in ("key", "subject", "domain"))
         parts = (part for part in (*listed, *record["exceptions"], *labels) if part not in _BOILERPLATE)
         db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (n, indexed("\n".join(parts))))
@@ -134,6 +143,7 @@ def put(db: sqlite3.Connection, record: Record) -> Record:
 
 
 def erase(db: sqlite3.Connection, record: Record) -> None:
+    """Delete a record, remove its words from every plan, and leave a tombstone with its id."""
     (n,) = db.execute("SELECT n FROM records WHERE id = ?", (record["id"],)).fetchone()
     for table in ("records", "texts", "words"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", (n,))
@@ -147,7 +157,10 @@ def erase(db: sqlite3.Connection, record: Record) -> None:
 
 
 def _without(plan: dict[str, Any], record: Record) -> dict[str, Any]:
-    """A plan keeps the record's id, so that it can tell that it is stale, and none of its words."""
+    """Return the plan with none of the record's words.
+
+    It keeps the record's id, so that it can tell that it is stale.
+    """
     for pin in plan["snapshot"]:
         if pin["id"] == record["id"]:
             pin.pop("context", None)
@@ -159,6 +172,7 @@ _BOILERPLATE = (None, "user", "general", "context-schema:1")
 
 
 def count_change(db: sqlite3.Connection, record: Record) -> None:
+    """Count a change to the record's project. The count decides when the project is next merged."""
     if record["kind"] != "lesson":
         counted = (
             "INSERT INTO projects (project, changes) VALUES (?, 1) ON CONFLICT DO UPDATE SET changes = changes + 1"

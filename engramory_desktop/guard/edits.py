@@ -1,6 +1,7 @@
-"""What a tool call means, and what a file would hold after it.
+"""Describes what a tool call would write, in a form that is the same for every host.
 
-A result is described before it is built, so that a replace-all which would produce gigabytes is judged by arithmetic.
+The result of an edit is kept as a `Splice` and not built at once. So a replace-all that would produce gigabytes can be
+measured by arithmetic.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from engramory_desktop.store.cap import Cap, Size, utf8, utf16_units
 
 
 class Splice(NamedTuple):
-    """The text `filler.join(parts)`."""
+    """A text that is not built yet. It stands for `filler.join(parts)`."""
 
     parts: Sequence[str]
     filler: str = ""
@@ -22,9 +23,11 @@ class Splice(NamedTuple):
         return self.filler.join(self.parts)
 
     def size(self, cap: Cap) -> Size:
+        """Measure the text as the cap does. A text above the read limit is measured without being built."""
         if len(self.parts) == 1 or self.length() <= cap.read_limit:
             return cap.measure(utf8(self.text()))
-        # Far past the cap. Lines and bytes are exact; what a host would leave uncounted is not looked for.
+        # The text is far past the cap. Its lines and bytes are exact, but its characters include the parts that a
+        # host would not count.
         ending = self.parts[-1] or self.filler or next((part for part in reversed(self.parts) if part), "\n")
         return Size(
             self._total(lambda text: text.count("\n")) + (ending[-1] != "\n"),
@@ -36,14 +39,17 @@ class Splice(NamedTuple):
         return measure("".join(self.parts)) + measure(self.filler) * (len(self.parts) - 1)
 
 
-# From the file's text, BOM included (None if there is no file), to its next text (None if the tool would refuse).
+# Takes the file's text with its BOM, or None if there is no file. Returns the text after the edit, or None if the tool
+# would refuse the edit.
 Edit = Callable[[str | None], Splice | None]
 
 
 class Write(NamedTuple):
-    """With neither `content` nor `edit`, an edit whose result cannot be worked out.
+    """One change to one file.
 
-    With both, a whole-file write that adapts to the file it replaces: `edit` counts if that file can be read.
+    With `content` alone it replaces the whole file, and with `edit` alone it edits the file. With neither, it is an
+    edit whose result cannot be worked out. With both, it is a whole-file write that adapts to the file it replaces, for
+    example to its line endings: `edit` is used if that file can be read, and `content` otherwise.
     """
 
     path: str
@@ -52,20 +58,21 @@ class Write(NamedTuple):
 
 
 class Call(NamedTuple):
-    """One tool call. Where the arguments can be read in several ways, `writes` holds every reading."""
+    """What one tool call would write and read. If its arguments can be read in several ways, `writes` has them all."""
 
     writes: tuple[Write, ...] = ()
     paths: tuple[str, ...] = ()  # Every path that it names, for reading or writing.
-    walks_folders: bool = False
-    needs_path: bool = False
+    walks_folders: bool = False  # It reads what lies below its paths too, as a search does.
+    needs_path: bool = False  # It is a file tool, so a guest is refused if no path can be found in the call.
 
 
 def unchanged(file: str | None) -> Splice | None:
+    """The edit that leaves a file as it is."""
     return None if file is None else Splice([file])
 
 
 def replace(text: str, old: str, new: str, every: bool) -> Splice | None:
-    """Literal, non-overlapping matches; exactly one unless `every`."""
+    """Replace literal, non-overlapping matches of `old`. Returns None if there is none, or several without `every`."""
     parts = text.split(old) if old else []
     return Splice(parts, new) if len(parts) == 2 or (every and len(parts) > 2) else None
 
@@ -75,7 +82,7 @@ def with_lf(text: str) -> str:
 
 
 def mostly_crlf(text: str) -> bool:
-    """As the hosts decide it: by the first 4,096 characters, and LF on a tie."""
+    """Say whether most lines end in CRLF. Like the hosts, it looks at 4,096 characters and takes LF on a tie."""
     return 2 * text.count("\r\n", 0, 4096) > text.count("\n", 0, 4096)
 
 

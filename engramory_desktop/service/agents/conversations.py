@@ -9,7 +9,7 @@ from engramory_desktop.audience import standing
 from engramory_desktop.audience.speakers import GUESTS, Speaker, is_human, speaker_of, stamped
 from engramory_desktop.audience.standing import Standing
 from engramory_desktop.db.database import UNUSABLE, blob
-from engramory_desktop.db.sessions import Record, Session, Sessions
+from engramory_desktop.db.sessions import Session, Sessions, StoredSession
 from engramory_desktop.files.writing import make_private_folder
 from engramory_desktop.hosts.registry import host_named
 from engramory_desktop.service.agents.calls import Caller
@@ -49,7 +49,7 @@ class Conversations:
     def hear(self, session: Session, source: object, caller: Caller) -> None:
         speaker = speaker_of(host_named(session.host), source)
 
-        def speakers(record: Record) -> list[Speaker]:
+        def speakers(record: StoredSession) -> list[Speaker]:
             heard = _with_task([speaker] if speaker else [], record, is_whole=False)
             role = caller.env.get(ROLE, "")
             return [known for one in heard if (known := one if one.why == "task" else stamped(one, role))]
@@ -78,7 +78,7 @@ class Conversations:
             for record in self._sessions.recent(SHOWN)
         )
 
-    def _lineage(self, session_id: str) -> Iterator[Record | None]:
+    def _lineage(self, session_id: str) -> Iterator[StoredSession | None]:
         """The session and its ancestors. It ends in None where one is unknown, or they go in a circle."""
         for _ in range(_MAX_ANCESTORS):
             yield (record := self._sessions.find(session_id))
@@ -87,7 +87,7 @@ class Conversations:
             session_id = record.session.parent
         yield None
 
-    def _judge(self, record: Record, owner_hosts: Collection[str], parent: Standing | None) -> Standing:
+    def _judge(self, record: StoredSession, owner_hosts: Collection[str], parent: Standing | None) -> Standing:
         speakers = [Speaker(*row) for row in record.speakers]
         if self._is_closed(record.session.id):
             speakers.append(Speaker(record.session.host, "unrecorded"))
@@ -95,7 +95,12 @@ class Conversations:
         return standing.judge(speakers, record.marked, trusted, parent)
 
     def _record(
-        self, session: Session, speakers: Callable[[Record], list[Speaker]], *, closes: bool, may_skip: bool = False
+        self,
+        session: Session,
+        speakers: Callable[[StoredSession], list[Speaker]],
+        *,
+        closes: bool,
+        may_skip: bool = False,
     ) -> None:
         try:
             if session.fork_of and self._is_closed(session.fork_of):
@@ -126,7 +131,7 @@ class Conversations:
         return os.path.join(self._closed_folder, hashlib.sha256(blob(session_id) or b"").hexdigest())
 
 
-def _with_task(speakers: list[Speaker], record: Record, is_whole: bool) -> list[Speaker]:
+def _with_task(speakers: list[Speaker], record: StoredSession, is_whole: bool) -> list[Speaker]:
     """A subagent's first plain message is its parent's task."""
     had_task = not is_whole and any(why == "task" for _, why, _ in record.speakers)
     first = next((at for at, speaker in enumerate(speakers) if speaker.why == "bare"), None)
