@@ -73,6 +73,20 @@ class IndexDamage:
                 return self._run[at:]
         return []
 
+    def rewording(self, hurt_in: Mapping[str, int]) -> list[Write]:
+        """Return the first write that rewrote only pointers to hurt notes, as a save that guts a note does.
+
+        `hurt_in` gives the change that hurt each note. A pointer that was reworded before that is left alone.
+        """
+        for write in self._run:
+            lines, kept = IndexText(write.before or b"").lines, set(IndexText(write.after or b"").lines)
+            rewritten = {number for number, line in enumerate(lines, 1) if line not in kept}
+            pointers = self._pointers(write.before) if rewritten else []
+            to_hurt = {pointer.line for pointer, file in pointers if file in hurt_in and hurt_in[file] <= write.change}
+            if rewritten and rewritten <= to_hurt:
+                return [write]
+        return []
+
     def points_to(self, file: str) -> bool:
         """Tell whether the last of the writes left a pointer to this file in the index."""
         data = self._run[-1].after if self._run else self._read(self._name)

@@ -107,7 +107,8 @@ class _Judgement:
             is_casualty = _was_deleted(run) and (rule not in ("note", "pointers") or self._index.points_to(file))
             if is_casualty or file in self._spoiled:
                 files[file] = run
-        if index_run := self._index.writes_since_harm({*files, *self._orphans}, self._collapse):
+        index_run = self._index.writes_since_harm({*files, *self._orphans}, self._collapse)
+        if index_run := index_run or self._index.rewording({file: run[0].change for file, run in files.items()}):
             files[name] = index_run
         return files
 

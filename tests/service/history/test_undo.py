@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.upkeep.editing.saving import Fact
 from engramory_desktop.upkeep.history.loss import Damage, Write
 from engramory_desktop.upkeep.history.undo import undo
 from tests.support.sandbox import make_store, note, tree, write
@@ -233,3 +235,23 @@ def test_forgetting_a_note_forgets_its_path_among_the_modes(store):
     store.service.upkeep.forget(store.place, "clinic/visit.md")
     paths = {bytes(file) for (file,) in store.service.history.records.database.rows("SELECT file FROM modes")}
     assert paths == {b"./", b"MEMORY.md", b"a.md", b"b.md", b"c.md", b"d.md"}
+
+
+def test_the_command_keeps_both_texts_of_a_deleted_note_that_was_made_again_and_says_so(store, sandbox):
+    store.step({f"n{at}.md": note(f"n{at}", body=f"Server{at} runs job{at} on rack{at}.") for at in range(6)})
+    before = tree(store.folder)
+    store.step({f"n{at}.md": None for at in range(6)})
+    store.step({"n0.md": note("n0", body="Ordered new laptops.")})
+    said = sandbox.run("engramory", "restore", store.folder, "--loss").stdout.splitlines()
+    assert said[1:] == ["n0.md also had newer text, so both texts were kept. Please read it."]
+    both = note("n0", body="Server0 runs job0 on rack0.\n\nOrdered new laptops.")
+    assert tree(store.folder) == before | {store.folder / "n0.md": both.encode()}
+
+
+def test_undoing_a_save_that_gutted_a_note_brings_its_pointer_back_too(store, sandbox):
+    index = store.read("MEMORY.md") + "- [Database](db.md) — port, backups and replicas\n"
+    store.step({"db.md": HEAD + FACTS, "MEMORY.md": index})
+    store.service.notes.save(Caller("codex", str(sandbox.project), {}), Fact("db", "Laptops", "project", "New laptops"))
+    assert store.read("MEMORY.md") != index
+    assert "both texts were kept" in sandbox.run("engramory", "restore", store.folder, "--loss").stdout
+    assert (store.read("db.md"), store.read("MEMORY.md")) == (HEAD + FACTS + "\nNew laptops\n", index)
