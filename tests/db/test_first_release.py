@@ -37,7 +37,11 @@ def test_history(service):
     tea = b"---\nname: Tea\ndescription: Likes tea\ntype: user\ncreated: 2026-12-25\nupdated: 2026-12-25\n---\n"
     tea, longer = tea + b"Green, no sugar.\n", index + "- [Tea](tea.md) — Likes tea\n".encode()
     odd, changes = b"\xef\xbb\xbfCRLF\r\n\xff", records.changes(known.id)
-    assert [(one.id, one.host, one.cause, [*map(service.history.edit_of, one.versions)]) for one in changes] == [
+
+    def edits(change):
+        return [(edit.file, edit.before, edit.after) for edit in map(service.history.edit_of, change.versions)]
+
+    assert [(one.id, one.host, one.cause, edits(one)) for one in changes] == [
         (4, None, None, [("a.md", a, b"")]),
         (3, "dsh", "save", [("MEMORY.md", index, longer), ("tea.md", None, tea)]),
         (2, None, None, [("笔记.md", None, odd)]),
