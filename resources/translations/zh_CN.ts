@@ -1251,8 +1251,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>剩下的都是受保护的笔记和无法移动的行。要腾出空间，请编辑索引或合并笔记。</translation>
 </message>
 <message>
-<source>Only protected notes remain. User and feedback notes are archived only if you choose that.</source>
-<translation>剩下的都是受保护的笔记。用户和反馈类笔记只有在你选择后才会归档。</translation>
+<source>Only protected notes remain. They are archived only if you choose that.</source>
+<translation>剩下的都是受保护的笔记。只有在你选择后才会归档。</translation>
 </message>
 <message>
 <source>Only the first {count} projects were searched for stores.</source>
@@ -1957,6 +1957,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>This system has no keyring that can be used. Put the key into an environment variable, start the app with it, and name that variable here (the setting apiKeyEnv).</source>
 <translation>这个系统没有可用的钥匙串。请把密钥放进环境变量，带着它启动应用，并在这里填写变量名（即设置 apiKeyEnv）。</translation>
+</message>
+<message>
+<source>Tick a step to see what it changes.</source>
+<translation>勾选一个步骤，即可查看它会改动什么。</translation>
 </message>
 <message>
 <source>Timed out: the drive of this store does not answer.</source>

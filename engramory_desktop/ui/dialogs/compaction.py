@@ -85,7 +85,8 @@ class CompactionDialog(QDialog):
             self._notes.addWidget(banner(tr("With these steps the index stays over its cap."), "warn"))
         if shortfall := compaction.shortfall:
             self._notes.addWidget(banner(translated(shortfall), "accent"))
-        self.diff.show_diff(plan.diff or tr("There is nothing to compact."))
+        instead = tr("Tick a step to see what it changes.") if compaction.steps else tr("There is nothing to compact.")
+        self.diff.show_diff(plan.diff or instead)
         self.go.setEnabled(
             bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)
         )

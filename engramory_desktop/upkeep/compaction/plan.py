@@ -51,7 +51,7 @@ class Compaction(NamedTuple):
 def why_stuck(*, can_archive_personal: bool) -> Message:
     """Explain what is left in an index that the usual steps cannot make smaller."""
     if can_archive_personal:
-        return say("Only protected notes remain. User and feedback notes are archived only if you choose that.")
+        return say("Only protected notes remain. They are archived only if you choose that.")
     return say(
         "Only protected notes and lines that cannot be moved remain. To make room, edit the index or merge notes."
     )

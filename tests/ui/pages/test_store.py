@@ -92,11 +92,13 @@ def test_a_stale_plan_is_made_again_and_a_compaction_can_be_undone(page, store, 
     assert tree(store) == before
 
 
-def test_the_banner_offers_only_a_step_that_does_something(page, store, qtbot):
+def test_the_banner_offers_only_a_step_that_does_something(page, store, sandbox, qtbot):
+    sandbox.configure(stores=[store], maxLines=20)
+
     def fill_with(kind):
-        for number in range(160):
+        for number in range(16):
             write(store / f"own-{number}.md", f"---\ntype: {kind}\n---\nBody {number}.\n")
-        write(store / "MEMORY.md", "".join(f"- [{kind}](own-{number}.md)\n" for number in range(160)))
+        write(store / "MEMORY.md", "".join(f"- [{kind}](own-{number}.md)\n" for number in range(16)))
 
     fill_with("self")
     qtbot.waitUntil(lambda: "edit the index or merge notes" in texts(page))

@@ -119,7 +119,7 @@ class NotesTab(QWidget):
             use = [] if place.usable else [button(tr("Use it anyway"), lambda: self._actions.add_store(place.real))]
             yield banner(translated(store.problem), "warn", *use)
         if store.gauge.state in ("warn", "over"):
-            yield self._size_banner(store)
+            yield from self._size_banners(store)
         if place.stranded:
             yield banner(
                 tr("This store is stranded. Its project was moved or deleted, so Claude Code no longer loads it."),
@@ -135,7 +135,7 @@ class NotesTab(QWidget):
                 show,
             )
 
-    def _size_banner(self, store: Store) -> QFrame:
+    def _size_banners(self, store: Store) -> Iterator[QFrame]:
         """Say how full the index is, and offer only a step that would make it smaller."""
         line, count, offer = store.gauge.cut_line, len(store.past_cap), _offer(self._useful_step)
         texts, buttons = list[str](), list[QPushButton]()
@@ -151,14 +151,13 @@ class NotesTab(QWidget):
             texts.append(tr("The index is nearing its cap."))
         if offer == "compact":
             buttons.append(button(tr("Compact…"), self.compact, role="primary" if line else ""))
-        elif offer == "archive-personal":
-            texts.append(translated(why_stuck(can_archive_personal=True)))
-            buttons.append(button(tr("Archive the coldest…"), self._archive_personal))
-        else:
-            if not store.problem:
-                texts.append(translated(why_stuck(can_archive_personal=False)))
-            buttons.append(button(tr("Open the index"), lambda: self._actions.open_file(store, store.place.index_name)))
-        return banner("\n".join(texts), "over" if line else "warn", *buttons)
+        yield banner("\n".join(texts), "over" if line else "warn", *buttons)
+        if offer == "archive-personal":
+            archive = button(tr("Archive the coldest…"), self._archive_personal)
+            yield banner(translated(why_stuck(can_archive_personal=True)), "accent", archive)
+        elif offer == "edit" and not store.problem:
+            edit = button(tr("Open the index"), lambda: self._actions.open_file(store, store.place.index_name))
+            yield banner(translated(why_stuck(can_archive_personal=False)), "accent", edit)
 
     def _reveal_next_past_cap(self) -> None:
         if self.store and (notes := self.store.past_cap):
