@@ -211,20 +211,20 @@
 <translation>归档</translation>
 </message>
 <message>
-<source>Archive the coldest notes: {count}</source>
-<translation>归档最久未动的笔记：{count}</translation>
-</message>
-<message>
-<source>Archive the coldest user and feedback notes: {count}</source>
-<translation>归档最久未动的用户和反馈笔记：{count}</translation>
-</message>
-<message>
 <source>Archive the coldest…</source>
 <translation>归档最久未动的…</translation>
 </message>
 <message>
 <source>Archive the line</source>
 <translation>归档这一行</translation>
+</message>
+<message>
+<source>Archive the {count:coldest note|# coldest notes}</source>
+<translation>归档 {count} 条最久未动的笔记</translation>
+</message>
+<message>
+<source>Archive the {count:coldest user or feedback note|# coldest user and feedback notes}</source>
+<translation>归档 {count} 条最久未动的用户和反馈笔记</translation>
 </message>
 <message>
 <source>Are you the only one who writes in this conversation, or reads it?
@@ -563,8 +563,8 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>已修复。</translation>
 </message>
 <message>
-<source>Fold moments into the archive, by month: {count}</source>
-<translation>把经历按月收进归档：{count}</translation>
+<source>Fold {count:# moment|# moments} into the archive, by month</source>
+<translation>把 {count} 条经历按月收进归档</translation>
 </message>
 <message>
 <source>Folder</source>
@@ -1027,8 +1027,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>移到截断线之前</translation>
 </message>
 <message>
-<source>Move long lines' text and prose into notes: {count}</source>
-<translation>把长行的文字和大段叙述移入笔记：{count}</translation>
+<source>Move the text of {count:# long line or passage|# long lines or passages} into notes</source>
+<translation>把 {count} 处长行或大段叙述的文字移入笔记</translation>
 </message>
 <message>
 <source>Move to another store</source>
@@ -1427,12 +1427,12 @@ Every conversation gets your memory again, including those that other people rea
 <translation>从列表移除（保留文件）</translation>
 </message>
 <message>
-<source>Remove repeated, dead and spare lines: {count}</source>
-<translation>去掉重复、失效和多余的行：{count}</translation>
-</message>
-<message>
 <source>Remove the mark</source>
 <translation>取消标记</translation>
+</message>
+<message>
+<source>Remove {count:# repeated, dead or spare line|# repeated, dead or spare lines}</source>
+<translation>去掉 {count} 个重复、失效或多余的行</translation>
 </message>
 <message>
 <source>Remove {path} from this list</source>

@@ -143,11 +143,15 @@ def _move_text(draft: Draft, goal: SizeGoal, today: date) -> int:
 
 def _summary(name: StepName, count: int) -> Message:
     return {
-        "tidy": say("Remove repeated, dead and spare lines: {count}", count=count),
-        "shorten": say("Move long lines' text and prose into notes: {count}", count=count),
-        "fold": say("Fold moments into the archive, by month: {count}", count=count),
-        "archive": say("Archive the coldest notes: {count}", count=count),
-        "archive-personal": say("Archive the coldest user and feedback notes: {count}", count=count),
+        "tidy": say("Remove {count:# repeated, dead or spare line|# repeated, dead or spare lines}", count=count),
+        "shorten": say(
+            "Move the text of {count:# long line or passage|# long lines or passages} into notes", count=count
+        ),
+        "fold": say("Fold {count:# moment|# moments} into the archive, by month", count=count),
+        "archive": say("Archive the {count:coldest note|# coldest notes}", count=count),
+        "archive-personal": say(
+            "Archive the {count:coldest user or feedback note|# coldest user and feedback notes}", count=count
+        ),
     }[name]
 
 
