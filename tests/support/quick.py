@@ -1,13 +1,16 @@
 """The rule for `--quick`: a test is left out at the moment that it asks for a real host, a display or a package build.
 
 The helpers that provide those three call `needs`, so a new test follows the rule without being marked. A test
-whose own body names a function that runs a host is left out even before its setup, which would be wasted time.
+whose own body calls a function that runs a host is left out even before its setup, which would be wasted time.
 """
+
+import inspect
+import re
 
 import pytest
 
 LEFT_OUT = "left out by --quick"
-_HOST_RUNNERS = {"RUN", "run_claude", "run_codex", "run_dsh", "run_gemini"}
+_RUNS_A_HOST = re.compile(r"\b(?:RUN\[\w+\]|run_claude|run_codex|run_dsh|run_gemini)\(")
 is_on = False
 
 
@@ -18,7 +21,7 @@ def needs(what):
 
 
 def leave_out_early(test_function):
-    if _HOST_RUNNERS.intersection(test_function.__code__.co_names):
+    if is_on and _RUNS_A_HOST.search(inspect.getsource(test_function)):
         needs("a real host")
 
 
