@@ -21,7 +21,7 @@ def needs(what):
 
 
 def leave_out_early(test_function):
-    if is_on and _RUNS_A_HOST.search(inspect.getsource(test_function)):
+    if is_on and _RUNS_A_HOST.search(inspect.getsource(test_function).partition("def ")[2]):
         needs("a real host")
 
 
