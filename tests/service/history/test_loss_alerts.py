@@ -166,3 +166,8 @@ def test_the_command_undoes_what_happened_while_the_app_was_closed(trial, sandbo
         assert len(trial.pointers_to([note.name])) == 1
     else:
         assert after == before
+
+
+def test_a_pointer_that_becomes_a_bare_name_still_leads_to_its_note(trial):
+    trial.write(INDEX, trial.read(INDEX).replace("[time-zone](time-zone.md)", "see `time-zone.md`"))
+    assert alerted(trial) == []
