@@ -168,8 +168,9 @@ class IndexDamage:
 
     @cached_property
     def _reached(self) -> set[str]:
-        index = IndexText(self._read(self._name) or b"")
-        return reachable(index, self._read, [*self._draft.notes.values()], self._draft.place)
+        """The notes that the index leads to now. The scan also knows those that it only names, as in `cache.md`."""
+        index, notes = IndexText(self._read(self._name) or b""), [*self._draft.notes.values()]
+        return reachable(index, self._read, notes, self._draft.place) | {note.file for note in notes if note.indexed}
 
     @cached_property
     def _moved_lines(self) -> set[str]:
