@@ -44,6 +44,7 @@ def store_json(store: Store) -> dict[str, object]:
         "path": place.path,
         "kind": place.kind,
         "name": place.name,
+        "project": place.project and place.project._asdict(),
         "stranded": place.stranded,
         "truncated": store.truncated,
         "index": index,
@@ -79,6 +80,8 @@ def printable(text: str) -> str:
 def print_store(console: Console, store: Store) -> None:
     place = store.place
     kind = f"{place.kind}, stranded" if place.stranded else place.kind
+    if place.project and place.project.paused:
+        kind += ", paused"
     console.print(
         Text.assemble((printable(place.name), "bold"), f"  {printable(shorten(place.path))}  ", (kind, "dim"))
     )

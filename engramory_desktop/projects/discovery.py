@@ -1,4 +1,8 @@
-"""Finding every store, from the settings and the projects that hosts know. The disk is never crawled."""
+"""Finds every store, from the settings and the projects that are known. The disk is never crawled.
+
+The running app searches every few seconds, so a search has to be cheap. It always looks at the projects that have a
+store, and at the first `_WATCHED_PROJECTS` of the rest. The others are looked at again every `_LOOK_SECONDS`.
+"""
 
 import math
 import os
@@ -7,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import Stamp, is_network, path_is_link, resolve, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes
@@ -20,7 +25,8 @@ from engramory_desktop.store.listing import list_folder, settled_stamp
 from engramory_desktop.store.model import Kind, Place
 from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_git_root
 
-MAX_PROJECTS = 200
+MAX_PROJECTS = 5_000  # From the settings and the hosts. Registered projects are searched as well.
+_WATCHED_PROJECTS = 200
 _LOOK_SECONDS = 900  # A repository made above a project, for one, changes none of the folders that are checked.
 _ORDER: tuple[Kind, ...] = ("global", "pinned", "project", *OWN_MEMORIES, "folder")
 _PATIENCE_SECONDS = 1
@@ -29,6 +35,7 @@ _PATIENCE_SECONDS = 1
 class Found(NamedTuple):
     places: tuple[Place, ...]
     notices: tuple[Message, ...]
+    projects: tuple[Project, ...] = ()  # All that are registered, with or without a store.
 
 
 class _Look(NamedTuple):
@@ -40,6 +47,8 @@ class _Look(NamedTuple):
     until: float
     own: list[Place]
     configured_hosts: tuple[str, ...]  # The hosts that have a folder of settings in the project.
+    is_repository: bool = False
+    is_gone: bool = False
 
     def holds(self, settings: Settings) -> bool:
         is_current = settings is self.settings and time.monotonic() < self.until and "" not in self.stamps
@@ -64,12 +73,22 @@ class Finder:
         self._places: tuple[Settings | None, tuple[Place, ...]] = None, ()
         self._looks: dict[str, _Look] = {}
         self._last: dict[str, list[Place]] = {}
+        self._reported: dict[str, tuple[_Look | None, bool]] = {}
+        self._changed: dict[str, bool] = {}
+        self._rest_until = 0.0
 
-    def find(self, settings: Settings, projects: Sequence[str]) -> Found:
-        """`projects` come from outside the settings, the most important first."""
+    def take_changed_folders(self) -> dict[str, bool]:
+        """Return the projects' folders that are new, changed or gone since the last call, and whether each has a store.
+
+        A folder with no store only counts if it is a git repository. Hosts also know downloads and scratch folders.
+        """
+        return {folder: self._changed.pop(folder) for folder in list(self._changed)}
+
+    def find(self, settings: Settings, called_from: Sequence[str], registered: Sequence[str] = ()) -> Found:
+        """`called_from` has the folders from which agents called, latest first. `registered` has all checkouts."""
         homes, notices = self._homes, list[Message]()
         probes: dict[str, Callable[[], list[Place]]] = {}
-        last = dict(self._last)
+        last, unwatched = dict(self._last), set[str]()
 
         def named(key: str, path: str, kind: Kind, probe: Callable[[], list[Place]]) -> None:
             probes[key] = probe
@@ -79,14 +98,18 @@ class Finder:
             named("global", places.global_path(settings, homes), "global", partial(self._global, settings))
             probes["kept"] = partial(self._kept, settings)
             hosts_know = (project for host in HOSTS.values() for project in host.known_projects(homes))
-            listed = list(dict.fromkeys([*settings.projects, *projects, *hosts_know]))
-            searched, is_cut = set(listed[:MAX_PROJECTS]), len(listed) > MAX_PROJECTS
-            probes |= {f"project {path}": partial(self._project, path, settings) for path in listed[:MAX_PROJECTS]}
+            listed = list(dict.fromkeys([*settings.projects, *called_from, *hosts_know]))
+            is_cut, listed = len(listed) > MAX_PROJECTS, list(dict.fromkeys([*listed[:MAX_PROJECTS], *registered]))
+            searched, watched = set(listed), set(listed[:_WATCHED_PROJECTS])
+            probes |= {f"project {path}": partial(self._project, path, settings) for path in listed}
+            unwatched |= {f"project {path}" for path in listed[_WATCHED_PROJECTS:]}
             for host, search in self._searches.items():
                 folders = search.project_folders(listed)
                 is_cut |= len(folders) > MAX_PROJECTS
                 for folder in folders[:MAX_PROJECTS]:
                     probes[f"project {folder.path}"] = partial(self._project_folder, host, folder, searched, settings)
+                later = folders[_WATCHED_PROJECTS:]
+                unwatched |= {f"project {folder.path}" for folder in later if folder.project not in watched}
                 probes[host] = partial(self._user_stores, host, settings)
             if is_cut:
                 notices.append(say("Only the first {count} projects were searched for stores.", count=MAX_PROJECTS))
@@ -101,7 +124,10 @@ class Finder:
             )
         for path in settings.stores:
             named(f"folder {path}", path, "folder", partial(self._folder, path, settings))
-        fresh = probed(lambda key: self._tried(probes[key]), probes, _PATIENCE_SECONDS)
+        if time.monotonic() >= self._rest_until or self._places[0] is not settings:
+            self._rest_until, unwatched = time.monotonic() + _LOOK_SECONDS, set()
+        due = [key for key in probes if key not in unwatched or last.get(key) != []]
+        fresh = probed(lambda key: self._tried(probes[key]), due, _PATIENCE_SECONDS)
         self._last, before = {key: fresh.get(key, last.get(key, [])) for key in probes}, self._last
         if self._places[0] is not settings or self._last != before:
             self._places = settings, _once_each((place for found in self._last.values() for place in found), settings)
@@ -134,7 +160,16 @@ class Finder:
         if not (look and look.holds(settings)):
             look = self._looks[project] = self._look_at(project, settings)
         stores = [(host, store) for host in look.configured_hosts for store in self._searches[host].stores_in(project)]
+        if look.own or stores or look.is_repository or look.is_gone:
+            self._report(project, has_store=bool(look.own or stores) or look.is_gone)
         return look.own + [_place_of(host, store, settings) for host, store in stores]
+
+    def _report(self, project: str, *, has_store: bool) -> None:
+        """Note a folder for `take_changed_folders`, once for each look at it. One that is gone may have had a store."""
+        look, reported = self._looks.get(project), self._reported.get(project)
+        if reported is None or reported[0] is not look or (has_store and not reported[1]):
+            self._reported[project] = look, has_store
+            self._changed[project] = has_store or self._changed.get(project, False)
 
     def _look_at(self, project: str, settings: Settings) -> _Look:
         if is_network(project):
@@ -143,7 +178,8 @@ class Finder:
         folders = (*dict.fromkeys([*chain, main_checkout(chain[-1])]),)
         stamps = _settled_stamps(folders)
         if path_is_link(project) or not os.path.isdir(project):
-            return _Look(settings, folders, stamps, time.monotonic() + _LOOK_SECONDS, [], ())
+            is_gone = not os.path.lexists(project)
+            return _Look(settings, folders, stamps, time.monotonic() + _LOOK_SECONDS, [], (), is_gone=is_gone)
         own = places.project_places(project, settings)
         # What a link leads to can change while the folder that holds it does not.
         names = [STORE_FOLDER, *(search.config_name for search in self._searches.values())]
@@ -152,7 +188,9 @@ class Finder:
         configured = tuple(
             host for host, search in self._searches.items() if os.path.isdir(os.path.join(project, search.config_name))
         )
-        return _Look(settings, folders, stamps, until, own, configured)
+        return _Look(
+            settings, folders, stamps, until, own, configured, os.path.lexists(os.path.join(chain[-1], ".git"))
+        )
 
     def _user_stores(self, host: str, settings: Settings) -> list[Place]:
         return [_place_of(host, store, settings) for store in self._searches[host].user_stores()]
@@ -161,6 +199,8 @@ class Finder:
         """Return the stores in a host's folder for a project, and the project's own unless it is searched anyway."""
         project, stores = self._searches[host].look_into(folder)
         in_project = self._project(project, settings) if project and project not in searched else []
+        if project and stores:
+            self._report(project, has_store=True)
         return in_project + [_place_of(host, store, settings) for store in stores]
 
 

@@ -32,9 +32,11 @@ from engramory_desktop.projects.checkouts import (
     matching_facts,
     with_git_facts,
 )
-from engramory_desktop.store.listing import settled_stamp
+from engramory_desktop.store.listing import list_folder, settled_stamp
 
 CALL_SECONDS = 1.0  # For git, while an agent waits. Finding the root commit of a very large repository takes longer.
+PATIENT_SECONDS = 30.0  # For git, when no agent waits.
+_MOST_NEIGHBOURS = 1000
 Projects = Mapping[str, Project]
 
 
@@ -81,6 +83,20 @@ class ProjectRegistry:
         seen = checkout_at(directory, self._home)
         found = seen and _known_checkout(self.all(), seen, is_same_checkout)
         return found[0] if found else None
+
+    def follow_rename(self, path: str, seconds: float) -> bool:
+        """Look for a checkout that is gone from `path` among the folders beside it. Say whether it was found.
+
+        A checkout that was moved further is recognised once an agent works in it.
+        """
+        gone = [one for project in self.all().values() for one in project.checkouts if one.path == path]
+        if not (gone := [one for one in gone if one.left_at is None]):
+            return False
+        for entry in list_folder(os.path.dirname(path))[:_MOST_NEIGHBOURS]:
+            seen = checkout_at(entry.path, self._home)
+            if seen and is_same_checkout(gone[0], seen):
+                return self.project_at(entry.path, seconds) is not None
+        return False
 
     def set_paused(self, project_id: str, paused: bool) -> Project:
         with self._changing() as (db, projects):

@@ -1,55 +1,103 @@
-"""Which stores there are, going by every source of projects."""
+"""Lists the stores, from every source of projects, and has the projects that it meets on the way registered."""
 
+import contextlib
+import os
 from collections.abc import Callable, Mapping
 
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import Stamp, is_network, resolve, shorten, stamp
+from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.registry import host_homes
 from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.projects.discovery import Finder, Found
+from engramory_desktop.projects.owners import with_projects
+from engramory_desktop.projects.registry import CALL_SECONDS, PATIENT_SECONDS, ProjectRegistry
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.model import Place
 
 
 class Catalog:
     def __init__(self, folders: AppFolders, environ: Mapping[str, str], on_error: Callable[[], None]) -> None:
-        """`on_error` logs the exception in flight."""
+        """`on_error` logs the exception that is being handled."""
         self.homes = host_homes(environ)
         self._finder = Finder(self.homes, on_error)
         self._records = AgentRecords(folders.data)
+        self._registry = ProjectRegistry(folders.data, self.homes.user)
         self._read_at: Stamp | None = None
-        self._seen: list[str] = []
+        self._called_from: list[str] = []
         self._trouble: tuple[Message, ...] = ()
         self._current: Found | None = None
+        self._tagged: tuple[object, tuple[Place, ...]] = None, ()
 
     def keep_current(self, settings: Settings) -> Found:
         """Find the stores, and keep the result for `store_folders`. The running app calls this every few seconds."""
-        self._current = found = self.find(settings)
+        self._current = found = self._with_projects(self._search(settings))
         return found
 
     def store_folders(self, settings: Settings) -> list[str]:
         """Return the folders of all usable stores. In the running app this takes no new search."""
-        return [place.path for place in (self._current or self.find(settings)).places if place.usable]
+        return [place.path for place in (self._current or self._search(settings)).places if place.usable]
 
     def find(self, settings: Settings) -> Found:
-        if (now := stamp(self._records.database.path)) != self._read_at:
-            try:
-                self._seen, self._read_at, self._trouble = self._records.projects(), now, ()
-            except UNUSABLE as error:
-                self._complain(error)
-        found = self._finder.find(settings, self._seen)
-        return found._replace(notices=found.notices + self._trouble)
+        """Find the stores for a command. Projects that have a store are registered first, so that each has an id."""
+        found = self._search(settings)
+        if self._current is None:  # The running app registers them in the background.
+            folders = [folder for folder, has_store in self._finder.take_changed_folders().items() if has_store]
+            changes = probed(lambda folder: self.register(folder, CALL_SECONDS), folders, 3 * CALL_SECONDS)
+            if any(changes.values()):
+                found = self._search(settings)
+        return self._with_projects(found)
+
+    def folders_to_register(self) -> list[str]:
+        """Return the projects' folders that are new, changed or gone since the last call."""
+        return list(self._finder.take_changed_folders())
+
+    def register(self, folder: str, seconds: float = PATIENT_SECONDS) -> bool:
+        """Bring the registry up to date with a folder, and say whether that changed anything."""
+        with contextlib.suppress(*UNUSABLE):  # `_search` reports a registry that cannot be used.
+            if not os.path.isdir(folder):
+                return self._registry.follow_rename(folder, seconds)
+            before = self._registry.known_project_at(folder)
+            return self._registry.project_at(folder, seconds) != before
+        return False
 
     def add_project(self, cwd: str) -> None:
         if is_network(cwd):
             return
         project = resolve(cwd)
+        self.register(project)
         try:
             self._records.add_project(project)
         except UNUSABLE as error:
-            self._seen = [project, *self._seen]
+            self._called_from = [project, *self._called_from]
             self._complain(error)
+
+    def _search(self, settings: Settings) -> Found:
+        if (now := stamp(self._records.database.path)) != self._read_at:
+            try:
+                self._called_from, self._read_at, self._trouble = self._records.projects(), now, ()
+            except UNUSABLE as error:
+                self._complain(error)
+        projects, notices = tuple[Project, ...](), self._trouble
+        try:
+            projects = tuple(self._registry.all().values())
+        except UNUSABLE as error:
+            path = shorten(self._registry.database.path)
+            notices += (say("The list of projects in {path} cannot be used: {cause}.", path=path, cause=cause(error)),)
+        registered = [path for project in projects for path in project.paths]
+        found = self._finder.find(settings, self._called_from, registered)
+        return Found(found.places, found.notices + notices, projects)
+
+    def _with_projects(self, found: Found) -> Found:
+        """Tag each store with its project. That is only worked out again when the stores or the projects change."""
+        source, places = self._tagged
+        if source != (found.places, found.projects):
+            places = with_projects(found.places, found.projects, self.homes)
+            self._tagged = (found.places, found.projects), places
+        return found._replace(places=places)
 
     def _complain(self, error: Exception) -> None:
         self._trouble = (

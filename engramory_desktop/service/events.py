@@ -27,4 +27,5 @@ class Events:
         self.guard_decided: Event[[Decision]] = Event()
         self.message_heard: Event[[]] = Event()
         self.turn_ended: Event[[str]] = Event()  # With the session's id.
+        self.projects_changed: Event[[]] = Event()
         self.dream_changed: Event[[]] = Event()

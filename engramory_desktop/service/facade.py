@@ -33,6 +33,7 @@ from engramory_desktop.service.history.absent_stores import absent_places, with_
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
+from engramory_desktop.service.projects import Projects
 from engramory_desktop.service.search import Search
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.file import SettingsFile
@@ -79,6 +80,7 @@ class Service:
         resolver, databases = self.requests.resolver, self.requests.databases
         self.events = self.requests.events
         self.connections = Connections(self.folders, self.settings_file, environ, resolver, databases)
+        self.projects = Projects(databases.projects, self.events.projects_changed.emit)
         self.history = History(self.folders, self.settings_file)
         self.search = Search(self.folders.data)
         self.upkeep = Upkeep(self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese)

@@ -15,6 +15,14 @@ Kind = str  # `global`, `pinned`, `project`, `folder`, or the name of the host w
 State = Literal["ok", "warn", "over", "missing"]
 
 
+class ProjectTag(NamedTuple):
+    """The project that a store belongs to."""
+
+    id: str
+    name: str
+    paused: bool = False
+
+
 class Place(NamedTuple):
     """Where a store is, and how it is measured."""
 
@@ -27,6 +35,7 @@ class Place(NamedTuple):
     stranded: bool = False  # Its project is gone.
     hidden: bool = False
     usable: bool = True  # False for a project's store that is a link out of the project.
+    project: ProjectTag | None = None  # Only set in the list of stores.
 
     @property
     def label(self) -> Message | str:

@@ -1659,6 +1659,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这个方案已经结束，状态为 {status}。</translation>
 </message>
 <message>
+<source>That project has just been joined to another, so nothing was changed.</source>
+<translation>该项目刚刚并入了另一个项目，因此未作更改。</translation>
+</message>
+<message>
 <source>That record has expired.</source>
 <translation>这条记录已过期。</translation>
 </message>
@@ -1753,6 +1757,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The latest calls to the model</source>
 <translation>最近对模型的调用</translation>
+</message>
+<message>
+<source>The list of projects in {path} cannot be used: {cause}.</source>
+<translation>{path} 中的项目列表无法使用：{cause}。</translation>
 </message>
 <message>
 <source>The menu entry was not changed: {cause}.</source>
@@ -2415,6 +2423,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{key} 应为{expected}，因此忽略了 {value}。</translation>
 </message>
 <message>
+<source>{name} could mean several projects. Give one of these: {choices}</source>
+<translation>{name} 可能指多个项目。请给出其中之一：{choices}</translation>
+</message>
+<message>
 <source>{name} could mean several stores. Give one of these: {paths}</source>
 <translation>{name} 可能指多个记忆库。请指定其中之一：{paths}</translation>
 </message>
@@ -2425,6 +2437,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{name} is in the archive.</source>
 <translation>{name} 已归档。</translation>
+</message>
+<message>
+<source>{name} is no folder, and names no project. `engramory projects` lists them.</source>
+<translation>{name} 不是文件夹，也不是任何项目的名称。可用 `engramory projects` 列出项目。</translation>
 </message>
 <message>
 <source>{name} is now in {store}.</source>
@@ -2469,6 +2485,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{path} is not a folder.</source>
 <translation>{path} 不是文件夹。</translation>
+</message>
+<message>
+<source>{path} is not a project. Give a project's folder.</source>
+<translation>{path} 不是项目。请给出项目的文件夹。</translation>
 </message>
 <message>
 <source>{path} keeps changing, so it was left as it is. Try again.</source>

@@ -16,6 +16,7 @@ def test_status_as_json(sandbox):
         "path": str(store),
         "kind": "global",
         "name": "Global",
+        "project": None,
         "stranded": False,
         "truncated": False,
         "index": {"state": "over", "lines": 201, "bytes": 2302, "maxLines": 200, "maxBytes": 25600, "cutLine": 201},

@@ -242,7 +242,7 @@ def folders(box, service):
     counts = {store.place.name: (len(store.notes), store.truncated) for store in survey.stores}
     assert counts == {"wide": (6_001, True), "many": (500, True), "deep": (4, False)}
     assert max(len(store.first_names().notes) for store in survey.stores) == 5_000
-    assert "first 200 projects" in str(survey.notices[0])
+    assert "first 5000 projects" in str(survey.notices[0])
 
 
 @trial("Watched folders in a store, on Linux")

@@ -67,7 +67,7 @@ def test_every_store_up_to_the_git_root(found, sandbox):
     make_store(deep.parent / STORE_FOLDER)
     assert found() == [("project", "a"), ("project", "shop")]
     (sandbox.project / ".git").unlink()
-    assert found() == []
+    assert found() == [("project", "shop")]  # It is a known project by now, and has notes.
 
 
 def test_a_worktree_uses_the_store_of_its_main_checkout(found, sandbox):
@@ -137,8 +137,8 @@ def test_claude_codes_own_settings_move_its_memory(found, sandbox):
     assert found({"CLAUDE_CONFIG_DIR": str(sandbox.root / "config")}) == [("claude-code", "Claude Code")]
 
 
-def test_the_search_stops_at_200_projects_and_says_so(sandbox, service):
+def test_no_store_is_left_out_among_hundreds_of_projects(sandbox, service):
     sandbox.configure(projects=[make_store(sandbox.home / str(n) / STORE_FOLDER).parent for n in range(203)])
     survey = service.survey()
-    assert len(survey.stores) == 200
-    assert "first 200 projects" in str(survey.notices[0])
+    assert len(survey.stores) == 203
+    assert survey.notices == ()

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from watchdog.observers import Observer
 
+from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import Stamp, resolve, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, say
@@ -38,6 +39,7 @@ class Survey(NamedTuple):
     stores: tuple[Store, ...] = ()
     notices: tuple[Message, ...] = ()
     complete: bool = False  # Every store has been looked at once.
+    projects: tuple[Project, ...] = ()
 
 
 class _Tracked:
@@ -199,4 +201,4 @@ class Monitor:
                 stores.append(tracked.store)
         found = self._found
         complete = found is not None and len(stores) == len(found.places)
-        return Survey(tuple(stores), found.notices if found else (), complete)
+        return Survey(tuple(stores), found.notices if found else (), complete, found.projects if found else ())

@@ -4,8 +4,10 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Protocol
 
+from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.files.writing import make_private_folder
 from engramory_desktop.ipc.listener import listen
@@ -42,6 +44,7 @@ class Snapshot(NamedTuple):
     agents: Agents = Agents()
     kept: HistoryStatus = HistoryStatus()
     dream_version: int = 0
+    projects: tuple[Project, ...] = ()
 
 
 class Face(Protocol):
@@ -59,6 +62,7 @@ class Daemon:
     def __init__(self, service: Service, face: Face, clock: Callable[[], float] = time.monotonic) -> None:
         self._service = service
         self._workers = Workers()
+        self._registering = Workers(stuck_seconds=2)  # Git may take long, and many at once would load the machine.
         self._face = face
         self._alerts = Alerts(clock)
         self._keeper = HistoryJobs(service.upkeep, lambda: self._monitor.wake())
@@ -73,6 +77,7 @@ class Daemon:
         self._guard_problem: Message | None = None
         self._agents = Agents()
         service.events.call_recorded.listen(self.look_again)
+        service.events.projects_changed.listen(self.look_again)
         service.events.guard_decided.listen(self._on_decision)
         service.events.message_heard.listen(lambda: self._workers.submit("agents", self._look_at_agents))
         self.snapshot = Snapshot(service.settings_file.current())
@@ -104,9 +109,15 @@ class Daemon:
         self._workers.submit("agents", self._look_at_agents)
         self._dream.tick()
         found = self._service.catalog.keep_current(settings)
+        for folder in self._service.catalog.folders_to_register():
+            self._registering.submit(folder, partial(self._register, folder))
         self._keeper.follow(settings)
         absent = absent_places(self._service.history.records, found.places, settings)
-        return Found((*found.places, *absent), (*found.notices, *self._service.damage_notices()))
+        return Found((*found.places, *absent), (*found.notices, *self._service.damage_notices()), found.projects)
+
+    def _register(self, folder: str) -> None:
+        if self._service.catalog.register(folder):
+            self._registering.submit("look again", self._monitor.look_again)  # Once, after those that still wait.
 
     def _keep_listening(self) -> None:
         """Also after the socket's file was deleted, or what stood in its way has gone."""
@@ -153,7 +164,7 @@ class Daemon:
         notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices
         snapshot = Snapshot(
             settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept, self._dream.version
-        )
+        )._replace(projects=survey.projects)
         if snapshot != self.snapshot:
             self.snapshot = snapshot
             self._face.show_snapshot(snapshot)

@@ -1,0 +1,93 @@
+"""What the user can ask about projects: list them, pause one, and say whether two similar ones are the same."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+
+from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.db.projects import Project
+from engramory_desktop.files.paths import shorten
+from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.projects.checkouts import is_same_path
+from engramory_desktop.projects.registry import PATIENT_SECONDS, ProjectRegistry
+from engramory_desktop.settings.folders import absolute
+
+
+class Projects:
+    def __init__(self, registry: Callable[[], ProjectRegistry], on_change: Callable[[], None]) -> None:
+        self._registry = registry
+        self._on_change = on_change
+
+    def all(self) -> list[Project]:
+        """Return every project that the app has met, oldest first."""
+        with self._explaining() as registry:
+            return list(registry.all().values())
+
+    def named(self, argument: str) -> Project:
+        """Return the project that a PROJECT argument means: a folder in it, its name or its id.
+
+        A folder that the app has not met becomes a project. Raises UserError if none fits, or several do.
+        """
+        path = absolute(argument) if argument else ""
+        with self._explaining() as registry:
+            projects = list(registry.all().values())
+            if by_id := [one for one in projects if argument in (one.id, *one.former_ids)]:
+                return by_id[0]
+            by_name = [one for one in projects if one.name.casefold() == argument.casefold()]
+            if os.path.isdir(path):
+                # Inside one project, the name of another may also be the name of a subfolder.
+                is_subfolder = not os.path.lexists(os.path.join(path, ".git"))
+                known = registry.known_project_at(path)
+                if by_name and is_subfolder and known not in by_name:
+                    return _only(argument, by_name)
+                if project := registry.project_at(path, PATIENT_SECONDS):
+                    return project
+                raise UserError(say("{path} is not a project. Give a project's folder.", path=shorten(path)))
+        by_path = [one for one in projects if any(is_same_path(path, known) for known in one.paths)]
+        return _only(argument, by_name or by_path)
+
+    def set_paused(self, project_id: str, paused: bool) -> Project:
+        with self._changing() as registry:
+            return registry.set_paused(project_id, paused)
+
+    def join(self, project_id: str, into_id: str) -> Project:
+        """Make two projects one, so that the agents in each get the notes of both."""
+        with self._changing() as registry:
+            return registry.join(project_id, into_id)
+
+    def keep_apart(self, project_id: str, other_id: str) -> None:
+        """Record that two projects are not the same, so that the user is not asked again."""
+        with self._changing() as registry:
+            registry.keep_apart(project_id, other_id)
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[ProjectRegistry]:
+        try:
+            with self._explaining() as registry:
+                yield registry
+        except KeyError:
+            raise UserError(say("That project has just been joined to another, so nothing was changed.")) from None
+        finally:
+            self._on_change()
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[ProjectRegistry]:
+        registry = self._registry()
+        try:
+            yield registry
+        except UNUSABLE as error:
+            path = shorten(registry.database.path)
+            raise UserError(
+                say("The list of projects in {path} cannot be used: {cause}.", path=path, cause=cause(error))
+            ) from error
+
+
+def _only(argument: str, projects: list[Project]) -> Project:
+    if not projects:
+        text = say("{name} is no folder, and names no project. `engramory projects` lists them.", name=argument)
+        raise UserError(text)
+    if len(projects) > 1:
+        choices = ", ".join(f"{one.id} ({', '.join(map(shorten, one.paths))})" for one in projects)
+        text = say("{name} could mean several projects. Give one of these: {choices}", name=argument, choices=choices)
+        raise UserError(text)
+    return projects[0]
