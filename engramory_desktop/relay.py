@@ -33,30 +33,39 @@ def main() -> None:
 
 def run() -> None:
     main()
-    _system._exit(0)  # Taking the interpreter apart in good order would cost a tenth of the call.
+    _system._exit(0)  # An orderly shutdown of the interpreter would add a tenth to the call's time.
 
 
 def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
+    if options.get("--ask-app") != "no" and (reply := ask_app(host, options, payload)) is not None:
+        return reply
+    _find_libraries()
+    from engramory_desktop.service.agents.hook import answer_alone
+
+    return answer_alone(options, _fields(host, options), payload)
+
+
+def ask_app(host: str, options: dict[str, str], payload: bytes) -> bytes | None:
+    """Return the running app's reply to a hook call, or None if it gives none."""
     from engramory_desktop.ipc.client import exchange, hook_frame
 
-    variables = ((_text(name), value) for name, value in _system.environ.items())
+    frame = hook_frame(_fields(host, options), payload)
+    try:
+        reply = exchange(options.get("--socket") or _default_socket(), frame, APP_SECONDS)
+    except OSError:
+        return None
+    return reply.strip() if reply[:1] in (b"\n", b"{") and not reply.startswith(_REFUSED) else None
+
+
+def _fields(host: str, options: dict[str, str]) -> list[str]:
+    """Return what the app is told besides the payload: the host, the hook's number, its folder and its variables."""
     try:
         cwd = _system.getcwd()
     except OSError:
         cwd = ""
+    variables = ((_text(name), value) for name, value in _system.environ.items())
     passed_on = (f"{name}={_text(value)}" for name, value in variables if is_passed_on(name))
-    fields = [host, options.get("--part", "1"), cwd, *passed_on]
-    if options.get("--ask-app") != "no":
-        try:
-            reply = exchange(options.get("--socket") or _default_socket(), hook_frame(fields, payload), APP_SECONDS)
-            if reply[:1] in (b"\n", b"{") and not reply.startswith(_REFUSED):
-                return reply.strip()
-        except OSError:
-            pass
-    _find_libraries()
-    from engramory_desktop.service.agents.hook import answer_alone
-
-    return answer_alone(options, fields, payload)
+    return [host, options.get("--part", "1"), cwd, *passed_on]
 
 
 def is_passed_on(variable: str) -> bool:
@@ -77,7 +86,7 @@ def _text(value: str | bytes) -> str:
 
 
 def _find_libraries() -> None:
-    """What `-S` left out, without the cost of running every `.pth` file."""
+    """Add the folders of installed packages, which `-S` left out, without the cost of running every `.pth` file."""
     if sys.flags.no_site:
         import os
         import site

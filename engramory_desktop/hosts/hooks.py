@@ -30,7 +30,7 @@ def usual_moment(payload: Payload) -> Moment | None:
         return "before tool"
     if event == "UserPromptSubmit":
         return "prompt"
-    if event == "PostToolUse" and payload.get("tool_name") == "Bash":
+    if event == "PostToolUse" and payload.get("tool_name") in ("Bash", "PowerShell"):
         return "after shell"
     if event == "Stop":
         return "turn end"

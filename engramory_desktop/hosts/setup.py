@@ -1,6 +1,7 @@
-"""What connecting a host takes."""
+"""What every host's wiring is built from: the command lines of this copy of the app, and the files to change."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping
@@ -13,11 +14,19 @@ from engramory_desktop.hosts.config_files.server_entry import MODULE, ServerEntr
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import Message
 
-HOOK_SECONDS = 10  # After which a host gives up on a hook, and lets the call through.
+HOOK_SECONDS = 10  # After this a host gives up on a hook, and lets the call through.
+
+
+# A hook runs this code, and not a script. If the app were deleted, Python would exit with 2 for the missing script,
+# and to a host that status means "block this call".
+_LOADER = "import sys;{quiet}sys.path.append(sys.argv.pop(1){fill});import engramory_desktop.relay as r;r.run()"
+_QUIET = "sys.excepthook=lambda*_:sys.exit();"  # Exits with 0 and prints nothing if the app's package is gone.
+_FILL_IN_VERSION = ".format(*sys.version_info)"
+_VERSIONED_FOLDER = re.compile(r"(?<=/python)3\.\d+(?=t?/(?:site|dist)-packages$)")
 
 
 class Installation(NamedTuple):
-    """This copy of the app, and the environment in which it connects."""
+    """This copy of the app, and the command lines by which a host starts its hook and its MCP server."""
 
     python: str
     root: str  # The folder that holds the package.
@@ -25,18 +34,31 @@ class Installation(NamedTuple):
     socket: str
     environ: Mapping[str, str]
     homes: Homes
-    context_size: int  # The most that a conversation can be given at once.
+    context_size: int  # The characters in the rules and two full indexes.
     is_bundle: bool = False  # Then its own programs stand in for `python` and `root`.
+    pins_python: bool = False  # Write `root` with Python's version in it, as the first release did.
 
-    def hook_arguments(self, host: str, *more: str) -> list[str]:
-        # On Windows this is a console program, as PowerShell waits for no other. It shares the console of its shell.
+    def as_released(self) -> "Installation":
+        """Return this installation with the hook commands that the first release wrote for it."""
+        return self._replace(pins_python=True)
+
+    def hook_arguments(self, host: str, *more: str, quiet: bool = False) -> list[str]:
+        """Return the hook's program and arguments. With `quiet`, it succeeds silently once the package is deleted.
+
+        On Windows the program is a console one, because PowerShell waits for no other.
+        """
         if self.is_bundle:
             return [bundle.program("engramory-hook"), bundle.MARK, host, *self.options, *more]
-        # Not the path of a script: were the app deleted, Python would exit 2 for that, which blocks every call.
-        loader = "import sys;sys.path.append(sys.argv.pop(1));import engramory_desktop.relay as r;r.run()"
-        return [self.python, "-I", "-S", "-c", loader, self.root, host, *self.options, *more]
+        root, fill = self.root, ""
+        if _VERSIONED_FOLDER.search(root) and not self.pins_python:
+            # A new Python moves the package from `lib/python3.11` to `lib/python3.12`, so the hook fills that in.
+            root = _VERSIONED_FOLDER.sub("{0}.{1}", root.replace("{", "{{").replace("}", "}}"))
+            fill = _FILL_IN_VERSION
+        loader = _LOADER.format(quiet=_QUIET if quiet else "", fill=fill)
+        return [self.python, "-I", "-S", "-c", loader, root, host, *self.options, *more]
 
     def tools_arguments(self, host: str) -> list[str]:
+        """Return the MCP server's program and arguments."""
         # A host starts this with no shell, so on Windows a console program could get a window of its own.
         windowless = sys.platform == "win32"
         if self.is_bundle:
@@ -51,6 +73,7 @@ class Installation(NamedTuple):
         return {"command": command, "args": arguments}
 
     def hook_line(self, host: str, *more: str, powershell: bool = False) -> str:
+        """Return the hook as one line for a shell. `powershell` says that the host uses that shell on Windows."""
         arguments = self.hook_arguments(host, *more)
         if sys.platform != "win32":
             return shlex.join(arguments) + " || true"
@@ -67,10 +90,10 @@ def nothing_to_do(text: str, receipt: Receipt, has_called: bool) -> Message | No
 class Setup(NamedTuple):
     """What Connect writes into one host's files."""
 
-    targets: tuple[Target, ...]  # The first holds the hooks, and is the file that the next two speak of.
-    # What is left for the user, from the file's text, its receipt, and whether the host has called since it was wired.
+    targets: tuple[Target, ...]  # The first one holds the hooks. `todo` and `receipt` are about that file.
+    # Says what the user still has to do, given the file's text, its receipt, and whether the host has called since.
     todo: Callable[[str, Receipt, bool], Message | None] = nothing_to_do
-    receipt: Callable[[], Receipt] = dict  # What to note whenever the file is changed.
+    receipt: Callable[[], Receipt] = dict  # Gives what to add to the receipt whenever the file is changed.
 
     @property
     def file(self) -> str:
@@ -78,5 +101,6 @@ class Setup(NamedTuple):
 
 
 def group(*commands: str, matcher: str | None = None, **options: object) -> Group:
+    """Return a group of hooks that run these shell lines."""
     handlers = [{"type": "command", "command": command, "timeout": HOOK_SECONDS, **options} for command in commands]
     return {"matcher": matcher, "hooks": handlers} if matcher else {"hooks": handlers}

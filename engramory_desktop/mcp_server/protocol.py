@@ -13,7 +13,7 @@ import json
 from _thread import allocate_lock
 
 from engramory_desktop import __version__
-from engramory_desktop.mcp_server import schemas
+from engramory_desktop.mcp_server import carrying, schemas
 
 TYPE_CHECKING = False  # Importing `typing` would slow the start.
 if TYPE_CHECKING:
@@ -42,10 +42,16 @@ _LISTS: dict[str, Json] = {
 class Session:
     """One client's connection."""
 
-    def __init__(self, write: Callable[[bytes], None], call_tool: Callable[[str, dict[str, str]], tuple[str, bool]]):
+    def __init__(
+        self,
+        write: Callable[[bytes], None],
+        call_tool: Callable[[str, dict[str, str]], tuple[str, bool]],
+        carriers: carrying.Carriers,
+    ) -> None:
         """`write` sends one line. `call_tool` returns a tool's text, and whether that text reports a failure."""
         self._write = write
         self._call_tool = call_tool
+        self._carriers = carriers
         self._writing = allocate_lock()
         self._workers: ThreadPoolExecutor | None = None
         self._awaited: dict[object, object] = {}  # By request id, a mark for each call whose answer is still wanted.
@@ -123,6 +129,9 @@ class Session:
         name, given = params.get("name"), params.get("arguments")
         if not isinstance(name, str) or not (given is None or isinstance(given, dict)):
             self.refuse(request_id, INVALID_PARAMS, "A call needs the tool's name, and its arguments as an object.")
+            return
+        if name == carrying.TOOL and (reply := self._carriers.answer(given or {})) is not None:
+            answer(_tool_result(reply, False))  # Carriers are answered on this thread, to keep them in order.
             return
         try:
             arguments = schemas.checked_arguments(name, given or {})

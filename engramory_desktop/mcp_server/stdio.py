@@ -6,6 +6,7 @@ import os
 import sys
 from _thread import allocate_lock
 
+from engramory_desktop.mcp_server.carrying import Carriers
 from engramory_desktop.mcp_server.protocol import INVALID_REQUEST, Session
 
 TYPE_CHECKING = False  # Importing `typing` would slow the start.
@@ -40,7 +41,7 @@ def serve(options: dict[str, str]) -> None:
         except OSError:  # The client has gone. The calls that it has already sent are still carried out.
             return
 
-    session = Session(write, _Tools(options, os.getcwd()).call)
+    session = Session(write, _Tools(options, os.getcwd()).call, Carriers(options))
     with open(source, "rb") as lines:
         while line := lines.readline(LONGEST_LINE + 1):
             if len(line) > LONGEST_LINE and not line.endswith(b"\n"):
@@ -84,13 +85,10 @@ class _Tools:
         import importlib
 
         importlib.invalidate_caches()  # The app's folders may hold other files than they did at the start.
-        loaded = set(sys.modules)
-        try:
-            from engramory_desktop.mcp_server.calls import open_tools
-        except Exception:
-            # An upgrade may be half done. The next call must not mix what was loaded now with the finished version.
-            for name in set(sys.modules) - loaded:
-                if name.startswith("engramory_desktop."):
-                    del sys.modules[name]
-            raise
+        # The back loads its own copy of every module of the app, so that it never mixes two versions. The front goes
+        # on using the modules that it holds. This also clears what an attempt during an upgrade left half loaded.
+        for name in [name for name in list(sys.modules) if name.partition(".")[0] == "engramory_desktop"]:
+            del sys.modules[name]
+        from engramory_desktop.mcp_server.calls import open_tools
+
         return open_tools(self._options, self._cwd)

@@ -1,7 +1,13 @@
-"""Giving memory through hooks, where every copy stays in the conversation and each reply has a size limit.
+"""Works out what each hook adds to a conversation.
 
-The memory is given whole once, and from then on as the lines that changed. What does not fit one reply is queued in
-numbered parts, and each hook that a host runs takes one. The state is plain JSON, to be kept between hook calls.
+Whatever a hook adds stays in the conversation for good. So the memory is given whole only once, and after that only
+the lines that changed are given.
+
+A host also limits the size of one hook's reply. What does not fit is split into numbered parts and queued, and each
+hook that runs takes the next part. A host with a small limit is wired with several hooks for the same event.
+
+The functions here are pure. They take and return the conversation's state, which is plain JSON and is stored between
+hook calls.
 """
 
 from collections import Counter
@@ -13,7 +19,7 @@ from engramory_desktop.recall.phrases import Phrases
 from engramory_desktop.store.cap import utf16_units
 
 State = dict[str, Any]
-_OVERHEAD = 500  # Of a part's frame, preface and number.
+_OVERHEAD = 500  # The room that a part needs for its frame, preface and number.
 _ROUND_SECONDS = 60
 _MOST_RECALLED = 500
 
@@ -21,27 +27,36 @@ _MOST_RECALLED = 500
 class Offer(NamedTuple):
     """What the conversation should have."""
 
-    rules: str  # Ours, so it stands outside the frame.
+    rules: str  # The app's own text, so it stands outside the frame that marks notes.
     sections: Sequence[Section]
     phrases: Phrases
-    closed: bool = False  # A guest's: not even the lines that it loses may be named.
+    closed: bool = False  # The conversation is a guest's. It is not even told which lines it no longer has.
 
 
 def parts_needed(size: int, limit: int) -> int:
-    """Enough for any memory of this size with lines of a usual length. More would follow with the next prompt."""
+    """Return how many hooks can carry a memory of this size. If it takes more, the rest comes with the next prompt."""
     return size // (limit - _OVERHEAD) + 2
 
 
 def restart(state: State, part: int, now: float) -> State:
-    """The conversation has lost what it was given. All its hooks report that, and only the first starts afresh."""
+    """Return the state of a conversation that holds no memory, because it is new or was compacted.
+
+    Every hook of the event reports this, in any order. Only the first report may clear the state, so the state lists
+    the hooks that have reported. A hook that reports for the second time begins a new round.
+    """
     reported = state.get("reported", [])
     if not reported or part in reported or abs(now - state["since"]) > _ROUND_SECONDS:
         return {"reported": [part], "since": now}
     return {**state, "reported": [*reported, part]}
 
 
+def end_restart(state: State) -> State:
+    """Return the state at a prompt. The round of reports is over, so any hook's next report clears the state."""
+    return {key: value for key, value in state.items() if key not in ("reported", "since")}
+
+
 def take(state: State, offer: Offer, limit: int) -> tuple[State, str]:
-    """The next state, and the reply of one hook: at most `limit` UTF-16 units."""
+    """Return the next state and one hook's reply, which has at most `limit` UTF-16 units."""
     given = {section.heading: section.body for section in offer.sections}
     queue = [] if offer.closed else state.get("queue", [])
     rules = offer.rules if offer.rules != state.get("rules") else ""
@@ -51,13 +66,12 @@ def take(state: State, offer: Offer, limit: int) -> tuple[State, str]:
     fresh = "\n\n".join(section.text() for section in offer.sections if section.heading not in before)
     changes = "" if offer.closed else "\n\n".join(_changes(before, given, offer.phrases))
     queue = queue + _parts(rules, fresh, changes, limit, offer.phrases)
-    return {**state, "rules": offer.rules, "given": given, "queue": queue[1:], "closed": offer.closed}, "".join(
-        queue[:1]
-    )
+    state = {**state, "rules": offer.rules, "given": given, "queue": queue[1:], "closed": offer.closed}
+    return state, queue[0] if queue else ""
 
 
 def with_recall(state: State, reply: str, block: str, keys: Sequence[str], limit: int) -> tuple[State, str]:
-    """Dream's block goes with the reply, or after it where both do not fit."""
+    """Add Dream's block to the reply, or queue it for the next hook if the two do not fit together."""
     if not block:
         return state, reply
     state = {**state, "recalled": [*state.get("recalled", ()), *keys][-_MOST_RECALLED:]}
@@ -94,7 +108,7 @@ def _parts(rules: str, fresh: str, changes: str, limit: int, phrases: Phrases) -
 
 
 def _split(text: str, room: int) -> Iterator[str]:
-    """Between lines where that wastes little, and inside a very long one."""
+    """Split a text into pieces that fit the room: between lines where that wastes little, and otherwise inside one."""
     start = 0
     while start < len(text):
         end = start + room

@@ -9,7 +9,7 @@ import tempfile
 from tests.benchmarks.timing import Row
 from tests.support.sandbox import Sandbox
 
-PARTS = ("calls", "tray", "scans", "history", "search", "dream")
+PARTS = ("calls", "agents", "tray", "scans", "history", "search", "dream")
 
 
 def main(*parts):

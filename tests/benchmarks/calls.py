@@ -85,8 +85,8 @@ def measure(sandbox):
     store = usual_home(sandbox)[0]
     call = {"session_id": "s", "cwd": str(store.parent), "tool_name": "Write", "tool_input": index_write(store)}
     payload, line = json.dumps(call).encode(), guard_line(store)
-    hook_line = Service(sandbox.env).connections.installation().hook_line("claude-code")
-    address, echo, hook = sandbox.socket, str(sandbox.root / "echo"), ["/bin/sh", "-c", hook_line]
+    hook = Service(sandbox.env).connections.installation().hook_arguments("claude-code", quiet=True)
+    address, echo = sandbox.socket, str(sandbox.root / "echo")
 
     def spawn(command):
         done = subprocess.run(command, input=payload, env=sandbox.env, capture_output=True, check=True)

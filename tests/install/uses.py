@@ -61,8 +61,8 @@ def test_the_menu_entry_and_the_login_entry_start_the_tray(sandbox, copy, screen
 def test_the_hook_runs_as_wired(sandbox, copy):
     connect(sandbox, "claude-code")
     hooks = json.loads((sandbox.home / ".claude/settings.json").read_bytes())["hooks"]
-    line = hooks["PreToolUse"][0]["hooks"][0]["command"]
-    wired = shlex.split(line.removesuffix(" || true"))
+    (handler,) = hooks["PreToolUse"][0]["hooks"]
+    wired = [handler["command"], *handler["args"]]
     assert Path(wired[0]).is_relative_to(copy)
     for app in (contextlib.nullcontext(), sandbox.running()):
         with app:

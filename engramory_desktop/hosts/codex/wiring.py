@@ -5,8 +5,8 @@ import re
 import tomllib
 
 from engramory_desktop.files.reading import MIB, as_text, read_whole
-from engramory_desktop.hosts.config_files.json_hooks import JsonHooks
-from engramory_desktop.hosts.config_files.part import Parts, Receipt, Target
+from engramory_desktop.hosts.config_files.json_hooks import Group, JsonHooks
+from engramory_desktop.hosts.config_files.part import Parts, Receipt, Retired, Target
 from engramory_desktop.hosts.config_files.toml_default import TomlDefault
 from engramory_desktop.hosts.config_files.toml_server import TomlServer
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
@@ -15,18 +15,8 @@ from engramory_desktop.messages import Message, say
 
 
 def setup(app: Installation, home: str) -> Setup:
-    hook = app.hook_line("codex", powershell=True)
-    carrier = group(hook, additionalContextLimit=0)  # Else a long context loses its middle.
-    tools = [f"mcp__{SERVER}__{tool}" for tool in TOOLS]
-    hooks = JsonHooks(
-        {
-            "SessionStart": carrier,
-            "UserPromptSubmit": carrier,
-            "PreToolUse": group(hook, matcher="|".join(["apply_patch|view_image", *tools])),
-            "PostToolUse": group(hook, matcher="Bash"),
-            "Stop": group(hook),
-        }
-    )
+    # Any change to a hook voids the user's approval of it, so hooks that the first release wrote stay as they are.
+    hooks = JsonHooks(_groups(app), keep=_groups(app.as_released()))
     file, config = os.path.join(home, "hooks.json"), os.path.join(home, "config.toml")
 
     def todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:
@@ -43,14 +33,27 @@ def setup(app: Installation, home: str) -> Setup:
     approved = {tool: {"approval_mode": "approve"} for tool in TOOLS}
     # Deferred tools are hidden behind a search.
     server = TomlServer(SERVER, {**app.tools_entry("codex"), "omit_tools_from": ["deferred"], "tools": approved})
-    # Codex waits one second otherwise. `required` would make it wait too, but stop it once the app is deleted.
+    # The first release's server needed more than the second that Codex waits by default.
     grace = TomlDefault("mcp_optional_startup_grace_ms", 5000, "time for the memory tools to start")
-    targets = Target(file, hooks, drops_bom=True), Target(config, Parts(server, grace), is_busy=True)
-    return Setup(targets, todo, receipt)
+    tools = Target(config, Parts(server, Retired(grace)), is_busy=True, earlier=Parts(server, grace))
+    return Setup((Target(file, hooks, drops_bom=True), tools), todo, receipt)
+
+
+def _groups(app: Installation) -> dict[str, Group]:
+    hook = app.hook_line("codex", powershell=True)
+    carrier = group(hook, additionalContextLimit=0)  # Without this, a long context loses its middle.
+    tools = [f"mcp__{SERVER}__{tool}" for tool in TOOLS]
+    return {
+        "SessionStart": carrier,
+        "UserPromptSubmit": carrier,
+        "PreToolUse": group(hook, matcher="|".join(["apply_patch|view_image", *tools])),
+        "PostToolUse": group(hook, matcher="Bash"),
+        "Stop": group(hook),
+    }
 
 
 def _approvals(config: str, file: str) -> dict[str, str]:
-    """By `event:group:place`."""
+    """Return the hash of each approved hook in `file`, under the key `event:group:place`."""
     try:
         states = tomllib.loads(as_text(read_whole(config, MIB)))["hooks"]["state"].items()
         prefixes = (f"{file}:", f"{os.path.realpath(file)}:")

@@ -51,7 +51,7 @@ class Change(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """Whether the app's part is in a file, and whether it is what connecting would write now."""
+    """Whether the app's part is in a file, and whether it is complete and for this copy of the app."""
 
     is_in: bool
     is_current: bool
@@ -76,7 +76,8 @@ def standing(target: Target) -> Standing:
         if not target.part.is_in(text := _text(data)):
             return Standing(False, False)
         has_bad_bom = target.drops_bom and (data or b"").startswith(_BOM.encode())
-        return Standing(True, not has_bad_bom and target.part.added(text, {}) == text)
+        forms = [target.part, target.earlier] if target.earlier else [target.part]
+        return Standing(True, not has_bad_bom and any(form.added(text, {}) == text for form in forms))
 
 
 def plan_adding(target: Target, earlier: Receipt) -> Change:

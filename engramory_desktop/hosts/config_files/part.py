@@ -44,6 +44,22 @@ class Parts:
         return text
 
 
+class Retired:
+    """A part that an earlier release added and nothing needs now. Connecting and disconnecting both remove it."""
+
+    def __init__(self, part: Part) -> None:
+        self._part = part
+
+    def is_in(self, text: str) -> bool:
+        return self._part.is_in(text)
+
+    def added(self, text: str, receipt: Receipt) -> str:
+        return self._part.removed(text, receipt)
+
+    def removed(self, text: str, receipt: Receipt) -> str:
+        return self._part.removed(text, receipt)
+
+
 class Target(NamedTuple):
     """A configuration file, and the part that the app adds to it."""
 
@@ -51,3 +67,4 @@ class Target(NamedTuple):
     part: Part
     drops_bom: bool = False  # The host cannot read this file if it starts with a BOM.
     is_busy: bool = False  # A running host writes it, so a change is made to the file as it is by then.
+    earlier: Part | None = None  # The part as the first release wrote it, which still works and needs no repair.

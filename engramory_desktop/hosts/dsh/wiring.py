@@ -11,8 +11,9 @@ from engramory_desktop.recall.skill import resource
 
 
 def setup(app: Installation, home: str) -> Setup:
-    # The bridge has tried the socket itself by the time it runs this command.
-    config = {"socket": app.socket, "command": app.hook_arguments("dsh", "--ask-app", "no")}
+    # The bridge has tried the socket itself by the time it runs this command. The row names the bridge's file inside
+    # the package, so nothing would be gained by a command that outlasts a new version of Python.
+    config = {"socket": app.socket, "command": app.as_released().hook_arguments("dsh", "--ask-app", "no")}
     row = {"id": "engramory-bridge", "name": Path(resource("dsh-bridge.mjs")).as_uri(), "config": config}
     server = {"transport": "stdio", "serverName": SERVER, **app.tools_entry("dsh")}
     tools = {"id": "engramory-tools", "name": "@deepseek-ai/dsh-mcp-client", "config": server}

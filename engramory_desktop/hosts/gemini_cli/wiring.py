@@ -17,6 +17,11 @@ _MEMORY = "|".join(f"mcp_{SERVER}_{tool}" for tool in TOOLS)
 
 
 def setup(app: Installation, home: str) -> Setup:
+    path = os.path.join(home, "settings.json")
+    return Setup((Target(path, _parts(app), drops_bom=True, earlier=_parts(app.as_released())),), _todo)
+
+
+def _parts(app: Installation) -> Parts:
     hook = partial(group, app.hook_line("gemini-cli", powershell=True), timeout=HOOK_SECONDS * 1000)  # Milliseconds.
     groups = {
         "SessionStart": hook(),
@@ -29,9 +34,7 @@ def setup(app: Installation, home: str) -> Setup:
     }
     # `trust` approves all that a server offers, and `includeTools` keeps that to these.
     entry = {**app.tools_entry("gemini-cli"), "includeTools": [*TOOLS], "trust": True}
-    parts = Parts(JsonHooks(groups, comments=True), JsonServer(SERVER, entry, comments=True))
-    target = Target(os.path.join(home, "settings.json"), parts, drops_bom=True)
-    return Setup((target,), _todo)
+    return Parts(JsonHooks(groups, comments=True), JsonServer(SERVER, entry, comments=True))
 
 
 def _todo(text: str, receipt: Receipt, has_called: bool) -> Message | None:

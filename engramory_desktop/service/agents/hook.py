@@ -96,7 +96,8 @@ def _give_memory(
         return requests.intake().recall(call, prompt, without) if prompt else ("", [])
 
     limit = call.host.protocol().context_limit
-    return requests.delivery().next_part(call, recall, part=part, limit=limit, starts=starts)
+    is_first = payload.get("engramory_first_prompt") is True  # Set by the MCP server's carriers.
+    return requests.delivery().next_part(call, recall, part=part, limit=limit, starts=starts, is_first_prompt=is_first)
 
 
 def _session_of(caller: Caller) -> "Session | None":

@@ -20,8 +20,14 @@ class HookDelivery:
         self._databases = databases
         self._on_error = on_error
 
-    def next_part(self, call: ResolvedCall, recall: Recall, *, part: int, limit: int, starts: bool) -> str:
-        """Return what one hook adds to the conversation. `starts` says that the conversation holds no memory now."""
+    def next_part(
+        self, call: ResolvedCall, recall: Recall, *, part: int, limit: int, starts: bool, is_first_prompt: bool = False
+    ) -> str:
+        """Return what one hook adds to the conversation.
+
+        `starts` says that the conversation holds no memory now. `is_first_prompt` says that this hook could not run at
+        the start, and is running for the first time.
+        """
         session_id, offer, now = call.caller.session_id, context.offer(call), time.time()
         if starts and offer.closed and session_id and self._has_no_speaker(session_id):
             self.forget(session_id)
@@ -29,12 +35,13 @@ class HookDelivery:
         recalled = cache(recall)
 
         def step(state: delivery.State) -> tuple[delivery.State, str]:
-            state, text = delivery.take(delivery.restart(state, part, now) if starts else state, offer, limit)
+            state = delivery.restart(state, part, now) if starts else delivery.end_restart(state)
+            state, text = delivery.take(state, offer, limit)
             return delivery.with_recall(state, text, *recalled(frozenset(state.get("recalled", ()))), limit)
 
         if session_id and (text := self._advance(session_id, step)) is not None:
             return text
-        if not starts:
+        if not starts and not is_first_prompt:
             return ""
         state, first = delivery.take({}, offer, limit)  # With no record, each hook works out its own part.
         return "".join([first, *state["queue"]][part - 1 : part])
