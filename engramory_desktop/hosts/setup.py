@@ -19,9 +19,9 @@ HOOK_SECONDS = 10  # After this a host gives up on a hook, and lets the call thr
 
 # A hook runs this code, and not a script. If the app were deleted, Python would exit with 2 for the missing script,
 # and to a host that status means "block this call".
-_LOADER = "import sys;{quiet}sys.path.append(sys.argv.pop(1){fill});import engramory_desktop.relay as r;r.run()"
+_RUN_HOOK = "import engramory_desktop.relay as r;r.run()"
+_RUN_MODULE = "__import__(sys.argv.pop(1)+'.__main__')"
 _QUIET = "sys.excepthook=lambda*_:sys.exit();"  # Exits with 0 and prints nothing if the app's package is gone.
-_FILL_IN_VERSION = ".format(*sys.version_info)"
 _VERSIONED_FOLDER = re.compile(r"(?<=/python)3\.\d+(?=t?/(?:site|dist)-packages$)")
 
 
@@ -49,28 +49,32 @@ class Installation(NamedTuple):
         """
         if self.is_bundle:
             return [bundle.program("engramory-hook"), bundle.MARK, host, *self.options, *more]
-        root, fill = self.root, ""
-        if _VERSIONED_FOLDER.search(root) and not self.pins_python:
-            # A new Python moves the package from `lib/python3.11` to `lib/python3.12`, so the hook fills that in.
-            root = _VERSIONED_FOLDER.sub("{0}.{1}", root.replace("{", "{{").replace("}", "}}"))
-            fill = _FILL_IN_VERSION
-        loader = _LOADER.format(quiet=_QUIET if quiet else "", fill=fill)
-        return [self.python, "-I", "-S", "-c", loader, root, host, *self.options, *more]
+        return [*self._bare_python(_RUN_HOOK, before=_QUIET if quiet else ""), host, *self.options, *more]
 
-    def tools_arguments(self, host: str) -> list[str]:
-        """Return the MCP server's program and arguments."""
+    def tools_arguments(self, host: str, *, bare: bool = False) -> list[str]:
+        """Return the MCP server's program and arguments. With `bare`, it starts faster, in the way the hook does."""
         # A host starts this with no shell, so on Windows a console program could get a window of its own.
         windowless = sys.platform == "win32"
         if self.is_bundle:
             start = [bundle.program("engramoryw" if windowless else "engramory"), bundle.MARK]
         else:
             python = os.path.join(os.path.dirname(self.python), "pythonw.exe") if windowless else self.python
-            start = [python, "-I", "-m", MODULE]
+            options = self._bare_python(_RUN_MODULE)[1:] if bare else ["-I", "-m"]
+            start = [python, *options, MODULE]
         return [*start, "mcp", "--host", host, *self.options]
 
-    def tools_entry(self, host: str) -> ServerEntry:
-        command, *arguments = self.tools_arguments(host)
+    def tools_entry(self, host: str, *, bare: bool = False) -> ServerEntry:
+        command, *arguments = self.tools_arguments(host, bare=bare)
         return {"command": command, "args": arguments}
+
+    def _bare_python(self, code: str, before: str = "") -> list[str]:
+        """Return a command that runs code with our package on the path, and skips setting up the other packages."""
+        root, folder = self.root, "sys.argv.pop(1)"
+        if _VERSIONED_FOLDER.search(root) and not self.pins_python:
+            # A new Python moves the package from `lib/python3.11` to `lib/python3.12`, so the command fills that in.
+            root = _VERSIONED_FOLDER.sub("{0}.{1}", root.replace("{", "{{").replace("}", "}}"))
+            folder += ".format(*sys.version_info)"
+        return [self.python, "-I", "-S", "-c", f"import sys;{before}sys.path.append({folder});{code}", root]
 
     def hook_line(self, host: str, *more: str, powershell: bool = False) -> str:
         """Return the hook as one line for a shell. `powershell` says that the host uses that shell on Windows."""

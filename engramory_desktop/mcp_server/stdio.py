@@ -84,6 +84,10 @@ class _Tools:
     def _load(self) -> Callable[[str, dict[str, str]], tuple[str, bool]]:
         import importlib
 
+        if sys.flags.no_site:  # Started without the installed packages, which only the back needs.
+            import site
+
+            site.main()
         importlib.invalidate_caches()  # The app's folders may hold other files than they did at the start.
         # The back loads its own copy of every module of the app, so that it never mixes two versions. The front goes
         # on using the modules that it holds. This also clears what an attempt during an upgrade left half loaded.

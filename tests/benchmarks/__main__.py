@@ -21,6 +21,7 @@ def main(*parts):
                 what, against, most, ours, base, unit = Row(*found)
                 missed |= bool(most and ours / base > most)
                 shares = f"{ours / base:.2%} | {most:.1%}" if unit == "s" else f"{ours / base:.2f}× | {most}×"
+                shares = shares.removesuffix("None×")  # A row that only informs has no target.
                 figures = f"{ours:.2f} / {base:.2f} {unit} | {shares}"
                 print(f"| {what} | {against} | {figures} |", flush=True)
     return int(missed)

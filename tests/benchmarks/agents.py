@@ -34,7 +34,8 @@ def list_tools(command, env):
 
 
 def server_start(sandbox):
-    command, servers = Service(sandbox.env).connections.installation().tools_arguments("claude-code"), []
+    """Time the command that most hosts are given. Claude Code's is a little faster."""
+    command, servers = Service(sandbox.env).connections.installation().tools_arguments("codex"), []
     taken = medians(
         40,
         ours=lambda: servers.append(list_tools(command, sandbox.env)),

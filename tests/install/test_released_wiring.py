@@ -87,6 +87,33 @@ def test_it_can_be_disconnected(sandbox, host):
             assert "engramory" not in (sandbox.home / place).read_text().lower()
 
 
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli"])
+def test_from_an_installed_wheel_it_needs_no_repair_and_connecting_again_modernises_it(
+    sandbox, service, host, monkeypatch
+):
+    packages = "/venv/lib/python3.11/site-packages"
+    for name, place in FILES.items():
+        write(sandbox.home / place, released(sandbox, name).replace(f" {ROOT} ", f" {packages} "))
+    app = service.connections.installation()._replace(root=packages)
+    monkeypatch.setattr(service.connections, "installation", lambda: app)
+
+    def needs_repair():
+        return next(status.outdated for status in service.connections.agents().hosts if status.name == host)
+
+    assert not needs_repair()
+    plan = service.connections.plan(host, connects=True)
+    service.connections.carry_out(plan)
+    assert not needs_repair()
+    assert service.connections.plan(host, connects=True).is_empty
+    if host == "codex":  # Its hooks stay, because a change would void the user's approval.
+        assert [Path(file).name for file in plan.files] == ["config.toml"]
+        assert "grace" not in Path(plan.files[0]).read_text()
+    else:
+        assert "python3.11" not in Path(plan.files[0]).read_text()
+    service.connections.carry_out(service.connections.plan(host, connects=False))
+    assert not any("engramory" in Path(file).read_text().lower() for file in plan.files if Path(file).exists())
+
+
 @pytest.mark.parametrize("running", [True, False], ids=["app running", "app stopped"])
 def test_each_hook_command_denies_a_write_past_the_cap(sandbox, running):
     index = write(sandbox.project / ".engramory-memory/MEMORY.md", "a known line\n")

@@ -30,13 +30,16 @@ _GUARDED = "|".join(["Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|LS", *_TO
 def setup(app: Installation, home: str) -> Setup:
     approvals = JsonApprovals(_TOOLS)
     earlier = Parts(JsonHooks(_released_groups(app)), approvals) if _has_posix_shell(app) else None
-    # Without `alwaysLoad` the tools are hidden behind a search, and the first request does not wait for them.
-    server = JsonServer(SERVER, {"type": "stdio", **app.tools_entry("claude-code"), "alwaysLoad": True})
     targets = (
         Target(os.path.join(home, "settings.json"), Parts(JsonHooks(_groups(app)), approvals), earlier=earlier),
-        Target(_state_file(app, home), server, is_busy=True),
+        Target(_state_file(app, home), _server(app, bare=True), is_busy=True, earlier=_server(app, bare=False)),
     )
     return Setup(targets, _todo)
+
+
+def _server(app: Installation, *, bare: bool) -> JsonServer:
+    # Without `alwaysLoad` the tools are hidden behind a search, and the first request does not wait for them.
+    return JsonServer(SERVER, {"type": "stdio", **app.tools_entry("claude-code", bare=bare), "alwaysLoad": True})
 
 
 def _groups(app: Installation) -> Groups:

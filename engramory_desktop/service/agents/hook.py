@@ -84,7 +84,8 @@ def _give_memory(
             conversations.resume(session)
         elif session and not starts:
             conversations.hear(session, None, call.caller)
-            requests.events.message_heard.emit()
+            if part == 1:
+                requests.events.message_heard.emit()
         elif session and part == 1:
             conversations.open(session)
     prompt = ""
