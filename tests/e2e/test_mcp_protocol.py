@@ -153,7 +153,7 @@ def test_a_save_is_finished_when_the_client_hangs_up(sandbox):
     assert len(list(sandbox.home.rglob("茶.md"))) == 1
 
 
-def test_a_running_server_outlasts_the_app_being_deleted_and_then_installed_anew(sandbox, service):
+def test_a_running_server_outlasts_an_upgrade_of_the_app(sandbox, service):
     package = sandbox.root / "copy" / "engramory_desktop"
 
     def install():
@@ -164,7 +164,7 @@ def test_a_running_server_outlasts_the_app_being_deleted_and_then_installed_anew
     app = service.connections.installation()._replace(root=str(package.parent))
     with server(sandbox, app.tools_arguments("claude-code", bare=True)) as ask:
         assert ask(request(1, "tools/list"))["result"]["tools"]
-        shutil.rmtree(package / "service")
+        (package / "service/facade.py").write_text("")  # An upgrade that is half done.
         failed = ask(tool_call(2, "memory_save", **FACT))["result"]
         assert failed["isError"] and "restart the agent" in failed["content"][0]["text"]
         shutil.rmtree(package)
