@@ -26,12 +26,16 @@ _FORMAT_1 = (
     " open INTEGER NOT NULL)",
     "CREATE TABLE dismissed (real BLOB NOT NULL, key TEXT NOT NULL, PRIMARY KEY (real, key)) WITHOUT ROWID",
 )
-# A file has a row for each of its contents. A folder has one row, with an empty hash and a path that ends in `/`.
 _ADDED_TABLES = {
+    "store_moves": (  # See `db.store_moves`.
+        "CREATE TABLE store_moves (source INTEGER NOT NULL, departure INTEGER, target INTEGER NOT NULL,"
+        " arrival INTEGER, attachments TEXT NOT NULL)",
+    ),
+    # A file has a row for each of its contents. A folder has one row, with an empty hash and a path that ends in `/`.
     "modes": (
         "CREATE TABLE modes (store INTEGER NOT NULL, file BLOB NOT NULL, hash BLOB NOT NULL, mode INTEGER NOT NULL,"
         " PRIMARY KEY (store, file, hash)) WITHOUT ROWID",
-    )
+    ),
 }
 
 # Why the app itself made a change. These words are stored; a change by anyone else has none.

@@ -13,6 +13,7 @@ from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.history.authors import forget_authors
 from engramory_desktop.service.history.losses import LossWatch
 from engramory_desktop.service.history.recording import History
+from engramory_desktop.service.history.store_moves import StoreMoves
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.search import Search
 from engramory_desktop.settings.folders import AppFolders
@@ -43,6 +44,7 @@ class Upkeep:
     ) -> None:
         self.history = history
         self.losses = LossWatch(history, self.draft)
+        self.store_moves = StoreMoves(history, self.losses, self.draft)
         self._folders = folders
         self.search = search
         self._sessions = sessions
@@ -99,9 +101,17 @@ class Upkeep:
         raise AssertionError("the last attempt returns or raises")
 
     def restore(self, place: Place, before: int, file: str | None = None) -> int | None:
-        return self.change(place, lambda draft: self.history.restore(draft, before, file), "restore")
+        """Put one file, or the whole store, back as it was before a change. Returns the change that this made.
+
+        If the whole store goes back to before another store was moved into it, that store gets its notes back first.
+        """
+        undone = None if file else self.store_moves.undo_since(place, before)
+        return self.change(place, lambda draft: self.history.restore(draft, before, file), "restore") or undone
 
     def revert(self, place: Place, change: int) -> int | None:
+        """Take back one change, and keep what was written since. The move of a store is taken back in both stores."""
+        if move := self.store_moves.containing(change):
+            return self.store_moves.undo(place, move)
         return self.change(place, lambda draft: self.history.revert(draft, change), "undo")
 
     def look_for_losses(self, place: Place) -> None:
@@ -137,6 +147,14 @@ class Upkeep:
         arriving.most_open = os.stat(source.path_of(file)).st_mode & 0o666
         self.history.apply(arriving, "move")
         self.history.apply(leaving, "move")
+
+    def move_store(self, source: Place, target: Place) -> int | None:
+        """Move a whole store into another, which is made if need be, and merged with it if it holds notes.
+
+        Returns a change that `revert(target, change)` takes back in both stores, or None if history is off.
+        `history.take_remarks(target)` then gives what the user should be told.
+        """
+        return self.store_moves.move(source, target)
 
     def forget(self, place: Place, file: str) -> list[str]:
         """Remove a note from the store and from all the app's files.

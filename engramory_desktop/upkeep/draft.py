@@ -17,6 +17,7 @@ class Draft:
         self.store, self.place = store, store.place
         self.notes: dict[str, Note] = {note.file: note for note in (*store.notes, *store.archive)}
         self.most_open = 0o666  # New files get no permission that this mode lacks.
+        self.modes: dict[str, int] = {}  # Exact modes for new files, and for new folders, whose paths end in `/`.
         self.restored: dict[str, bytes] = {}  # For each file that comes back from history, the version it comes from.
         self.remarks: list[Message] = []  # What the user should be told once the edits are applied.
         self.ages: dict[str, float] = {}  # The modification times of files that are written but must not look new.

@@ -251,6 +251,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>受阻</translation>
 </message>
 <message>
+<source>Both stores had a {file}, and they differ. The one that moved is now {name}.</source>
+<translation>两个记忆库都有 {file}，但内容不同。移过来的那份现在叫 {name}。</translation>
+</message>
+<message>
 <source>Bring back</source>
 <translation>取回</translation>
 </message>
@@ -613,6 +617,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Git does not ignore this store, so its notes could be committed. Add it to .gitignore.</source>
 <translation>git 没有忽略这个记忆库，笔记可能被提交。请把它加入 .gitignore。</translation>
+</message>
+<message>
+<source>Git tracks {path}, so its files were copied. Remove them with git if nobody else needs them.</source>
+<translation>{path} 由 Git 跟踪，所以只复制了其中的文件。如果别人不再需要，请用 git 删除它们。</translation>
+</message>
+<message>
+<source>Git tracks {path}, so the notes would reach everyone who clones the repository. If you want that, add it to your listed stores first.</source>
+<translation>{path} 由 Git 跟踪，克隆这个仓库的人都会拿到这些笔记。如果这正是你想要的，请先把它添加到记忆库列表。</translation>
 </message>
 <message>
 <source>Give records to agents</source>
@@ -1151,6 +1163,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这不是记忆索引</translation>
 </message>
 <message>
+<source>Not all of {path} can be listed, so it was not moved.</source>
+<translation>无法列出 {path} 的全部内容，所以没有移动。</translation>
+</message>
+<message>
 <source>Not changed</source>
 <translation>未作更改</translation>
 </message>
@@ -1237,6 +1253,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Once you use this model, the app sends the following to {where}. After each turn, it sends your own new messages (at most 4, of up to 2,000 characters each) and 4 recent records. For merging, it sends up to 64 records. It never sends your notes, your files, or what agents and guests say.</source>
 <translation>启用后会发送到 {where}：每轮对话后你自己的新消息（最多 4 条，每条 2,000 字）和 4 条最近的记录；合并时最多 64 条记录。你的笔记、文件，以及智能体和访客说的话都不会发送。</translation>
+</message>
+<message>
+<source>One of these two stores lies inside the other, so they cannot be merged.</source>
+<translation>这两个记忆库中有一个位于另一个之内，无法合并。</translation>
 </message>
 <message>
 <source>Only I write here</source>
@@ -1731,6 +1751,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>守卫无法监听 {path}：{cause}。</translation>
 </message>
 <message>
+<source>The index had no room for everything, so the rest is listed in {file}, to which it points.</source>
+<translation>索引放不下全部内容，其余的列在 {file} 中，索引里有指向它的链接。</translation>
+</message>
+<message>
 <source>The index is cut at line {line}.</source>
 <translation>索引从第 {line} 行起被截断。</translation>
 </message>
@@ -1741,6 +1765,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The index is nearing its cap.</source>
 <translation>索引快到上限了。</translation>
+</message>
+<message>
+<source>The index is over its cap, so agents do not load all of it. Compact it.</source>
+<translation>索引超出了上限，智能体无法完整加载。请压缩它。</translation>
 </message>
 <message>
 <source>The index lost more than half of its text.</source>
@@ -1849,6 +1877,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The side that you do not keep goes to the archive.</source>
 <translation>未保留的一方会放进归档。</translation>
+</message>
+<message>
+<source>The store is already at {path}.</source>
+<translation>这个记忆库已经在 {path} 了。</translation>
 </message>
 <message>
 <source>The store was restored.</source>
@@ -2267,6 +2299,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{count:,} 个文件</translation>
 </message>
 <message>
+<source>{count:# link stays|# links stay} in {path}, such as {file}.</source>
+<translation>有 {count} 个链接留在了 {path}，例如 {file}。</translation>
+</message>
+<message>
 <source>{count:# match|# matches}</source>
 <translation>{count} 条匹配</translation>
 </message>
@@ -2465,6 +2501,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{path} changed meanwhile, so it was left as it is. Try again.</source>
 <translation>{path} 刚刚被修改过，因此未作改动。请重试。</translation>
+</message>
+<message>
+<source>{path} holds no notes.</source>
+<translation>{path} 里没有笔记。</translation>
 </message>
 <message>
 <source>{path} is a link out of the project, so nothing was written there.</source>

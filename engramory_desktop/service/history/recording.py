@@ -19,6 +19,7 @@ from engramory_desktop.service.history.authors import author_of
 from engramory_desktop.service.history.pending_edits import PendingEdit, PendingEdits, mark_of
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders
+from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.edits import FileEdit, apply_edits
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.scan import OFFLINE
@@ -42,6 +43,10 @@ class History:
     @property
     def is_on(self) -> bool:
         return self._settings.current().history_enabled
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings.current()
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
@@ -90,14 +95,17 @@ class History:
         if self.is_on:
             self._underway.write(place.real, own)
         try:
-            apply_edits(place.real, edits, draft.most_open, self._modes_for(draft))
+            apply_edits(place.real, edits, draft.most_open, draft.modes | self._modes_for(draft))
         finally:
             change = None
             with contextlib.suppress(*UNUSABLE):  # The next look records it.
                 change = self._record_own(place, own)
-        if draft.remarks:
-            self._remarks.setdefault(place.real, []).extend(draft.remarks)
+        self.add_remarks(place, draft.remarks)
         return change
+
+    def add_remarks(self, place: Place, remarks: Sequence[Message]) -> None:
+        if remarks:
+            self._remarks.setdefault(place.real, []).extend(remarks)
 
     def take_remarks(self, place: Place) -> list[Message]:
         """Return, once, what the user should know about this process's changes to a store, such as two texts kept."""
@@ -151,10 +159,14 @@ class History:
 
     def revert(self, draft: Draft, number: int) -> None:
         """Make the draft take back that one change. The caller holds the store."""
-        change = self._since(draft.place, number)[1][-1]
+        revert(self.edits_to_revert(draft.place, number), draft)
+
+    def edits_to_revert(self, place: Place, number: int) -> list[FileEdit]:
+        """Return what one change did to each file. The caller holds the store."""
+        change = self._since(place, number)[1][-1]
         if change.cause == "first":
             raise UserError(say("History does not know the whole store before change {number}.", number=number))
-        revert([self.edit_of(version) for version in change.versions], draft)
+        return [self.edit_of(version) for version in change.versions]
 
     def edit_of(self, version: Version) -> FileEdit:
         with self.explaining():

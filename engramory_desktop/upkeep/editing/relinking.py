@@ -1,4 +1,4 @@
-"""Moves notes and text within a store so that every link still leads where it did."""
+"""Moves notes and text within a store, or to another store, so that every link still leads where it did."""
 
 import os
 import posixpath
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
-from engramory_desktop.upkeep.archive_lists import is_absolute, rooted
+from engramory_desktop.upkeep.archive_lists import is_absolute, leads, rooted
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.index_text import link_target
 
@@ -105,6 +105,40 @@ def move_notes(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
     for file in moved:
         draft.write(file, None)
     return moved
+
+
+def relinked_for_merge(
+    origin: Draft, texts: Mapping[str, str], names: Mapping[str, str], merged: Draft
+) -> dict[str, str]:
+    """Rewrite texts of the store `origin`, so that in the store `merged` their links lead where they did.
+
+    `names` gives the new name of each file that leaves `origin`. A file keeps its folder, and `merged.notes` must
+    already list the notes of both stores. Links to files that stay behind become absolute.
+    """
+    links = {
+        file: [(span, rooted(pointer, posixpath.dirname(file))) for span, pointer in _links(text)]
+        for file, text in texts.items()
+    }
+    pointers = [*{pointer for found in links.values() for _, pointer in found}]
+    led = leads(pointers, [*origin.store.notes, *origin.store.archive], origin.place)
+    led_now = leads([pointer for pointer in pointers if pointer.wiki], [*merged.notes.values()], merged.place)
+
+    def new_target(pointer: Pointer, folder: str) -> str | None:
+        if pointer.wiki:
+            meant = names.get(led[pointer], led[pointer]) if pointer in led else None
+            return meant[:-3] if meant and led_now.get(pointer) != meant else None
+        file = led.get(pointer) or pointer.file_in(origin.place.path) or pointer.file_in(origin.place.real)
+        if file and file in names:
+            return _address(names[file], folder) if names[file] != file or is_absolute(pointer.target) else None
+        outside = os.path.normpath(os.path.join(origin.place.path, pointer.target))
+        is_left_behind = origin is not merged and not is_absolute(pointer.target) and os.path.isfile(outside)
+        return link_target(outside.replace(os.sep, "/")) if is_left_behind else None
+
+    def relinked(file: str) -> str:
+        targets = ((span, new_target(pointer, posixpath.dirname(file))) for span, pointer in links[file])
+        return _changed(texts[file], [(span, target) for span, target in targets if target])
+
+    return {file: relinked(file) for file in texts}
 
 
 def _links(text: str) -> Iterator[tuple[tuple[int, int], Pointer]]:
