@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 from engramory_desktop import __version__
-from engramory_desktop.cli import agents, dreaming, installing, report, searching, serving, upkeep
+from engramory_desktop.cli import agents, dreaming, installing, projects, report, searching, serving, upkeep
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES
 from engramory_desktop.messages import UserError, cause, fill, say
@@ -82,6 +82,8 @@ def status(
             print("No memory store yet. `engramory init` makes the global one.")
         if hidden := len(survey.stores) - len(shown):
             print(fill("{count:# store is|# stores are} hidden. --all shows {count:it|them}.", {"count": hidden}))
+        if paused := [report.printable(project.name) for project in survey.projects if project.paused]:
+            print(f"Paused: {', '.join(paused)}. `engramory resume PROJECT` gives agents there their memory again.")
         print(f"The app is running, on {service.folders.socket}." if running else "The app is not running.")
     if unread := [store for store in shown if stores and store.identity is None]:
         warn(f"{unread[0].place.path}: {unread[0].problem}")
@@ -127,7 +129,10 @@ def context(
     """Print the memory that an agent would be given in one of your own conversations."""
     if not os.path.isdir(os.path.expanduser(cwd)):
         raise UserError(say("{path} is not a folder.", path=cwd))
-    print(open_service().owner_context(cwd, host))
+    service = open_service()
+    if (project := service.projects.known_at(cwd)) and project.paused:
+        warn(f"{project.name} is paused, so agents there are given nothing.")
+    print(service.owner_context(cwd, host))
 
 
 Host = Annotated[str, typer.Argument(metavar="HOST", help=f"{', '.join(TITLES)}, or {RULES} with --file.")]
@@ -174,6 +179,8 @@ def _rules_file(host: str, file: str | None) -> str | None:
 
 app.add_typer(upkeep.commands)
 app.add_typer(searching.commands)
+app.add_typer(projects.commands)
+app.add_typer(projects.projects, name="projects")
 app.add_typer(installing.commands)
 app.add_typer(dreaming.records, name="records")
 app.add_typer(dreaming.dream, name="dream")

@@ -14,7 +14,7 @@ _FORMAT_1 = (
     "CREATE TABLE projects (id TEXT PRIMARY KEY, name BLOB NOT NULL, paused INTEGER NOT NULL)",
     "CREATE TABLE checkouts (project TEXT NOT NULL, path BLOB NOT NULL, git_folder BLOB NOT NULL,"
     " folder_birth TEXT NOT NULL, git_birth TEXT NOT NULL, git_stamp TEXT NOT NULL, origin BLOB NOT NULL,"
-    " root_commit TEXT NOT NULL, read_at TEXT NOT NULL, left_at REAL)",
+    " root_commit TEXT NOT NULL, read_at TEXT NOT NULL, former_id TEXT NOT NULL, left_at REAL)",
     "CREATE TABLE stores (folder BLOB PRIMARY KEY, project TEXT NOT NULL)",
     "CREATE TABLE former_ids (id TEXT PRIMARY KEY, project TEXT NOT NULL)",
     "CREATE TABLE apart (project TEXT NOT NULL, other TEXT NOT NULL)",
@@ -35,6 +35,7 @@ class Checkout(NamedTuple):
     origin: str = ""
     root_commit: str = ""
     read_at: str = ""  # The state of the repository when those two were read.
+    former_id: str = ""  # The project that it belonged to before the user joined that one to this.
     left_at: float | None = None  # When the app found that the checkout is no longer at this path.
 
 
@@ -88,9 +89,9 @@ def write_project(db: sqlite3.Connection, project: Project) -> None:
     )
     for one in project.checkouts:
         marks = one.folder_birth, one.git_birth, one.git_stamp
-        facts = blob(one.origin), one.root_commit, one.read_at, one.left_at
+        facts = blob(one.origin), one.root_commit, one.read_at, one.former_id, one.left_at
         values = key, blob(one.path), blob(one.git_folder), *marks, *facts
-        db.execute("INSERT INTO checkouts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        db.execute("INSERT INTO checkouts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
     db.executemany("REPLACE INTO stores VALUES (?, ?)", [(blob(folder), key) for folder in project.stores])
     db.executemany("REPLACE INTO former_ids VALUES (?, ?)", [(former_id, key) for former_id in project.former_ids])
     db.executemany("INSERT INTO apart VALUES (?, ?)", [(key, other) for other in project.apart_from])

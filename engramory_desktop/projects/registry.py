@@ -3,7 +3,7 @@
 A checkout that the app has met before keeps its project, wherever it is now (`projects.checkouts` explains how it is
 recognised). A new checkout joins a known project if both its origin and its root commit match one of that project's
 checkouts. Otherwise it is a new project. Where only one of the two matches, as with a fork, a template or a shallow
-clone, `possible_matches` lists the pair, and only the user can `join` them.
+clone, `projects.matches` lists the pair, and only the user can `join` them. `separate` undoes that.
 
 Every method raises `db.database.UNUSABLE` if `projects.db` cannot be used.
 """
@@ -72,6 +72,7 @@ class ProjectRegistry:
             return self._add(seen)
         project, known = found
         seen = seen._replace(origin=known.origin, root_commit=known.root_commit, read_at=known.read_at)
+        seen = seen._replace(former_id=known.former_id)
         if known.git_folder != "" and known.git_folder == seen.git_folder:
             seen = seen._replace(path=known.path, folder_birth=known.folder_birth)  # A bare repository's worktrees.
         # Walking a large history after every commit would hold up agents, and a known root commit seldom changes.
@@ -118,18 +119,6 @@ class ProjectRegistry:
             write_project(db, project)
         return self.store_paths(project)[0]
 
-    def possible_matches(self) -> list[tuple[Project, Project]]:
-        """Return each project that shares an origin or a root commit with an older one, paired with that one."""
-        oldest_with: dict[str, list[Project]] = {}
-        pairs = []
-        for project in self.all().values():
-            facts = {fact for one in project.checkouts for fact in (one.origin, one.root_commit) if fact}
-            older = {other.id: other for fact in sorted(facts) for other in oldest_with.get(fact, ())}
-            pairs += [(project, other) for other in older.values() if not _are_apart(project, other)]
-            for fact in facts:
-                oldest_with.setdefault(fact, [project])
-        return pairs
-
     def join(self, project_id: str, into_id: str) -> Project:
         """Make two projects one, which has the checkouts and stores of both. It is paused if either was."""
         with self._changing() as (db, projects):
@@ -137,14 +126,31 @@ class ProjectRegistry:
             if project_id == into_id:
                 return into
             delete_project(db, project_id)
+            marked = (one._replace(former_id=one.former_id or project.id) for one in project.checkouts)
             joined = into._replace(
                 paused=into.paused or project.paused,
-                checkouts=into.checkouts + project.checkouts,
+                checkouts=(*into.checkouts, *marked),
                 stores=into.stores + project.stores,
                 former_ids=(*into.former_ids, *project.former_ids, project.id),
                 apart_from=into.apart_from + project.apart_from,
             )
             return self._write(db, joined)
+
+    def separate(self, project_id: str, former_id: str) -> tuple[Project, Project]:
+        """Undo a join. Return the project that comes back with its id, checkouts and stores, and the one it leaves."""
+        with self._changing() as (db, projects):
+            whole = projects[project_id]
+            checkouts = tuple(one._replace(former_id="") for one in whole.checkouts if one.former_id == former_id)
+            stores = tuple(store for store in whole.stores if store.endswith(f"-{former_id}"))
+            rest = whole._replace(
+                checkouts=tuple(one for one in whole.checkouts if one.former_id != former_id),
+                stores=tuple(store for store in whole.stores if store not in stores),
+                former_ids=tuple(key for key in whole.former_ids if key != former_id),
+            )
+            name = os.path.basename(checkouts[-1].path) if checkouts else whole.name
+            part = Project(former_id, name, whole.paused, checkouts, stores, apart_from=(whole.id, *whole.apart_from))
+            rest = self._write(db, rest)
+            return self._write(db, part), rest
 
     def keep_apart(self, project_id: str, other_id: str) -> None:
         """Record that two similar projects are not the same, so that they are not proposed again."""
@@ -160,8 +166,7 @@ class ProjectRegistry:
             if found:
                 project = _with_checkout_moved(*found, seen)
             else:
-                project = _clone_of(projects, seen) or Project(os.urandom(6).hex(), os.path.basename(seen.path))
-                project = _with_checkout_added(project, seen)
+                project = _with_new_checkout(projects, seen)
             for other in projects.values():
                 if other.id != project.id and any(is_same_path(path, seen.path) for path in other.paths):
                     self._write(db, _with_path_left(other, seen.path))
@@ -215,9 +220,12 @@ def _known_checkout(
     return next(iter(present or found), None)
 
 
-def _clone_of(projects: Projects, seen: Checkout) -> Project | None:
-    clones = (one for one in projects.values() if any(matching_facts(known, seen) == 2 for known in one.checkouts))
-    return next(clones, None)
+def _with_new_checkout(projects: Projects, seen: Checkout) -> Project:
+    """Add a checkout to the project that it is a clone of, or else to a new project."""
+    if found := _known_checkout(projects, seen, lambda known, new: matching_facts(known, new) == 2):
+        project, sibling = found
+        return _with_checkout_added(project, seen._replace(former_id=sibling.former_id))
+    return Project(os.urandom(6).hex(), os.path.basename(seen.path), checkouts=(seen,))
 
 
 def _could_become_clone(known: Checkout, seen: Checkout) -> bool:
@@ -227,10 +235,11 @@ def _could_become_clone(known: Checkout, seen: Checkout) -> bool:
 def _with_checkout_moved(project: Project, known: Checkout, seen: Checkout) -> Project:
     """Put the checkout's new state in place of the old. A path that it has left is remembered."""
     others = tuple(checkout for checkout in project.checkouts if checkout != known)
+    seen = seen._replace(former_id=known.former_id)
     if is_same_path(known.path, seen.path):
         return _with_checkout_added(project._replace(checkouts=others), seen)
     # The marks go along with the checkout, so that whatever comes to the old path is not taken for it.
-    left = Checkout(known.path, known.git_folder, left_at=known.left_at or time.time())
+    left = Checkout(known.path, known.git_folder, former_id=known.former_id, left_at=known.left_at or time.time())
     name = os.path.basename(seen.path) if project.name == os.path.basename(known.path) else project.name
     return _with_checkout_added(project._replace(name=name, checkouts=(*others, left)), seen)
 
@@ -246,10 +255,3 @@ def _with_path_left(project: Project, path: str) -> Project:
         return checkout._replace(left_at=time.time()) if has_left else checkout
 
     return project._replace(checkouts=tuple(map(left, project.checkouts)))
-
-
-def _are_apart(one: Project, other: Project) -> bool:
-    def refuses(project: Project, second: Project) -> bool:
-        return not {second.id, *second.former_ids}.isdisjoint(project.apart_from)
-
-    return refuses(one, other) or refuses(other, one)

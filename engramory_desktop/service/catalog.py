@@ -41,11 +41,15 @@ class Catalog:
         """Return the folders of all usable stores. In the running app this takes no new search."""
         return [place.path for place in (self._current or self._search(settings)).places if place.usable]
 
-    def find(self, settings: Settings) -> Found:
-        """Find the stores for a command. Projects that have a store are registered first, so that each has an id."""
+    def find(self, settings: Settings, *, every_repository: bool = False) -> Found:
+        """Find the stores for a command. Projects that have a store are registered first, so that each has an id.
+
+        With `every_repository`, so are the repositories that hosts know and that have no store.
+        """
         found = self._search(settings)
         if self._current is None:  # The running app registers them in the background.
-            folders = [folder for folder, has_store in self._finder.take_changed_folders().items() if has_store]
+            changed = self._finder.take_changed_folders()
+            folders = [folder for folder, has_store in changed.items() if has_store or every_repository]
             changes = probed(lambda folder: self.register(folder, CALL_SECONDS), folders, 3 * CALL_SECONDS)
             if any(changes.values()):
                 found = self._search(settings)

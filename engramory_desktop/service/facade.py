@@ -109,6 +109,7 @@ class Service:
         """
         settings = self.command_settings()
         found = self._listed(settings)
+        projects = found.projects
         if stores:
             named = map(self._store_arguments(found, settings).resolve, stores)
             found = Found(tuple({place.real: place for place in named}.values()), ())
@@ -116,7 +117,7 @@ class Service:
         scans = probed(lambda key: Scanner(jobs[key]).scan(), jobs, TIMEOUT_SECONDS)
         results = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
         results = with_absences_explained(self.history.records, results)
-        return Survey(results, settings.complaints + found.notices + self.damage_notices(), complete=True)
+        return Survey(results, settings.complaints + found.notices + self.damage_notices(), True, projects)
 
     def damage_notices(self) -> tuple[Message, ...]:
         return tuple(

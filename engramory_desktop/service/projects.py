@@ -7,10 +7,28 @@ from collections.abc import Callable, Iterator
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.messages import UserError, cause, say
-from engramory_desktop.projects.checkouts import is_same_path
+from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.projects.checkouts import checkout_at, is_same_path
+from engramory_desktop.projects.matches import Match
 from engramory_desktop.projects.registry import PATIENT_SECONDS, ProjectRegistry
 from engramory_desktop.settings.folders import absolute
+
+WHAT_PAUSING_DOES = say(
+    "Agents there get no memory from Engramory and cannot use its memory tools, and Dream does not listen. "
+    "The guard and history go on. An agent's own memory, such as Claude Code's, still loads."
+)
+
+
+def question_about(match: Match) -> Message:
+    """Ask whether two projects are the same, and say why they may be."""
+    one, other = (shorten(project.paths[0]) if project.paths else project.name for project in (match.project, match.other))
+    if match.has_same_origin:
+        return say("Is {one} the same project as {other}? They have the same git remote.", one=one, other=other)
+    return say(
+        "Is {one} the same project as {other}? They have the same first commit, as a fork or a template would.",
+        one=one,
+        other=other,
+    )
 
 
 class Projects:
@@ -46,6 +64,12 @@ class Projects:
         by_path = [one for one in projects if any(is_same_path(path, known) for known in one.paths)]
         return _only(argument, by_name or by_path)
 
+    def known_at(self, folder: str) -> Project | None:
+        """Return the project of a folder if the app has met it, and the list of projects can be read."""
+        with contextlib.suppress(*UNUSABLE):
+            return self._registry().known_project_at(absolute(folder))
+        return None
+
     def set_paused(self, project_id: str, paused: bool) -> Project:
         with self._changing() as registry:
             return registry.set_paused(project_id, paused)
@@ -59,6 +83,36 @@ class Projects:
         """Record that two projects are not the same, so that the user is not asked again."""
         with self._changing() as registry:
             registry.keep_apart(project_id, other_id)
+
+    def separate(self, project_id: str, former_id: str) -> tuple[Project, Project]:
+        """Undo a join, so that the project with `former_id` is one of its own again."""
+        with self._changing() as registry:
+            return registry.separate(project_id, former_id)
+
+    def set_apart(self, argument: str, other_argument: str) -> tuple[Project, Project]:
+        """Make two PROJECT arguments mean separate projects for good, undoing a join if there was one."""
+        one, other = self.named(argument), self.named(other_argument)
+        if one.id != other.id:
+            self.keep_apart(one.id, other.id)
+            return one, other
+        parts = [self._part_named(one, named) for named in (argument, other_argument)]
+        if parts[0] == parts[1]:
+            text = say(
+                "Both mean {name}, and not two projects that you joined. To undo a join, give the two folders.",
+                name=one.name,
+            )
+            raise UserError(text)
+        return self.separate(one.id, parts[0] or parts[1])
+
+    def _part_named(self, project: Project, argument: str) -> str:
+        """Return the id of the joined project that an argument means, or nothing for the project's original part."""
+        if argument in project.former_ids:
+            return argument
+        seen = checkout_at(absolute(argument), absolute("~"))
+        for checkout in project.checkouts:
+            if is_same_path(checkout.path, seen.path if seen else absolute(argument)):
+                return checkout.former_id
+        return ""
 
     @contextlib.contextmanager
     def _changing(self) -> Iterator[ProjectRegistry]:
