@@ -34,7 +34,9 @@ def possible_matches(projects: Iterable[Project]) -> list[Match]:
             if other is not project and not _are_apart(project, other):
                 older[other.id] = other
                 shared[other.id].add(fact)
-        matches += [Match(project, older[key], bool(facts & origins), bool(facts & roots)) for key, facts in shared.items()]
+        matches += [
+            Match(project, older[key], bool(facts & origins), bool(facts & roots)) for key, facts in shared.items()
+        ]
     return matches
 
 

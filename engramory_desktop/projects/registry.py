@@ -163,10 +163,7 @@ class ProjectRegistry:
         with self._changing() as (db, projects):
             found = _known_checkout(projects, seen, is_same_checkout)
             found = found or _known_checkout(projects, seen, has_come_from_another_drive)
-            if found:
-                project = _with_checkout_moved(*found, seen)
-            else:
-                project = _with_new_checkout(projects, seen)
+            project = _with_checkout_moved(*found, seen) if found else _with_new_checkout(projects, seen)
             for other in projects.values():
                 if other.id != project.id and any(is_same_path(path, seen.path) for path in other.paths):
                     self._write(db, _with_path_left(other, seen.path))

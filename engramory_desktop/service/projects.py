@@ -21,7 +21,9 @@ WHAT_PAUSING_DOES = say(
 
 def question_about(match: Match) -> Message:
     """Ask whether two projects are the same, and say why they may be."""
-    one, other = (shorten(project.paths[0]) if project.paths else project.name for project in (match.project, match.other))
+    one, other = (
+        shorten(project.paths[0]) if project.paths else project.name for project in (match.project, match.other)
+    )
     if match.has_same_origin:
         return say("Is {one} the same project as {other}? They have the same git remote.", one=one, other=other)
     return say(

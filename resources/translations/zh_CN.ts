@@ -155,6 +155,10 @@
 <translation>只有你在用的智能体</translation>
 </message>
 <message>
+<source>Agents there get no memory from Engramory and cannot use its memory tools, and Dream does not listen. The guard and history go on. An agent's own memory, such as Claude Code's, still loads.</source>
+<translation>那里的智能体不会从 Engramory 获得记忆，也不能使用记忆工具，Dream 也不再聆听。守卫和历史记录照常运行。智能体自带的记忆（例如 Claude Code 的）仍会加载。</translation>
+</message>
+<message>
 <source>All kinds</source>
 <translation>全部类别</translation>
 </message>
@@ -249,6 +253,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Blocked</source>
 <translation>受阻</translation>
+</message>
+<message>
+<source>Both mean {name}, and not two projects that you joined. To undo a join, give the two folders.</source>
+<translation>两者都指 {name}，而不是你合为一个的两个项目。要撤销，请给出那两个文件夹。</translation>
 </message>
 <message>
 <source>Both stores had a {file}, and they differ. The one that moved is now {name}.</source>
@@ -713,6 +721,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>In use</source>
 <translation>正在使用</translation>
+</message>
+<message>
+<source>Is {one} the same project as {other}? They have the same first commit, as a fork or a template would.</source>
+<translation>{one} 和 {other} 是同一个项目吗？它们的第一个提交相同，复刻或模板也会如此。</translation>
+</message>
+<message>
+<source>Is {one} the same project as {other}? They have the same git remote.</source>
+<translation>{one} 和 {other} 是同一个项目吗？它们的 git 远程地址相同。</translation>
 </message>
 <message>
 <source>It began before Engramory was connected.</source>

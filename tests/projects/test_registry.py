@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engramory_desktop.projects.checkouts import normalised_origin
+from engramory_desktop.projects.matches import possible_matches
 from engramory_desktop.projects.registry import ProjectRegistry
 from tests.support.repositories import clone, commit, git, make_repository
 from tests.support.sandbox import tree, write
@@ -49,7 +50,7 @@ def test_clones_are_one_project_however_their_origin_is_spelt(sandbox, shop, id_
     third = clone(shop, sandbox.home / "ci", "https://bot:s3cr3t@example.invalid:443/team/shop.git/")
     assert id_of(shop) == id_of(second) == id_of(third)
     assert b"s3cr3t" not in (sandbox.app / "projects.db").read_bytes()
-    assert registry.possible_matches() == []
+    assert possible_matches(registry.all().values()) == []
 
 
 @pytest.mark.parametrize("kind", ["fork", "shallow", "rewritten"])
@@ -62,14 +63,14 @@ def test_half_a_match_shares_nothing_until_it_is_confirmed(sandbox, shop, id_of,
         clone(shop, other, *(["https://example.invalid/me/shop"] if kind == "fork" else [ORIGIN, "--depth=1"]))
     first, second = id_of(shop), id_of(other)
     assert first != second
-    assert [(new.id, old.id) for new, old in registry.possible_matches()] == [(second, first)]
+    assert [(one.project.id, one.other.id) for one in possible_matches(registry.all().values())] == [(second, first)]
     assert registry.join(second, first).former_ids == (second,)
-    assert (id_of(other), registry.possible_matches()) == (first, [])
+    assert (id_of(other), possible_matches(registry.all().values())) == (first, [])
 
 
 def test_a_refused_match_is_not_proposed_again(sandbox, shop, id_of, registry):
     registry.keep_apart(*reversed([id_of(shop), id_of(clone(shop, sandbox.home / "fork", "host:me/shop"))]))
-    assert registry.possible_matches() == []
+    assert possible_matches(registry.all().values()) == []
 
 
 def test_a_checkout_keeps_its_id_through_every_change(sandbox, id_of, registry):

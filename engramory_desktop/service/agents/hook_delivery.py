@@ -29,6 +29,10 @@ class HookDelivery:
         the start, and is running for the first time.
         """
         session_id, offer, now = call.caller.session_id, context.offer(call), time.time()
+        if call.is_paused and not offer.closed:  # What is queued waits, and Resume gives only what has changed.
+            if starts and session_id:
+                self.forget(session_id)
+            return ""
         if starts and offer.closed and session_id and self._has_no_speaker(session_id):
             self.forget(session_id)
             return ""  # The first prompt decides, and an owner's agent should not first be told the opposite.
