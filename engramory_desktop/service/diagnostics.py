@@ -1,4 +1,7 @@
-"""A report to paste into a bug report. It is built from what is known to be harmless, never by filtering."""
+"""Builds a report to paste into a bug report.
+
+The report is assembled only from values that are known to be harmless. It never relies on filtering private ones out.
+"""
 
 import contextlib
 import os
@@ -26,7 +29,7 @@ _TAIL_BYTES = 32_768
 
 
 def diagnostics(service: Service, more: Mapping[str, object]) -> str:
-    """In English, for whoever maintains the app. `more` is what only the caller knows."""
+    """Return the report, in English since it is for the maintainers. `more` adds facts that only the caller knows."""
     sections = {
         f"Engramory Desktop {__version__}": [*_system(service), *(f"{name}: {value}" for name, value in more.items())],
         "Stores": _stores(service),
@@ -53,7 +56,7 @@ def _system(service: Service) -> Iterator[str]:
 
 
 def _system_name() -> str:
-    """Not `platform.platform()`, which on Windows runs a shell."""
+    """Name the operating system. `platform.platform()` is avoided, because on Windows it runs a shell."""
     if sys.platform == "win32":
         name = f"Windows {'.'.join(map(str, sys.getwindowsversion()[:3]))} {sysconfig.get_platform()}"
     else:
@@ -81,13 +84,14 @@ def _hosts(service: Service) -> list[str]:
         if host.last_call:
             facts.append(f"last call {datetime.fromtimestamp(host.last_call):%Y-%m-%d %H:%M}")
         if host.todo:
-            facts.append(host.todo.template)  # Its values can quote the host's file.
+            # Only the template is shown, because its values can quote the host's file.
+            facts.append(host.todo.template)
         lines.append(f"{host.name}: {', '.join(facts)}")
     return [*lines, f"rules files: {len(agents.rules_files)}", f"recent denials: {len(agents.denials)}"]
 
 
 def _settings(settings: Settings) -> Iterator[str]:
-    """A text, a path or a model may be private, so it is only said to be set."""
+    """Yield a line for each setting. A text, a path or a model may be private, so it is shown only as "set"."""
     values = settings._asdict() | {f"dream_{name}": value for name, value in settings.dream._asdict().items()}
     del values["dream"]
     values["language"] = settings.language and language_of(settings.language)
@@ -102,6 +106,7 @@ def _settings(settings: Settings) -> Iterator[str]:
 
 
 def _tail(path: str) -> list[str]:
+    """Return the last lines of the log, reaching back into the previous log file if necessary."""
     lines: list[str] = []
     for name in (f"{path}.1", path):
         with contextlib.suppress(OSError), open(name, "rb") as file:

@@ -1,4 +1,4 @@
-"""The moments at which the service tells the running app to act. In any other process nobody listens."""
+"""The events by which the service tells the running app to act. In any other process nobody listens to them."""
 
 from collections.abc import Callable
 from typing import Generic, ParamSpec
@@ -9,6 +9,8 @@ P = ParamSpec("P")
 
 
 class Event(Generic[P]):
+    """A list of listeners that are called together."""
+
     def __init__(self) -> None:
         self._listeners: list[Callable[P, object]] = []
 
@@ -22,10 +24,12 @@ class Event(Generic[P]):
 
 
 class Events:
+    """All the events of one service."""
+
     def __init__(self) -> None:
         self.call_recorded: Event[[]] = Event()
         self.guard_decided: Event[[Decision]] = Event()
         self.message_heard: Event[[]] = Event()
-        self.turn_ended: Event[[str]] = Event()  # With the session's id.
+        self.turn_ended: Event[[str]] = Event()  # Listeners receive the session's id.
         self.projects_changed: Event[[]] = Event()
         self.dream_changed: Event[[]] = Event()

@@ -1,4 +1,4 @@
-"""Which language the app speaks, to the user and to agents."""
+"""Decides which language the app speaks, both to the user and to agents."""
 
 from collections.abc import Mapping
 
@@ -14,6 +14,7 @@ def language(settings: Settings, homes: Homes, system: str) -> str:
 
 
 def system_language(environ: Mapping[str, str]) -> str:
+    """Return the name of the system's language, from the environment or else from the locale."""
     if named := next(filter(None, map(environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None):
         return named
     import locale

@@ -26,6 +26,8 @@ _log = logging.getLogger("engramory_desktop")
 
 
 class _RedactingFormatter(logging.Formatter):
+    """Formats a log record without any text that was passed as a value or carried by an exception."""
+
     def format(self, record: logging.LogRecord) -> str:
         message = record.msg if isinstance(record.msg, str) else str(_redacted(record.msg))
         if record.args and isinstance(record.args, tuple):
@@ -101,6 +103,7 @@ def logging_uncaught() -> Iterator[None]:
 
 
 def log_call_failure() -> None:
+    """Log the exception that is being handled as the failure of an agent's call."""
     _log.exception("Failed on an agent's call")
 
 

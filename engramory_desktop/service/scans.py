@@ -1,4 +1,4 @@
-"""Reading a store on request, for any thread."""
+"""Scans a store on request, from any thread."""
 
 import threading
 from functools import lru_cache
@@ -19,7 +19,10 @@ def scanned(place: Place) -> Store:
 
 @lru_cache(maxsize=16)
 def _scanner(place: Place) -> "tuple[Scanner, threading.Lock]":
-    """The latest scanners are kept, because some hosts ask at every step and a rescan reads only what changed."""
+    """Return a store's scanner and its lock.
+
+    The latest scanners are kept, because some hosts ask at every step and a rescan reads only what changed.
+    """
     from engramory_desktop.store.scan import Scanner  # Its parsers are slow to import.
 
     return Scanner(place), threading.Lock()

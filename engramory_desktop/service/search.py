@@ -1,4 +1,4 @@
-"""Searching the notes of any stores, and keeping their words in step with the disk."""
+"""Searches the notes of any stores, and keeps the search index up to date with the disk."""
 
 import contextlib
 import os
@@ -21,19 +21,21 @@ from engramory_desktop.store.model import Place
 T = TypeVar("T")
 SEARCHED_BYTES = MIB
 _PATIENCE_SECONDS = 3
-_BATCH = 250  # A search waits for no more notes than this.
+_BATCH = 250  # Notes are indexed in batches of this size, so that a search never waits for more.
 
 
 class Search:
+    """Full-text search over notes. The search index is only a cache, and is rebuilt if it is damaged."""
+
     def __init__(self, data_folder: str) -> None:
         self.index = SearchIndex(data_folder)
 
     def follow(self, place: Place) -> bool:
-        """Reads the notes that changed. Returns whether there were any."""
+        """Bring the search index up to date with a store. Return whether any note had changed."""
         return self._surely(lambda: self._follow(place))
 
     def find(self, text: str, places: Sequence[Place], limit: int, *, is_typing: bool = False) -> list[Hit]:
-        """In the notes as they were last followed."""
+        """Search the notes as they were last indexed, without looking at the disk."""
         stores = {place.real for place in places}
         for query in queries(text, is_typing=is_typing):
             if hits := self._surely(partial(self.index.find, query, stores, limit)):
@@ -41,7 +43,7 @@ class Search:
         return []
 
     def find_afresh(self, text: str, places: Sequence[Place], limit: int) -> list[Hit]:
-        """A store whose drive does not answer is searched as it was last followed."""
+        """Index the notes that changed, then search. A store on a hung drive is searched as last indexed."""
         answering = probed(list_folder, (place.real for place in places if place.usable), _PATIENCE_SECONDS)
 
         def search() -> list[Hit]:
@@ -53,7 +55,10 @@ class Search:
         return self._surely(search)
 
     def forget_deleted(self, like: Place) -> None:
-        """In every store, since a note may have come from another."""
+        """Erase the words of deleted notes from the search index.
+
+        Every store is checked, since a note may have been moved from another. `like` supplies the index's name.
+        """
 
         def purge() -> None:
             answering = probed(list_folder, stores := self.index.stores(), _PATIENCE_SECONDS)
@@ -64,6 +69,8 @@ class Search:
         self._surely(purge)
 
     def discard(self) -> None:
+        """Empty the search index, and overwrite the space that its words took."""
+
         def empty() -> None:
             for real in self.index.stores():
                 self.index.update(real, (), self.index.stamps(real))
@@ -72,7 +79,8 @@ class Search:
         self._surely(empty)
 
     def _surely(self, job: Callable[[], T]) -> T:
-        with contextlib.suppress(*UNUSABLE, UserError):  # A damaged file is gone after this try.
+        """Run a job on the search index, and try once more if it fails."""
+        with contextlib.suppress(*UNUSABLE, UserError):  # If the database is damaged, this first try removes it.
             return job()
         try:
             return job()
@@ -81,7 +89,7 @@ class Search:
 
     def _follow(self, place: Place) -> bool:
         files = {}
-        with contextlib.suppress(OSError):  # A store that is away has no notes to find.
+        with contextlib.suppress(OSError):  # A store that cannot be read has no notes to find.
             files = list_store(place.real).files if place.usable else {}
         known, now = self.index.stamps(place.real), time.time()
         stamps = {
@@ -100,6 +108,7 @@ class Search:
 
 
 def _entry(place: Place, file: str, stamp: str) -> IndexedNote:
+    """Read a note for the search index. One that cannot be read gets no stamp, so that it is tried again."""
     try:
         text = as_text(read_head(os.path.join(place.real, file), SEARCHED_BYTES, follow=False)[0])
     except OSError:

@@ -1,4 +1,4 @@
-"""What the user can do to a store, from the window and the command line alike."""
+"""Offers what the user can do to a store, to the window and the command line alike."""
 
 import contextlib
 import os
@@ -34,11 +34,15 @@ _ATTEMPTS = 3
 
 
 class Health(NamedTuple):
+    """The doctor's findings for a store, split into the open ones and those that the user dismissed."""
+
     findings: tuple[Finding, ...]
     dismissed: tuple[Finding, ...]
 
 
 class Upkeep:
+    """Examines, repairs, compacts and restores stores, recording each change in history."""
+
     def __init__(
         self, folders: AppFolders, history: History, search: Search, sessions: Sessions, is_chinese: Callable[[], bool]
     ) -> None:
@@ -52,11 +56,13 @@ class Upkeep:
         self._doctors: dict[str, Doctor] = {}
 
     def draft(self, place: Place) -> Draft:
+        """Start a draft of changes from the store as it is on the disk now."""
         return Draft(scanned(place), self._is_chinese())
 
     def examine(self, store: Store, *, schema: bool = True) -> Health:
+        """Run the doctor on a store."""
         real, dismissed, heads = store.place.real, set[str](), {}
-        with contextlib.suppress(*UNUSABLE):  # The doctor needs no history.
+        with contextlib.suppress(*UNUSABLE):  # The doctor also works when history cannot be read.
             dismissed, heads = self.history.records.dismissed(real), self.history.heads(store.place)
         found = self._doctors.setdefault(real, Doctor()).examine(store, schema=schema, in_history=heads.__contains__)
         return Health(*(tuple(one for one in found if (one.key in dismissed) == away) for away in (False, True)))
@@ -66,7 +72,10 @@ class Upkeep:
             self.history.records.set_dismissed(place.real, (finding.key for finding in findings))
 
     def fix(self, place: Place, chosen: Sequence[tuple[Finding, Fix]]) -> int | None:
-        """Each finding must still stand, since its fix goes by its line."""
+        """Apply the chosen fixes, and return the change that this made, if any.
+
+        The store is examined again first and a finding that is gone is skipped, because a fix works by line number.
+        """
         if any(fix == "ignore" for _, fix in chosen):
             ignore_store(place, self._folders.locks)
 
@@ -89,7 +98,10 @@ class Upkeep:
         return draft, plan_compaction(draft, chosen)
 
     def change(self, place: Place, edit: Callable[[Draft], object], why: Cause, host: str | None = None) -> int | None:
-        """Worked out again if an agent wrote in between."""
+        """Let `edit` fill a draft, apply it, and return the change that this made, if any.
+
+        If an agent wrote to the store in between, the edit is worked out again on a new draft.
+        """
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 with self.history.holding(place):
@@ -137,7 +149,7 @@ class Upkeep:
         self.losses.losses.close(loss.id)
 
     def move_to_store(self, source: Place, file: str, target: Place) -> None:
-        """It is in its new store before it leaves the old one."""
+        """Move a note to another store. It is written there before it is removed here, so a failure cannot lose it."""
         if source.real == target.real:
             return
         leaving, arriving = self.draft(source), self.draft(target)

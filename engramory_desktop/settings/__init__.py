@@ -1,1 +1,1 @@
-"""The settings file, the environment, and the app's own folders."""
+"""Reads and writes the settings file, applies the environment's overrides, and locates the app's own folders."""

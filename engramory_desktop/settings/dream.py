@@ -1,4 +1,4 @@
-"""The `[dream]` and `[providers.NAME]` tables."""
+"""Reads Dream's settings from the `[dream]` and `[providers.NAME]` tables."""
 
 import re
 from collections.abc import Mapping
@@ -9,6 +9,8 @@ from engramory_desktop.settings.kinds import COUNT, FLAG, TABLE, Kind, as_text, 
 
 
 class Provider(NamedTuple):
+    """A server that offers models, as one `[providers.NAME]` table describes it."""
+
     name: str
     base_url: str
     api_key_env: str | None = None
@@ -16,17 +18,22 @@ class Provider(NamedTuple):
 
 
 class Route(NamedTuple):
+    """A choice of model: its provider, its name, and optionally its reasoning effort."""
+
     provider: str
     model: str
     effort: str | None = None
 
     def spelt(self) -> dict[str, str]:
+        """Return the route with the keys that the settings file uses."""
         return {"provider": self.provider, "model": self.model} | (
             {"reasoningEffort": self.effort} if self.effort else {}
         )
 
 
 class DreamSettings(NamedTuple):
+    """The values of the `[dream]` table, together with the providers."""
+
     inject_enabled: bool = True
     dream_idle_enabled: bool = True
     idle_ms: int = 900_000
@@ -41,13 +48,17 @@ class DreamSettings(NamedTuple):
         return next((provider for provider in self.providers if provider.name == name), None)
 
     def resolve(self, own: Route | None, session_model: object = None) -> tuple[Provider, Route] | None:
-        """A route that names a missing provider leads nowhere, rather than to a model that the user did not pick."""
+        """Choose a model: `own` if it is set, else the conversation's if its provider is known, else the default.
+
+        If the chosen route names a missing provider, the result is None rather than a model that the user did not pick.
+        """
         named = as_route(session_model)
         route = own or (named if named and self.provider(named.provider) else self.default_model)
         provider = route and self.provider(route.provider)
         return (provider, route) if provider and route else None
 
     def spelt(self) -> dict[str, object]:
+        """Return the `[dream]` values that are set, with the keys that the settings file uses."""
         values = {key: getattr(self, field_of(key)) for key in _DREAM}
         return {
             key: value.spelt() if isinstance(value, Route) else value
@@ -62,7 +73,10 @@ def as_route(value: object) -> Route | None:
 
 
 def as_url(value: object) -> str | None:
-    """With no password and no query, where a key would end up in this file."""
+    """Return an http or https address, or None.
+
+    An address with a password or a query is refused, because it could put a key into the settings file.
+    """
     found = (
         re.fullmatch(r"https?://[^\s/?#@]+(?:/[^\s?#]*)?", value.strip(), re.IGNORECASE)
         if isinstance(value, str)
@@ -95,6 +109,8 @@ _PROVIDER = {
 
 
 def parse_dream(raw: Mapping[str, object], complaints: list[Message]) -> DreamSettings:
+    """Read Dream's tables, adding to `complaints` for each value that is ignored. No complaint quotes a key."""
+
     def table(name: str, given: object) -> dict[str, Any]:
         if not isinstance(given, dict):
             complaints.append(complaint(name, "…", TABLE))

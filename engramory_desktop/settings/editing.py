@@ -1,4 +1,4 @@
-"""Changing keys in TOML text while the rest, comments included, stays."""
+"""Changes keys in TOML text while keeping everything else, including the comments."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,7 @@ from tomlkit.items import Array, Item
 
 
 def set_keys(text: str, values: Mapping[str, object]) -> str:
-    """A value of None removes its key. A key's first dots name the tables that it stands in."""
+    """Return the text with these keys set. A value of None removes its key, and `a.b` means `b` in table `a`."""
     for dotted, value in values.items():
         document = tomlkit.parse(text)
         *path, key = dotted.split(".")
@@ -39,10 +39,10 @@ def _inline(values: Mapping[str, object]) -> Item:
 
 
 def _without(text: str, tables: list[Any], names: list[str], comment: str) -> str:
-    """A table goes with its last key, unless that would take a comment along."""
+    """Return the text without a key. A table that this empties is removed too, unless a comment would go with it."""
     del tables[-1][names[-1]]
     edited = tomlkit.dumps(tables[0])
-    if comment:  # The one at the end of the key's line is the user's, and outlives the key.
+    if comment:  # A comment at the end of the key's line belongs to the user, so it stays.
         return _with_comment(text, edited, comment)
     for at in reversed(range(len(names) - 1)):
         if not tables[at + 1]:
@@ -53,7 +53,7 @@ def _without(text: str, tables: list[Any], names: list[str], comment: str) -> st
 
 
 def _with_comment(before: str, after: str, comment: str) -> str:
-    """`after`, with the comment on the line where it first differs from `before`."""
+    """Return `after` with the comment inserted at the first line that differs from `before`."""
     lines = after.split("\n")
     pairs = zip(before.split("\n"), lines, strict=False)
     lines.insert(next((at for at, (old, new) in enumerate(pairs) if old != new), len(lines)), comment)

@@ -1,4 +1,4 @@
-"""`settings.toml`, read afresh whenever it changes. One that does not parse is never overwritten."""
+"""Reads `settings.toml` again whenever it changes, and edits it. A file that does not parse is never overwritten."""
 
 import contextlib
 import json
@@ -18,6 +18,8 @@ _BOM = b"\xef\xbb\xbf"
 
 
 class SettingsFile:
+    """The user's settings file. While it cannot be parsed, the last good settings stay in force."""
+
     def __init__(self, folders: AppFolders) -> None:
         self.path = folders.settings
         self._folders = folders
@@ -25,18 +27,18 @@ class SettingsFile:
         self._loaded: tuple[Stamp | None, Settings] | None = None
 
     def current(self) -> Settings:
-        """Costs one `stat` while the file is unchanged, and then returns the same object."""
+        """Return the settings. While the file is unchanged, this costs one `stat` and returns the same object."""
         now, loaded = stamp(self.path), self._loaded
         if loaded is None or loaded[0] != now:
             loaded = self._loaded = now, self._load()
         return loaded[1]
 
     def update(self, values: Mapping[str, object]) -> None:
-        """Set keys, spelt as in the file. A value back at its default loses its key."""
+        """Set keys, named as in the file. A key that is set to its default value is removed."""
         self._edit(lambda _: values)
 
     def set_member(self, key: str, item: str, present: bool) -> None:
-        """Add to a list setting or take out of it, leaving its other entries as the user spelt them."""
+        """Add an item to a list setting or remove it, leaving the other entries as the user wrote them."""
 
         def change(raw: Mapping[str, object]) -> Mapping[str, object]:
             listed = raw.get(key, [])
@@ -49,12 +51,13 @@ class SettingsFile:
         self._edit(change)
 
     def ensure(self) -> str:
-        """The file's path, for an editor. An empty one is made if there is none."""
+        """Return the file's path for an editor to open, creating an empty file if there is none."""
         if not os.path.lexists(self.path):
             self.update({})
         return self.path
 
     def _edit(self, change: Callable[[Mapping[str, object]], Mapping[str, object]]) -> None:
+        """Rewrite the file with the keys that `change` returns, keeping its byte order mark and its line endings."""
         from engramory_desktop.settings.editing import set_keys
 
         def rewrite(data: bytes | None) -> bytes:
@@ -68,14 +71,18 @@ class SettingsFile:
             edited = set_keys(text.replace("\r\n", "\n"), values).replace("\n", line_ending(text))
             return (_BOM if data.startswith(_BOM) else b"") + edited.encode()
 
-        with contextlib.suppress(OSError):  # The write below reports it.
+        with contextlib.suppress(OSError):  # If this fails, the write below reports the cause.
             make_private_folder(self._folders.config)
         update_file(self.path, rewrite, self._folders.locks, limit=MIB)
         self._loaded = None
         self.current()
 
     def _load(self) -> Settings:
-        """The last good text is kept with its values, which spares each hook call the slow TOML parser."""
+        """Read the settings, or fall back on the last good ones with a complaint.
+
+        The last good text is saved as JSON together with its values, which also spares each hook call the slow TOML
+        parser.
+        """
         kept = read_json_object(self._last_good)
         last = kept.get("values") if isinstance(kept.get("values"), dict) else None
         try:
@@ -90,7 +97,8 @@ class SettingsFile:
         with contextlib.suppress(*_UNREADABLE):
             if data or kept:
                 make_private_folder(self._folders.data)
-                # A date fits no setting. As a list it still fits none.
+                # JSON cannot hold a TOML date. No setting accepts a date, so it is saved as a nested list, which no
+                # setting accepts either.
                 as_json = json.dumps(
                     {"text": data.decode("utf-8-sig"), "values": raw}, default=lambda day: [[str(day)]]
                 )

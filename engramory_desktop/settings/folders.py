@@ -1,4 +1,4 @@
-"""Where the app keeps its own files."""
+"""Locates the folders in which the app keeps its own files."""
 
 import os
 import sys
@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 APP = "engramory-desktop"
-_SOCKET_PATH_BYTES = 100  # macOS binds about 104 and Linux 107.
+_SOCKET_PATH_BYTES = 100  # The longest socket path is about 104 bytes on macOS and 107 on Linux.
 
 
 class AppFolders(NamedTuple):
+    """The app's folders for settings, data and logs, and the address of its socket."""
+
     config: str
     data: str
     logs: str
@@ -29,6 +31,7 @@ def absolute(path: str) -> str:
 
 
 def app_folders(environ: Mapping[str, str]) -> AppFolders:
+    """Return the system's usual folders, unless `ENGRAMORY_HOME` or `ENGRAMORY_SOCKET` names others."""
     if home := environ.get("ENGRAMORY_HOME"):
         config = data = absolute(home)
         logs = os.path.join(data, "logs")
@@ -42,7 +45,8 @@ def app_folders(environ: Mapping[str, str]) -> AppFolders:
 
 
 def _default_socket(data: str) -> str:
-    # Not the runtime folder: that follows XDG_RUNTIME_DIR, on which the app and a host's hook can disagree.
+    """Return the socket's address: in the data folder if that path is short enough, or else named by its hash."""
+    # The runtime folder is not used, because the app and a host's hook can see different values of XDG_RUNTIME_DIR.
     beside_data = os.path.join(data, "guard.sock")
     if sys.platform != "win32" and len(os.fsencode(beside_data)) <= _SOCKET_PATH_BYTES:
         return beside_data

@@ -1,4 +1,4 @@
-"""The kinds of value that a setting can have. Each reader gives None for a value that does not fit."""
+"""The kinds of value that a setting can have. Each reader returns None for a value that does not fit."""
 
 import os
 from collections.abc import Callable
@@ -47,6 +47,8 @@ def as_audience(value: object) -> str | None:
 
 
 class Kind(NamedTuple):
+    """How to read one kind of value, how to describe it in a complaint, and whether it comes as a list."""
+
     read: Callable[[object], object]
     expected: Message
     many: bool = False
@@ -61,10 +63,12 @@ HOSTS = Kind(_host, say("a list of names"), many=True)
 
 
 def complaint(key: str, given: object, kind: Kind) -> Message:
+    """Return the message that says why a setting's value is ignored."""
     return say(
         "{key} should be {expected}, so {value} is ignored.", key=key, expected=kind.expected, value=repr(given)[:80]
     )
 
 
 def field_of(key: str) -> str:
+    """Turn a key of the file into a field's name, such as `history.maxMegabytes` into `history_max_megabytes`."""
     return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in key).replace(".", "_")

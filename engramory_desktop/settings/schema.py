@@ -1,4 +1,4 @@
-"""What each setting may be. A value that does not fit gives way to its default, with a complaint."""
+"""Defines and parses every setting. A value that does not fit gives way to the default, with a complaint."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -24,6 +24,8 @@ from engramory_desktop.settings.kinds import (
 
 
 class Settings(NamedTuple):
+    """The value of every setting. `complaints` explains each value in the file that had to be ignored."""
+
     index_name: str = "MEMORY.md"
     max_lines: int = 200
     # None stands for "not set", which some stores treat differently from the default value.
@@ -56,6 +58,7 @@ class Settings(NamedTuple):
 
     @property
     def social(self) -> bool:
+        """Whether the companion may be talking with people other than its owner."""
         return self.companion and self.audience == "social"
 
     def shares_memory_with(self, host: str | None) -> bool:
@@ -106,12 +109,13 @@ _OVERRIDES = {
 
 
 def language_of(name: str) -> str:
-    """`zh` for `zh`, `zh-CN`, `zh_TW.UTF-8` and the like; `en` for any other text."""
+    """Return `zh` for `zh`, `zh-CN`, `zh_TW.UTF-8` and the like, and `en` for any other text."""
     tag = name.strip().lower()
     return "zh" if tag[:2] == "zh" and not tag[2:3].isalpha() else "en"
 
 
 def is_default(key: str, value: object) -> bool:
+    """Say whether a value is the key's default, and so need not stand in the file."""
     table, _, inner = key.partition(".")
     if table in ("dream", "providers"):
         return value is None or value == getattr(DreamSettings(), field_of(inner), None)
@@ -120,6 +124,7 @@ def is_default(key: str, value: object) -> bool:
 
 
 def parse(raw: Mapping[str, object]) -> Settings:
+    """Turn the parsed TOML into settings. A bad value never raises an error: it becomes a complaint."""
     values: dict[str, Any] = {}
     complaints: list[Message] = []
     history = raw.get("history")
@@ -143,7 +148,7 @@ def parse(raw: Mapping[str, object]) -> Settings:
 
 
 def with_overrides(settings: Settings, environ: Mapping[str, str]) -> Settings:
-    """The settings as they hold for a host or a command with this environment."""
+    """Return the settings with the `ENGRAMORY_*` variables of a host's or a command's environment applied."""
     for variable, key in _OVERRIDES.items():
         if given := environ.get(variable, "").strip():
             kind = _KINDS[key]
@@ -163,7 +168,7 @@ def _number(text: str) -> float | None:
 
 
 def _misplaced(key: str, given: object) -> list[Message]:
-    """Unknown keys are left alone, unless they are plainly one of ours that will not take effect."""
+    """Complain about an unknown key only if it is plainly one of ours, misspelt or placed under the wrong table."""
     plain = key.lower().replace("_", "").replace("-", "")
     misspelt = [
         say("{key} is ignored: the setting is spelt {known}.", key=key, known=known)

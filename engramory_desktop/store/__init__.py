@@ -1,1 +1,1 @@
-"""Finding stores, and reading an index and its notes."""
+"""Finds stores, and reads their indexes and notes."""

@@ -1,7 +1,8 @@
-"""How much of an index an agent loads. The gauge, the guard and the context all measure here.
+r"""Measures an index against its cap, which is how much of it an agent loads.
 
-Lines end at `\\n` only, and a final newline adds none. Exactly at the cap is within it.
-An index has a cut line if and only if it is over its cap.
+The gauge, the guard and the context all use this module, so they always agree. Only `\n` ends a line, and a final
+newline does not start another line. An index that is exactly at the cap is within it. An index has a cut line if and
+only if it is over its cap.
 """
 
 from collections.abc import Callable
@@ -11,15 +12,17 @@ from typing import Literal, NamedTuple
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.settings.schema import DEFAULT_MAX_BYTES, Settings
 
-Line = tuple[int, str]  # Its number in the file, and its text without the `\n`.
+Line = tuple[int, str]  # The line's number in the file, and its text without the `\n`.
 Unit = Literal["lines", "bytes", "characters"]
 Level = Literal["ok", "warn", "over"]
 
 
 class Size(NamedTuple):
+    """The size of an index in each unit that a cap can limit."""
+
     lines: int = 0
     bytes: int = 0
-    characters: int = 0  # UTF-16 units; measured only where they count.
+    characters: int = 0  # Counted in UTF-16 units, and only for a cap that limits characters.
 
     def of(self, unit: Unit) -> int:
         amount: int = getattr(self, unit)
@@ -27,6 +30,8 @@ class Size(NamedTuple):
 
 
 class Limit(NamedTuple):
+    """The limit for one unit: above `warn` an index is nearly full, and above `most` it is over its cap."""
+
     unit: Unit
     warn: int
     most: int
@@ -45,13 +50,15 @@ class HostCap(NamedTuple):
 
 
 class Cap(NamedTuple):
+    """All the limits that apply to one index."""
+
     limits: tuple[Limit, ...]
     max_bytes: int
     host_cap: HostCap | None = None  # Set for a store that a host loads by itself.
 
     @property
     def read_limit(self) -> int:
-        """An index larger than this is never read whole."""
+        """The number of bytes beyond which an index is no longer read whole."""
         return min(16 * MIB, max(MIB, 4 * self.max_bytes))
 
     def level(self, size: Size) -> Level:
@@ -59,7 +66,7 @@ class Cap(NamedTuple):
         return "over" if "over" in levels else "warn" if "warn" in levels else "ok"
 
     def excess(self, size: Size, before: Size | None = None) -> str:
-        """As `250 lines > 200`, each dimension that is over its cap (and larger than `before`)."""
+        """Describe each limit that is exceeded, as in `250 lines > 200`. With `before`, list only those that grew."""
         return ", ".join(
             f"{size.of(limit.unit)} {limit.unit} > {limit.most}"
             for limit in self.limits
@@ -67,16 +74,18 @@ class Cap(NamedTuple):
         )
 
     def fullest(self, size: Size) -> Limit:
+        """Return the limit of which this size uses the largest share."""
         return max(self.limits, key=lambda limit: size.of(limit.unit) / limit.most)
 
     def measure(self, data: bytes) -> Size:
+        """Measure an index, counting its lines the way that its host does."""
         if self.host_cap is None:
             return Size(count_lines(data), len(data))
         lines = [line for _, line in self.host_cap.counted_lines(data)]
         return Size(len(lines), len(data), utf16_units("\n".join(lines)))
 
     def cut_line(self, data: bytes) -> int | None:
-        """The number of the first line that does not fit whole."""
+        """Return the number of the first line that does not fit whole, or None if everything fits."""
         cuts = (self._cut(data, limit) for limit in self.limits)
         return min((cut for cut in cuts if cut is not None), default=None)
 
@@ -107,13 +116,16 @@ def cap_for(settings: Settings, host_cap: HostCap | None = None) -> Cap:
 
 
 def count_lines(data: bytes) -> int:
+    """Count the lines, including a last one that has no newline."""
     return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
 
 
 def utf16_units(text: str) -> int:
+    """Return the length of a text as JavaScript counts it."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def utf8(text: str) -> bytes:
+    """Encode a text as UTF-8 in order to measure it, even if it holds half a surrogate pair."""
     # A lone surrogate, which JSON can carry, takes three bytes here, as does the U+FFFD that a host writes for it.
     return text.encode("utf-8", "surrogatepass")

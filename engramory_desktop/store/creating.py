@@ -1,4 +1,4 @@
-"""Making a store, and keeping it out of git. Nothing that exists is overwritten."""
+"""Creates a store and keeps it out of git. Nothing that exists is overwritten."""
 
 import os
 
@@ -13,7 +13,7 @@ from engramory_desktop.store.projects import STORE_FOLDER, up_to_git_root
 
 
 def create_store(place: Place, locks: str, chinese: bool, companion: bool) -> bool:
-    """Returns False if the store already has an index."""
+    """Create the store's folder and an empty index. Return False if the store already has an index."""
     if os.path.lexists(place.index_path):
         return False
     try:
@@ -26,6 +26,7 @@ def create_store(place: Place, locks: str, chinese: bool, companion: bool) -> bo
 
 
 def new_index(chinese: bool, companion: bool) -> bytes:
+    """Return the text of an empty index: a title, and a heading for each type of note."""
     headings = [CHINESE_NAMES[kind] if chinese else kind for kind in (TYPES if companion else BASIC_TYPES)]
     return (
         ("# 记忆索引\n" if chinese else "# Memory index\n") + "".join(f"\n## {name}\n" for name in headings)
@@ -44,23 +45,27 @@ def prepare_project(project: str, locks: str) -> str:
 
 
 def is_open_to_git(place: Place) -> bool:
-    """Whether this is a project's store that git does not ignore. Named on the command line, one is a `folder`."""
+    """Say whether this is a project's store that git does not ignore.
+
+    The kind `folder` is checked too, because a project's store has that kind when it is named on the command line.
+    """
     project, name = os.path.split(os.path.normpath(place.path))
     if place.kind not in ("project", "folder") or name != STORE_FOLDER:
         return False
     if not os.path.exists(os.path.join(up_to_git_root(project)[-1], ".git")):
         return False
-    # Asked of a file in it, since the store may ignore itself from within. Git does not look behind a link.
+    # Ask about a file in the store, since the store may have a `.gitignore` of its own. If the store is a link, ask
+    # about the link, because git does not look behind it.
     path = name if path_is_link(os.path.join(project, name)) else f"{name}/{place.index_name}"
     done = git(project, "check-ignore", "--quiet", "--no-index", "--", path)
     return done is not None and done.returncode == 1
 
 
 def ignore_store(place: Place, locks: str) -> None:
-    """The rule goes last, where it overrules any earlier one."""
+    """Add the store to its project's `.gitignore`. The rule goes last, where it overrules any earlier one."""
     if is_open_to_git(place):
         store = os.path.normpath(place.path)
-        rule = STORE_FOLDER if os.path.islink(store) else f"{STORE_FOLDER}/"  # To git a link is no folder.
+        rule = STORE_FOLDER if os.path.islink(store) else f"{STORE_FOLDER}/"  # Git does not treat a link as a folder.
         update_file(_ignore_file(os.path.dirname(store)), lambda data: _with_line(data or b"", rule), locks, 0o666)
 
 
@@ -72,6 +77,7 @@ def _ignore_file(project: str) -> str:
 
 
 def _with_ignore_rule(data: bytes | None) -> bytes | None:
+    """Return `.gitignore` with the store's rule added, or None if its last rule for the store already ignores it."""
     data = data or b""
     text = as_text(data)
     rules = [line.rstrip() for line in text.split("\n") if line.rstrip().lstrip("!").strip("/") == STORE_FOLDER]

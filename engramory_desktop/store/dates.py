@@ -1,4 +1,7 @@
-"""The date of a companion's note, as people and agents spell it. One that could mean two days is not guessed."""
+"""Reads the date of a companion's note in the ways that people and agents write dates.
+
+A date that could mean two different days, such as 03/05/2026, is not guessed.
+"""
 
 import re
 import unicodedata
@@ -19,7 +22,7 @@ _IN_PROSE = [
         rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
     )
 ]
-# In prose these would more likely be a version or a number.
+# These forms count only in a field. In prose they are more likely to be a version or a plain number.
 _IN_A_FIELD = [
     re.compile(rf"^{_YEAR}\.(?P<month>\d\d?)\.{_DAY}"),
     re.compile(r"^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?!\d)"),
@@ -29,7 +32,10 @@ _FOUR_DIGITS = re.compile(r"\d{4}")
 
 
 def stated_date(fields: Mapping[str, str], name: str, body: str) -> tuple[date | None, Message | None]:
-    """The `date` field, or without one the first date in the name, description or body. Also why a field gave none."""
+    """Return a note's date, and a message if its `date` field cannot be read.
+
+    Without a `date` field, the first date in the name, the description or the body is used.
+    """
     if spelt := fields.get("date"):
         found = field_date(spelt)
         unread = say("Its date, {value}, is not one certain day. Write it as 2026-03-05.", value=spelt[:40])
@@ -39,6 +45,7 @@ def stated_date(fields: Mapping[str, str], name: str, body: str) -> tuple[date |
 
 
 def field_date(spelt: str) -> date | None:
+    """Parse a field's value as a date. Return None unless it means exactly one day."""
     if found := _YEAR_LAST.match(spelt):
         first, second, year = map(int, found.groups())
         readings = {_real(year, first, second), _real(year, second, first)} - {None}
@@ -47,14 +54,16 @@ def field_date(spelt: str) -> date | None:
 
 
 def _first(text: str, patterns: list[re.Pattern[str]]) -> date | None:
+    """Return the date that stands first in the text, whichever pattern finds it."""
     if not _FOUR_DIGITS.search(text):
         return None
-    text = unicodedata.normalize("NFKC", text)  # Full-width digits and marks.
+    text = unicodedata.normalize("NFKC", text)  # This turns full-width digits and marks into plain ones.
     firsts = [first for pattern in patterns if (first := next(_dates(text, pattern), None))]
     return min(firsts)[1] if firsts else None
 
 
 def _dates(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, date]]:
+    """Yield the position and the value of each valid date that the pattern finds."""
     for found in pattern.finditer(text):
         name = found.groupdict().get("name", "")[:3].casefold()
         month = sum(at for at, full in enumerate(_MONTHS, 1) if full[:3] == name) if name else int(found["month"])

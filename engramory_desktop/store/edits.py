@@ -33,7 +33,7 @@ class FileEdit(NamedTuple):
 
 
 class Stale(UserError):
-    """The store is no longer as it was read."""
+    """Raised when a file has changed since it was read, so that an edit based on it must not be applied."""
 
 
 def read_file(root: str, file: str) -> bytes | None:
@@ -112,6 +112,7 @@ def apply_edits(
 def _write_files(
     root: str, edits: Sequence[FileEdit], changes: dict[str, FileEdit], most_open: int, exact_modes: dict[str, int]
 ) -> None:
+    """Write every new content beside its file, then swap the files in order, taking the swaps back on a failure."""
     with _writing(root):
         old_modes = {path: os.stat(path).st_mode & 0o777 for path, edit in changes.items() if edit.before is not None}
     # A note that moves keeps its mode. Other new text is never more open than a file that it may have come from.

@@ -1,6 +1,7 @@
-"""A note's frontmatter. It looks like YAML, but agents write `description: Rule: grep first` and `PR #52 broke it`.
+"""Reads a note's frontmatter.
 
-So each line splits at its first colon, and every value stays a string.
+It looks like YAML, but a YAML parser would misread what agents write, such as `description: Rule: grep first` or `PR
+#52 broke it`. So each line is split at its first colon, and every value stays a string.
 """
 
 import json
@@ -23,11 +24,15 @@ CR_ALONE = say("Its frontmatter is not read: its lines end in CR alone. Save it 
 
 
 class Fields(NamedTuple):
+    """The fields of a note's frontmatter, and the reason if it could not be read."""
+
     values: dict[str, str]
     problem: Message | None = None
 
 
 class FlatHandler(BaseHandler):
+    """The python-frontmatter handler that reads every value as a string, and lifts up the fields under `metadata`."""
+
     FM_BOUNDARY = _FENCE
     START_DELIMITER = END_DELIMITER = "---"
 
@@ -43,6 +48,7 @@ class FlatHandler(BaseHandler):
 
 
 def read_fields(text: str) -> Fields:
+    """Read a note's frontmatter. If it is malformed, return no fields and a message that names the cause."""
     opening = _FENCE.search(text)
     if text.startswith("---\r") and text[4:5] not in ("\r", "\n"):
         return Fields({}, CR_ALONE)
@@ -60,7 +66,7 @@ def read_fields(text: str) -> Fields:
 
 
 def body_of(text: str) -> str:
-    """What follows the frontmatter, wherever near the top that starts."""
+    """Return a note's text without its frontmatter, even if the frontmatter does not start on the first line."""
     opening = _FENCE.search(text)
     if opening is None or (opening.start() and not _FIELD_BELOW_FENCE.match(text, opening.end())):
         return text
@@ -76,14 +82,15 @@ def frontmatter_lines(text: str) -> int:
 
 
 def _entries(lines: list[str]) -> list[tuple[str, str, list[str]]]:
-    """Each `key: value` of the outermost level, with the lines indented below it."""
+    """Return each `key: value` of the outermost level, together with the lines indented below it."""
     entries: list[tuple[str, str, list[str]]] = []
     level, takes_lines = 0, False
     for line in lines:
         body = line.lstrip()
         indent = len(line) - len(body)
         key, colon, value = body.partition(":")
-        # Below a finished value, an indented `key: value` is a field that slipped, not more of that value.
+        # An indented `key: value` below a complete value is a field that was indented by mistake. It does not continue
+        # that value.
         is_field = bool(colon) and (indent <= level or (not takes_lines and key.isidentifier()))
         if body.startswith("#") and indent <= level:
             continue
@@ -97,6 +104,7 @@ def _entries(lines: list[str]) -> list[tuple[str, str, list[str]]]:
 
 
 def _value(first: str, below: list[str]) -> str:
+    """Join a field's first line with the lines below it, following YAML's `|` and `>` block styles."""
     rest = [line.strip() for line in below]
     if _BLOCK.fullmatch(first):
         return "\n".join(rest).strip() if first[0] == "|" else " ".join(filter(None, rest))
@@ -108,8 +116,8 @@ def _unquote(value: str) -> str:
         return value[1:-1].replace("''", "'")
     if _DOUBLE_QUOTED.fullmatch(value):
         try:
-            # An escape can spell half a character, which no encoding takes.
+            # An escape can stand for half a surrogate pair, which cannot be encoded, so that is replaced.
             return str(json.loads(value, strict=False)).encode(errors="replace").decode()
-        except ValueError:  # An escape that is none, as in a Windows path.
+        except ValueError:  # A backslash that starts no valid escape, as in a Windows path.
             return value[1:-1]
     return value

@@ -1,4 +1,4 @@
-"""Reading and measuring one index file."""
+"""Reads and measures one index file."""
 
 import os
 from typing import NamedTuple
@@ -11,19 +11,24 @@ _COUNTED_BYTES = 256 * MIB
 
 
 class IndexFile(NamedTuple):
+    """An index as it was read from the disk: its measurements, its content and its file status."""
+
     gauge: Index
     head: bytes  # The whole file, unless it is above the read limit.
     info: os.stat_result
 
     @property
     def loaded_text(self) -> str:
-        """The lines above the cut."""
+        """The part of the index that an agent loads, which is the lines above the cut line."""
         lines = as_text(self.head).replace("\r\n", "\n").split("\n")
         return "\n".join(lines[: self.gauge.cut_line - 1] if self.gauge.cut_line else lines).strip()
 
 
 def read_index(path: str, cap: Cap, *, follow: bool = False) -> IndexFile:
-    """Raises OSError unless a regular file can be read there."""
+    """Read and measure an index. Raises OSError unless a regular file can be read at the path.
+
+    Past the cap's read limit, the content is not kept and only its lines are counted.
+    """
     file, info = open_regular(path, follow=follow)
     with file:
         head = file.read() if info.st_size <= cap.read_limit else file.read(cap.read_limit)

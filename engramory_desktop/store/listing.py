@@ -1,4 +1,4 @@
-"""Which files of a store are notes. Bounded, and no link is listed or followed."""
+"""Lists the markdown files of a store, within fixed limits and without following links."""
 
 import os
 import re
@@ -12,10 +12,10 @@ from engramory_desktop.files.paths import is_link
 ENTRIES_PER_FOLDER = 2_000
 FOLDERS_PER_STORE = 500
 FOLDER_DEPTH = 3
-SETTLED_SECONDS = 2  # File times can be this coarse.
+SETTLED_SECONDS = 2  # Some file systems record times only this precisely.
 ARCHIVE, TEMPLATES = "archive", "templates"
 
-# As Syncthing, Dropbox, Nextcloud, ownCloud, Seafile and Nutstore name them.
+# Matches the conflict copies of Syncthing, Dropbox, Nextcloud, ownCloud, Seafile and Nutstore.
 CONFLICT_COPY = re.compile(
     r"\.sync-conflict-\d|_conflict-\d{8}|NSConflict"
     r"|[(（][^()]*(?:conflicted copy|case conflict|SFConflict|冲突副本)[^()]*[)）]",
@@ -24,16 +24,18 @@ CONFLICT_COPY = re.compile(
 
 
 class Listing(NamedTuple):
-    files: dict[str, os.stat_result]  # By path below the store, with `/`.
+    """The files and folders that one walk through a store found."""
+
+    files: dict[str, os.stat_result]  # The keys are paths below the store, written with `/`.
     folders: tuple[str, ...]  # Every folder that was read, the store first.
     unreadable: tuple[str, ...]
     truncated: bool
-    conflicts: dict[str, os.stat_result]  # Sync tools' conflict copies, which are no notes.
-    links: tuple[str, ...]  # Those named as a note would be.
+    conflicts: dict[str, os.stat_result]  # Conflict copies left by sync tools. They do not count as notes.
+    links: tuple[str, ...]  # Links whose names end in `.md`.
 
 
 def list_folder(folder: str) -> list[os.DirEntry[str]]:
-    """The first entries of a folder; none if it cannot be read."""
+    """Return a folder's entries, up to `ENTRIES_PER_FOLDER`, or an empty list if it cannot be read."""
     try:
         return _entries(folder)[:ENTRIES_PER_FOLDER]
     except (OSError, ValueError):
@@ -41,7 +43,7 @@ def list_folder(folder: str) -> list[os.DirEntry[str]]:
 
 
 def list_store(root: str) -> Listing:
-    """Every markdown file, the index and the archive included. Raises OSError if the store itself is unreadable."""
+    """List every markdown file, including the index and the archive. Raises OSError if the store cannot be read."""
     files: dict[str, os.stat_result] = {}
     conflicts: dict[str, os.stat_result] = {}
     links: list[str] = []
@@ -72,13 +74,16 @@ def list_store(root: str) -> Listing:
                         (conflicts if CONFLICT_COPY.search(entry.name) else files)[prefix + entry.name] = info
                     elif is_link(info):
                         links.append(prefix + entry.name)
-            except OSError:  # Gone since the folder was read.
+            except OSError:  # The entry was removed after the folder was read.
                 continue
     return Listing(files, tuple(folders), tuple(unreadable), truncated or bool(pending), conflicts, tuple(links))
 
 
 def settled_stamp(info: os.stat_result, now: float) -> str:
-    """While a file has this stamp it is the same. Empty for one so fresh that it could change within the same tick."""
+    """Return a text that stays the same for as long as the file is unchanged.
+
+    It is empty for a file that was written so recently that it could change again without its time changing.
+    """
     if max(info.st_ctime, info.st_mtime) > now - SETTLED_SECONDS:
         return ""
     return f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
@@ -89,7 +94,7 @@ def is_archived(file: str) -> bool:
 
 
 def is_readme(file: str) -> bool:
-    """Whether this file describes its folder to people, and so needs no pointer."""
+    """Say whether this file describes its folder to people, and so needs no pointer."""
     return bool(re.search(r"(?:^|/)readme(?:[._-](?:zh|en|cn)[\w-]{0,5})?\.md$", file, re.IGNORECASE))
 
 
@@ -99,6 +104,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 def _is_searched(name: str, prefix: str) -> bool:
+    """Say whether to look for notes in a subfolder. Hidden folders, packages and templates are skipped."""
     if name.startswith(".") or name == "node_modules":
         return False
     return prefix.count("/") < FOLDER_DEPTH and (bool(prefix) or name.lower() != TEMPLATES)

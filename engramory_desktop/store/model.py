@@ -1,4 +1,4 @@
-"""A store and what a scan found in it, as immutable values that any thread may hold."""
+"""Immutable values that describe a store and what a scan found in it. Any thread may hold them."""
 
 import os
 from datetime import date
@@ -32,14 +32,14 @@ class Place(NamedTuple):
     name: str
     index_name: str
     cap: Cap
-    stranded: bool = False  # Its project is gone.
+    stranded: bool = False  # True if the store's project no longer exists.
     hidden: bool = False
     usable: bool = True  # False for a project's store that is a link out of the project.
     project: ProjectTag | None = None  # Only set in the list of stores.
 
     @property
     def label(self) -> Message | str:
-        """The name, translatable where it is ours."""
+        """The name to show. It is translated only for the global store, since users name the others."""
         return say("Global") if self.kind == "global" else self.name
 
     @property
@@ -51,6 +51,11 @@ class Place(NamedTuple):
 
 
 class Note(NamedTuple):
+    """What a scan knows about one note.
+
+    `indexed` means that a pointer leads to it. `visible` means that this pointer is above the cut line.
+    """
+
     file: str
     name: str
     description: str
@@ -59,18 +64,22 @@ class Note(NamedTuple):
     indexed: bool = False
     visible: bool = False
     problem: Message | None = None
-    stated: date | None = None  # Both are read only where the type may be `moment` or `upcoming`.
+    stated: date | None = None  # This and `created` are read only for a note whose type may be `moment` or `upcoming`.
     created: date | None = None
 
     @property
     def day(self) -> date | None:
+        """The day that a `moment` or an `upcoming` note is about. Other types have none."""
         return {"moment": self.stated or self.created, "upcoming": self.stated}.get(self.type)
 
     def is_due(self, today: date) -> bool:
+        """Say whether this is an `upcoming` note whose day is near or has passed."""
         return self.type == "upcoming" and self.stated is not None and (self.stated - today).days <= DUE_DAYS
 
 
 class Index(NamedTuple):
+    """The measurements of an index, from which its gauge is drawn."""
+
     state: State = "missing"
     size: Size = Size()
     cut_line: int | None = None
@@ -78,8 +87,10 @@ class Index(NamedTuple):
 
 
 class Store(NamedTuple):
+    """The result of scanning a store: its index's measurements, its notes, and any problem in reading it."""
+
     place: Place
-    identity: Identity | None = None  # Of the folder that was listed; None if none could be.
+    identity: Identity | None = None  # Identifies the folder that was listed. It is None if the listing failed.
     gauge: Index = Index()
     notes: tuple[Note, ...] = ()
     archive: tuple[Note, ...] = ()
@@ -102,10 +113,11 @@ class Store(NamedTuple):
 
     @property
     def past_cap(self) -> list[Note]:
+        """The notes that agents do not see, because their pointers are below the cut line."""
         return [note for note in self.notes if note.indexed and not note.visible]
 
     def first_names(self, count: int = MAX_NAMES) -> "Store":
-        """The store cut to this many names, for display."""
+        """Return a copy for display that holds at most `count` notes."""
         if len(self.notes) + len(self.archive) <= count:
             return self
         notes = self.notes[:count]

@@ -18,4 +18,5 @@ _BY_NAME = {name: kind for kind, chinese in CHINESE_NAMES.items() for name in (k
 
 
 def type_named(name: str) -> str | None:
+    """Return the type that an English or Chinese name stands for, or None."""
     return _BY_NAME.get(name.strip().lower())

@@ -1,4 +1,4 @@
-"""The checks made at the moment a listed file is opened, since it may have been swapped after it was listed."""
+"""Checks a file at the moment it is opened, because it may have been swapped for another since it was listed."""
 
 import os
 import stat
@@ -9,7 +9,7 @@ from engramory_desktop.store.model import Store
 
 
 def checked_path(store: Store, file: str) -> str:
-    """The path to hand to another program, or a UserError with the reason for refusing."""
+    """Return a file's path for handing to another program. Raises UserError with the reason if that is not safe."""
     place, parts = store.place, file.split("/")
     if resolve(place.path) != place.real or store.identity is None or identity(place.real) != store.identity:
         raise UserError(say("The store's folder was moved or replaced after it was listed."), place.path)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-MOST_STEPS = 200_000  # Tokens for the blocks, and as many for their text. A pointer line takes five of each.
+# The most tokens for a text's blocks, and again for their content. A pointer line takes five of each.
+MOST_STEPS = 200_000
 _LONGEST_ADDRESS = 2_000  # One definition can give its address to any number of links.
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\](?!\()")
 # CommonMark wants <…> around a name with spaces. Agents leave them out, and follow such links all the same.
@@ -28,6 +29,8 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 class Pointer(NamedTuple):
+    """A link from an index to a note. `wiki` is true for the `[[name]]` form."""
+
     line: int
     target: str
     wiki: bool
@@ -44,7 +47,7 @@ class Pointer(NamedTuple):
 
 
 class _Spent(Exception):
-    pass
+    """Raised to stop the parser once it has taken `MOST_STEPS`."""
 
 
 class _Rationed(list["Token"]):
@@ -108,6 +111,7 @@ def _for_the_parser(text: str) -> str:
 
 
 def _links(content: str, spans: list["Token"]) -> Iterator[tuple[int, str, bool]]:
+    """Yield the links of a block: how many lines down each stands, its target, and whether it is a wikilink."""
     below = position = 0
     for child in spans:
         if "position" not in child.meta:
@@ -149,6 +153,6 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark").enable("table")
     parser.inline.ruler.at("link", partial(_pointer_rule, rules_inline.link))
-    # Its rule tables are built at first use, which two threads must not share.
+    # The parser builds its rule tables at first use, which is not thread-safe. So use it once before sharing it.
     parser.parse("[a](b)", {"spans": _Rationed()})
     return parser

@@ -11,6 +11,8 @@ STORE_FOLDER = ".engramory-memory"
 
 
 class ProjectStore(NamedTuple):
+    """A `.engramory-memory` folder, by the path at which it was found and by its real path."""
+
     path: str
     real: str
     # False when it is a link out of the project: a cloned repository could otherwise point an agent anywhere.

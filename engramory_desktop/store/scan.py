@@ -1,4 +1,8 @@
-"""Reading a store. A rescan parses only the files that changed."""
+"""Scans a store: it measures the index, reads each note's frontmatter, and works out which notes agents can see.
+
+A rescan parses only the files that changed. A file that was written in the last few seconds is never cached, because it
+could change again without its modification time changing.
+"""
 
 import os
 import posixpath
@@ -23,22 +27,25 @@ NOTE_HEAD = 64 * 1024
 
 
 class _Parsed(NamedTuple):
+    """What a scan keeps of one note's text."""
+
     note: Note
     listed: tuple[Pointer, ...]  # Its pointers, if the note is a sub-index.
-    naming: str  # Its lines in which bare file names count.
+    naming: str  # The lines of the note in which a bare file name counts as a pointer.
 
 
 class Scanner:
-    """Scans one store, from one thread at a time."""
+    """Scans one store, and caches what it parsed. Only one thread at a time may use it."""
 
     def __init__(self, place: Place) -> None:
         self.place = place
-        self.folders: tuple[str, ...] = ()  # Those that the last scan read.
+        self.folders: tuple[str, ...] = ()  # The folders that the last scan read.
         self._notes: dict[str, tuple[Stamp, _Parsed]] = {}
         self._last: tuple[object, Store] | None = None
         self._pointers: tuple[bytes, list[Pointer]] = b"", []
 
     def scan(self) -> Store:
+        """Return the store as it is now. If it cannot be read, the result's `problem` says why."""
         place, self.folders = self.place, ()
         if not place.usable:
             reason = say(
@@ -83,12 +90,14 @@ class Scanner:
         return store
 
     def _is_index(self, file: str, files: dict[str, os.stat_result]) -> bool:
+        """Say whether a file is the index. On a file system that ignores case, its name may differ in case."""
         name = self.place.index_name
         if file == name or file.casefold() != name.casefold():
             return file == name
         return name not in files and os.path.exists(os.path.join(self.place.real, name))
 
     def _read_index(self) -> tuple[Index, bytes, list[Pointer], Message | None]:
+        """Return the index's measurements, its content, its pointers, and any problem in reading it."""
         name = self.place.index_name
         path = os.path.join(self.place.real, name)
         try:
@@ -126,7 +135,7 @@ class Scanner:
 
 
 def _with_indirect(pointers: list[Pointer], parsed: list[_Parsed], place: Place) -> list[Pointer]:
-    """Add to the index's pointers those of the notes that list others for it."""
+    """Return the index's pointers together with those of the sub-indexes that it leads to."""
     listing = {one.note.file: one for one in parsed if one.listed or one.naming}
     if not listing:
         return pointers
@@ -170,6 +179,7 @@ def _read_note(root: str, file: str, info: os.stat_result) -> _Parsed:
 
 
 def _is_foreign(text: str) -> bool:
+    """Say whether a decoded text shows signs of an encoding other than UTF-8."""
     return "\ufffd" in text or "\0" in text
 
 

@@ -1,4 +1,4 @@
-"""When to disturb the user: once for each cause, never in a stream."""
+"""Decides when to notify the user: once for each cause, and never in a stream."""
 
 import os
 import time
@@ -18,6 +18,8 @@ QUIET_SECONDS = 600  # An index that hovers around its cap is announced once in 
 
 
 class Alert(NamedTuple):
+    """A desktop notification, with the path of the store that it is about."""
+
     # Notification services read markup in a body but not in a title, so only the title may hold a name.
     title: Message
     body: Message
@@ -25,26 +27,31 @@ class Alert(NamedTuple):
 
 
 class Alerts:
+    """Turns the state of the stores into alerts, and remembers which ones were already shown."""
+
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._before: dict[str, Store] = {}
         self._lost: set[Loss] = set()
         self._announced: dict[str, float] = {}
-        self._denied: dict[str, float | None] = {}  # By index: since when, or None once that was announced.
+        self._denied: dict[str, float | None] = {}  # When each index first denied a write, or None once announced.
 
     def denied(self, index: str) -> None:
+        """Note that the guard denied a write to this index."""
         self._denied.setdefault(index, self._clock())
 
     def passed(self, index: str) -> None:
+        """Note that a write to this index passed, so that its agent is no longer stuck."""
         self._denied.pop(index, None)
 
     def due(self, stores: Sequence[Store], kept: HistoryStatus) -> list[Alert]:
+        """Return the alerts to show now. Each is returned only once."""
         return self._crossings(stores) + self._stuck_writes(stores) + self._losses(stores, kept)
 
     def _losses(self, stores: Sequence[Store], kept: HistoryStatus) -> list[Alert]:
         shown = (store.place for store in stores if not store.place.hidden)
         new = [(place, loss) for place in shown for loss in kept.of(place).losses if loss not in self._lost]
-        self._lost.update(loss for _, loss in new[:_MOST_AT_ONCE])  # The rest come at the next turn.
+        self._lost.update(loss for _, loss in new[:_MOST_AT_ONCE])  # The rest are announced at the next call.
         return [
             Alert(
                 say("{name} seems to have lost memory", name=place.label),
@@ -55,10 +62,11 @@ class Alerts:
         ]
 
     def _crossings(self, stores: Sequence[Store]) -> list[Alert]:
+        """Return one alert for all the indexes that have just gone over their cap."""
         now, crossed = self._clock(), []
         for store in stores:
             place, before = store.place, self._before.get(store.place.path)
-            if store.has_index or before is None:  # An index that is briefly away has not come under its cap.
+            if store.has_index or before is None:  # An index that is briefly missing has not come back under its cap.
                 self._before[place.path] = store
             was_within = before is not None and before.gauge.state != "over" and before.place.cap == place.cap
             is_quiet = now - self._announced.get(place.path, now - QUIET_SECONDS) >= QUIET_SECONDS
@@ -75,6 +83,7 @@ class Alerts:
         return [Alert(say("{name} is over its cap", name=first.place.label), body, first.place.path)]
 
     def _stuck_writes(self, stores: Sequence[Store]) -> list[Alert]:
+        """Return an alert if a write was denied a while ago and none has passed since."""
         alerts = []
         for index, since in self._denied.copy().items():
             if since is not None and self._clock() - since >= STUCK_SECONDS and index in self._denied:

@@ -47,6 +47,8 @@ _NO_TRAIL = StoreHistory()
 
 
 class HistoryStatus(NamedTuple):
+    """The state of every store's history, as the window and the tray show it."""
+
     trails: Mapping[str, StoreHistory] = MappingProxyType({})  # By a store's real path.
     notices: tuple[Message, ...] = ()
     searchable: int = 0  # Counts up whenever a search could have other results.
@@ -63,6 +65,8 @@ class HistoryStatus(NamedTuple):
 
 
 class HistoryJobs:
+    """Schedules and runs the history work. `on_change` is called whenever its status changes."""
+
     def __init__(self, upkeep: Upkeep, on_change: Callable[[], None]) -> None:
         self.kept = HistoryStatus()
         self._upkeep, self._history = upkeep, upkeep.history
@@ -97,6 +101,7 @@ class HistoryJobs:
         self._after(_GATHER_SECONDS, f"index {place.real}", partial(self._index, place))
 
     def look_again(self) -> None:
+        """Read the status again soon."""
         self._after(_GATHER_SECONDS / 2, "survey", self._survey)
 
     def follow(self, settings: Settings) -> None:
@@ -127,6 +132,7 @@ class HistoryJobs:
         self.look_again()
 
     def _judge(self, place: Place) -> None:
+        """Check a store for losses, and come back later if the check asks to wait."""
         with contextlib.suppress(UserError):  # The next record reports it.
             if wait := self._history.is_on and self._upkeep.losses.judge(place):
                 in_turn = partial(self._judges.submit, place.real, partial(self._judge_again, place))
@@ -138,6 +144,11 @@ class HistoryJobs:
         self._after(_RELEASE_SECONDS, "release", release_memory)
 
     def _prune(self) -> None:
+        """Delete old versions, and schedule the next pruning.
+
+        Their age is measured from a clock reading that is at least an hour old, so that a clock which is briefly set
+        ahead deletes nothing.
+        """
         self._after(_TRUST_SECONDS, "prune again", self._prune)  # First, so that an error does not end the series.
         if time.monotonic() - self._clock_read[0] >= _TRUST_SECONDS:
             now = time.time()
@@ -152,6 +163,7 @@ class HistoryJobs:
         self.look_again()
 
     def _survey(self) -> None:
+        """Read the status of all stores from the database, and report it if it changed."""
         records, notices = self._history.records, dict.fromkeys([*self._problems.copy().values(), *self._size_notices])
         trails = self.kept.trails
         try:
@@ -174,6 +186,7 @@ class HistoryJobs:
             self._on_change()
 
     def _after(self, seconds: float, key: str, job: Callable[[], None]) -> None:
+        """Schedule a job, unless one with this key is already waiting."""
         with self._changed:
             if key not in self._due:
                 self._due[key] = time.monotonic() + seconds, job

@@ -1,4 +1,7 @@
-"""One running instance for each data folder. The lock comes first, since a second server would steal the socket."""
+"""Makes sure that only one instance of the app runs for each data folder.
+
+The lock is taken before the socket is opened, because a second server would take the socket away from the first.
+"""
 
 import contextlib
 import os
@@ -19,7 +22,7 @@ _WAIT_SECONDS = 10
 
 @contextlib.contextmanager
 def sole_instance(folders: AppFolders, *, has_display: bool, wants_window: bool) -> Iterator[bool]:
-    """Yields False if another instance runs on, having been told of this launch."""
+    """Hold the instance lock and yield True. If another instance stays, tell it of this launch and yield False."""
     lock = FileLock(os.path.join(folders.locks, "instance.lock"), mode=0o600)
     try:
         make_private_folder(folders.data)
@@ -39,7 +42,7 @@ def _acquire(lock: FileLock, address: str, launch: dict[str, bool]) -> bool:
         with contextlib.suppress(Timeout):
             lock.acquire(blocking=False)
             return True
-        with contextlib.suppress(OSError):  # The other one is still starting, or already ending.
+        with contextlib.suppress(OSError):  # The other instance is still starting, or is already ending.
             if not call(address, LAUNCH_METHOD, launch, 2)["leaving"]:
                 return False
         time.sleep(0.05)

@@ -1,4 +1,4 @@
-"""The memory of a process that runs all day."""
+"""Keeps the memory use and the garbage collection pauses of the long-running app low."""
 
 import contextlib
 import gc
@@ -8,17 +8,23 @@ _M_ARENA_MAX = -8
 
 
 def spare_from_collection() -> None:
-    """All that is loaded by now stays for good. Searching it for garbage held up every thread for 70 ms at a time."""
+    """Exempt everything that is loaded by now from garbage collection.
+
+    Those objects stay for good, and searching them for garbage held up every thread for 70 ms at a time.
+    """
     gc.freeze()
 
 
 def share_one_heap() -> None:
-    """Before threads start. glibc would give each a heap of its own, though Python runs only one at a time."""
+    """Make all threads share one heap. Call this before any thread starts.
+
+    Otherwise glibc gives each thread a heap of its own, although Python runs only one at a time.
+    """
     _tell_glibc("mallopt", _M_ARENA_MAX, 1)
 
 
 def release_memory() -> None:
-    """glibc does not hand freed memory back by itself in a process with many threads."""
+    """Hand freed memory back to the system, which glibc does not do by itself in a process with many threads."""
     _tell_glibc("malloc_trim", 0)
 
 
@@ -26,5 +32,5 @@ def _tell_glibc(function: str, *arguments: int) -> None:
     if sys.platform == "linux":
         import ctypes
 
-        with contextlib.suppress(OSError, AttributeError):  # Another C library.
+        with contextlib.suppress(OSError, AttributeError):  # The system uses a C library other than glibc.
             getattr(ctypes.CDLL(None), function)(*arguments)

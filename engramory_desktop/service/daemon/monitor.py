@@ -1,7 +1,8 @@
-"""Keeping every store's snapshot current.
+"""Keeps the scan of every store up to date.
 
-Events only mark a store dirty, and a worker rescans it. Every few seconds the stores are found again and their
-watches checked, which catches what sends no event: a renamed store, a new one, a watch that died.
+A file-system event only marks a store as dirty, and a worker then rescans it. Every few seconds the stores are found
+again and their watches are checked. That catches what sends no event, such as a renamed store, a new store, or a watch
+that died.
 """
 
 import logging
@@ -26,7 +27,7 @@ from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.scan import Scanner
 
-RECONCILE_SECONDS = 8.5  # A store that sends no event has to be right within ten.
+RECONCILE_SECONDS = 8.5  # A change that sends no event must be noticed within ten seconds.
 TIMEOUT_SECONDS = 5.0
 _SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
 _RETRY_SECONDS = 1  # The pause after a turn that failed.
@@ -36,13 +37,17 @@ log = logging.getLogger(__name__)
 
 
 class Survey(NamedTuple):
+    """The latest scan of every store, with the notices and the projects that were found on the way."""
+
     stores: tuple[Store, ...] = ()
     notices: tuple[Message, ...] = ()
-    complete: bool = False  # Every store has been looked at once.
+    complete: bool = False  # True once every store has been scanned at least once.
     projects: tuple[Project, ...] = ()
 
 
 class _Tracked:
+    """The monitor's state for one store: its scanner, its watches and its latest scan."""
+
     def __init__(self, place: Place, watches: Watches) -> None:
         self.scanner = Scanner(place)
         self.watches = watches
@@ -57,6 +62,7 @@ class _Tracked:
         return stamp(place.real), stamp(f"{place.real}{os.sep}{place.index_name}")
 
     def is_quiet(self) -> bool:
+        """Say whether the store needs no rescan, because its stamps are unchanged and its watches are alive."""
         marks = self.marks_now()
         return marks == self.marks and (
             marks == (None, None) or self.watches.are_sound({self.scanner.place.real: marks[0]})
@@ -64,6 +70,8 @@ class _Tracked:
 
 
 class Monitor:
+    """Watches all stores from a thread of its own, and has workers rescan those that change."""
+
     def __init__(
         self,
         settings: SettingsFile,
@@ -103,10 +111,12 @@ class Monitor:
         stopping.join(2)
 
     def look_again(self) -> None:
+        """Find the stores again now, without waiting for the next regular search."""
         self._due = 0
         self.wake()
 
     def wake(self) -> None:
+        """Have the monitor's thread take a turn and report the state of the stores."""
         self._woken.set()
 
     def _run(self) -> None:
@@ -145,6 +155,7 @@ class Monitor:
             self.wake()
 
     def _follow(self, found: Found | None) -> None:
+        """Start tracking the stores that are new, and stop tracking those that are gone."""
         if found is self._followed:
             return
         places = {place.path: place for place in found.places} if found else {}
@@ -174,6 +185,7 @@ class Monitor:
                 self._mark_dirty(path)
 
     def _refresh(self, tracked: _Tracked) -> None:
+        """Rescan a dirty store and update its watches, or release the watches of one that is no longer tracked."""
         if tracked.retired or self._stopped:
             tracked.watches.cover(())
             return

@@ -1,4 +1,4 @@
-"""The one running instance: it watches the stores and serves the socket, with or without a tray."""
+"""Runs the app's background work: it watches the stores and serves the socket, with or without a tray."""
 
 import contextlib
 import sys
@@ -34,7 +34,7 @@ from engramory_desktop.store.model import Store
 
 
 class Snapshot(NamedTuple):
-    """Everything that a face shows."""
+    """Everything that the tray and the window show, as one immutable value."""
 
     settings: Settings
     stores: tuple[Store, ...] = ()
@@ -48,17 +48,19 @@ class Snapshot(NamedTuple):
 
 
 class Face(Protocol):
-    """Called from the service's threads."""
+    """What the daemon needs from the tray or from a run without a display. It is called from the service's threads."""
 
     def show_snapshot(self, snapshot: Snapshot) -> None: ...
 
     def show_alert(self, alert: Alert) -> None: ...
 
     def meet_launch(self, has_display: bool, wants_window: bool) -> bool:
-        """The app was started a second time. Returns True if this instance ends to make way."""
+        """Respond to the app being started a second time. Return True if this instance ends to make way for it."""
 
 
 class Daemon:
+    """The running app without its interface. Entering it starts all background work, and leaving it stops that."""
+
     def __init__(self, service: Service, face: Face, clock: Callable[[], float] = time.monotonic) -> None:
         self._service = service
         self._workers = Workers()
@@ -83,10 +85,10 @@ class Daemon:
         self.snapshot = Snapshot(service.settings_file.current())
 
     def __enter__(self) -> "Daemon":
-        # Python hands the interpreter over every 5 ms, which a guard call would wait for at each step during a scan.
+        # By default Python switches threads every 5 ms. During a scan, a guard call would wait that long at each step.
         sys.setswitchinterval(0.0002)
         share_one_heap()
-        with contextlib.suppress(OSError):  # So that a settings file made by hand is seen at once.
+        with contextlib.suppress(OSError):  # The folder must exist to be watched for a settings file made by hand.
             make_private_folder(self._service.folders.config)
         self._keep_listening()
         self.snapshot = self.snapshot._replace(guard_problem=self._guard_problem)
@@ -102,6 +104,7 @@ class Daemon:
             self._server.close()
 
     def look_again(self) -> None:
+        """Refresh the stores and history's status now."""
         self._monitor.look_again()
         self._keeper.look_again()
 
@@ -117,10 +120,11 @@ class Daemon:
 
     def _register(self, folder: str) -> None:
         if self._service.catalog.register(folder):
-            self._registering.submit("look again", self._monitor.look_again)  # Once, after those that still wait.
+            # This runs once, after the waiting folders.
+            self._registering.submit("look again", self._monitor.look_again)
 
     def _keep_listening(self) -> None:
-        """Also after the socket's file was deleted, or what stood in its way has gone."""
+        """Open the socket if it is not reachable, as after its file was deleted or an obstacle has gone."""
         if self._server:
             if self._server.listener.is_reachable():
                 return
@@ -141,7 +145,8 @@ class Daemon:
         try:
             return answer_hook(self._service.requests, fields, payload)
         except (UserError, ValueError) as error:
-            raise ConnectionAbortedError from error  # The relay then decides, and reports, by itself.
+            # The relay then makes the decision and reports the error by itself.
+            raise ConnectionAbortedError from error
 
     def _on_decision(self, decision: Decision) -> None:
         if decision.reason:
@@ -155,6 +160,7 @@ class Daemon:
             self._monitor.wake()
 
     def _on_turn(self, survey: Survey) -> None:
+        """Build a snapshot from the monitor's survey, show it if it changed, and show the alerts that are due."""
         self._keep_listening()
         settings = self._service.settings_file.current()
         for store in survey.stores if settings.history_enabled and not self._history_was_on else ():

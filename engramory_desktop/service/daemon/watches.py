@@ -1,4 +1,4 @@
-"""File-system watches on a set of folders, and noticing when one has silently died."""
+"""Watches a set of folders for changes, and notices when a watch has silently died."""
 
 import logging
 import os
@@ -13,7 +13,7 @@ from engramory_desktop.files.paths import Identity, Stamp, identity
 # On Linux a recursive watch crawls the whole tree, so each folder that the scan read gets a watch of its own.
 RECURSIVE = sys.platform != "linux"
 MAX_FOLDERS = 64
-# Not the events that our own reads cause. An overflow is reported only if it is asked for.
+# The events that our own reads cause are left out. An overflow of events is reported only if it is asked for.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 class Watches(events.FileSystemEventHandler):
-    """Calls `on_change` for any event in its folders. Only one thread at a time may `cover`."""
+    """Calls `on_change` for any event in its folders. Only one thread at a time may call `cover`."""
 
     def __init__(self, observer: BaseObserver, on_change: Callable[[], None], *, recursive: bool = RECURSIVE) -> None:
         self._observer = observer
@@ -44,7 +44,7 @@ class Watches(events.FileSystemEventHandler):
         self._on_change()
 
     def are_sound(self, known: Mapping[str, Stamp | None]) -> bool:
-        """False if a change could have gone unseen. `known` holds stamps that were just taken."""
+        """Say whether every folder has a live watch, so that no change goes unseen. `known` holds fresh stamps."""
         return self._complete and not self._dead(known)
 
     def cover(self, folders: Sequence[str]) -> bool:
@@ -59,7 +59,8 @@ class Watches(events.FileSystemEventHandler):
         return any(added)
 
     def _dead(self, known: Mapping[str, Stamp | None]) -> list[str]:
-        # Neither sign is enough: a renamed folder keeps its emitter, and a re-created one may get its old inode.
+        """Return the folders whose watch no longer works."""
+        # Both checks are needed: a renamed folder keeps its emitter, and a re-created one may get its old inode.
         return [
             folder
             for folder, (was, watch) in self._armed.copy().items()
@@ -67,10 +68,12 @@ class Watches(events.FileSystemEventHandler):
         ]
 
     def _is_alive(self, watch: ObservedWatch) -> bool:
-        emitter = self._observer._emitter_for_watch.get(watch)  # The public `emitters` would be a search per watch.
+        # The public `emitters` would have to be searched for each watch.
+        emitter = self._observer._emitter_for_watch.get(watch)
         return emitter is not None and emitter.is_alive() and emitter.should_keep_running()
 
     def _arm(self, folder: str) -> bool:
+        """Start watching a folder, and say whether that worked."""
         found = identity(folder)
         try:
             watch = self._observer.schedule(self, folder, recursive=self._recursive, event_filter=_EVENTS)

@@ -1,4 +1,4 @@
-"""Background jobs that may hang on a drive without holding up the others."""
+"""Runs background jobs so that one which hangs on a drive does not hold up the others."""
 
 import logging
 import math
@@ -24,9 +24,9 @@ def _start_thread(target: Callable[[], None], name: str) -> bool:
 
 
 class Workers:
-    """One thread does the jobs in turn, and another takes over whenever all are stuck.
+    """A queue of jobs that one thread does in turn. Whenever all threads are stuck, another is started.
 
-    Two jobs with the same key never run at once, and at most one waits.
+    Two jobs with the same key never run at once, and at most one of them waits.
     """
 
     def __init__(self, stuck_seconds: float = STUCK_SECONDS) -> None:
@@ -38,6 +38,7 @@ class Workers:
         self._supervised = False
 
     def submit(self, key: str, job: Callable[[], None], *, first: bool = False) -> None:
+        """Queue a job, replacing any waiting job with the same key. With `first`, it goes to the front."""
         with self._changed:
             self._queue[key] = job
             if first:
@@ -61,6 +62,7 @@ class Workers:
             self._supervised = _start_thread(self._supervise, "supervisor")
 
     def _supervise(self) -> None:
+        """While jobs are waiting, start a worker whenever there is none or all are stuck."""
         with self._changed:
             while self._next() is not None:
                 newest = max(self._running.values(), default=-math.inf)
@@ -77,7 +79,8 @@ class Workers:
         while True:
             with self._changed:
                 began = time.monotonic() if key is None else self._running.pop(key)
-                # Going on beside its relief would slow both down, so that they looked stuck and got a third.
+                # If a newer thread took over while this one was stuck, this one ends. Running side by side would slow
+                # both down, so that they looked stuck and a third was started.
                 is_relieved = any(since > began for since in self._running.values())
                 if (key := self._next()) is None or is_relieved:
                     self._threads -= 1
