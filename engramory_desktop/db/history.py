@@ -1,4 +1,8 @@
-"""`history.db`: every version of every store's files, each content once. docs/settings.md describes the format."""
+"""Keeps `history.db`, which holds every version of every store's files and stores each content only once.
+
+A change is one moment at which some of a store's files changed. It has a version for each of those files, which names
+the content before and after by its hash. A head is a file's last known version. docs/settings.md describes the tables.
+"""
 
 import hashlib
 import os
@@ -53,7 +57,7 @@ class RecordedStore(NamedTuple):
     device: str
     inode: str
     id: int = 0
-    horizon: int = 0  # The store is known whole only after this change.
+    horizon: int = 0  # History knows all of the store's files only after this change.
     judged: int = 0
     seen: int = 0
 
@@ -63,13 +67,15 @@ class Head(NamedTuple):
 
     hash: bytes
     present: bool
-    stamp: str  # While the file has this one, it need not be read.
+    stamp: str  # While the file's stamp equals this one, the file need not be read.
     recorded: float
 
 
 class Version(NamedTuple):
+    """What one change did to one file."""
+
     file: str
-    before: bytes | None  # Hashes. None: no file.
+    before: bytes | None  # This and `after` are hashes of the content. None means that there was no file.
     after: bytes | None
 
     @property
@@ -78,6 +84,8 @@ class Version(NamedTuple):
 
 
 class Change(NamedTuple):
+    """Files of one store that changed together. `host` is the agent that did it, if that is known."""
+
     id: int
     store: int
     time: float
@@ -91,6 +99,8 @@ def digest(data: bytes) -> bytes:
 
 
 class HistoryRecords:
+    """Reads and writes the tables of `history.db`."""
+
     def __init__(self, data_folder: str) -> None:
         self.database = BusyDatabase(os.path.join(data_folder, "history.db"), [_FORMAT_1], _ADDED_TABLES)
 
@@ -124,6 +134,7 @@ class HistoryRecords:
         return int(rows[0][0]) if rows else None
 
     def content(self, key: bytes | None) -> bytes | None:
+        """Return the content with this hash. Raises sqlite3.DataError if it has been pruned."""
         if key is None:
             return None
         for (data,) in self.database.rows("SELECT data FROM contents WHERE hash = ?", key):
@@ -131,21 +142,21 @@ class HistoryRecords:
         raise sqlite3.DataError("that version is no longer kept")
 
     def changes(self, store: int, *, first: int = 0, last: int = 2**62, limit: int = -1) -> list[Change]:
-        """Newest first."""
+        """Return a store's changes with numbers from `first` to `last`, newest first."""
         return self._changes("store = ? AND id BETWEEN ? AND ?", (store, first, last), limit)
 
     def changes_between(self, start: float, end: float) -> list[Change]:
-        """Of all stores, first sights aside."""
+        """Return the changes to all stores between two times, leaving out each store's first recording."""
         return self._changes("time BETWEEN ? AND ? AND cause IS NOT 'first'", (start, end), 2_000)
 
     def latest(self) -> dict[int, tuple[int, float]]:
-        """By store: its newest change, and when that was."""
+        """Return the number and the time of each store's newest change, by the store's id."""
         newest = "SELECT max(id) FROM changes WHERE store = stores.id"
         rows = self.database.rows(f"SELECT store, changes.id, time FROM stores JOIN changes ON changes.id = ({newest})")
         return {store: (change, moment) for store, change, moment in rows}
 
     def unseen(self) -> dict[int, int]:
-        """By store: how many changes others have made since the user last looked."""
+        """Return how many changes others have made since the user last looked, by the store's id."""
         join = "stores JOIN changes ON store = stores.id AND changes.id > seen AND (cause ISNULL OR host NOTNULL)"
         return {row[0]: row[1] for row in self.database.rows(f"SELECT store, count(*) FROM {join} GROUP BY 1")}
 
@@ -196,10 +207,12 @@ class HistoryRecords:
         return change
 
     def advance(self, store: int, mark: Literal["judged", "seen"], change: int) -> None:
+        """Record that a store's changes up to this one have been checked for losses, or seen by the user."""
         with self.database.writing() as db:
             db.execute(f"UPDATE stores SET {mark} = max({mark}, ?) WHERE id = ?", (change, store))
 
     def dismissed(self, real: str) -> set[str]:
+        """Return the keys of the doctor's findings that the user has dismissed in a store."""
         return {key for (key,) in self.database.rows("SELECT key FROM dismissed WHERE real = ?", blob(real))}
 
     def set_dismissed(self, real: str, keys: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""The loss alerts in `history.db`. Each names a run of changes, from which its Undo is worked out afresh."""
+"""Keeps the loss alerts in `history.db`. Each names a run of changes, from which its Undo is worked out afresh."""
 
 import time
 from typing import Literal, NamedTuple
@@ -10,6 +10,8 @@ Rule = Literal["store", "notes", "index", "note", "pointers"]
 
 
 class Loss(NamedTuple):
+    """An alert that a run of changes lost memory. `rule` names the kind of loss."""
+
     id: int
     store: int
     time: float
@@ -20,10 +22,13 @@ class Loss(NamedTuple):
 
 
 class Losses:
+    """Reads and writes the table of alerts."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def open(self) -> list[Loss]:
+        """Return the open alerts of all stores, oldest first."""
         rows = self._database.rows(
             "SELECT id, store, time, rule, count, first, last FROM losses WHERE open ORDER BY id"
         )

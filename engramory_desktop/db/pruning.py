@@ -135,6 +135,7 @@ def _make_room(db: sqlite3.Connection, prunable: dict[int, int], aged: int, most
 
 
 def _newest_before(db: sqlite3.Connection, moment: float) -> int:
+    """Return the number of the newest change from before this time, or 0."""
     return int(db.execute(_NEWEST_BEFORE, (moment, time.time())).fetchone()[0])
 
 

@@ -18,13 +18,17 @@ _FORMAT_1 = (
 
 
 class Hit(NamedTuple):
-    store: str  # Its real path.
+    """A note that matches a search."""
+
+    store: str  # The store's real path.
     file: str
     name: str
     description: str
 
 
 class IndexedNote(NamedTuple):
+    """A note as it goes into the search index. `columns` holds the texts that are searched."""
+
     file: str
     stamp: str
     name: str
@@ -33,6 +37,8 @@ class IndexedNote(NamedTuple):
 
 
 class SearchIndex:
+    """Reads and writes the tables of `search.db`."""
+
     def __init__(self, data_folder: str) -> None:
         self.database = BusyDatabase(os.path.join(data_folder, "search.db"), [_FORMAT_1], is_disposable=True)
 

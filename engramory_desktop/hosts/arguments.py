@@ -19,5 +19,6 @@ def paths(arguments: Arguments, *keys: str) -> tuple[str, ...]:
 
 
 def is_set(arguments: Arguments, key: str) -> bool:
-    # A host either coerces an odd value or refuses the call, so taking it for true can only be cautious.
+    """Say whether a flag is set, counting any truthy value."""
+    # A host either coerces an odd value or refuses the call, so treating it as true is the cautious reading.
     return bool(arguments.get(key))

@@ -1,1 +1,1 @@
-"""Looking after a store: its history, its health, and keeping its index within the cap."""
+"""Looks after a store: its history, its health, and keeping its index within the cap."""

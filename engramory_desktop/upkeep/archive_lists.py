@@ -1,4 +1,4 @@
-"""What an index leads to: its own notes, those in its sub-indexes, and those in the archive's lists."""
+"""Works out which notes an index leads to: directly, through its sub-indexes, or through the archive's lists."""
 
 import posixpath
 from collections.abc import Callable, Sequence

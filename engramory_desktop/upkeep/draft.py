@@ -1,4 +1,4 @@
-"""A store as it would be after some changes. Nothing is written until its edits are applied."""
+"""Holds a store as it would be after some changes. Nothing is written until the edits are applied."""
 
 import posixpath
 
@@ -37,7 +37,9 @@ class Draft:
         return self._written.get(file, self._read[file])
 
     def write(self, file: str, data: bytes | None) -> None:
-        """Set a file's content, or delete it with None. Who adds, moves or deletes a note must update `notes` too."""
+        """Set a file's content, or delete it with None. A caller that adds, moves or deletes a note also updates
+        `notes`.
+        """
         self.read(file)
         self._written[file] = data
         self._taken.add(file.casefold())

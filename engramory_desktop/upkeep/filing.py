@@ -105,6 +105,7 @@ def _is_title(index: IndexText, headings: Sequence[tuple[str, int, int]]) -> boo
 
 
 def _fitting(index: IndexText, sections: Sequence[Section], subject: Subject) -> Section | None:
+    """Return the existing section in which pointers on this subject belong, or None."""
     if subject.heading and (same := [one for one in sections if one.title.casefold() == subject.heading.casefold()]):
         return same[0]
     if typed := [one for one in sections if one.kind == subject.kind and not one.is_nested]:

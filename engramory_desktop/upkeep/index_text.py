@@ -17,8 +17,10 @@ _PLAIN_LINK = re.compile(r"\[[^\[\]\\`<\n]*\]\((\w[\w./-]*\.md)\)")  # It needs 
 
 
 class IndexText:
+    """The lines of an index, which can be edited and turned back into bytes."""
+
     def __init__(self, data: bytes) -> None:
-        text = data.decode("utf-8", "surrogateescape")  # Bytes that are no UTF-8 survive the way back.
+        text = data.decode("utf-8", "surrogateescape")  # This keeps bytes that are not UTF-8, for `data` to return.
         self._bom = _BOM if text.startswith(_BOM) else ""
         self.ending = line_ending(text)
         self.lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text.removeprefix(_BOM))  # Each with its own ending.
@@ -103,6 +105,7 @@ def _pointers_of(link: str) -> list[Pointer]:
 
 
 def link_target(file: str) -> str:
+    """Escape a file's path for use as the target of a markdown link."""
     return re.sub(r"[\x00-\x20%#()<>\[\]\\|:&?`*]", lambda mark: quote(mark[0], safe=""), file)
 
 

@@ -38,10 +38,13 @@ class PointerItem(NamedTuple):
 
     @property
     def owner(self) -> str | None:
+        """The note that the entry is about, which is the first one that it leads to."""
         return next(filter(None, self.files), None)
 
 
 class Block(NamedTuple):
+    """A block of markdown: the parser's name for its kind, and the positions of its lines."""
+
     kind: str
     span: range
 
@@ -53,6 +56,8 @@ class _Parsed(NamedTuple):
 
 
 class Outline:
+    """The entries and blocks of one file of a draft, as they were when the outline was made."""
+
     def __init__(self, draft: Draft, file: str | None = None, data: bytes | None = None) -> None:
         """Read `file`, which is the index by default. `data`, if given, is read in place of the file's content."""
         self.file = file or draft.place.index_name

@@ -67,7 +67,10 @@ def find_passwords(text: str) -> Iterator[Match]:
 
 
 def _is_real_password(password: str, user: str, host: str) -> bool:
-    """A plain word on the user's own machine is a development default, and is not worth a refusal."""
+    """Say whether the password in a URL is a real one.
+
+    A plain word on the user's own machine is a development default, and is not worth a refusal.
+    """
     if password == user or _is_placeholder(password) or _is_placeholder(unquote(password)):
         return False
     return not (_LOCAL_HOST.match(host) and re.fullmatch(r"[a-z_-]+", password) and not _is_random(password))
@@ -82,7 +85,7 @@ def _is_placeholder(value: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    """Whether a value looks generated. Names made of words have long pieces that can be pronounced."""
+    """Say whether a value looks generated. A name made of words has long pieces that can be pronounced."""
     value = value.strip("*.:()[]")
     if _HEXADECIMAL.fullmatch(value):
         return True

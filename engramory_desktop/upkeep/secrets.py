@@ -55,6 +55,8 @@ _AROUND, _LONGEST = 120, 1100
 
 
 class Secret(NamedTuple):
+    """A secret that was found: its line, its kind, and a form of it that is safe to show."""
+
     line: int
     kind: str
     masked: str

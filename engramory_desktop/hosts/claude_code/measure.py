@@ -1,7 +1,7 @@
-"""What Claude Code counts of an index: not its frontmatter, its HTML comment blocks or its outer white space.
+"""Measures an index as Claude Code does: without its frontmatter, its HTML comment blocks and its outer white space.
 
-The hook loads this, so it follows the few markdown rules that matter without a markdown parser.
-tests/e2e/test_real_hosts.py holds it to what the real program loads.
+The hook loads this module, so it follows the few markdown rules that matter without a markdown parser.
+tests/e2e/test_real_hosts.py checks it against what the real program loads.
 """
 
 import re
@@ -10,6 +10,7 @@ from engramory_desktop.store.cap import Line
 
 
 def counted_lines(data: bytes) -> list[Line]:
+    """Return the lines that Claude Code counts, each with its number in the file."""
     text = data.decode("utf-8-sig", "replace")
     start = _after_frontmatter(text)
     lines = list(enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1))
@@ -31,11 +32,12 @@ def _after_frontmatter(text: str) -> int:
     first_line_end = text.find("\n")
     if first_line_end < 0 or text[:first_line_end].rstrip() != "---":
         return 0
-    closing = text.find("---", first_line_end)  # Anywhere, even in the middle of a line.
+    closing = text.find("---", first_line_end)  # Claude Code accepts it anywhere, even in the middle of a line.
     return 0 if closing < 0 else closing + 3
 
 
 def _without_comments(lines: list[Line]) -> list[Line]:
+    """Remove the HTML comments that start a block, but not those in code or inside a list."""
     kept: list[Line] = []
     fence, in_list, after_break = "", False, True
     last_close = max((at for at, (_, line) in enumerate(lines) if "-->" in line), default=-1)

@@ -1,4 +1,4 @@
-"""How this host calls in."""
+"""Describes how dsh calls the hook."""
 
 from engramory_desktop.hosts.dsh.tools import read_call
 from engramory_desktop.hosts.hooks import Protocol, usual_moment

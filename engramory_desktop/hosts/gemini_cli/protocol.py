@@ -1,4 +1,4 @@
-"""How this host calls in."""
+"""Describes how Gemini CLI calls the hook."""
 
 from engramory_desktop.hosts.gemini_cli.tools import read_call
 from engramory_desktop.hosts.hooks import Moment, Payload, Protocol
@@ -18,7 +18,7 @@ _SUMMARY_MARKS = ("<state_snapshot>", "Got it. Thanks for the additional context
 
 def _moment(payload: Payload) -> Moment | None:
     event = payload.get("hook_event_name") or ("BeforeTool" if "tool_name" in payload else "")
-    if event == "PreCompress":  # An automatic one fires before every step, whether or not anything is compressed.
+    if event == "PreCompress":  # An automatic one is sent before every step, even if nothing is compressed.
         return "lost" if payload.get("trigger") == "manual" else "other"
     if event == "AfterTool" and payload.get("tool_name") == "run_shell_command":
         return "after shell"
@@ -28,7 +28,7 @@ def _moment(payload: Payload) -> Moment | None:
 
 
 def _was_compressed(request: object) -> bool:
-    """The request begins with a summary, and the memory is no longer in it."""
+    """Say whether a request to the model begins with a summary and no longer holds the memory."""
     messages = request.get("messages") if isinstance(request, dict) else None
     texts = (
         [str(message.get("content")) for message in messages if isinstance(message, dict)]
@@ -40,7 +40,10 @@ def _was_compressed(request: object) -> bool:
 
 
 def _human_part(prompt: str) -> str:
-    """What hooks added at the start stands before it, with its own angle brackets escaped."""
+    """Return a prompt without the hooks' context that Gemini CLI puts before it.
+
+    Angle brackets within that context are escaped, so the first closing tag is its end.
+    """
     while prompt.startswith("<hook_context>"):
         prompt = prompt.partition("</hook_context>")[2].lstrip()
     return prompt

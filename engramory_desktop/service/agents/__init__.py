@@ -1,1 +1,1 @@
-"""One call from an agent: who makes it, the guard's check, its context, the memory tools, the hook and the socket."""
+"""Answers an agent's call: who is calling, the guard's check, the context, the memory tools, hooks and the socket."""

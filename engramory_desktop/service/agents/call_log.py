@@ -1,6 +1,6 @@
-"""Keeping a record of agents' calls: who called from where, what was denied, and which writes are on their way.
+"""Keeps a record of agents' calls: who called from where, what was denied, and which writes are about to happen.
 
-A record that cannot be written is logged, and never costs an agent its answer.
+If a record cannot be written, that is logged and the agent still gets its answer.
 """
 
 import contextlib
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from engramory_desktop.db.sessions import Session
 
 T = TypeVar("T")
-RunLater = Callable[[str, Callable[[], None]], None]  # Takes a job and its key. Of waiting jobs with one key, one runs.
+# Takes a key and a job. Of several waiting jobs with the same key, only one runs.
+RunLater = Callable[[str, Callable[[], None]], None]
 _MOST_CALLERS = 1000
 _REPEAT_SECONDS = 30  # A host that calls again from the same folder within this time is not recorded again.
 
@@ -41,6 +42,8 @@ def attempt(job: Callable[[], T], on_error: Callable[[], None]) -> T | None:
 
 
 class CallLog:
+    """Writes the records of calls. `run_later` decides whether that happens at once or in the background."""
+
     def __init__(
         self,
         data_folder: str,
@@ -84,7 +87,10 @@ class CallLog:
         self._run_later(key, job)
 
     def _write_call(self, caller: Caller) -> None:
-        """A hook process lives for one call, so a small file tells it whom the last process recorded."""
+        """Write a call to the database, unless the same caller was just recorded.
+
+        A hook process lives for only one call, so a small file tells it whom the previous process recorded.
+        """
         path, who = os.path.join(self._data_folder, "last-caller"), ascii((caller.host, caller.cwd)).encode()
         with contextlib.suppress(OSError):
             last, info = read_head(path, len(who) + 1)

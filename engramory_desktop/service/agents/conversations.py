@@ -1,4 +1,9 @@
-"""The record of who wrote in each conversation, and the standing that follows from it."""
+"""Records who wrote in each conversation, and works out from that whether it is the owner's.
+
+Each message's source is stored as a speaker, and the `audience` package judges the speakers. A subagent's conversation
+is judged together with its ancestors. If a message cannot be recorded, a guest may have written unnoticed, so the
+conversation is closed and gets no memory.
+"""
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -20,6 +25,8 @@ ROLE = "ENGRAMORY_SPEAKER"
 
 
 class Conversation(NamedTuple):
+    """A recent conversation as the window lists it."""
+
     session: Session
     active: float
     marked: bool
@@ -27,26 +34,30 @@ class Conversation(NamedTuple):
 
 
 class Conversations:
-    """Recording raises OSError only if the conversation could not even be closed."""
+    """The record of conversations. Recording raises OSError only if it failed and closing the
+    conversation failed too.
+    """
 
     def __init__(self, sessions: Sessions, data_folder: str, on_error: Callable[[], None]) -> None:
         self._sessions = sessions
         self._on_error = on_error
-        # An empty file for each conversation that lost a message: it can be made when the database cannot be written.
+        # This folder holds an empty file for each conversation in which a message could not be recorded. Such a file
+        # can still be made when the database cannot be written.
         self._closed_folder = os.path.join(data_folder, "closed")
         self._closed: set[str] = set()
 
     def open(self, session: Session, history: Sequence[object] = ()) -> None:
-        """`history` holds the sources of the earlier messages."""
+        """Record the start of a conversation. `history` holds the sources of its earlier messages."""
         speakers = [speaker for source in history if (speaker := speaker_of(host_named(session.host), source))]
         matters = bool(speakers or session.fork_of or session.parent)
         self._record(session, partial(_with_task, speakers, is_whole=True), closes=matters)
 
     def resume(self, session: Session) -> None:
-        """For a host that cannot say what came before."""
+        """Record that a conversation goes on in a host that cannot say who wrote its earlier messages."""
         self._record(session, lambda record: [] if record.speakers else [Speaker(session.host, "earlier")], closes=True)
 
     def hear(self, session: Session, source: object, caller: Caller) -> None:
+        """Record who wrote one message."""
         speaker = speaker_of(host_named(session.host), source)
 
         def speakers(record: StoredSession) -> list[Speaker]:
@@ -57,12 +68,14 @@ class Conversations:
         self._record(session, speakers, closes=speaker is not None, may_skip=True)
 
     def is_owners(self, caller: Caller, owner_hosts: Collection[str]) -> bool:
+        """Say whether the caller's conversation is known to be the owner's."""
         stamp = stamped(Speaker(caller.host, "other"), caller.env.get(ROLE, ""))
         if caller.session_id is None or (stamp and stamp.why in GUESTS):
             return False
         return self.standing(caller.session_id, owner_hosts).is_owners
 
     def standing(self, session_id: str, owner_hosts: Collection[str]) -> Standing:
+        """Judge a conversation by its own speakers and by those of its ancestors."""
         try:
             result = None
             for record in reversed(list(self._lineage(session_id))):
@@ -79,7 +92,7 @@ class Conversations:
         )
 
     def _lineage(self, session_id: str) -> Iterator[StoredSession | None]:
-        """The session and its ancestors. It ends in None where one is unknown, or they go in a circle."""
+        """Yield a session and its ancestors. The last value is None if one is unknown or they form a circle."""
         for _ in range(_MAX_ANCESTORS):
             yield (record := self._sessions.find(session_id))
             if record is None or record.session.parent is None:
@@ -102,6 +115,7 @@ class Conversations:
         closes: bool,
         may_skip: bool = False,
     ) -> None:
+        """Store a session's speakers. With `closes`, a failure to store them closes the conversation."""
         try:
             if session.fork_of and self._is_closed(session.fork_of):
                 self._close(session.id)
@@ -132,7 +146,7 @@ class Conversations:
 
 
 def _with_task(speakers: list[Speaker], record: StoredSession, is_whole: bool) -> list[Speaker]:
-    """A subagent's first plain message is its parent's task."""
+    """Mark a subagent's first plain message as the task that its parent gave it."""
     had_task = not is_whole and any(why == "task" for _, why, _ in record.speakers)
     first = next((at for at, speaker in enumerate(speakers) if speaker.why == "bare"), None)
     if record.session.parent is None or had_task or first is None:
@@ -141,6 +155,7 @@ def _with_task(speakers: list[Speaker], record: StoredSession, is_whole: bool) -
 
 
 def human_words(caller: Caller, text: object, source: object) -> str:
+    """Return the part of a message that a person typed, or an empty text if none did."""
     if not (isinstance(text, str) and is_human(host_named(caller.host), source, caller.env.get(ROLE, ""))):
         return ""
     words = host_named(caller.host).protocol().human_part(text)

@@ -1,4 +1,4 @@
-"""What the app keeps about agents, opened on first use.
+"""Opens the databases about agents, each when it is first used.
 
 Loading SQLite takes a sixth of a hook call, and most tool calls need no database.
 """
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class AgentDatabases:
+    """Each attribute is a function that returns a database, and opens it on the first call."""
+
     def __init__(self, folders: AppFolders, settings: SettingsFile, homes: Homes, on_error: Callable[[], None]) -> None:
         def records() -> "AgentRecords":
             from engramory_desktop.db.agents import AgentRecords

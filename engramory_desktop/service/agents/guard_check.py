@@ -1,6 +1,10 @@
-"""Whether a tool call may run.
+"""Decides whether a tool call may run.
 
-The running app and the hook on its own both answer with this class, so it imports little until it has to.
+A guest's call is refused if it could reach a store. A write is refused if a reader aims it at a store, if it aims at
+the app's own files, or if it would take an index past its cap. This module reads the disk, and the `guard` package does
+the judging.
+
+Both the running app and the hook on its own answer with this class, so it imports little until it has to.
 """
 
 import os
@@ -26,6 +30,8 @@ _OWN_FILES_REFUSAL = (
 
 
 class GuardCheck:
+    """The guard. If a check itself fails, the call is allowed, except in social mode."""
+
     def __init__(
         self, folders: AppFolders, known_stores: Callable[[], Iterable[str]], on_error: Callable[[], None]
     ) -> None:
@@ -52,6 +58,7 @@ class GuardCheck:
         return gravest._replace(notes=tuple(note for decision in decisions for note in decision.notes))
 
     def _check_write(self, write: Write, call: ResolvedCall) -> Decision:
+        """Decide on one of the files that a tool call writes."""
         settings, cwd = call.settings, call.caller.cwd
         target = locate(write.path, cwd)
         if target is None:
@@ -103,9 +110,10 @@ class GuardCheck:
         return not in_store or index_files.is_same_file(target, self._folders.settings)
 
     def _store_folders(self, call: ResolvedCall, *, surely: bool) -> list[str]:
-        """Return the folders in which a store is or could be made, apart from those that their spelling gives away.
+        """Return the folders in which a store is or could be made, except those that are recognised by their path
+        alone.
 
-        With `surely`, raise TimeoutError if a folder's drive has never said where the folder leads.
+        With `surely`, raise TimeoutError if the real path of a folder is unknown because its drive has never answered.
         """
         from engramory_desktop.files.probing import probed
         from engramory_desktop.projects.kept_stores import MEMORY_FOLDER
@@ -133,6 +141,7 @@ class GuardCheck:
         return guest.is_in_store(*target, self._store_folders(call, surely=False), is_hosts_store)
 
     def _guest_refusal(self, tool_call: Call, call: ResolvedCall) -> str | None:
+        """Return why a guest may not make this tool call, or None if it may."""
         if tool_call.walks_folders:
             return guest.FOLDER_REFUSAL
         if not tool_call.paths:

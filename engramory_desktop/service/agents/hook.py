@@ -1,4 +1,4 @@
-"""Answering a host's hook call, in the running app or in the hook's own process."""
+"""Answers a host's hook call, either in the running app or in the hook's own process."""
 
 import contextlib
 import json
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 
 def answer_hook(requests: AgentRequests, fields: list[str], data: bytes) -> bytes:
-    """`fields` are the host's name, the hook's number, its directory, and its variables as NAME=value.
+    """Return the reply to a hook's payload. An empty reply lets the agent's call through.
 
-    No reply lets the call through.
+    `fields` are the host's name, the hook's number, its directory, and its variables as NAME=value.
     """
     host, part, host_cwd, *variables = fields
     if host not in TITLES:
@@ -49,6 +49,7 @@ def answer_hook(requests: AgentRequests, fields: list[str], data: bytes) -> byte
 
 
 def _reply(requests: AgentRequests, call: ResolvedCall, payload: hooks.Payload, part: int) -> dict[str, object] | None:
+    """Do what this moment of the conversation calls for, and return the reply if there is one."""
     protocol = call.host.protocol()
     moment, tool, arguments = protocol.moment(payload), payload.get("tool_name"), payload.get("tool_input")
     text = None

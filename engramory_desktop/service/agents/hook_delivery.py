@@ -1,4 +1,4 @@
-"""Giving memory to a host through its hooks, and remembering what each conversation has been given."""
+"""Gives memory to a host through its hooks, and remembers what each conversation has been given."""
 
 import time
 from collections.abc import Callable, Collection
@@ -12,10 +12,13 @@ from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.resolving import ResolvedCall
 
 Step = Callable[[delivery.State], tuple[delivery.State, str]]
-Recall = Callable[[Collection[str]], tuple[str, list[str]]]  # From the keys given already to a block and its keys.
+# Takes the keys of the records given so far, and returns a new block with its keys.
+Recall = Callable[[Collection[str]], tuple[str, list[str]]]
 
 
 class HookDelivery:
+    """Runs the steps of `recall.delivery` on each conversation's stored state."""
+
     def __init__(self, databases: AgentDatabases, on_error: Callable[[], None]) -> None:
         self._databases = databases
         self._on_error = on_error

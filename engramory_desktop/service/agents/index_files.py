@@ -1,4 +1,4 @@
-"""Whether a write lands on an index, and what that index holds now."""
+"""Works out whether a write lands on an index, and reads what that index holds now."""
 
 import os
 import sys
@@ -16,7 +16,8 @@ from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import Cap, HostCap
 from engramory_desktop.store.projects import STORE_FOLDER
 
-PATIENCE_SECONDS = 0.5  # For a drive other than the write's own. The hook waits two seconds for the app.
+# How long to wait for a drive other than the write's own. The hook waits two seconds for the app.
+PATIENCE_SECONDS = 0.5
 _ADVICE_CHARACTERS = 64 * 1024
 
 
@@ -59,11 +60,13 @@ def host_cap_of(target: Target, homes: Homes, cwd: str | None, environ: Mapping[
 
 
 def in_named_store(target: Target, settings: Settings) -> bool:
+    """Say whether the file lies in a store that the settings name."""
     named = filter(None, [settings.global_store, *settings.stores])
     return any(is_within(target.real, resolve(folder)) for folder in named)
 
 
 def read_current(target: Target, cap: Cap) -> Current:
+    """Read what the index holds now. Of one above the read limit, only the size is returned."""
     if is_network(target.real):
         return Current(unreadable=True)
     try:
@@ -77,6 +80,7 @@ def read_current(target: Target, cap: Cap) -> Current:
 
 
 def advice_for(target: Target, current: Current, result: Splice | None, pinned: bool) -> str:
+    """Return the advice that follows a denial, which tells the agent how to make room."""
     from engramory_desktop.store.pointers import find_pointers  # The markdown parser is slow to import.
 
     texts = [as_text(current.data or b"")[:_ADVICE_CHARACTERS]]
@@ -96,6 +100,6 @@ def advice_for(target: Target, current: Current, result: Splice | None, pinned: 
 
 def _file_name(path: str) -> str:
     name = segments(path)[-1] if is_network(path) else os.path.basename(path)
-    if sys.platform == "win32":  # Where `MEMORY.md.` and `MEMORY.md::$DATA` are that same file.
+    if sys.platform == "win32":  # On Windows, `MEMORY.md.` and `MEMORY.md::$DATA` are the same file as `MEMORY.md`.
         name = name.partition(":")[0].rstrip(". ")
     return name.casefold()

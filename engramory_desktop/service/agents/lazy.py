@@ -1,4 +1,4 @@
-"""Making a part of the service only when it is first used."""
+"""Builds a part of the service only when it is first used."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar

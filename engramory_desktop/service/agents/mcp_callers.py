@@ -1,6 +1,8 @@
-"""An MCP call names no conversation, so the hook or bridge, which sees it first, leaves word of who makes it.
+"""Tells the MCP server which conversation a call comes from.
 
-Files, because the two may be any two processes. Each is named for its call, holds none of its text, and serves once.
+An MCP call does not name its conversation. The hook or the bridge sees the call first, so it writes the caller into a
+file, which the server then claims. Files are used because the two may be any two processes. Each file is named by a
+hash of its call, holds none of the call's text, and is used only once.
 """
 
 import contextlib
@@ -19,10 +21,13 @@ _ARGUMENTS = ("query", "name", "description", "type", "body", "scope", "date")
 
 
 class McpCallers:
+    """The folder of files that say who is about to call a memory tool."""
+
     def __init__(self, data_folder: str) -> None:
         self._folder = os.path.join(data_folder, "calls")
 
     def leave(self, caller: Caller, tool: str, arguments: object) -> None:
+        """Write down who is about to make this call."""
         make_private_folder(self._folder)
         self._pending("")
         path = os.path.join(self._folder, f"{_key(tool, arguments)}-{time.time_ns()}-{os.urandom(4).hex()}")
@@ -30,13 +35,16 @@ class McpCallers:
             json.dump(caller._replace(env=dict(caller.env)), file)
 
     def withdraw(self, tool: str, arguments: object) -> None:
-        """So that a guest's call, were it made all the same, finds no word that was left for an owner's."""
+        """Delete the entries for this call, so that a guest who makes it anyway cannot claim one left by the owner."""
         for path in self._pending(_key(tool, arguments)):
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
 
     def claim(self, host: str | None, cwd: str | None, tool: str, arguments: object) -> Caller | None:
-        """Of several alike, one from the server's own directory, and else the latest."""
+        """Return the caller that was written down for this call, and delete its entry.
+
+        If several fit, one from the server's own directory is preferred, and otherwise the latest.
+        """
         found = []
         for path in sorted(self._pending(_key(tool, arguments)), reverse=True):
             with contextlib.suppress(OSError, ValueError, TypeError):
@@ -51,7 +59,7 @@ class McpCallers:
         return None
 
     def _pending(self, key: str) -> list[str]:
-        """Clears away those that nobody claimed."""
+        """Return the fresh entries that start with this key, and delete all that nobody claimed in time."""
         fresh = []
         for entry in list_folder(self._folder):
             with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""The socket's `notes.*` methods."""
+"""Offers the memory tools on the socket, as the `notes.*` methods."""
 
 from engramory_desktop.ipc.jsonrpc import Method
 from engramory_desktop.messages import Refusal

@@ -1,4 +1,4 @@
-"""The parts that answer an agent, put together. The running app and a hook on its own both use this class."""
+"""Puts together the parts that answer an agent. Both the running app and a hook on its own use this module."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class AgentRequests:
+    """The entry point for agents' calls. It holds the resolver, the guard, delivery and the log of calls."""
+
     def __init__(
         self,
         folders: AppFolders,
@@ -35,7 +37,9 @@ class AgentRequests:
         run_later: RunLater = run_now,
         system_language: Callable[[], str] | None = None,
     ) -> None:
-        """`known_stores` gives the folders of all stores found so far. `on_error` logs the exception being handled."""
+        """Build the parts. `known_stores` returns the folders of all stores, and `on_error` logs the
+        current exception.
+        """
 
         def delivery() -> "HookDelivery":
             from engramory_desktop.service.agents.hook_delivery import HookDelivery
@@ -73,7 +77,9 @@ class AgentRequests:
         return decision
 
     def end_turn(self, session: "Session", *, was_machines: bool = False) -> None:
-        """`was_machines` says that the turn's prompt came from the host, and not from a person."""
+        """Record that a turn has ended. `was_machines` says that its prompt came from the host and not
+        from a person.
+        """
         self.intake().end_turn(session.id, was_machines=was_machines)
         self._log.add_turn_end(session)
 

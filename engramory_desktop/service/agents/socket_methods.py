@@ -1,4 +1,4 @@
-"""The socket's public methods: from JSON parameters to the service, and back."""
+"""Implements the socket's public methods, by translating JSON parameters into calls of the service and back."""
 
 import re
 from collections.abc import Callable
@@ -20,6 +20,7 @@ Params = dict[str, Any]
 
 
 def public_methods(requests: AgentRequests) -> dict[str, Method]:
+    """Return the methods by the names that callers use."""
     conversations, intake = requests.databases.conversations, requests.intake
 
     def guard_check(params: Params) -> dict[str, str]:
@@ -54,7 +55,8 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
         )
         history = params.get("history") or []
         is_usable = isinstance(history, list) and len(history) <= MAX_HISTORY
-        # Neither is refused, or the conversation would be judged without its past.
+        # A malformed history or parent is recorded as an unknown speaker. If the call were refused instead, the
+        # conversation would be judged without its past.
         sources = [one.get("source") if isinstance(one, dict) else _ODD for one in history] if is_usable else [_ODD]
         has_odd_kin = any(params.get(key) is not None and not identifier(params[key]) for key in ("parent", "forkOf"))
         _record(lambda: conversations().open(session, sources + [_ODD] * has_odd_kin))
@@ -90,6 +92,7 @@ def _invalid(message: str) -> RpcError:
 
 
 def caller_of(params: Params) -> Caller:
+    """Read the caller from a request's parameters. Only `host` is required."""
     host, env = identifier(params.get("host")), params.get("env")
     if host is None:
         raise _invalid("host must be the name of the agent's host, such as dsh.")
@@ -101,7 +104,7 @@ def caller_of(params: Params) -> Caller:
 def _session(params: Params, caller: Caller) -> Session:
     if caller.session_id is None:
         raise _invalid("sessionId must be a text of 1 to 256 characters.")
-    # A bridge may stand on another kind of system, and its directory still names a project.
+    # A bridge may run on another operating system, and its directory still names a project.
     spelt = params["cwd"].strip() if isinstance(params.get("cwd"), str) else ""
     is_foreign = re.fullmatch(r"(?:[A-Za-z]:)?[\\/][^\0]{0,4000}", spelt)
     return Session(caller.session_id, caller.host, spelt if is_foreign else caller.cwd)

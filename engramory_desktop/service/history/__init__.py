@@ -1,1 +1,1 @@
-"""Recording every change to a store, and noticing and undoing losses."""
+"""Records every change to a store, and notices and undoes losses."""

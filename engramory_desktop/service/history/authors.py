@@ -1,4 +1,7 @@
-"""Which host announced which write. A file, because the guard and the recorder may be different processes."""
+"""Works out which agent made a write, from the writes that the guard allowed just before.
+
+They are logged in a file, because the guard and the recorder of history may be different processes.
+"""
 
 import contextlib
 import json
@@ -15,6 +18,7 @@ _PATIENCE_SECONDS = 120  # A host may wait for the user's permission between the
 
 
 def announce(data_folder: str, host: str, paths: Iterable[str]) -> None:
+    """Log that this host is about to write these files."""
     log, lines = os.path.join(data_folder, _FILE), ("\n" + json.dumps([time.time(), host, path]) for path in paths)
     make_private_folder(data_folder)
     with open(log, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
@@ -25,7 +29,10 @@ def announce(data_folder: str, host: str, paths: Iterable[str]) -> None:
 
 
 def author_of(data_folder: str, written: Mapping[str, tuple[float, float]]) -> str | None:
-    """`written` gives, by path, when the version before it was recorded and when this one was written."""
+    """Return the host that announced these writes, or None unless exactly one did.
+
+    For each path, `written` gives when its previous version was recorded and when the new one was written.
+    """
     hosts = set()
     for log in (_FILE + ".1", _FILE):
         lines = []
@@ -41,6 +48,7 @@ def author_of(data_folder: str, written: Mapping[str, tuple[float, float]]) -> s
 
 
 def forget_authors(data_folder: str) -> None:
+    """Delete the log, since it may hold the name of a forgotten note."""
     for log in (_FILE, _FILE + ".1"):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(os.path.join(data_folder, log))

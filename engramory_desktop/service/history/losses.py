@@ -1,4 +1,12 @@
-"""Judging a store's latest changes once it is quiet, and undoing what they lost."""
+"""Raises an alert when a store's latest changes lost memory, and undoes the loss on request.
+
+Changes are judged only once the store has been quiet for `QUIET_SECONDS`, because an agent that reorganises its memory
+takes text out of one file before it has written the next. Each store remembers the last change that was judged.
+`upkeep.history.loss` makes the judgement itself.
+
+An alert stores only a range of changes. What is still missing is worked out again for every Undo and after every new
+change, so an alert closes by itself once the text is back.
+"""
 
 import time
 from collections.abc import Callable, Iterable
@@ -33,6 +41,8 @@ def describe(loss: Loss) -> Message:
 
 
 class LossWatch:
+    """Opens, extends, closes and undoes the loss alerts of all stores."""
+
     def __init__(self, history: History, draft_of: Callable[[Place], Draft]) -> None:
         self.losses = Losses(history.records.database)
         self._history = history
@@ -65,14 +75,16 @@ class LossWatch:
             self._records.advance(known.id, "judged", new[0].id)
 
     def open_in(self, place: Place) -> list[Loss]:
+        """Return a store's open alerts, oldest first."""
         with self._history.explaining():
             known = self._records.store(place.real)
             return [loss for loss in self.losses.open() if known and loss.store == known.id]
 
     def undo(self, place: Place, loss: Loss) -> int | None:
+        """Bring back what an alert's changes lost, and close it. Return the change that this made, if any."""
         with self._history.holding(place):
             self._history.require_on()
-            self._history.require_online(place)  # Else it would look as if nothing were left to undo.
+            self._history.require_online(place)  # Otherwise it would look as if nothing were left to undo.
             known, draft, change = self._records.store(place.real), self._draft_of(place), None
             if known and (damage := self._damage(known, loss.first, loss.last, draft)):
                 undo(damage, draft)

@@ -1,6 +1,7 @@
-"""The app's own edits, from before they are made until history has them.
+"""Remembers the app's own edits from just before they are made until history has recorded them.
 
-After a kill or a full disk they would otherwise count as someone else's, and so perhaps as a loss.
+Without this, an edit that was interrupted by a kill or a full disk would count as someone else's, and perhaps as a
+loss.
 """
 
 import contextlib
@@ -17,23 +18,29 @@ _KEPT = 50
 
 
 class PendingEdit(NamedTuple):
+    """An edit that the app is about to make, with its cause and the agent that asked for it."""
+
     cause: Cause
     host: str | None
-    files: dict[str, str]  # What each is to hold, as `mark_of` gives it.
+    files: dict[str, str]  # What each file will hold, in the form that `mark_of` gives.
 
 
 def mark_of(data: bytes | None) -> str:
+    """Return a hash of a file's content, or an empty text if there is no file."""
     return "" if data is None else digest(data).hex()
 
 
 class PendingEdits:
-    """The caller holds the store. A failure here costs at most a false alert, so none is raised."""
+    """Keeps each store's pending edits in a small file. The caller holds the store's lock.
+
+    A failure here costs at most a false alert, so no error is raised.
+    """
 
     def __init__(self, data_folder: str) -> None:
         self._folder = os.path.join(data_folder, "underway")
 
     def read(self, real: str) -> list[PendingEdit]:
-        """Oldest first."""
+        """Return a store's pending edits, oldest first."""
         with contextlib.suppress(OSError, ValueError, TypeError):
             listed = json.loads(read_whole(self._path(real), 16 * MIB))
             return [PendingEdit(why, host, dict(files)) for why, host, files in listed]

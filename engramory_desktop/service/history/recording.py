@@ -1,4 +1,10 @@
-"""Recording stores, and changing them so that each change of the app's own is one entry that can be undone."""
+"""Records the changes that others make to stores, and applies the app's own changes so that they can be undone.
+
+Every change by the app takes the same path, `History.apply_held`. It first records whatever others have changed, so
+that nothing is overwritten before history has it. It then notes the edits as pending, writes them, and records them as
+one change with their cause. An agent takes no lock and may write at the same moment, so only the files that hold
+exactly what the app wrote count as the app's.
+"""
 
 import contextlib
 import math
@@ -33,6 +39,8 @@ LOCK_SECONDS = 30
 
 
 class History:
+    """The history of all stores: recording, reading, restoring and pruning it."""
+
     def __init__(self, folders: AppFolders, settings: SettingsFile) -> None:
         self.records = HistoryRecords(folders.data)
         self._folders = folders
@@ -50,6 +58,7 @@ class History:
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
+        """Turn a database error into a UserError that names the history file."""
         try:
             yield
         except sqlite3.Error as error:
@@ -60,7 +69,7 @@ class History:
 
     @contextlib.contextmanager
     def holding(self, place: Place) -> Iterator[None]:
-        """Keeps the app's other threads and processes out of this store."""
+        """Hold a store's lock, which keeps the app's other threads and processes out of it."""
         with contextlib.ExitStack() as stack:
             try:
                 stack.enter_context(locked(place.real, self._folders.locks, LOCK_SECONDS))
@@ -70,17 +79,21 @@ class History:
                 yield
 
     def record(self, place: Place) -> None:
-        """Whatever others have changed."""
+        """Record whatever others have changed in a store since it was last recorded."""
         if self.is_on and place.usable:
             with self.holding(place):
                 self._record(place)
 
     def apply(self, draft: Draft, why: Cause) -> int | None:
-        """Raises Stale if the store is no longer as the draft read it. Returns the change, if history has one."""
+        """Write a draft to its store, and return the number of the change if history recorded one.
+
+        Raises Stale if the store is no longer as the draft read it.
+        """
         with self.holding(draft.place):
             return self.apply_held(draft, why)
 
     def apply_held(self, draft: Draft, why: Cause, host: str | None = None) -> int | None:
+        """Do the same as `apply`, for a caller that already holds the store's lock."""
         place, edits = draft.place, draft.edits()
         if why != "init" and not (why == "save" and self._is_made_anew(place)):
             self.require_online(place)
@@ -88,7 +101,7 @@ class History:
             self._record(place)
             self.records.database.settle()
         except UNUSABLE:
-            if why not in ("init", "save"):  # Those two take nothing away, and must not wait for history.
+            if why not in ("init", "save"):  # These two take nothing away, so they go ahead without history.
                 raise
         files = {edit.file: mark_of(edit.after) for edit in edits if edit.after != edit.before}
         own = [*self._underway.read(place.real), PendingEdit(why, host, files)]
@@ -98,7 +111,7 @@ class History:
             apply_edits(place.real, edits, draft.most_open, draft.modes | self._modes_for(draft))
         finally:
             change = None
-            with contextlib.suppress(*UNUSABLE):  # The next look records it.
+            with contextlib.suppress(*UNUSABLE):  # The edits stay pending, and the next recording adds them.
                 change = self._record_own(place, own)
         self.add_remarks(place, draft.remarks)
         return change
@@ -122,12 +135,13 @@ class History:
             raise UserError(OFFLINE, place.path)
 
     def changes(self, place: Place, *, last: int = 2**62, limit: int = -1) -> list[Change]:
-        """Newest first."""
+        """Return a store's changes up to the number `last`, newest first."""
         with self.explaining():
             known = self.records.store(place.real)
             return self.records.changes(known.id, last=last, limit=limit) if known else []
 
     def heads(self, place: Place) -> dict[str, Head]:
+        """Return the last known version of each of a store's files."""
         known = self._known(place)
         return self.records.heads(known.id) if known else {}
 
@@ -226,6 +240,7 @@ class History:
         }
 
     def _since(self, place: Place, number: int) -> tuple[RecordedStore, list[Change]]:
+        """Bring history up to date, then return the store's changes from `number` on, newest first."""
         self.require_on()
         self._record(place)
         known = self.records.store(place.real)
@@ -235,7 +250,11 @@ class History:
         return known, later
 
     def _is_made_anew(self, place: Place) -> bool:
-        """The global store goes with dsh's home. Any other, made anew, would stand in the way of its drive."""
+        """Say whether a save may create this store again although its folder is gone.
+
+        Only the global store in its default place may be, because it is deleted together with dsh's home. Any other
+        store, if created again, could stand in the way of its drive.
+        """
         is_in_home = place.kind == "global" and not self._settings.current().global_store
         known = self._known(place)
         return is_in_home and not os.path.islink(place.path) and not (known and is_on_absent_drive(known))
@@ -256,7 +275,10 @@ class History:
         return changes[-1]
 
     def _add_change(self, place: Place, own: PendingEdit | None = None) -> int | None:
-        """With `own`, only those of our edits that took place: what an agent wrote meanwhile is not ours."""
+        """Record the files that differ from their last known versions as one change, and return its number.
+
+        With `own`, record only the files that hold what that edit wrote. What an agent wrote meanwhile is not ours.
+        """
         if not self.is_on:
             return None
         known, folder = self._known(place), identity(place.real)
@@ -265,7 +287,7 @@ class History:
         heads = self.records.heads(known.id) if known else {}
         try:
             found = look(place, heads)
-        except OSError:  # The store's page says so.
+        except OSError:  # The store's page shows that it cannot be read.
             return None
         if own is not None and known:
             found = {file: seen for file, seen in found.items() if own.files.get(file) == mark_of(seen[0])}
@@ -281,6 +303,7 @@ class History:
         return self.records.add(now, heads, found, host, None if known else "first", modes)
 
     def _author(self, place: Place, heads: dict[str, Head], found: Found) -> str | None:
+        """Return the agent that announced the writes to these files, if exactly one did."""
         written = {}
         for file, (data, _) in found.items():
             if not _is_unchanged(head := heads.get(file), data):

@@ -1,1 +1,1 @@
-"""Making an index smaller without losing text."""
+"""Makes an index smaller without losing text."""

@@ -34,6 +34,7 @@ _LIST = re.compile(rf"{ARCHIVE}/(?:index|dead-pointers|\d{{4}}-\d\d)\.md", re.IG
 
 
 def is_list(file: str) -> bool:
+    """Say whether a file is one of the lists that the app keeps in the archive."""
     return bool(_LIST.fullmatch(file))
 
 
@@ -123,6 +124,7 @@ def _movable(draft: Draft, kinds: set[str]) -> list[Note]:
 
 
 def _retire_fewest(draft: Draft, batches: list[list[Note]], goal: SizeGoal) -> int:
+    """Archive as few of these batches as reach the goal, and return how many notes went."""
     if not batches:
         return 0
     outline = Outline(draft)

@@ -21,6 +21,8 @@ _LISTS = ("bullet_list_open", "ordered_list_open", "table_open")
 
 
 class Group(NamedTuple):
+    """A heading, a label or a table's head, with the lines that stand under it."""
+
     kind: Literal["heading", "label", "table"]
     title: str
     head: range  # The lines of the heading, the label or the table's head.

@@ -26,6 +26,8 @@ _MOST_ROUNDS = 6
 
 
 class Step(NamedTuple):
+    """One kind of work in a compaction, with how many lines or notes it concerns and whether it is chosen."""
+
     name: StepName
     ticked: bool
     summary: Message
@@ -33,6 +35,8 @@ class Step(NamedTuple):
 
 
 class Compaction(NamedTuple):
+    """The plan of a compaction: its steps, and the index's size before and after them."""
+
     steps: tuple[Step, ...]  # Those that did something, and the unticked ones that would.
     before: Index
     after: Index
@@ -122,6 +126,7 @@ def _needs_harsh_cuts(draft: Draft, goal: SizeGoal) -> bool:
 
 
 def _take(name: StepName, draft: Draft, goal: SizeGoal, today: date) -> int:
+    """Carry out one step on the draft, and return how many lines or notes it changed."""
     match name:
         case "tidy":
             return tidy(draft, goal)

@@ -1,1 +1,1 @@
-"""Finding what is wrong with a store, and fixing it."""
+"""Finds what is wrong with a store, and fixes it."""

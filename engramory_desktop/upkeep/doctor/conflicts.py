@@ -1,4 +1,4 @@
-"""The two kinds of conflict: a sync tool's copy of a file, and git's markers in one."""
+"""Recognises the two kinds of conflict: a sync tool's copy of a file, and git's markers inside a file."""
 
 import posixpath
 import re
@@ -12,6 +12,8 @@ _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})(.*)")
 
 
 class Hunk(NamedTuple):
+    """One conflict between git's markers, with the lines of each side."""
+
     start: int  # The position of its first marker, from 0.
     end: int  # The position of the line after its last marker.
     ours: Sequence[str]
@@ -20,6 +22,7 @@ class Hunk(NamedTuple):
 
 
 def original_of(copy: str) -> str:
+    """Return the file that a conflict copy was made from. Any other name is returned unchanged."""
     folder, name = posixpath.split(copy)
     mark = CONFLICT_COPY.search(name)
     return posixpath.join(folder, name[: mark.start()].rstrip(" -") + name[-3:]) if mark else copy
@@ -70,6 +73,7 @@ def _hunk(lines: Sequence[str], marks: list[tuple[int, str]], last: int) -> Hunk
 
 
 def _fence_after(fence: str, line: str) -> str:
+    """Return the fence of the code block that is open after this line, or an empty text if none is."""
     found = _FENCE.match(line)
     if found is None or not fence:
         return found[1] if found else fence

@@ -61,6 +61,7 @@ class Doctor:
         return list(_told_apart(found))
 
     def _read(self, store: Store, listing: Listing) -> dict[str, Reading]:
+        """Examine each file of the store, reusing the results for those that have not changed."""
         place, notes = store.place, {note.file for note in store.notes}
         files = listing.files | listing.conflicts
         if place.index_name not in files and store.has_index:  # In another letter case, or no `.md` file.

@@ -1,4 +1,4 @@
-"""The checks that need only one file. Their result holds for as long as that file stays the same."""
+"""Runs the checks that need only one file. Their result holds for as long as that file stays the same."""
 
 import re
 from collections.abc import Callable
@@ -33,6 +33,7 @@ class Reading(NamedTuple):
 
 
 def examine_file(root: str, file: str, size: int, role: Role) -> Reading:
+    """Read one file and run the checks that its role calls for."""
     if size > FILE_LIMIT:
         message = say(
             "It is larger than {size} MiB, so it is left out of history and not checked. Split or shorten it.",

@@ -30,6 +30,7 @@ def file_named(target: str, place: Place) -> str | None:
 def dead_pointers(
     store: Store, pointers: Sequence[Pointer], known: Sequence[Note], in_history: Callable[[str], bool]
 ) -> Iterator[Finding]:
+    """Yield a finding for each pointer of the index whose file is missing or lies outside the store."""
     place = store.place
     for pointer in _unmatched(pointers, known, store):
         file, target = file_named(pointer.target, place), pointer.target
@@ -46,6 +47,7 @@ def dead_pointers(
 
 
 def dead_wikilinks(store: Store, readings: dict[str, Reading], known: Sequence[Note]) -> Iterator[Finding]:
+    """Yield a hint for each wikilink in a note that matches no note."""
     doubtful = set(_unmatched([pointer for one in readings.values() for pointer in one.pointers], known, store))
     by_file = {file: one.wikilinks() for file, one in readings.items() if not doubtful.isdisjoint(one.pointers)}
     dead = set(_unmatched([pointer for pointers in by_file.values() for pointer in pointers], known, store))
@@ -67,6 +69,7 @@ def repeated_lines(place: Place, index: IndexText, pointers: Sequence[Pointer]) 
 
 
 def unindexed_notes(store: Store, index: IndexText, pointers: Sequence[Pointer]) -> Iterator[Finding]:
+    """Yield a finding for each note that no pointer leads to."""
     notes = (*store.notes, *store.archive)
     reached = set(leads(pointers, notes, store.place).values())
     left = [note.file for note in store.notes if not note.indexed and note.file not in reached]

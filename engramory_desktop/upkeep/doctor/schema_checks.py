@@ -29,6 +29,7 @@ _HOW = _label("how[ -]to[ -]apply|怎么用|怎麼用|如何应用|如何應用|
 
 
 def field_faults(file: str, text: str, read: Fields) -> Iterator[Finding]:
+    """Yield a finding for each frontmatter field that is missing or has a bad value."""
     fields, unread = read
     if unread:
         yield _fault(file, "frontmatter", say("Its frontmatter is not read. Remove what stands above the first ---."))
@@ -57,6 +58,7 @@ def label_faults(file: str, text: str) -> Iterator[Finding]:
 
 
 def faults_for_type(file: str, kind: str, labels: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """Return the findings that a note's type calls for: that it has none, or that it lacks its Why or How line."""
     if kind == UNTYPED:
         message = say("It has no known type. Set its type field to user, feedback, project or reference.")
         return (_fault(file, "type", message),)

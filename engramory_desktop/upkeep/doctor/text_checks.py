@@ -1,4 +1,4 @@
-"""Hints about what a careless edit leaves behind: a blanked name, two frontmatter blocks, a repeated line."""
+"""Points out what a careless edit leaves behind: a blank name, two frontmatter blocks, or a repeated line."""
 
 import re
 from collections import Counter

@@ -1,1 +1,1 @@
-"""Saving, moving and removing one note together with its pointer."""
+"""Saves, moves and removes a note together with its pointer."""

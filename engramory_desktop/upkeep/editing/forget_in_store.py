@@ -1,7 +1,7 @@
-"""Taking a note out of a store, and its traces out of the kept versions of the store's other files.
+"""Takes a note out of a store, and its traces out of the kept versions of the store's other files.
 
 A trace is a pointer to the note with the text that goes with it, or a line of the note that once stood in another file.
-Pointers are looked for in the index and its conflict copies, and in sub-indexes and in the archive's lists.
+Pointers are looked for in the index and its conflict copies, in sub-indexes, and in the archive's lists.
 
 History can keep thousands of versions of an index, and parsing one is slow. Most versions share most of their entries,
 so a kept version is cleaned entry by entry, and each distinct entry that names the note is parsed only once.
@@ -120,7 +120,10 @@ class Traces:
         return outline.swapped(swaps).data() if swaps else data
 
     def _may_point_to_note(self, file: str, text: str) -> bool:
-        """An ordinary note is left out: a line of it that links to this note is still its own text."""
+        """Say whether a file is an index or a list that may point to the note.
+
+        An ordinary note does not count, because a line of it that links to this note is still its own text.
+        """
         return self._may_name_note(text) and (self._is_index(file) or is_archived(file) or _is_mostly_links(text))
 
     def _may_name_note(self, text: str) -> bool:

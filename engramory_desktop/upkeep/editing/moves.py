@@ -179,6 +179,7 @@ def _leave_lists(draft: Draft, note: Note) -> tuple[Note, list[str], str]:
 
 
 def _twin(draft: Draft, file: str) -> list[str]:
+    """Return the live name of an archived note if a copy of it is already there, as after an interrupted move."""
     name = live_name(file)
     return [name] if name in draft.notes and readable(draft, name) == draft.read(file) else []
 
@@ -203,6 +204,7 @@ def _is_visible(draft: Draft, file: str) -> bool:
 
 
 def _check_room(draft: Draft, before: IndexText) -> None:
+    """Raise UserError if the draft's index has grown and is over its cap."""
     cap = draft.place.cap
     if excess := cap.excess(cap.measure(draft.index().data()), cap.measure(before.data())):
         message = say(

@@ -42,6 +42,8 @@ class Fact(NamedTuple):
 
 
 class Saved(NamedTuple):
+    """What a save did: which file it wrote, and whether a pointer leads to it."""
+
     file: str
     indexed: bool
     obstacle: str = ""  # Why the index was left as it is, in words that follow its path: "is read-only".
@@ -169,7 +171,10 @@ def _update_pointer(index: IndexText, old: Pointer, line: str, subject: Subject,
 
 
 def _is_read_only(place: Place, file: str) -> bool:
-    """The mode is asked, because replacing a file by renaming another over it would succeed all the same."""
+    """Say whether the user made a file read-only.
+
+    Its mode has to be checked, because renaming another file over it would succeed all the same.
+    """
     try:
         return not os.stat(os.path.join(place.real, file)).st_mode & stat.S_IWUSR
     except OSError:

@@ -1,1 +1,1 @@
-"""Comparing versions of a store: what changed, what was lost, and how to undo or erase it."""
+"""Compares versions of a store to find what changed and what was lost, and undoes or erases it."""

@@ -16,7 +16,10 @@ Found = dict[str, tuple[bytes | None, str]]  # By file: its content, or None if 
 
 
 def look(place: Place, heads: Mapping[str, Head]) -> Found:
-    """Raises OSError if the store's folder is there and cannot be read."""
+    """Return each file that may differ from its last known version, including those that are gone.
+
+    Raises OSError if the store's folder exists but cannot be read.
+    """
     try:
         listing = list_store(place.real)
         files = listing.files | listing.conflicts
@@ -25,7 +28,8 @@ def look(place: Place, heads: Mapping[str, Head]) -> Found:
     present = [file for file, head in heads.items() if head.present]
     found: Found = {}
     spellings = {file.casefold() for file in files}
-    # A listing can be cut short, so only a file's own absence counts. And an index need not end in `.md`.
+    # A listing can be cut short, so a file counts as gone only if it is not found by itself. The index is looked for
+    # too, since its name need not end in `.md`.
     for file in {*present, place.index_name} - files.keys():
         try:
             info = os.lstat(os.path.join(place.real, file))
@@ -48,7 +52,10 @@ def look(place: Place, heads: Mapping[str, Head]) -> Found:
 
 
 def _read(path: str, size: int) -> bytes | None:
-    """None for a file that is too large, or that changed size since it was listed: its event brings another look."""
+    """Read a file, or return None if it is unreadable, too large, or changed size since it was listed.
+
+    In the last case the write sends an event, which causes another look.
+    """
     if size > FILE_LIMIT:
         return None
     try:

@@ -15,6 +15,8 @@ from engramory_desktop.store.projects import up_to_git_root
 
 
 class GitVerdict(NamedTuple):
+    """What git's state says about the files that lost text."""
+
     explained: frozenset[str] = frozenset()  # Files that are simply as git's checkout has them.
     discarded: frozenset[str] = frozenset()  # Files whose text was staged, never committed, and then thrown away.
 

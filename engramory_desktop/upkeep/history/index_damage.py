@@ -1,4 +1,4 @@
-"""What a run of writes took from an index: pointers to notes that are still there, and facts written in it."""
+"""Finds what a run of writes took from an index: pointers to notes that still exist, and facts written in it."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence

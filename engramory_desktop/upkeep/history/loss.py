@@ -37,6 +37,8 @@ _Reader = Callable[[str], bytes | None]
 
 
 class Damage(NamedTuple):
+    """A loss: its kind, the number of notes that it concerns, and the writes that caused it."""
+
     rule: Rule
     number: int
     files: dict[str, list[Write]]  # What Undo reverses: each file's writes, from the one that hurt.
@@ -52,6 +54,8 @@ def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) 
 
 
 class _Judgement:
+    """Works out what one run of writes lost, in the three steps that the module describes."""
+
     def __init__(self, writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) -> None:
         name, read = draft.place.index_name, cache(partial(_current, draft))
         runs = by_file(write for write in writes if not CONFLICT_COPY.search(write.file))

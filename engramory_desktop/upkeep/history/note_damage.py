@@ -1,4 +1,4 @@
-"""Whether a note was gutted, and whether its text went to another note."""
+"""Decides whether a note was gutted, and whether its text went to another note."""
 
 import posixpath
 import re

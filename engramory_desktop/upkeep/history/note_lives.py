@@ -57,6 +57,8 @@ def content_of(records: HistoryRecords, key: bytes) -> bytes:
 
 
 class _Tracer:
+    """Connects the lives that were the same note."""
+
     def __init__(self, records: HistoryRecords) -> None:
         self._records = records
         self._stores = {known.id: known for known in records.stores()}

@@ -74,6 +74,7 @@ def _index_last(files: list[str], draft: Draft) -> list[str]:
 
 
 def _take_back(file: str, before: bytes, after: bytes, staying: set[str], draft: Draft) -> None:
+    """Reverse a change to one file, merging with whatever was written there since."""
     now = draft.read(file) or b""
     if staying and file == draft.place.index_name and is_text(after):
         # The pointer to a note that stays must stay too, so it is made to look like a line that was added later.
@@ -122,6 +123,7 @@ def _bring_back(file: str, lost: bytes, harmful: list[bytes], draft: Draft) -> N
 
 
 def _repaired(file: str, lost: bytes, harmful: list[bytes], now: bytes, draft: Draft) -> Merged:
+    """Return the lost text together with everything worth keeping that was written in its place and since."""
     old, current = MarkdownFile.parse(lost), readable(now)
     versions = [readable(data) for data in harmful]
     is_edited_since = now != harmful[-1] and _is_edit(versions[-1], current)

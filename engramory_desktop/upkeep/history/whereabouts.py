@@ -54,7 +54,7 @@ def _topmost_missing(path: str) -> str:
 
 
 def _is_surely_missing(path: str) -> bool:
-    """A link that leads nowhere, a mount that fails and a folder that may not be read only look missing."""
+    """Say whether nothing is at a path. A broken link, a failed mount or a forbidden folder only looks missing."""
     try:
         os.lstat(path)
     except OSError as error:
@@ -79,7 +79,10 @@ def _likely_new_paths(known: RecordedStore, missing: str, records: HistoryRecord
 
 
 def _is_same_store(path: str, known: RecordedStore, records: HistoryRecords) -> bool:
-    """A new folder can get the inode of a deleted one, so it must also hold one of the store's files."""
+    """Say whether the folder at this path is the store.
+
+    A new folder can get the inode of a deleted one, so it must also hold one of the store's files.
+    """
     found = identity(path)
     if found is None or (str(found[0]), str(found[1])) != (known.device, known.inode):
         return False

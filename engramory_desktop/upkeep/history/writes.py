@@ -1,4 +1,4 @@
-"""One file's part in a recorded change, and what such a write added."""
+"""Describes what a recorded change did to one file, and answers questions about a run of such writes."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,6 +7,8 @@ from engramory_desktop.upkeep.history.surviving_text import REWORDED, still_exis
 
 
 class Write(NamedTuple):
+    """One file's content before and after a recorded change."""
+
     change: int
     file: str  # The file of another store starts with a slash.
     before: bytes | None  # None means that there was no file.
