@@ -5,7 +5,7 @@ has marked the conversation, or has said that only they type in that agent. If t
 withholds the memory.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.audience.speakers import GUESTS, OWNERS, UNSTAMPED, Speaker
@@ -42,6 +42,14 @@ def judge(speakers: Sequence[Speaker], marked: bool, owner_hosts: Collection[str
         return Standing(True, reason)
     owner = next((speaker for speaker in speakers if speaker.why in OWNERS), None)
     return Standing(True, _reason(owner)) if owner else UNKNOWN
+
+
+def has_outsider(speakers: Sequence[Speaker], marked: bool, is_bridged: Callable[[Speaker], bool]) -> bool:
+    """Say whether a guest has written, or a chat bridge has passed on a message that it did not stamp as the owner's.
+
+    This asks less than `judge`, which wants proof that the owner is writing. A terminal session has no outsider.
+    """
+    return any(speaker.why in GUESTS or (is_bridged(speaker) and not marked) for speaker in speakers)
 
 
 def _reason(speaker: Speaker) -> Message:

@@ -28,6 +28,9 @@ _FORMAT_1 = (
     " UNIQUE (session, host, why))",
     "CREATE TABLE deliveries (session BLOB PRIMARY KEY, updated REAL NOT NULL, state TEXT NOT NULL)",
 )
+_ADDED_TABLES = {
+    "session_origins": ["CREATE TABLE session_origins (session BLOB PRIMARY KEY, profile BLOB, preset BLOB)"],
+}
 
 
 class Denial(NamedTuple):
@@ -50,7 +53,7 @@ class Wired(NamedTuple):
 
 class AgentRecords:
     def __init__(self, data_folder: str) -> None:
-        self.database = Database(os.path.join(data_folder, "agents.db"), [_FORMAT_1])
+        self.database = Database(os.path.join(data_folder, "agents.db"), [_FORMAT_1], _ADDED_TABLES)
 
     def add_project(self, project: str) -> None:
         """Remember that an agent worked in this project. Only the most recent projects are kept."""

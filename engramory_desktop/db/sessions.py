@@ -27,6 +27,8 @@ class Session(NamedTuple):
     parent: str | None = None
     fork_of: str | None = None
     model: object = None
+    profile: str | None = None  # The named set of the host's settings that it runs under.
+    preset: str | None = None  # The host's agent preset, or persona.
 
 
 class StoredSession(NamedTuple):
@@ -123,25 +125,37 @@ class Sessions:
 
 def _open(db: sqlite3.Connection, session: Session) -> None:
     model = json.dumps(session.model) if session.model else ""
+    texts = session.id, session.host, session.cwd, session.parent, session.fork_of
     db.execute(
         "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, NULL, 0) ON CONFLICT (id) DO UPDATE SET"
         " cwd = coalesce(cwd, excluded.cwd), parent = coalesce(parent, excluded.parent), active = excluded.active,"
         " fork_of = coalesce(fork_of, excluded.fork_of), model = coalesce(excluded.model, model)",
-        (*map(blob, session[:5]), model if 0 < len(model) <= _LONGEST_MODEL else None, time.time()),
+        (*map(blob, texts), model if 0 < len(model) <= _LONGEST_MODEL else None, time.time()),
     )
+    if session.profile or session.preset:
+        db.execute(
+            "INSERT INTO session_origins VALUES (?, ?, ?) ON CONFLICT (session) DO UPDATE SET"
+            " profile = coalesce(profile, excluded.profile), preset = coalesce(preset, excluded.preset)",
+            (blob(session.id), blob(session.profile), blob(session.preset)),
+        )
 
 
 def _record(db: sqlite3.Connection, session_id: str) -> StoredSession | None:
     key = (blob(session_id),)
     row = db.execute(
-        "SELECT host, cwd, parent, fork_of, active, marked, model FROM sessions WHERE id = ?", key
+        "SELECT host, cwd, parent, fork_of, profile, preset, active, marked, model"
+        " FROM sessions LEFT JOIN session_origins ON session = id WHERE id = ?",
+        key,
     ).fetchone()
     if row is None:
         return None
-    cwd, parent, fork_of = (None if value is None else unblob(value) for value in row[1:4])
+    names = "cwd", "parent", "fork_of", "profile", "preset"
+    cwd, parent, fork_of, profile, preset = (None if row[name] is None else unblob(row[name]) for name in names)
     speakers = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", key)
     return StoredSession(
-        Session(session_id, unblob(row["host"]), cwd, parent, fork_of, json.loads(row["model"] or "null")),
+        Session(
+            session_id, unblob(row["host"]), cwd, parent, fork_of, json.loads(row["model"] or "null"), profile, preset
+        ),
         row["active"],
         bool(row["marked"]),
         [(unblob(host), why, unblob(kind)) for host, why, kind in speakers],

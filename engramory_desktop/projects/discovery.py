@@ -20,6 +20,7 @@ from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
 from engramory_desktop.messages import Message, say
 from engramory_desktop.projects import places
 from engramory_desktop.projects.kept_stores import kept_stores_folder
+from engramory_desktop.settings.characters import Character
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.listing import list_folder, settled_stamp
 from engramory_desktop.store.model import Kind, Place
@@ -28,7 +29,7 @@ from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_
 MAX_PROJECTS = 5_000  # From the settings and the hosts. Registered projects are searched as well.
 _WATCHED_PROJECTS = 200
 _LOOK_SECONDS = 900  # A repository made above a project, for one, changes none of the folders that are checked.
-_ORDER: tuple[Kind, ...] = ("global", "pinned", "project", *OWN_MEMORIES, "folder")
+_ORDER: tuple[Kind, ...] = ("global", "character", "pinned", "project", *OWN_MEMORIES, "folder")
 _PATIENCE_SECONDS = 1
 
 
@@ -122,6 +123,9 @@ class Finder:
                     path=settings.index_path,
                 )
             )
+        for one in settings.characters:
+            if one.problem is None:
+                named(f"character {one.name}", one.store, "character", partial(self._character, one, settings))
         for path in settings.stores:
             named(f"folder {path}", path, "folder", partial(self._folder, path, settings))
         if time.monotonic() >= self._rest_until or self._places[0] is not settings:
@@ -147,6 +151,9 @@ class Finder:
     def _kept(self, settings: Settings) -> list[Place]:
         folders = [entry for entry in list_folder(kept_stores_folder(self._homes.user)) if entry.is_dir()]
         return [places.place_at(one.path, "project", settings, one.name.rpartition("-")[0]) for one in folders]
+
+    def _character(self, character: Character, settings: Settings) -> list[Place]:
+        return [places.character_place(character, settings)]
 
     def _pinned(self, settings: Settings) -> list[Place]:
         place = places.pinned_place(settings, self._homes, None)

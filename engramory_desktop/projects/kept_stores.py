@@ -11,9 +11,9 @@ import re
 from engramory_desktop.db.projects import Checkout, Project
 from engramory_desktop.files.reading import read_json_object
 from engramory_desktop.files.writing import make_private_folder, replace_file
+from engramory_desktop.settings.folders import MEMORY_FOLDER
 from engramory_desktop.store.listing import list_folder
 
-MEMORY_FOLDER = ".engramory"  # In the user's home folder.
 _CARD_FORMAT = 1
 _LONGEST_NAME = 40
 

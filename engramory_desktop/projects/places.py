@@ -5,6 +5,7 @@ import os
 from engramory_desktop.files.paths import is_network, resolve
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import DEFAULT_HOST, OWN_MEMORIES, own_store_holding
+from engramory_desktop.settings.characters import Character
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.store.model import Kind, Place
@@ -24,6 +25,10 @@ def global_path(settings: Settings, homes: Homes) -> str:
 
 def global_place(settings: Settings, homes: Homes) -> Place:
     return place_at(global_path(settings, homes), "global", settings, "Global")
+
+
+def character_place(character: Character, settings: Settings) -> Place:
+    return place_at(character.store, "character", settings.for_character(character), character.name)
 
 
 def folder_place(path: str, settings: Settings, homes: Homes) -> Place:

@@ -6,12 +6,14 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array, Item
 
+Key = str | tuple[str, ...]  # A tuple gives the tables and the key one by one, for a name that may hold a dot.
 
-def set_keys(text: str, values: Mapping[str, object]) -> str:
+
+def set_keys(text: str, values: Mapping[Key, object]) -> str:
     """Return the text with these keys set. A value of None removes its key, and `a.b` means `b` in table `a`."""
     for dotted, value in values.items():
         document = tomlkit.parse(text)
-        *path, key = dotted.split(".")
+        *path, key = dotted.split(".") if isinstance(dotted, str) else dotted
         tables: list[Any] = [document]
         for name in path:
             if not isinstance(tables[-1].get(name), dict):

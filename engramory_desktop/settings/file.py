@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from engramory_desktop.files.paths import Stamp, shorten, stamp
 from engramory_desktop.files.reading import MIB, read_json_object, read_whole
@@ -50,13 +51,21 @@ class SettingsFile:
 
         self._edit(change)
 
+    def update_character(self, name: str, values: Mapping[str, object]) -> None:
+        """Set keys of a character's table, which is made if need be. A value of None removes its key."""
+        self._edit(lambda _: {("characters", name, key): value for key, value in values.items()})
+
+    def remove_character(self, name: str) -> None:
+        """Take a character out of the settings. Its store stays where it is."""
+        self._edit(lambda _: {("characters", name): None})
+
     def ensure(self) -> str:
         """Return the file's path for an editor to open, creating an empty file if there is none."""
         if not os.path.lexists(self.path):
             self.update({})
         return self.path
 
-    def _edit(self, change: Callable[[Mapping[str, object]], Mapping[str, object]]) -> None:
+    def _edit(self, change: Callable[[Mapping[str, object]], Mapping[Any, object]]) -> None:
         """Rewrite the file with the keys that `change` returns, keeping its byte order mark and its line endings."""
         from engramory_desktop.settings.editing import set_keys
 
@@ -67,7 +76,10 @@ class SettingsFile:
             except _UNREADABLE as error:
                 raise UserError(self._broken(error), self.path) from error
             text = data.decode("utf-8-sig")
-            values = {key: None if is_default(key, value) else value for key, value in change(raw).items()}
+            values = {
+                key: None if isinstance(key, str) and is_default(key, value) else value
+                for key, value in change(raw).items()
+            }
             edited = set_keys(text.replace("\r\n", "\n"), values).replace("\n", line_ending(text))
             return (_BOM if data.startswith(_BOM) else b"") + edited.encode()
 

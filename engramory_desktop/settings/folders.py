@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 APP = "engramory-desktop"
+MEMORY_FOLDER = ".engramory"  # In the user's home folder. It holds the stores of projects and characters.
 _SOCKET_PATH_BYTES = 100  # The longest socket path is about 104 bytes on macOS and 107 on Linux.
 
 

@@ -59,6 +59,10 @@ FLAG = Kind(as_flag, say("true or false, without quotes"))
 TEXT = Kind(as_text, say("some text"))
 TABLE = Kind(lambda value: value if isinstance(value, dict) else None, say("a table"))
 PATHS = Kind(as_full_path, say("a list of full paths"), many=True)
+NAMES = Kind(as_text, say("a list of names"), many=True)
+FILE_NAME = Kind(as_file_name, say("a plain file name"))
+FULL_PATH = Kind(as_full_path, say("a full path"))
+AUDIENCE = Kind(as_audience, say('"private" or "social", in lower case'))
 HOSTS = Kind(_host, say("a list of names"), many=True)
 
 

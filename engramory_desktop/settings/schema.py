@@ -4,20 +4,21 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from engramory_desktop.messages import Message, say
+from engramory_desktop.settings.characters import Character, parse_characters
 from engramory_desktop.settings.dream import DreamSettings, parse_dream
 from engramory_desktop.settings.kinds import (
+    AUDIENCE,
     COUNT,
+    FILE_NAME,
     FLAG,
+    FULL_PATH,
     HOSTS,
+    NAMES,
     PATHS,
     TABLE,
     TEXT,
     Kind,
-    as_audience,
-    as_file_name,
-    as_full_path,
     as_path,
-    as_text,
     complaint,
     field_of,
 )
@@ -49,6 +50,8 @@ class Settings(NamedTuple):
     share_claude_memory: bool = False
     share_claude_memory_with: tuple[str, ...] = ()
     linked_profiles: tuple[str, ...] = ()
+    chat_profiles: tuple[str, ...] = ()  # The profiles in which other people write.
+    characters: tuple[Character, ...] = ()
     notifications: bool = True
     history_enabled: bool = True
     history_days: int = 90
@@ -61,6 +64,19 @@ class Settings(NamedTuple):
         """Whether the companion may be talking with people other than its owner."""
         return self.companion and self.audience == "social"
 
+    @property
+    def has_social_character(self) -> bool:
+        return any(character.social for character in self.characters)
+
+    @property
+    def is_social_anywhere(self) -> bool:
+        return self.social or self.has_social_character
+
+    def for_character(self, character: Character) -> "Settings":
+        """Return the settings as they hold in a character's conversations."""
+        index_name = character.index_name or self.index_name
+        return self._replace(companion=True, audience=character.audience, index_path=None, index_name=index_name)
+
     def shares_memory_with(self, host: str | None) -> bool:
         """Say whether the user agreed to give Claude Code's memory to this agent, or to all of them."""
         return self.share_claude_memory or host in self.share_claude_memory_with
@@ -70,7 +86,7 @@ DEFAULT_MAX_BYTES = 25_600
 
 
 _KINDS = {
-    "indexName": Kind(as_file_name, say("a plain file name")),
+    "indexName": FILE_NAME,
     "maxLines": COUNT,
     "maxBytes": COUNT,
     "warnLines": COUNT,
@@ -82,16 +98,17 @@ _KINDS = {
     "skill": TEXT,
     "language": TEXT,
     "companion": FLAG,
-    "audience": Kind(as_audience, say('"private" or "social", in lower case')),
+    "audience": AUDIENCE,
     "ownerHosts": HOSTS,
     "readerHosts": HOSTS,
-    "globalStore": Kind(as_full_path, say("a full path")),
+    "globalStore": FULL_PATH,
     "stores": PATHS,
     "projects": PATHS,
     "hiddenStores": PATHS,
     "shareClaudeMemory": FLAG,
     "shareClaudeMemoryWith": HOSTS,
-    "linkedProfiles": Kind(as_text, say("a list of names"), many=True),
+    "linkedProfiles": NAMES,
+    "chatProfiles": NAMES,
     "notifications": FLAG,
     "history.enabled": FLAG,
     "history.days": COUNT,
@@ -144,7 +161,8 @@ def parse(raw: Mapping[str, object]) -> Settings:
         elif given != "" or getattr(Settings(), field_of(key)) is not None:
             complaints.append(complaint(key, given, kind))
     dream = parse_dream(raw, complaints)
-    return Settings(**values, dream=dream, complaints=tuple(complaints))
+    characters = parse_characters(raw, complaints)
+    return Settings(**values, characters=characters, dream=dream, complaints=tuple(complaints))
 
 
 def with_overrides(settings: Settings, environ: Mapping[str, str]) -> Settings:

@@ -74,6 +74,7 @@ def store_name(place: Place) -> str:
 def kind_name(place: Place) -> str:
     return {
         "global": tr("For all projects"),
+        "character": tr("Character"),
         "pinned": tr("Pinned"),
         "project": tr("Project"),
         **TITLES,

@@ -299,6 +299,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>改动</translation>
 </message>
 <message>
+<source>Character</source>
+<translation>角色</translation>
+</message>
+<message>
 <source>Characters</source>
 <translation>字符数</translation>
 </message>
@@ -1743,6 +1747,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>改动已撤销。</translation>
 </message>
 <message>
+<source>The character {name} gets no memory, because {problem}.</source>
+<translation>角色“{name}”得不到记忆，因为{problem}。</translation>
+</message>
+<message>
 <source>The connection broke off in mid-reply ({detail}).</source>
 <translation>回复到一半时连接中断（{detail}）。</translation>
 </message>
@@ -2247,8 +2255,28 @@ Every conversation gets your memory again, including those that other people rea
 <translation>它已有另一个名为 {name} 的 MCP 服务器，需要先改名或移除</translation>
 </message>
 <message>
+<source>it has no setting named {key}</source>
+<translation>它没有名为 {key} 的设置项</translation>
+</message>
+<message>
 <source>it is not saved as UTF-8</source>
 <translation>文件不是 UTF-8 编码</translation>
+</message>
+<message>
+<source>it is not written as a table</source>
+<translation>它没有写成一个表</translation>
+</message>
+<message>
+<source>its name cannot be a folder's name, so it needs a store</source>
+<translation>它的名字不能用作文件夹名，需要另外写明 store</translation>
+</message>
+<message>
+<source>its store is also that of {other}</source>
+<translation>它和“{other}”用了同一个记忆库</translation>
+</message>
+<message>
+<source>its {key} should be {expected}</source>
+<translation>它的 {key} 应该是{expected}</translation>
 </message>
 <message>
 <source>just now</source>
@@ -2505,6 +2533,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{name} seems to have lost memory</source>
 <translation>{name} 似乎丢失了记忆</translation>
+</message>
+<message>
+<source>{other} claims the same conversations</source>
+<translation>“{other}”也认领了同样的对话</translation>
 </message>
 <message>
 <source>{path} cannot be read, so it was left as it is: {cause}.</source>

@@ -14,6 +14,8 @@ class Caller(NamedTuple):
     cwd: str | None  # Always an absolute path.
     env: Mapping[str, str]
     session_id: str | None = None
+    profile: str | None = None  # The named set of the host's settings that it runs under.
+    preset: str | None = None  # The host's agent preset, or persona.
 
 
 class Decision(NamedTuple):

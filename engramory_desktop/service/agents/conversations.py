@@ -11,13 +11,16 @@ from functools import partial
 from typing import NamedTuple
 
 from engramory_desktop.audience import standing
-from engramory_desktop.audience.speakers import GUESTS, Speaker, is_human, speaker_of, stamped
+from engramory_desktop.audience.characters import Origin, character_of
+from engramory_desktop.audience.speakers import GUESTS, UNSTAMPED, Speaker, is_human, speaker_of, stamped
 from engramory_desktop.audience.standing import Standing
 from engramory_desktop.db.database import UNUSABLE, blob
 from engramory_desktop.db.sessions import Session, Sessions, StoredSession
 from engramory_desktop.files.writing import make_private_folder
 from engramory_desktop.hosts.registry import host_named
 from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.settings.characters import Character
+from engramory_desktop.settings.schema import Settings
 
 SHOWN = 12
 _MAX_ANCESTORS = 32
@@ -68,11 +71,42 @@ class Conversations:
         self._record(session, speakers, closes=speaker is not None, may_skip=True)
 
     def is_owners(self, caller: Caller, owner_hosts: Collection[str]) -> bool:
-        """Say whether the caller's conversation is known to be the owner's."""
-        stamp = stamped(Speaker(caller.host, "other"), caller.env.get(ROLE, ""))
-        if caller.session_id is None or (stamp and stamp.why in GUESTS):
+        """Say whether the conversation is known to be the owner's alone, as social mode demands."""
+        if caller.session_id is None or _is_stamped_as_guest(caller):
             return False
         return self.standing(caller.session_id, owner_hosts).is_owners
+
+    def has_outsider(self, caller: Caller, settings: Settings) -> bool:
+        """Say whether a guest or a chat bridge has written in the conversation, or in one that it is a subagent of."""
+        if _is_stamped_as_guest(caller):
+            return True
+        if caller.session_id is None:
+            return caller.profile in settings.chat_profiles
+        try:
+            own, *ancestors = self._lineage(caller.session_id)
+        except UNUSABLE:
+            self._on_error()
+            return True
+        if own is None:
+            return self._is_closed(caller.session_id) or caller.profile in settings.chat_profiles
+
+        def has_one(record: StoredSession) -> bool:
+            is_chat = (record.session.profile or caller.profile) in settings.chat_profiles
+            return standing.has_outsider(self._speakers(record), record.marked, partial(is_bridged, in_chat=is_chat))
+
+        return any(record is None or has_one(record) for record in (own, *ancestors))
+
+    def character_of(self, caller: Caller, characters: Sequence[Character]) -> Character | None:
+        """Return the character that the conversation belongs to, going by where it began.
+
+        A subagent or a fork stays with the character of the conversation that it came from.
+        """
+        sessions = self._with_forebears(caller.session_id)
+        origins = [Origin(session.cwd, session.profile, session.preset) for session in sessions]
+        folder, profile, preset = origins.pop(0) if origins else Origin(None)
+        own = Origin(folder or caller.cwd, profile or caller.profile, preset or caller.preset)
+        claimants = (character_of(characters, origin) for origin in (*reversed(origins), own))
+        return next(filter(None, claimants), None)
 
     def standing(self, session_id: str, owner_hosts: Collection[str]) -> Standing:
         """Judge a conversation by its own speakers and by those of its ancestors."""
@@ -100,12 +134,26 @@ class Conversations:
             session_id = record.session.parent
         yield None
 
-    def _judge(self, record: StoredSession, owner_hosts: Collection[str], parent: Standing | None) -> Standing:
+    def _with_forebears(self, session_id: str | None) -> list[Session]:
+        """Return the session and those that it is a subagent or a fork of, newest first, as far as they are known."""
+        sessions: list[Session] = []
+        try:
+            while session_id and len(sessions) < _MAX_ANCESTORS and (record := self._sessions.find(session_id)):
+                sessions.append(record.session)
+                session_id = record.session.parent or record.session.fork_of
+        except UNUSABLE:
+            self._on_error()
+        return sessions
+
+    def _speakers(self, record: StoredSession) -> list[Speaker]:
         speakers = [Speaker(*row) for row in record.speakers]
         if self._is_closed(record.session.id):
             speakers.append(Speaker(record.session.host, "unrecorded"))
+        return speakers
+
+    def _judge(self, record: StoredSession, owner_hosts: Collection[str], parent: Standing | None) -> Standing:
         trusted = [name for name in owner_hosts if not host_named(name).carries_chats]
-        return standing.judge(speakers, record.marked, trusted, parent)
+        return standing.judge(self._speakers(record), record.marked, trusted, parent)
 
     def _record(
         self,
@@ -143,6 +191,22 @@ class Conversations:
         import hashlib
 
         return os.path.join(self._closed_folder, hashlib.sha256(blob(session_id) or b"").hexdigest())
+
+
+def is_bridged(speaker: Speaker, *, in_chat: bool) -> bool:
+    """Say whether a chat bridge passed the message on without naming its speaker.
+
+    Some bridges send what a terminal sends. So in a profile in which other people write (`in_chat`), every message that
+    names no speaker counts.
+    """
+    if in_chat:
+        return speaker.why in UNSTAMPED
+    return speaker.why == "other" and (speaker.kind not in ("", "user") or host_named(speaker.host).carries_chats)
+
+
+def _is_stamped_as_guest(caller: Caller) -> bool:
+    stamp = stamped(Speaker(caller.host, "other"), caller.env.get(ROLE, ""))
+    return stamp is not None and stamp.why in GUESTS
 
 
 def _with_task(speakers: list[Speaker], record: StoredSession, is_whole: bool) -> list[Speaker]:

@@ -19,7 +19,7 @@ from engramory_desktop.hosts.registry import OWN_MEMORIES, is_own_store_by_spell
 from engramory_desktop.service.agents import index_files
 from engramory_desktop.service.agents.calls import Decision, Target, locate
 from engramory_desktop.service.agents.resolving import READER_REFUSAL, ResolvedCall
-from engramory_desktop.settings.folders import AppFolders
+from engramory_desktop.settings.folders import MEMORY_FOLDER, AppFolders
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.store.projects import STORE_FOLDER
@@ -53,7 +53,7 @@ class GuardCheck:
             decisions = [self._check_write(write, call) for write in tool_call.writes]
         except Exception:
             self._on_error()
-            return Decision(guest.UNJUDGED_REFUSAL if call.settings.social else None)
+            return Decision(guest.UNJUDGED_REFUSAL if call.settings.social or call.is_guest else None)
         gravest = max(decisions, key=Decision.severity, default=Decision())
         return gravest._replace(notes=tuple(note for decision in decisions for note in decision.notes))
 
@@ -116,12 +116,12 @@ class GuardCheck:
         With `surely`, raise TimeoutError if the real path of a folder is unknown because its drive has never answered.
         """
         from engramory_desktop.files.probing import probed
-        from engramory_desktop.projects.kept_stores import MEMORY_FOLDER
         from engramory_desktop.projects.places import global_path, pinned_place, project_places
 
         settings, homes, cwd, environ = call.settings, call.homes, call.caller.cwd, call.caller.env
         folders = {*self._known_stores(), *settings.stores, global_path(settings, homes)}
         folders.add(os.path.join(homes.user, MEMORY_FOLDER))
+        folders.update(character.store for character in settings.characters)
         pinned = (pinned_place(one, homes, cwd) for one in (settings, call.app_settings))
         folders.update(place.path for place in pinned if place)
         if cwd and not is_network(cwd):

@@ -61,7 +61,7 @@ def host_cap_of(target: Target, homes: Homes, cwd: str | None, environ: Mapping[
 
 def in_named_store(target: Target, settings: Settings) -> bool:
     """Say whether the file lies in a store that the settings name."""
-    named = filter(None, [settings.global_store, *settings.stores])
+    named = filter(None, [settings.global_store, *settings.stores, *(one.store for one in settings.characters)])
     return any(is_within(target.real, resolve(folder)) for folder in named)
 
 

@@ -32,7 +32,8 @@ class McpCallers:
         self._pending("")
         path = os.path.join(self._folder, f"{_key(tool, arguments)}-{time.time_ns()}-{os.urandom(4).hex()}")
         with open(path, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            json.dump(caller._replace(env=dict(caller.env)), file)
+            # The session's record has its profile and preset. An MCP server of the first release takes no more fields.
+            json.dump([caller.host, caller.cwd, dict(caller.env), caller.session_id], file)
 
     def withdraw(self, tool: str, arguments: object) -> None:
         """Delete the entries for this call, so that a guest who makes it anyway cannot claim one left by the owner."""

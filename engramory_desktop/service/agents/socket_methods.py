@@ -34,7 +34,7 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
         text = context_for(call, _others(params))
         recent = [(one.get("text"), one.get("source")) for one in _objects(params, "recent")]
         said = said if isinstance(said, str) else intake().latest_text(call.caller, recent)
-        if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if call.settings.social else {}
+        if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if call.settings.social or call.is_guest else {}
         return {
             "text": text,
             "required": call.settings.companion,
@@ -98,7 +98,8 @@ def caller_of(params: Params) -> Caller:
         raise _invalid("host must be the name of the agent's host, such as dsh.")
     variables = env.items() if isinstance(env, dict) else ()
     usable = {name: str(value) for name, value in variables if type(value) in (str, int) and "\0" not in str(value)}
-    return Caller(host.lower(), directory(params.get("cwd")), usable, identifier(params.get("sessionId")))
+    session_id, profile, preset = (identifier(params.get(key)) for key in ("sessionId", "profile", "preset"))
+    return Caller(host.lower(), directory(params.get("cwd")), usable, session_id, profile, preset)
 
 
 def _session(params: Params, caller: Caller) -> Session:
@@ -107,7 +108,13 @@ def _session(params: Params, caller: Caller) -> Session:
     # A bridge may run on another operating system, and its directory still names a project.
     spelt = params["cwd"].strip() if isinstance(params.get("cwd"), str) else ""
     is_foreign = re.fullmatch(r"(?:[A-Za-z]:)?[\\/][^\0]{0,4000}", spelt)
-    return Session(caller.session_id, caller.host, spelt if is_foreign else caller.cwd)
+    return Session(
+        caller.session_id,
+        caller.host,
+        spelt if is_foreign else caller.cwd,
+        profile=caller.profile,
+        preset=caller.preset,
+    )
 
 
 def _seq(params: Params) -> int | None:
