@@ -58,8 +58,13 @@ class RecordedStore(NamedTuple):
     inode: str
     id: int = 0
     horizon: int = 0  # History knows all of the store's files only after this change.
-    judged: int = 0
-    seen: int = 0
+    judged: int = 0  # The newest change that has been checked for a loss.
+    seen: int = 0  # The newest change that the user has looked at.
+
+    @property
+    def folder_identity(self) -> tuple[str, str]:
+        """The device and the inode of the folder, which stay the same when it is renamed."""
+        return self.device, self.inode
 
 
 class Head(NamedTuple):
@@ -182,13 +187,21 @@ class HistoryRecords:
             new_heads.append((name, after or before, after is not None, stamp, recorded))
             if after != before:
                 versions.append((name, before, after))
-                contents += [(after, data)] * (after is not None)
+                if after is not None:
+                    contents.append((after, data))
         with self.database.writing() as db:
             (store,) = db.execute(
                 "INSERT INTO stores (real, path, kind, name, index_name, device, inode) VALUES (?, ?, ?, ?, ?, ?, ?)"
                 " ON CONFLICT (real) DO UPDATE SET index_name = ?5, device = ?6, inode = ?7, path = iif(?3 = 'folder',"
                 " path, ?2), name = iif(?3 = 'folder', name, ?4), kind = iif(?3 = 'folder', kind, ?3) RETURNING id",
-                (blob(known.real), blob(known.path), known.kind, blob(known.name), blob(known.index_name), *known[5:7]),
+                (
+                    blob(known.real),
+                    blob(known.path),
+                    known.kind,
+                    blob(known.name),
+                    blob(known.index_name),
+                    *known.folder_identity,
+                ),
             ).fetchall()[0]
             db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents)
             db.executemany(f"REPLACE INTO heads VALUES ({store}, ?, ?, ?, ?, ?)", new_heads)
@@ -224,8 +237,8 @@ class HistoryRecords:
         chosen = f"SELECT * FROM changes WHERE {where} ORDER BY id DESC LIMIT {limit:d}"
         query = f"SELECT c.*, file, before, after FROM ({chosen}) c JOIN versions ON change = id ORDER BY id DESC, file"
         grouped: dict[tuple[int, int, float, bytes | None, Cause | None], list[Version]] = {}
-        for row in self.database.rows(query, *values):
-            grouped.setdefault(row[:5], []).append(Version(unblob(row[5]), row[6], row[7]))
+        for number, store, moment, host, cause, file, before, after in self.database.rows(query, *values):
+            grouped.setdefault((number, store, moment, host, cause), []).append(Version(unblob(file), before, after))
         return [
             Change(number, store, moment, unblob(host) if host else None, cause, tuple(versions))
             for (number, store, moment, host, cause), versions in grouped.items()

@@ -29,8 +29,9 @@ class Splice(NamedTuple):
         # The text is far past the cap. Its lines and bytes are exact, but its characters include the parts that a
         # host would not count.
         ending = self.parts[-1] or self.filler or next((part for part in reversed(self.parts) if part), "\n")
+        newlines = self._total(lambda text: text.count("\n"))
         return Size(
-            self._total(lambda text: text.count("\n")) + (ending[-1] != "\n"),
+            newlines if ending.endswith("\n") else newlines + 1,
             self._total(lambda text: len(utf8(text))),
             self._total(utf16_units) if cap.host_cap else 0,
         )

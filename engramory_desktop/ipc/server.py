@@ -117,7 +117,8 @@ class Server:
         try:
             while refusal is None and chunk and not chunk.endswith(b"\n"):
                 line += (chunk := reader.readline(_CHUNK))
-                if len(line) - line.endswith(b"\n") > MAX_LINE:
+                length = len(line) - 1 if line.endswith(b"\n") else len(line)
+                if length > MAX_LINE:
                     refusal = _TOO_LARGE
                 elif self._chunks.acquire(blocking=False):
                     held += 1

@@ -98,8 +98,10 @@ def _repository_state(git_folder: str) -> str:
     """Return a value that changes with the remote and the clone's depth, and after its `|` with every commit."""
 
     def state_of(*parts: str) -> str:
-        found = stamp(os.path.join(git_folder, *parts))
-        return f"{found[2]}.{found[3]}" if found else "-"
+        if (found := stamp(os.path.join(git_folder, *parts))) is None:
+            return "-"
+        _device, _inode, size, times = found
+        return f"{size}.{times}"
 
     return f"{state_of('config')} {state_of('shallow')}|{state_of('logs', 'HEAD')}"
 

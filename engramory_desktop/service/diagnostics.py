@@ -111,5 +111,6 @@ def _tail(path: str) -> list[str]:
     for name in (f"{path}.1", path):
         with contextlib.suppress(OSError), open(name, "rb") as file:
             start = file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            lines += file.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()[bool(start) :]
+            read = file.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()
+            lines += read[1:] if start else read  # Reading may have begun in the middle of a line.
     return lines[-_TAIL_LINES:]

@@ -117,7 +117,8 @@ def cap_for(settings: Settings, host_cap: HostCap | None = None) -> Cap:
 
 def count_lines(data: bytes) -> int:
     """Count the lines, including a last one that has no newline."""
-    return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+    newlines = data.count(b"\n")
+    return newlines + 1 if data and not data.endswith(b"\n") else newlines
 
 
 def utf16_units(text: str) -> int:

@@ -11,6 +11,7 @@ from datetime import date
 from engramory_desktop.messages import Message, say
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
 _MONTH = r"(?<![a-z])(?P<name>" + "|".join(f"{name}|{name[:3]}" for name in _MONTHS) + r"|sept)\.?"
 _YEAR, _DAY = r"(?<!\d)(?P<year>\d{4})(?!\d)", r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?"
 _IN_PROSE = [
@@ -66,7 +67,7 @@ def _dates(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, date]]:
     """Yield the position and the value of each valid date that the pattern finds."""
     for found in pattern.finditer(text):
         name = found.groupdict().get("name", "")[:3].casefold()
-        month = sum(at for at, full in enumerate(_MONTHS, 1) if full[:3] == name) if name else int(found["month"])
+        month = _MONTH_NUMBERS.get(name, 0) if name else int(found["month"])
         if day := _real(int(found["year"]), month, int(found["day"])):
             yield found.start(), day
 

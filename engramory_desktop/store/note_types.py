@@ -10,7 +10,7 @@ CHINESE_NAMES = {
     "self": "我自己",
 }
 TYPES = tuple(CHINESE_NAMES)
-BASIC_TYPES = TYPES[:4]
+BASIC_TYPES = ("user", "feedback", "project", "reference")
 DATED_TYPES = ("moment", "upcoming")
 UNTYPED = "untyped"
 

@@ -63,7 +63,7 @@ class Scanner:
             return Store(place, problem=say("This folder cannot be read: {cause}.", cause=cause(error)))
         self.folders = listing.folders
         stamps = {file: stamp_of(info) for file, info in listing.files.items()}
-        sight = listed_as, listing[2:4], stamps
+        sight = listed_as, listing.unreadable, listing.truncated, stamps
         if self._last and self._last[0] == sight:
             return self._last[1]
         started = time.time()

@@ -88,4 +88,12 @@ class Draft:
             for file, before in self._read.items()
         )
         index = self.place.index_name
-        return tuple(sorted(edits, key=lambda edit: (edit.after is None, edit.file == index, edit.before is not None)))
+
+        def turn(edit: FileEdit) -> int:
+            if edit.after is None:
+                return 4 if edit.file == index else 3
+            if edit.file == index:
+                return 2
+            return 0 if edit.before is None else 1
+
+        return tuple(sorted(edits, key=turn))

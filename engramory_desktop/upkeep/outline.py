@@ -265,7 +265,8 @@ def with_links(entry: PointerItem, texts: Mapping[int, str]) -> str:
 def top_of(text: IndexText) -> int:
     """Return the first position below the frontmatter and the title."""
     at = _frontmatter_lines("".join(text.lines))
-    return at + (at < len(text.lines) and text.lines[at].startswith("# "))
+    has_title = at < len(text.lines) and text.lines[at].startswith("# ")
+    return at + 1 if has_title else at
 
 
 def append(text: IndexText, lines: Sequence[str], kind: str, chinese: bool) -> None:

@@ -29,7 +29,8 @@ def appended(text: str, entries: CommentedSeq, entry: object, lines: list[str]) 
     if (bracket := _OPENING_BRACKET.match(text)) and not _EMPTY_LIST.search(text):
         at = bracket.end()
         entries.insert(0, entry)  # Right behind the bracket, where no comment or comma is in the way.
-        return text[:at] + json.dumps(entry, ensure_ascii=False) + "," * (len(entries) > 1) + text[at:]
+        comma = "," if len(entries) > 1 else ""
+        return text[:at] + json.dumps(entry, ensure_ascii=False) + comma + text[at:]
     ending, indent = line_ending(text), " " * dash_column(text, entries, 0)
     entries.append(entry)
     block = ending.join(indent + line for line in lines)

@@ -54,7 +54,12 @@ def _with(text: str, key: str, value: object) -> str:
             lines[at] = lines[at][:column] + pair + _comment(lines[at])
         else:
             at, column = config.lc.key([*config][-1]) if config else row.lc.key([*row][-1])
-            added = [pair] if config else ["config:", f"  {pair}"]["config" in row :]
+            if config:
+                added = [pair]
+            elif "config" in row:
+                added = [f"  {pair}"]
+            else:
+                added = ["config:", f"  {pair}"]
             lines[at] = lines[at].replace("config: {}", "config:")
             after = last_line(lines, at, column) + 1
             lines[after:after] = [" " * column + line for line in added]

@@ -126,7 +126,8 @@ class HistoryJobs:
 
     def _index(self, place: Place) -> None:
         try:
-            self._searchable += self._upkeep.search.follow(place)
+            if self._upkeep.search.follow(place):
+                self._searchable += 1
         except UserError:  # The next search reports it.
             self._after(_RETRY_SECONDS, f"index again {place.real}", partial(self._index, place))
         self.look_again()

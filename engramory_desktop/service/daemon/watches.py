@@ -61,11 +61,16 @@ class Watches(events.FileSystemEventHandler):
     def _dead(self, known: Mapping[str, Stamp | None]) -> list[str]:
         """Return the folders whose watch no longer works."""
         # Both checks are needed: a renamed folder keeps its emitter, and a re-created one may get its old inode.
-        return [
-            folder
-            for folder, (was, watch) in self._armed.copy().items()
-            if (now[:2] if (now := known.get(folder)) else identity(folder)) != was or not self._is_alive(watch)
-        ]
+        dead = []
+        for folder, (was, watch) in self._armed.copy().items():
+            if fresh_stamp := known.get(folder):
+                device, inode, _size, _times = fresh_stamp
+                is_same_folder = (device, inode) == was
+            else:
+                is_same_folder = identity(folder) == was
+            if not is_same_folder or not self._is_alive(watch):
+                dead.append(folder)
+        return dead
 
     def _is_alive(self, watch: ObservedWatch) -> bool:
         # The public `emitters` would have to be searched for each watch.

@@ -158,8 +158,9 @@ def _writes(
     changes: Iterable[Change], known: RecordedStore, content: Callable[[bytes | None], bytes | None]
 ) -> list[Write]:
     """Turn changes into writes, oldest first. A file of another store is named `/STORE NUMBER/FILE`."""
-    return [
-        Write(change.id, f"/{change.store}/" * (change.store != known.id) + file, content(before), content(after))
-        for change in sorted(changes)
-        for file, before, after in change.versions
-    ]
+    writes = []
+    for change in sorted(changes):
+        prefix = "" if change.store == known.id else f"/{change.store}/"
+        for file, before, after in change.versions:
+            writes.append(Write(change.id, prefix + file, content(before), content(after)))
+    return writes

@@ -282,7 +282,9 @@ class History:
         if not self.is_on:
             return None
         known, folder = self._known(place), identity(place.real)
-        if folder is None if known is None else whereabouts(known, self.records) in ("offline", "moved"):
+        if known is None and folder is None:
+            return None
+        if known is not None and whereabouts(known, self.records) in ("offline", "moved"):
             return None
         heads = self.records.heads(known.id) if known else {}
         try:
@@ -292,10 +294,10 @@ class History:
         if own is not None and known:
             found = {file: seen for file, seen in found.items() if own.files.get(file) == mark_of(seen[0])}
         modes = self._changed_modes(place, known.id if known else None, heads, found)
-        where = tuple(map(str, folder)) if folder else known[5:7] if known else ("", "")
+        where = tuple(map(str, folder)) if folder else known.folder_identity if known else ("", "")
         now = RecordedStore(place.real, place.path, place.kind, place.name, place.index_name, where[0], where[1])
         found = {file: seen for file, seen in found.items() if seen[1] or not _is_unchanged(heads.get(file), seen[0])}
-        if known and not found and not modes and known[5:7] == where:
+        if known and not found and not modes and known.folder_identity == where:
             return None
         if own is not None:
             return self.records.add(now, heads, found, own.host, own.cause, modes)

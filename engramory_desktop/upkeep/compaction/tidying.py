@@ -45,7 +45,9 @@ def _clutter(draft: Draft, outline: Outline) -> Swaps:
     swaps = {at: "" for at in blank if at == 0 or at - 1 in blank}
     swaps |= {at: "" for entry in (*repeated, *dead) for at in entry.span}
     # An empty top-level heading is more likely a remark than a section.
-    sections = (group for group in groups.all if groups.has_text(group) or outline.lines[group.head[0]][:2] != "# ")
+    sections = (
+        group for group in groups.all if groups.has_text(group) or not outline.lines[group.head[0]].startswith("# ")
+    )
     empty = groups.emptied(swaps, among=sections)
     if dead:
         archive_dead_lines(draft, [outline.as_item(entry) for entry in dead])

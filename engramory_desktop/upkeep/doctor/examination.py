@@ -57,8 +57,7 @@ class Doctor:
                 reading = readings.get(note.file, Reading())
                 found += reading.fields
                 found += () if reading.labels is None else faults_for_type(note.file, note.type, reading.labels)
-        found.sort(key=lambda one: (one.severity != "problem", one.file != place.index_name, one.file, one.line or 0))
-        return list(_told_apart(found))
+        return list(_told_apart(_in_reading_order(found, place.index_name)))
 
     def _read(self, store: Store, listing: Listing) -> dict[str, Reading]:
         """Examine each file of the store, reusing the results for those that have not changed."""
@@ -120,7 +119,7 @@ def _listing_findings(store: Store, listing: Listing) -> Iterator[Finding]:
         message = say("This folder cannot be read, so its notes are missing. Check its permissions.")
         yield Finding("unreadable", "problem", folder.rstrip("/"), message)
     first: dict[str, str] = {}
-    for file in sorted(listing.files, key=lambda file: (file != index, file)):
+    for file in sorted(listing.files, key=lambda file: _index_first(file, index)):
         if (other := first.setdefault(unicodedata.normalize("NFC", file).lower(), file)) != file:
             message = say(
                 "Its name differs from {other} only in case, so some systems keep just one of them. Rename it.",
@@ -170,6 +169,18 @@ def _pointer_findings(
     yield from unindexed_notes(store, index, reading.pointers)
     if not any(finding.code == "conflict" for finding in reading.findings):  # The two sides may well share a line.
         yield from repeated_lines(place, index, reading.pointers)
+
+
+def _in_reading_order(findings: list[Finding], index: str) -> list[Finding]:
+    """Put problems before hints, and order each of the two by file and line, starting with the index."""
+    by_place = sorted(findings, key=lambda one: (_index_first(one.file, index), one.line or 0))
+    problems = [one for one in by_place if one.severity == "problem"]
+    return problems + [one for one in by_place if one.severity != "problem"]
+
+
+def _index_first(file: str, index: str) -> str:
+    """Return a key that sorts files by name, with the index before all others."""
+    return "" if file == index else file
 
 
 def _told_apart(findings: Iterable[Finding]) -> Iterator[Finding]:

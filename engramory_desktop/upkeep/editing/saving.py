@@ -59,7 +59,7 @@ def checked(fact: Fact) -> Fact:
     for field, limit in (("name", LONGEST_NAME), ("description", LONGEST_DESCRIPTION)):
         if len(getattr(fact, field)) > limit:
             raise Refusal("TOO_LARGE", f"The {field} is longer than its limit of {limit} characters.")
-    name, description = (" ".join(_UNSEEN.sub(" ", text).split()) for text in fact[:2])
+    name, description = (" ".join(_UNSEEN.sub(" ", text).split()) for text in (fact.name, fact.description))
     name = re.sub(r"(?i)\.md$", "", name).strip()
     body = fact.body.replace("\r\n", "\n").replace("\0", "")
     frontmatter, prose = split_frontmatter(body)

@@ -173,7 +173,7 @@ class _Tracer:
         former = set()
         for other, lives in by_store.items():
             there, gone = self._stores[other], [life for life in lives if life.is_over]
-            has_same_inode = (there.device, there.inode) == (here.device, here.inode)
+            has_same_inode = there.folder_identity == here.folder_identity
             came_here = sum(life.file in names and life.keys[-1] in keys for life in gone)
             if 2 * came_here >= len(lives) or (has_same_inode and any(life.file in names for life in gone)):
                 former.add(other)

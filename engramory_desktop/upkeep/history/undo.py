@@ -70,7 +70,9 @@ def keep_newer_text(file: str, earlier: bytes, draft: Draft) -> None:
 
 def _index_last(files: list[str], draft: Draft) -> list[str]:
     """Put the index after the notes, because which of its pointers count depends on the notes that there are."""
-    return sorted(files, key=lambda file: file == draft.place.index_name)
+    index = draft.place.index_name
+    notes = [file for file in files if file != index]
+    return [*notes, index] if index in files else notes
 
 
 def _take_back(file: str, before: bytes, after: bytes, staying: set[str], draft: Draft) -> None:
@@ -98,7 +100,8 @@ def _merge_with_moved_items(before: bytes, after: bytes, now: bytes) -> Merged:
     in_old, in_base, in_current = (_single_line_items(text.body) for text in (old, base, current))
     added = (in_base & in_current) - set(old.body)
     back_already = (in_old & in_current) - set(base.body)
-    moved = added & {line for gap in differences(base.body, current.body) for line in current.body[slice(*gap[2:])]}
+    gaps = differences(base.body, current.body)
+    moved = added & {line for gap in gaps for line in current.body[gap.new_start : gap.new_end]}
     return merge(_without(base, moved).data(), _without(current, moved).data(), _without(old, back_already).data())
 
 

@@ -64,7 +64,7 @@ def _is_surely_missing(path: str) -> bool:
 
 def _likely_new_paths(known: RecordedStore, missing: str, records: HistoryRecords) -> Iterator[str]:
     """List where the store would be if `missing` had been renamed, or moved one level. The disk is never crawled."""
-    yield from (other.real for other in records.stores() if (other.device, other.inode) == (known.device, known.inode))
+    yield from (other.real for other in records.stores() if other.folder_identity == known.folder_identity)
     around = os.path.dirname(missing)
     above = os.path.dirname(around)
     below_missing, below_around = known.real[len(missing) :], os.path.relpath(known.real, around)
@@ -84,7 +84,7 @@ def _is_same_store(path: str, known: RecordedStore, records: HistoryRecords) -> 
     A new folder can get the inode of a deleted one, so it must also hold one of the store's files.
     """
     found = identity(path)
-    if found is None or (str(found[0]), str(found[1])) != (known.device, known.inode):
+    if found is None or (str(found[0]), str(found[1])) != known.folder_identity:
         return False
     heads = records.heads(known.id)
     if any(os.path.lexists(os.path.join(path, file)) for file in heads if file != known.index_name):
