@@ -28,14 +28,14 @@ def open_tools(options: dict[str, str], cwd: str) -> Callable[[str, dict[str, st
     """
     host = options.get("--host", "").lower() or None
     folders, environ = as_wired(options, os.environ)
-    service, announcements = Service(environ, folders), McpCallers(folders.data)
+    service, callers = Service(environ, folders), McpCallers(folders.data)
     _until_exit.enter_context(logging_to(folders.logs))
 
     def call(name: str, arguments: dict[str, str]) -> tuple[str, bool]:
         try:
             # The agent's hook announces each call, which tells us its conversation. If no hook did, the conversation
             # is unknown, and social mode treats the call as a guest's.
-            caller = announcements.claim(host, cwd, name, arguments) or Caller(host or "mcp", cwd, service.environ)
+            caller = callers.claim(host, cwd, name, arguments) or Caller(host or "mcp", cwd, service.environ)
             result = _run(service.notes, caller, name, arguments)
         except UserError as error:
             return str(error), True

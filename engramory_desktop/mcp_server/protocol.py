@@ -39,7 +39,7 @@ _LISTS: dict[str, Json] = {
 }
 
 
-class Session:
+class McpSession:
     """One client's connection."""
 
     def __init__(

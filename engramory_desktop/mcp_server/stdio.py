@@ -7,7 +7,7 @@ import sys
 from _thread import allocate_lock
 
 from engramory_desktop.mcp_server.carrying import Carriers
-from engramory_desktop.mcp_server.protocol import INVALID_REQUEST, Session
+from engramory_desktop.mcp_server.protocol import INVALID_REQUEST, McpSession
 
 TYPE_CHECKING = False  # Importing `typing` would slow the start.
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def serve(options: dict[str, str]) -> None:
         except OSError:  # The client has gone. The calls that it has already sent are still carried out.
             return
 
-    session = Session(write, _Tools(options, os.getcwd()).call, Carriers(options))
+    session = McpSession(write, _Tools(options, os.getcwd()).call, Carriers(options))
     with open(source, "rb") as lines:
         while line := lines.readline(LONGEST_LINE + 1):
             if len(line) > LONGEST_LINE and not line.endswith(b"\n"):

@@ -46,11 +46,11 @@ class Pointer(NamedTuple):
         return None if file.partition("/")[0] == ".." or file[1:2] == ":" else file
 
 
-class _Spent(Exception):
+class _OutOfSteps(Exception):
     """Raised to stop the parser once it has taken `MOST_STEPS`."""
 
 
-class _Rationed(list["Token"]):
+class _LimitedTokens(list["Token"]):
     """A list of tokens that stops the parser when it gets too long, since a single byte can make dozens of tokens."""
 
     left = MOST_STEPS
@@ -58,7 +58,7 @@ class _Rationed(list["Token"]):
     def spend(self) -> None:
         self.left -= 1
         if self.left < 0:
-            raise _Spent
+            raise _OutOfSteps
 
     def append(self, token: "Token") -> None:
         self.spend()
@@ -67,11 +67,11 @@ class _Rationed(list["Token"]):
 
 def find_pointers(text: str) -> list[Pointer]:
     """List the pointers of a text. If it takes more than `MOST_STEPS` to parse, the rest of it is left out."""
-    parser, blocks, spans = _parser(), _Rationed(), _Rationed()
+    parser, blocks, spans = _parser(), _LimitedTokens(), _LimitedTokens()
     env: dict[str, object] = {"spans": spans}
     pointers: list[Pointer] = []
     heading_type, in_heading = None, False
-    with suppress(_Spent):
+    with suppress(_OutOfSteps):
         parser.block.parse(_for_the_parser(text), parser, env, blocks)
     for token in blocks:
         if token.map and token.type in ("inline", "html_block") and (in_heading or "[" in token.content):
@@ -79,7 +79,7 @@ def find_pointers(text: str) -> list[Pointer]:
             if token.type == "html_block":
                 content = without_comments(content)
             spans.clear()
-            with suppress(_Spent):
+            with suppress(_OutOfSteps):
                 parser.inline.parse(content, parser, env if token.type == "inline" else {"spans": spans}, spans)
             if in_heading:
                 heading_type = type_named("".join(span.content for span in spans))
@@ -93,9 +93,9 @@ def find_pointers(text: str) -> list[Pointer]:
 
 def block_tokens(text: str) -> list["Token"]:
     """Parse the headings, paragraphs, lists and code blocks of a text, but not its frontmatter or what is inline."""
-    parser, blocks, front = _parser(), _Rationed(), frontmatter_lines(text)
+    parser, blocks, front = _parser(), _LimitedTokens(), frontmatter_lines(text)
     body = "\n" * front + "".join(text.split("\n", front)[front:])
-    with suppress(_Spent):
+    with suppress(_OutOfSteps):
         parser.block.parse(_for_the_parser(body), parser, {}, blocks)
     return blocks
 
@@ -154,5 +154,5 @@ def _parser() -> "MarkdownIt":
     parser = MarkdownIt("commonmark").enable("table")
     parser.inline.ruler.at("link", partial(_pointer_rule, rules_inline.link))
     # The parser builds its rule tables at first use, which is not thread-safe. So use it once before sharing it.
-    parser.parse("[a](b)", {"spans": _Rationed()})
+    parser.parse("[a](b)", {"spans": _LimitedTokens()})
     return parser

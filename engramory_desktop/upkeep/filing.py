@@ -24,7 +24,7 @@ _TITLE = re.compile(r"\b(?:memory|memories|index)\b|记忆|索引", re.IGNORECAS
 _AROUND_A_TYPE = re.compile(r"^\W+|(?:s| notes| memory| memories| preferences| profile|记忆|笔记)?\W*$", re.IGNORECASE)
 
 
-class Section(NamedTuple):
+class IndexSection(NamedTuple):
     """A heading and the lines up to the next one. Positions count from 0."""
 
     title: str
@@ -71,7 +71,7 @@ def file_above_sections(index: IndexText, lines: Sequence[str]) -> None:
         file_pointers(index, lines, Subject(UNTYPED), chinese=False)
 
 
-def sections_of(index: IndexText) -> list[Section]:
+def sections_of(index: IndexText) -> list[IndexSection]:
     """List the sections of an index. Its title does not count as one."""
     headings = _headings(index)
     if headings and _is_title(index, headings):
@@ -79,7 +79,7 @@ def sections_of(index: IndexText) -> list[Section]:
     ends = [*(start for _, _, start in headings[1:]), len(index.lines)]
     sections, shallowest = [], _LABEL_LEVEL
     for (title, level, start), end in zip(headings, ends, strict=False):
-        sections.append(Section(title, level, start, end, is_nested=level > shallowest))
+        sections.append(IndexSection(title, level, start, end, is_nested=level > shallowest))
         shallowest = min(shallowest, level)
     return sections
 
@@ -99,12 +99,14 @@ def _headings(index: IndexText) -> list[tuple[str, int, int]]:
 
 def _is_title(index: IndexText, headings: Sequence[tuple[str, int, int]]) -> bool:
     title, level, start = headings[0]
-    if Section(title, level, start, start, False).kind or any(pointer.line <= start for pointer in index.pointers()):
+    if IndexSection(title, level, start, start, False).kind or any(
+        pointer.line <= start for pointer in index.pointers()
+    ):
         return False
     return bool(_TITLE.search(title)) or (level == 1 and all(other > 1 for _, other, _ in headings[1:]))
 
 
-def _fitting(index: IndexText, sections: Sequence[Section], subject: Subject) -> Section | None:
+def _fitting(index: IndexText, sections: Sequence[IndexSection], subject: Subject) -> IndexSection | None:
     """Return the existing section in which pointers on this subject belong, or None."""
     if subject.heading and (same := [one for one in sections if one.title.casefold() == subject.heading.casefold()]):
         return same[0]
@@ -121,7 +123,7 @@ def _fitting(index: IndexText, sections: Sequence[Section], subject: Subject) ->
     return None
 
 
-def _new_heading(sections: Sequence[Section], subject: Subject, chinese: bool) -> str:
+def _new_heading(sections: Sequence[IndexSection], subject: Subject, chinese: bool) -> str:
     level = min((section.level for section in sections if section.level < _LABEL_LEVEL), default=2)
     if subject.heading:
         title = subject.heading

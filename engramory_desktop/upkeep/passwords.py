@@ -41,7 +41,7 @@ _HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f]{10,}", re.IGNORECASE)
 _NO_WORD = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^u]|[jv][^aeiouy]|[^aeiouyn][xjq]", re.IGNORECASE)
 
 
-class Match(NamedTuple):
+class SecretMatch(NamedTuple):
     """Where a secret stands in a text, what kind it is, and a form of it that is safe to show."""
 
     start: int
@@ -50,20 +50,20 @@ class Match(NamedTuple):
     masked: str
 
 
-def find_passwords(text: str) -> Iterator[Match]:
+def find_passwords(text: str) -> Iterator[SecretMatch]:
     """Find these secrets in a text. Matches may overlap, and the more telling kind comes first."""
     for found in _JWT.finditer(text):
         if not PLACEHOLDER.search(found["signature"]) and _is_random(found["signature"]):
-            yield Match(*found.span(), "JSON Web Token", f"eyJ…{found[0][-4:]}")
+            yield SecretMatch(*found.span(), "JSON Web Token", f"eyJ…{found[0][-4:]}")
     for found in _URL.finditer(text):
         if _is_real_password(found["value"], found["user"], found["host"]):
-            yield Match(*found.span("value"), "Password in a URL", f"…@{found['host'][:40]}")
+            yield SecretMatch(*found.span("value"), "Password in a URL", f"…@{found['host'][:40]}")
     for found in _BEARER.finditer(text):
         if _is_generated(found["value"]) and not found["value"].startswith("eyJ"):
-            yield Match(*found.span("value"), "Bearer Token", "Bearer …")
+            yield SecretMatch(*found.span("value"), "Bearer Token", "Bearer …")
     for found in _ASSIGNMENT.finditer(text):
         if _is_generated(found["value"]):
-            yield Match(*found.span("value"), "Password or Key", f"{found['name'].lstrip('_-')}=…")
+            yield SecretMatch(*found.span("value"), "Password or Key", f"{found['name'].lstrip('_-')}=…")
 
 
 def _is_real_password(password: str, user: str, host: str) -> bool:

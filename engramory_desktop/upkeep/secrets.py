@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from engramory_desktop.upkeep.passwords import PLACEHOLDER, Match, find_passwords
+from engramory_desktop.upkeep.passwords import PLACEHOLDER, SecretMatch, find_passwords
 
 _DETECTORS = (
     "artifactory.ArtifactoryDetector",
@@ -81,9 +81,9 @@ def without_secrets(text: str) -> str:
     return "…".join([*parts, text[position:]])
 
 
-def _all_matches(text: str) -> list[Match]:
+def _all_matches(text: str) -> list[SecretMatch]:
     """List each secret once. `TOKEN=ghp_…` is found in two ways, and is named after its vendor."""
-    kept: list[Match] = []
+    kept: list[SecretMatch] = []
     vendors = {*_tokens(text), *_private_keys(text)}
     for match in sorted([*vendors, *find_passwords(text)], key=lambda match: match.start):
         if not kept or match.start >= kept[-1].end:
@@ -94,7 +94,7 @@ def _all_matches(text: str) -> list[Match]:
     return kept
 
 
-def _tokens(text: str) -> Iterator[Match]:
+def _tokens(text: str) -> Iterator[SecretMatch]:
     """Find vendors' tokens. Each holds a long run that looks random, so the patterns are tried only around those."""
     done = 0
     for run in _RUN.finditer(text):
@@ -104,7 +104,7 @@ def _tokens(text: str) -> Iterator[Match]:
         for start, end, kind in sorted(_matches(text, first, last), key=lambda match: match[0]):
             if done <= start < run.end():
                 done = end
-                yield Match(start, end, kind, f"{text[start : start + 4]}…{text[end - 4 : end]}")
+                yield SecretMatch(start, end, kind, f"{text[start : start + 4]}…{text[end - 4 : end]}")
 
 
 def _matches(text: str, first: int, last: int) -> Iterator[tuple[int, int, str]]:
@@ -121,7 +121,7 @@ def _matches(text: str, first: int, last: int) -> Iterator[tuple[int, int, str]]
                 yield start, end, kind
 
 
-def _private_keys(text: str) -> Iterator[Match]:
+def _private_keys(text: str) -> Iterator[SecretMatch]:
     """Find private keys. A header with no key after it is only a mention, and does not count."""
     if "PRIVATE KEY" not in text and "PuTTY-" not in text:
         return
@@ -129,7 +129,7 @@ def _private_keys(text: str) -> Iterator[Match]:
         for header in pattern.finditer(text):
             after = text[header.end() : header.end() + 2 * _AROUND].partition("-END ")[0]
             if (key := _KEY_MATERIAL.search(after)) and not PLACEHOLDER.search(key[0]):
-                yield Match(header.start(), header.end() + key.end(), kind, f"{header[0]}…")
+                yield SecretMatch(header.start(), header.end() + key.end(), kind, f"{header[0]}…")
 
 
 def _looks_random(value: str) -> bool:

@@ -18,7 +18,7 @@ from engramory_desktop.messages import Message, say
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.store.model import Place
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.loss import Damage, Write, find_damage
+from engramory_desktop.upkeep.history.loss import Damage, RecordedWrite, find_damage
 from engramory_desktop.upkeep.history.undo import undo
 from engramory_desktop.upkeep.history.whereabouts import whereabouts
 
@@ -156,11 +156,11 @@ def _within_reach(changes: set[Change], known: RecordedStore) -> list[Change]:
 
 def _writes(
     changes: Iterable[Change], known: RecordedStore, content: Callable[[bytes | None], bytes | None]
-) -> list[Write]:
+) -> list[RecordedWrite]:
     """Turn changes into writes, oldest first. A file of another store is named `/STORE NUMBER/FILE`."""
     writes = []
     for change in sorted(changes):
         prefix = "" if change.store == known.id else f"/{change.store}/"
         for file, before, after in change.versions:
-            writes.append(Write(change.id, prefix + file, content(before), content(after)))
+            writes.append(RecordedWrite(change.id, prefix + file, content(before), content(after)))
     return writes

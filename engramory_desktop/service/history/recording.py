@@ -30,7 +30,7 @@ from engramory_desktop.store.edits import FileEdit, apply_edits
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.disk_changes import Found, look
+from engramory_desktop.upkeep.history.disk_changes import ChangedFiles, changed_files
 from engramory_desktop.upkeep.history.modes import folders_of, read_modes, restored_modes
 from engramory_desktop.upkeep.history.undo import keep_newer_text, revert
 from engramory_desktop.upkeep.history.whereabouts import is_on_absent_drive, whereabouts
@@ -45,7 +45,7 @@ class History:
         self.records = HistoryRecords(folders.data)
         self._folders = folders
         self._settings = settings
-        self._underway = PendingEdits(folders.data)
+        self._pending = PendingEdits(folders.data)
         self._remarks: dict[str, list[Message]] = {}
 
     @property
@@ -104,9 +104,9 @@ class History:
             if why not in ("init", "save"):  # These two take nothing away, so they go ahead without history.
                 raise
         files = {edit.file: mark_of(edit.after) for edit in edits if edit.after != edit.before}
-        own = [*self._underway.read(place.real), PendingEdit(why, host, files)]
+        own = [*self._pending.read(place.real), PendingEdit(why, host, files)]
         if self.is_on:
-            self._underway.write(place.real, own)
+            self._pending.write(place.real, own)
         try:
             apply_edits(place.real, edits, draft.most_open, draft.modes | self._modes_for(draft))
         finally:
@@ -223,7 +223,9 @@ class History:
             return {}
         return restored_modes(draft.place.real, draft.restored, partial(self.records.mode, known.id))
 
-    def _changed_modes(self, place: Place, store: int | None, heads: dict[str, Head], found: Found) -> dict[str, int]:
+    def _changed_modes(
+        self, place: Place, store: int | None, heads: dict[str, Head], found: ChangedFiles
+    ) -> dict[str, int]:
         """Return the modes that history lacks or has otherwise.
 
         Changing a file's mode changes its stamp, so such a file is among those `found`. An older release records no
@@ -265,13 +267,13 @@ class History:
         return None
 
     def _record(self, place: Place) -> None:
-        if unrecorded := self._underway.read(place.real):
+        if unrecorded := self._pending.read(place.real):
             self._record_own(place, unrecorded)
         self._add_change(place)
 
     def _record_own(self, place: Place, own: Sequence[PendingEdit]) -> int | None:
         changes = [self._add_change(place, one) for one in own]
-        self._underway.clear(place.real)
+        self._pending.clear(place.real)
         return changes[-1]
 
     def _add_change(self, place: Place, own: PendingEdit | None = None) -> int | None:
@@ -288,7 +290,7 @@ class History:
             return None
         heads = self.records.heads(known.id) if known else {}
         try:
-            found = look(place, heads)
+            found = changed_files(place, heads)
         except OSError:  # The store's page shows that it cannot be read.
             return None
         if own is not None and known:
@@ -304,7 +306,7 @@ class History:
         host = self._author(place, heads, found) if known else None
         return self.records.add(now, heads, found, host, None if known else "first", modes)
 
-    def _author(self, place: Place, heads: dict[str, Head], found: Found) -> str | None:
+    def _author(self, place: Place, heads: dict[str, Head], found: ChangedFiles) -> str | None:
         """Return the agent that announced the writes to these files, if exactly one did."""
         written = {}
         for file, (data, _) in found.items():

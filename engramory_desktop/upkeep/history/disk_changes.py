@@ -12,10 +12,10 @@ from engramory_desktop.store.model import Place
 
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_BINARY", "O_NOFOLLOW"))
 
-Found = dict[str, tuple[bytes | None, str]]  # By file: its content, or None if it is gone, and its stamp.
+ChangedFiles = dict[str, tuple[bytes | None, str]]  # By file: its content, or None if it is gone, and its stamp.
 
 
-def look(place: Place, heads: Mapping[str, Head]) -> Found:
+def changed_files(place: Place, heads: Mapping[str, Head]) -> ChangedFiles:
     """Return each file that may differ from its last known version, including those that are gone.
 
     Raises OSError if the store's folder exists but cannot be read.
@@ -26,7 +26,7 @@ def look(place: Place, heads: Mapping[str, Head]) -> Found:
     except (FileNotFoundError, NotADirectoryError):
         files = {}
     present = [file for file, head in heads.items() if head.present]
-    found: Found = {}
+    found: ChangedFiles = {}
     spellings = {file.casefold() for file in files}
     # A listing can be cut short, so a file counts as gone only if it is not found by itself. The index is looked for
     # too, since its name need not end in `.md`.

@@ -13,7 +13,7 @@ from engramory_desktop.store.sub_indexes import listed_in
 from engramory_desktop.upkeep.archive_lists import reachable
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.surviving_text import Texts, common_terms, terms
-from engramory_desktop.upkeep.history.writes import Write, is_repair
+from engramory_desktop.upkeep.history.writes import RecordedWrite, is_repair
 from engramory_desktop.upkeep.index_text import IndexText
 
 _MOST_VERSIONS = 200
@@ -25,7 +25,9 @@ _NO_FACT = re.compile(r"\s*(?:#|<!--.*-->\s*$|$)")
 class IndexDamage:
     """Judges the writes to a store's index and to its sub-indexes against the store as it is now."""
 
-    def __init__(self, runs: Mapping[str, list[Write]], draft: Draft, read: Callable[[str], bytes | None]) -> None:
+    def __init__(
+        self, runs: Mapping[str, list[RecordedWrite]], draft: Draft, read: Callable[[str], bytes | None]
+    ) -> None:
         self._runs, self._draft, self._read = runs, draft, read
         self._name = draft.place.index_name
         self._run = runs.get(self._name, [])[-_MOST_VERSIONS:]
@@ -40,7 +42,9 @@ class IndexDamage:
                 found[file] = unlisted - self._reached
         return {file: notes for file, notes in found.items() if notes}
 
-    def collapse(self, lost: Collection[str], homes: Callable[[], Texts], earlier: Sequence[Write]) -> int | None:
+    def collapse(
+        self, lost: Collection[str], destinations: Callable[[], Texts], earlier: Sequence[RecordedWrite]
+    ) -> int | None:
         """Find the change from which on the index lost most of what it said, if it did.
 
         A pointer's line is lost if its note is among `lost`. Any other line is lost if neither the index nor a note
@@ -59,13 +63,15 @@ class IndexDamage:
             missing = {at: line for at, line in facts.items() if line.strip() not in kept}
             if _size(missing.values()) <= allowed:
                 continue
-            gone = self._lost_lines(write.before, missing, lost, homes, common_terms(map(_bytes, facts.values())))
+            gone = self._lost_lines(
+                write.before, missing, lost, destinations, common_terms(map(_bytes, facts.values()))
+            )
             says_enough = has_shrunk or len(terms("".join(gone))) >= _FEWEST_TERMS
             if _size(gone) > allowed and says_enough and not is_repair(write, earlier, now):
                 return write.change
         return None
 
-    def writes_since_harm(self, files: Collection[str], collapse: int | None) -> list[Write]:
+    def writes_since_harm(self, files: Collection[str], collapse: int | None) -> list[RecordedWrite]:
         """Return the index's writes from its collapse, or from the first that took a pointer to one of these files."""
         for at, write in enumerate(self._run):
             is_deleted = write.after is None and self._read(self._name) is None
@@ -73,7 +79,7 @@ class IndexDamage:
                 return self._run[at:]
         return []
 
-    def rewording(self, hurt_in: Mapping[str, int]) -> list[Write]:
+    def rewording(self, hurt_in: Mapping[str, int]) -> list[RecordedWrite]:
         """Return the first write that rewrote only pointers to hurt notes, as a save that guts a note does.
 
         `hurt_in` gives the change that hurt each note. A pointer that was reworded before that is left alone.
@@ -104,14 +110,14 @@ class IndexDamage:
                 }
         return dropped
 
-    def _unpointed(self, write: Write) -> set[str]:
+    def _unpointed(self, write: RecordedWrite) -> set[str]:
         """Return the files whose last pointer this write took out of the index."""
         if (write.after or b"").startswith(write.before or b""):
             return set()
         before, after = ({file for _, file in self._pointers(data)} for data in (write.before, write.after))
         return before - after
 
-    def _unlisted(self, run: list[Write]) -> set[str]:
+    def _unlisted(self, run: list[RecordedWrite]) -> set[str]:
         """Return the existing notes that a sub-index listed before these writes, and no longer links to."""
         file = run[0].file
         listed = [pointer for write in run for pointer in listed_in(file, as_text(write.before or b""))]
@@ -130,7 +136,7 @@ class IndexDamage:
         data: bytes | None,
         missing: dict[int, str],
         lost: Collection[str],
-        homes: Callable[[], Texts],
+        destinations: Callable[[], Texts],
         common: frozenset[str],
     ) -> list[str]:
         lost_pointers = {pointer.line for pointer, file in self._pointers(data) if file in lost}
@@ -141,13 +147,13 @@ class IndexDamage:
                 gone += [line] if at in lost_pointers else []
             elif line[0].isspace() and (at - 1 in pointer_lines or at - 1 in wrapped):
                 wrapped.add(at)  # It continues a pointer, whose note is what counts.
-            elif terms(line) and not self._is_said(line, homes(), common):
+            elif terms(line) and not self._is_said(line, destinations(), common):
                 gone.append(line)
         return gone
 
-    def _is_said(self, line: str, homes: Texts, common: frozenset[str]) -> bool:
+    def _is_said(self, line: str, destinations: Texts, common: frozenset[str]) -> bool:
         """Tell whether the index or a note that was just written says this line, or any note has it word for word."""
-        if any(texts.share_of(_bytes(line), common) >= _LINE_KEPT for texts in (self._index_texts, homes)):
+        if any(texts.share_of(_bytes(line), common) >= _LINE_KEPT for texts in (self._index_texts, destinations)):
             return True
         return tuple(terms(line)) in self._lines_of_notes
 

@@ -24,15 +24,15 @@ from engramory_desktop.store.listing import CONFLICT_COPY
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
 from engramory_desktop.upkeep.history.index_damage import IndexDamage
-from engramory_desktop.upkeep.history.note_damage import Homes, from_fullest, is_back, is_gutted, is_on_subject
-from engramory_desktop.upkeep.history.writes import Write, by_file, from_first_removal, is_repair
+from engramory_desktop.upkeep.history.note_damage import Destinations, from_fullest, is_back, is_gutted, is_on_subject
+from engramory_desktop.upkeep.history.writes import RecordedWrite, by_file, from_first_removal, is_repair
 
-__all__ = ["MANY_NOTES", "Damage", "Write", "find_damage"]
+__all__ = ["MANY_NOTES", "Damage", "RecordedWrite", "find_damage"]
 
 MANY_NOTES = 5
 _BYSTANDERS = 40  # How many untouched notes are read to learn which words all of a store's notes use.
 
-_Runs = dict[str, list[Write]]
+_Runs = dict[str, list[RecordedWrite]]
 _Reader = Callable[[str], bytes | None]
 
 
@@ -41,10 +41,10 @@ class Damage(NamedTuple):
 
     rule: Rule
     number: int
-    files: dict[str, list[Write]]  # What Undo reverses: each file's writes, from the one that hurt.
+    files: dict[str, list[RecordedWrite]]  # What Undo reverses: each file's writes, from the one that hurt.
 
 
-def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) -> Damage | None:
+def find_damage(writes: Sequence[RecordedWrite], nearby: Sequence[RecordedWrite], draft: Draft) -> Damage | None:
     """Judge `writes`. `nearby` are all writes from around that time, in any store. Both are given oldest first."""
     judgement = _Judgement(writes, nearby, draft)
     if (verdict := judgement.verdict()) is None:
@@ -56,7 +56,7 @@ def find_damage(writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) 
 class _Judgement:
     """Works out what one run of writes lost, in the three steps that the module describes."""
 
-    def __init__(self, writes: Sequence[Write], nearby: Sequence[Write], draft: Draft) -> None:
+    def __init__(self, writes: Sequence[RecordedWrite], nearby: Sequence[RecordedWrite], draft: Draft) -> None:
         name, read = draft.place.index_name, cache(partial(_current, draft))
         runs = by_file(write for write in writes if not CONFLICT_COPY.search(write.file))
         around = by_file(write for write in nearby if not CONFLICT_COPY.search(write.file))
@@ -70,11 +70,13 @@ class _Judgement:
         self._dropped = {file: notes for file, notes in dropped.items() if file not in git.explained}
         self._orphans = set[str]().union(*self._dropped.values())
 
-        homes = _homes(around, hurt, draft, read)
+        destinations = _destinations(around, hurt, draft, read)
         self._missing = {
-            file: run for file, run in hurt.items() if file not in git.explained and not homes.have_moved(_old(run))
+            file: run
+            for file, run in hurt.items()
+            if file not in git.explained and not destinations.have_moved(_old(run))
         }
-        merged = {file for file, run in self._missing.items() if homes.have_merged(_old(run), read(file))}
+        merged = {file for file, run in self._missing.items() if destinations.have_merged(_old(run), read(file))}
         lost = {file: run for file, run in self._missing.items() if file not in merged}
         self._deleted = {file for file, run in lost.items() if _was_deleted(run)}
         self._spoiled = _spoiled({file: run for file, run in lost.items() if file not in self._deleted})
@@ -82,7 +84,7 @@ class _Judgement:
         # Pointers to deleted notes can be most of a small index, although only one note or a merger's leftovers went.
         is_purge = len(self._deleted) > max(len(merged), 1) or read(name) is None
         unreachable = self._orphans | self._deleted if is_purge else self._orphans
-        self._collapse = self._index.collapse(unreachable, lambda: homes.texts, around.get(name, ()))
+        self._collapse = self._index.collapse(unreachable, lambda: destinations.texts, around.get(name, ()))
         if self._collapse is not None and _ask_git({name: from_fullest(runs[name])}, draft, read).explained:
             self._collapse = None
 
@@ -147,11 +149,11 @@ def _is_spoiled(file: str, old: bytes, new: bytes | None) -> bool:
     return not is_on_subject(file, old, new)
 
 
-def _was_deleted(run: list[Write]) -> bool:
+def _was_deleted(run: list[RecordedWrite]) -> bool:
     return any(write.after is None for write in run)
 
 
-def _old(run: list[Write]) -> bytes:
+def _old(run: list[RecordedWrite]) -> bytes:
     return run[0].before or b""
 
 
@@ -166,15 +168,15 @@ def _ask_git(runs: _Runs, draft: Draft, read: _Reader) -> GitVerdict:
     return ask_git(draft.place.real, {file: (_old(run), read(file)) for file, run in runs.items()})
 
 
-def _homes(around: _Runs, hurt: _Runs, draft: Draft, read: _Reader) -> Homes:
-    """Collect what was written around that time and is still there. The store's own index is no home for a note."""
+def _destinations(around: _Runs, hurt: _Runs, draft: Draft, read: _Reader) -> Destinations:
+    """Collect what was written around that time and is still there. The store's own index does not count."""
     written = [
-        Write(run[-1].change, file, run[0].before, run[-1].after if file[0] == "/" else read(file))
+        RecordedWrite(run[-1].change, file, run[0].before, run[-1].after if file[0] == "/" else read(file))
         for file, run in around.items()
         if file != draft.place.index_name
     ]
     untouched = [file for file in draft.notes if file not in around and file not in hurt][:_BYSTANDERS]
-    return Homes(written, hurt.keys(), lambda: [read(file) or b"" for file in untouched])
+    return Destinations(written, hurt.keys(), lambda: [read(file) or b"" for file in untouched])
 
 
 def _current(draft: Draft, file: str) -> bytes | None:

@@ -18,7 +18,7 @@ from engramory_desktop.upkeep.history.surviving_text import (
     surviving_share,
     terms,
 )
-from engramory_desktop.upkeep.history.writes import Write
+from engramory_desktop.upkeep.history.writes import RecordedWrite
 
 _SMALL_NOTE_TERMS = 80  # A note of this length is about one fact, which its description or first sentence gives.
 _ONE_FACT_SENTENCES = 3  # The fact, its reason, and how to apply it.
@@ -72,7 +72,7 @@ def is_back(file: str, old: bytes, now: bytes | None) -> bool:
     return now is not None and not is_gutted(file, old, now) and surviving_share(old, _body(now).encode()) >= SAME_TEXT
 
 
-def from_fullest(run: list[Write]) -> list[Write]:
+def from_fullest(run: list[RecordedWrite]) -> list[RecordedWrite]:
     """Return a file's writes from the last one that still found its text nearly whole."""
     lengths = [text_length(write.before or b"") for write in run]
     least = _NEARLY_WHOLE * max(lengths)
@@ -84,10 +84,12 @@ def text_length(data: bytes) -> int:
     return 0 if _is_garbage(data) else len((_body(data).strip() or as_text(data).strip()).encode())
 
 
-class Homes:
+class Destinations:
     """The files that were written around the time of a loss, and to which a note's text may have gone."""
 
-    def __init__(self, written: Sequence[Write], hurt: Collection[str], bystanders: Callable[[], list[bytes]]) -> None:
+    def __init__(
+        self, written: Sequence[RecordedWrite], hurt: Collection[str], bystanders: Callable[[], list[bytes]]
+    ) -> None:
         """`written` has one write for each file. `bystanders` reads some of the notes that nobody touched."""
         self._written = [write for write in written if write.after]
         self._hurt_names = {posixpath.basename(file) for file in hurt}
@@ -135,7 +137,7 @@ class Homes:
     def _common(self) -> frozenset[str]:
         return common_terms([*self._bystanders(), *(write.after or b"" for write in self._written)])
 
-    def _is_remnant(self, write: Write) -> bool:
+    def _is_remnant(self, write: RecordedWrite) -> bool:
         return posixpath.basename(write.file) in self._hurt_names
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engramory_desktop.upkeep.history.surviving_text import REWORDED, still_exists, surviving_share
 
 
-class Write(NamedTuple):
+class RecordedWrite(NamedTuple):
     """One file's content before and after a recorded change."""
 
     change: int
@@ -19,14 +19,14 @@ class Write(NamedTuple):
         return b"\n".join(line for line in (self.after or b"").splitlines() if line.strip() not in had)
 
 
-def by_file(writes: Iterable[Write]) -> dict[str, list[Write]]:
-    runs: dict[str, list[Write]] = {}
+def by_file(writes: Iterable[RecordedWrite]) -> dict[str, list[RecordedWrite]]:
+    runs: dict[str, list[RecordedWrite]] = {}
     for write in writes:
         runs.setdefault(write.file, []).append(write)
     return runs
 
 
-def from_first_removal(run: list[Write]) -> list[Write]:
+def from_first_removal(run: list[RecordedWrite]) -> list[RecordedWrite]:
     """Return a file's writes from the first that did more than add lines."""
     for at, write in enumerate(run):
         if not set((write.before or b"").splitlines()).issubset((write.after or b"").splitlines()):
@@ -34,7 +34,7 @@ def from_first_removal(run: list[Write]) -> list[Write]:
     return run
 
 
-def is_repair(write: Write, earlier: Iterable[Write], now: bytes | None) -> bool:
+def is_repair(write: RecordedWrite, earlier: Iterable[RecordedWrite], now: bytes | None) -> bool:
     """Tell whether a write only took away what an earlier one had put in place of the text that is now back."""
     return any(
         still_exists(one.before, now) and surviving_share(one.before, one.after) < REWORDED

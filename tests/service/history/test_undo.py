@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.upkeep.editing.saving import Fact
-from engramory_desktop.upkeep.history.loss import Damage, Write
+from engramory_desktop.upkeep.history.loss import Damage, RecordedWrite
 from engramory_desktop.upkeep.history.undo import undo
 from tests.support.sandbox import make_store, note, tree, write
 
@@ -49,7 +49,7 @@ class Recorded:
         self.step({file: now})
         draft = self.service.upkeep.draft(self.place)
         before, harmful = (text.encode() if isinstance(text, str) else text for text in (before, harmful))
-        undo(Damage("note", 1, {file: [Write(1, file, before, harmful)]}), draft)
+        undo(Damage("note", 1, {file: [RecordedWrite(1, file, before, harmful)]}), draft)
         return draft.read(file).decode(), bool(draft.remarks)
 
 
