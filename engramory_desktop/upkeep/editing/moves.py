@@ -14,8 +14,9 @@ from engramory_desktop.upkeep.compaction.archiving import add_under_heading, is_
 from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Groups
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.relinking import decoded, encoded, move_notes, readable, rebased, redirected
+from engramory_desktop.upkeep.filing import Subject, file_above_sections, file_pointers
 from engramory_desktop.upkeep.index_text import IndexText, links_in, pointer_line
-from engramory_desktop.upkeep.outline import MARKER, Outline, append_readably, label, top_of
+from engramory_desktop.upkeep.outline import MARKER, Outline, label, top_of
 
 
 def archive_note(draft: Draft, file: str) -> None:
@@ -35,7 +36,8 @@ def bring_back(draft: Draft, file: str) -> None:
     note, item, section = _leave_lists(draft, note)
     outline = Outline(draft)
     if outline.files.isdisjoint({file, *_twin(draft, file)}):
-        _put_back(draft, item or [pointer_line(note.name, file, note.description)], note.type, section)
+        subject = Subject(note.type, posixpath.dirname(live_name(file)))
+        _put_back(draft, item or [pointer_line(note.name, file, note.description)], subject, section)
     move_notes(draft, {file: live_name(file)})
     _check_room(draft, before)
 
@@ -91,10 +93,8 @@ def move_to_store(source: Draft, target: Draft, file: str) -> None:
     target.ages[name] = note.modified
     target.notes[name] = note._replace(file=name)
     if name not in Outline(target).files:
-        index = target.index()
         lines = _pointing_at(source, item, file, name) or [pointer_line(note.name, name, note.description)]
-        append_readably(index, lines, note.type, target.is_chinese())
-        target.write_index(index)
+        _file_pointer(target, lines, Subject(note.type, posixpath.dirname(name)))
     _check_room(target, before)
     source.write(file, None)
     del source.notes[file]
@@ -131,14 +131,26 @@ def _untangle(draft: Draft, file: str) -> None:
         outline.write(outline.swapped(swaps))
 
 
-def _put_back(draft: Draft, item: list[str], kind: str, section: str) -> None:
+def _file_pointer(draft: Draft, item: list[str], subject: Subject) -> None:
+    """Add a pointer to the section that fits it, or above all sections if the cap has no room for a new heading."""
+    index, cap = draft.index(), draft.place.cap
+    before = cap.measure(index.data())
+    file_pointers(index, item, subject, draft.is_chinese())
+    if cap.excess(cap.measure(index.data()), before):
+        index = draft.index()
+        file_above_sections(index, item)
+    draft.write_index(index)
+
+
+def _put_back(draft: Draft, item: list[str], subject: Subject, section: str) -> None:
     """Add a pointer to the index under the titles in `section`, or else in the section for its type."""
+    if not section or type_named(section):
+        _file_pointer(draft, item, subject)
+        return
     index, outline = draft.index(), Outline(draft)
     groups = Groups(outline)
     own = next((group for group in groups.all if group.title and groups.trail_under(group) == section), None)
-    if not section or type_named(section):
-        append_readably(index, item, kind, draft.is_chinese())
-    elif own is None:
+    if own is None:
         add_under_heading(index, section, item)
     else:
         filled = [at for at in own.body if outline.lines[at].strip() and groups.above(at)[-1] == own]

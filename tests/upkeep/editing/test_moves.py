@@ -151,6 +151,32 @@ def test_a_note_moves_to_another_store_with_its_pointer(store, other):
     assert (text(other, "a.md"), text(other, "a-2.md")) == (note("a"), note("a", "project"))
 
 
+DEPRECATED = "# Memory\n\n## Deprecated\n- [old](old.md)\n"
+
+
+@pytest.mark.parametrize(("content", "heading"), [(note("a", "project"), "project"), ("No type.", "Other notes")])
+def test_an_arriving_pointer_never_lands_under_an_unrelated_heading(store, other, content, heading):
+    fill(store, "- [a](a.md)\n")
+    write(store / "a.md", content)
+    fill(other, DEPRECATED, project="old")
+    send(store, other, "a.md")
+    assert text(other) == f"{DEPRECATED}\n## {heading}\n- [a](a.md)\n"
+
+
+def test_a_pointer_from_the_archive_never_lands_under_an_unrelated_heading(store):
+    fill(store, "# Memory\n- [a](a.md)\n\n## Deprecated\n- [old](old.md)\n", project="a old")
+    do(archive_note, store, "a.md")
+    do(bring_back, store, "archive/a.md")
+    assert text(store) == f"{DEPRECATED}\n## project\n- [a](a.md)\n"
+
+
+def test_an_arriving_pointer_goes_above_the_sections_if_its_heading_would_not_fit(store, other):
+    fill(store, "- [a](a.md)\n", project="a")
+    fill(other, DEPRECATED, project="old")
+    send(store, other, "a.md", cap((4, 5)))
+    assert text(other) == "# Memory\n- [a](a.md)\n\n## Deprecated\n- [old](old.md)\n"
+
+
 def test_a_note_that_the_other_store_has_already_only_leaves(store, other):
     fill(store, pointers("a"), project="a")
     fill(other, pointers("a"), project="a")
