@@ -83,7 +83,10 @@ class AgentRecords:
 
     def denials(self) -> tuple[Denial, ...]:
         rows = self.database.rows("SELECT time, host, summary, path, exemptible FROM denials ORDER BY id DESC")
-        return tuple(Denial(row[0], unblob(row[1]), row[2], row[3] and unblob(row[3]), bool(row[4])) for row in rows)
+        return tuple(
+            Denial(moment, unblob(host), summary, path and unblob(path), bool(exemptible))
+            for moment, host, summary, path, exemptible in rows
+        )
 
     def set_wired(self, file: str, host: str, receipt: dict[str, Any] | None) -> None:
         """Record that the app has added its part to a file. A receipt of None records that it was removed."""

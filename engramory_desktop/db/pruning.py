@@ -1,4 +1,4 @@
-"""Removing old changes from `history.db`, so that it stays within its limits of age and size.
+"""Removes old changes from `history.db`, so that it stays within its limits of age and size.
 
 Some things are never removed: the last known version of each file, the changes that have not yet been checked for a
 loss, and the changes that an open loss alert needs for its Undo.

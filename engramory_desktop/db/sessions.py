@@ -65,8 +65,9 @@ class Sessions:
 
     def is_current(self, record: StoredSession, rows: Sequence[SpeakerRow]) -> bool:
         """Say whether these speakers are already recorded, and the time of activity is recent enough to keep."""
-        known = {row[:2] for row in record.speakers}
-        return abs(time.time() - record.active) < CALL_PRECISION_SECONDS and all(row[:2] in known for row in rows)
+        known = {(host, why) for host, why, _ in record.speakers}
+        is_recent = abs(time.time() - record.active) < CALL_PRECISION_SECONDS
+        return is_recent and all((host, why) in known for host, why, _ in rows)
 
     def find(self, session_id: str) -> StoredSession | None:
         with self._database.reading() as db:

@@ -1,4 +1,4 @@
-"""The app's log, which says what failed and where, and never what a note says.
+"""Writes the app's log, which says what failed and where, and never what a note says.
 
 An exception's message or a logged value can quote a note or a key, so neither is written. The log holds only the
 literal template of each message, numbers, the types of exceptions and the places in the code.

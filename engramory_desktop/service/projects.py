@@ -34,6 +34,8 @@ def question_about(match: Match) -> Message:
 
 
 class Projects:
+    """Operations on projects that report every failure as a UserError."""
+
     def __init__(self, registry: Callable[[], ProjectRegistry], on_change: Callable[[], None]) -> None:
         self._registry = registry
         self._on_change = on_change

@@ -119,7 +119,7 @@ class SettingsFile:
 
     def _broken(self, error: Exception) -> Message:
         return say(
-            "{path} cannot be read: {cause}. Until it is mended, the last good settings stay and nothing is saved.",
+            "{path} cannot be read: {cause}. Until it is fixed, the last good settings apply and nothing is saved.",
             path=shorten(self.path),
             cause=say("it is not saved as UTF-8") if isinstance(error, UnicodeError) else cause(error),
         )

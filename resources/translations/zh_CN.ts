@@ -2543,7 +2543,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>无法读取 {path}，因此未作改动：{cause}。</translation>
 </message>
 <message>
-<source>{path} cannot be read: {cause}. Until it is mended, the last good settings stay and nothing is saved.</source>
+<source>{path} cannot be read: {cause}. Until it is fixed, the last good settings apply and nothing is saved.</source>
 <translation>无法读取 {path}：{cause}。修好之前，将沿用上一份有效设置，且不会保存任何更改。</translation>
 </message>
 <message>

@@ -59,7 +59,9 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
         # conversation would be judged without its past.
         sources = [one.get("source") if isinstance(one, dict) else _ODD for one in history] if is_usable else [_ODD]
         has_odd_kin = any(params.get(key) is not None and not identifier(params[key]) for key in ("parent", "forkOf"))
-        _record(lambda: conversations().open(session, sources + [_ODD] * has_odd_kin))
+        if has_odd_kin:
+            sources.append(_ODD)
+        _record(lambda: conversations().open(session, sources))
         numbers = (_seq(one) or 0 for one in history if isinstance(one, dict)) if is_usable else ()
         intake().note(session.id, seq=max(numbers, default=0))
         return {}

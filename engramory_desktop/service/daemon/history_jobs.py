@@ -1,4 +1,4 @@
-"""The history work of the running app: recording each change, indexing it for search, checking for losses, pruning.
+"""Runs the app's history work: recording each change, indexing it for search, checking for losses, and pruning.
 
 Each piece of work is a job with a key and a time at which it is due. One thread hands the due jobs to workers. A job
 that is already waiting is not added again, so a burst of events causes one recording. After each job the state of all

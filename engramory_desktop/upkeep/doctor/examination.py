@@ -16,7 +16,7 @@ from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.projects import STORE_FOLDER
 from engramory_desktop.upkeep.compaction.plan import first_useful_step
 from engramory_desktop.upkeep.doctor.conflicts import original_of
-from engramory_desktop.upkeep.doctor.file_checks import Reading, Role, examine_file
+from engramory_desktop.upkeep.doctor.file_checks import FileReport, Role, examine_file
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.doctor.pointer_checks import (
     dead_pointers,
@@ -36,7 +36,7 @@ class Doctor:
     """Examines one store, from any thread. A file is read again only once it has changed."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[str, Role, Stamp], Reading] = {}
+        self._known: dict[tuple[str, Role, Stamp], FileReport] = {}
 
     def examine(self, store: Store, *, schema: bool, in_history: Callable[[str], bool]) -> list[Finding]:
         """List the findings, problems first. A store that cannot be listed has none, and its `problem` says why."""
@@ -47,19 +47,19 @@ class Doctor:
             listing = list_store(place.real)
         except OSError:
             return []
-        readings = self._read(store, listing)
+        reports = self._read(store, listing)
         found = [*_store_findings(store), *_listing_findings(store, listing)]
-        found += (_conflict_copy(copy, store, listing, readings) for copy in listing.conflicts)
-        found += (finding for reading in readings.values() for finding in reading.findings)
-        found += _pointer_findings(store, listing, readings, in_history)
+        found += (_conflict_copy(copy, store, listing, reports) for copy in listing.conflicts)
+        found += (finding for report in reports.values() for finding in report.findings)
+        found += _pointer_findings(store, listing, reports, in_history)
         if schema and STORE_FOLDER in (os.path.basename(os.path.normpath(place.path)), os.path.basename(place.real)):
             for note in (note for note in store.notes if not is_readme(note.file)):
-                reading = readings.get(note.file, Reading())
-                found += reading.fields
-                found += () if reading.labels is None else faults_for_type(note.file, note.type, reading.labels)
+                report = reports.get(note.file, FileReport())
+                found += report.fields
+                found += () if report.labels is None else faults_for_type(note.file, note.type, report.labels)
         return list(_told_apart(_in_reading_order(found, place.index_name)))
 
-    def _read(self, store: Store, listing: Listing) -> dict[str, Reading]:
+    def _read(self, store: Store, listing: Listing) -> dict[str, FileReport]:
         """Examine each file of the store, reusing the results for those that have not changed."""
         place, notes = store.place, {note.file for note in store.notes}
         files = listing.files | listing.conflicts
@@ -69,15 +69,15 @@ class Doctor:
                 files[place.index_name] = os.lstat(os.path.join(place.real, place.index_name))
             except OSError:
                 return {}
-        readings, settled, now = {}, {}, time.time()
+        reports, settled, now = {}, {}, time.time()
         for file, info in files.items():
             role: Role = "index" if file == place.index_name else "note" if file in notes else "aside"
             key = file, role, stamp_of(info)
-            readings[file] = self._known.get(key) or examine_file(place.real, file, info.st_size, role)
-            if readings[file].was_read and abs(now - info.st_mtime) > _SETTLED_SECONDS:
-                settled[key] = readings[file]
+            reports[file] = self._known.get(key) or examine_file(place.real, file, info.st_size, role)
+            if reports[file].was_read and abs(now - info.st_mtime) > _SETTLED_SECONDS:
+                settled[key] = reports[file]
         self._known = settled
-        return readings
+        return reports
 
 
 def _store_findings(store: Store) -> Iterator[Finding]:
@@ -128,7 +128,7 @@ def _listing_findings(store: Store, listing: Listing) -> Iterator[Finding]:
             yield Finding("duplicate", "problem", file, message)
 
 
-def _conflict_copy(copy: str, store: Store, listing: Listing, readings: dict[str, Reading]) -> Finding:
+def _conflict_copy(copy: str, store: Store, listing: Listing, reports: dict[str, FileReport]) -> Finding:
     file, index = original_of(copy), store.place.index_name
     fixes: tuple[Fix, ...]
     if file == index:
@@ -140,35 +140,35 @@ def _conflict_copy(copy: str, store: Store, listing: Listing, readings: dict[str
     else:
         message = say("It is a conflict copy of {file}, which is gone. Keep the copy, or delete it.", file=file)
         fixes = ("keep-copy",)
-    is_stuck = file in listing.links or (file == index and _is_index_unknown(store, readings))
-    if is_stuck or not all(readings[side].was_read for side in (file, copy) if side in readings):
+    is_stuck = file in listing.links or (file == index and _is_index_unknown(store, reports))
+    if is_stuck or not all(reports[side].was_read for side in (file, copy) if side in reports):
         fixes = ()
     return Finding("conflict", "problem", copy, message, None, file, fixes)
 
 
-def _is_index_unknown(store: Store, readings: dict[str, Reading]) -> bool:
+def _is_index_unknown(store: Store, reports: dict[str, FileReport]) -> bool:
     """Whether the store has an index that cannot be read, so that its pointers are unknown."""
     name = store.place.index_name
-    return readings.get(name, Reading()).data is None and os.path.lexists(os.path.join(store.place.real, name))
+    return reports.get(name, FileReport()).data is None and os.path.lexists(os.path.join(store.place.real, name))
 
 
 def _pointer_findings(
-    store: Store, listing: Listing, readings: dict[str, Reading], in_history: Callable[[str], bool]
+    store: Store, listing: Listing, reports: dict[str, FileReport], in_history: Callable[[str], bool]
 ) -> Iterator[Finding]:
     place = store.place
     # A pointer to a link or to a note in conflict is sound: those have findings of their own.
     others = {place.index_name, *listing.links, *map(original_of, listing.conflicts)}
     stand_ins = (Note(file, posixpath.basename(file), "", UNTYPED, 0) for file in others)
     known = [*store.notes, *store.archive, *stand_ins]
-    yield from dead_wikilinks(store, {file: one for file, one in readings.items() if file != place.index_name}, known)
-    if _is_index_unknown(store, readings):
+    yield from dead_wikilinks(store, {file: one for file, one in reports.items() if file != place.index_name}, known)
+    if _is_index_unknown(store, reports):
         return
-    reading = readings.get(place.index_name, Reading())
-    index = IndexText(reading.data or b"")
-    yield from dead_pointers(store, reading.pointers, known, in_history)
-    yield from unindexed_notes(store, index, reading.pointers)
-    if not any(finding.code == "conflict" for finding in reading.findings):  # The two sides may well share a line.
-        yield from repeated_lines(place, index, reading.pointers)
+    report = reports.get(place.index_name, FileReport())
+    index = IndexText(report.data or b"")
+    yield from dead_pointers(store, report.pointers, known, in_history)
+    yield from unindexed_notes(store, index, report.pointers)
+    if not any(finding.code == "conflict" for finding in report.findings):  # The two sides may well share a line.
+        yield from repeated_lines(place, index, report.pointers)
 
 
 def _in_reading_order(findings: list[Finding], index: str) -> list[Finding]:

@@ -20,7 +20,7 @@ Role = Literal["index", "note", "aside"]  # Archived files and conflict copies a
 _BRACKETED = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
 
 
-class Reading(NamedTuple):
+class FileReport(NamedTuple):
     """What was found in one file, and what the checks of the whole store need to know about it."""
 
     findings: tuple[Finding, ...] = ()
@@ -32,42 +32,44 @@ class Reading(NamedTuple):
     wikilinks: Callable[[], tuple[Pointer, ...]] = tuple  # Parses the real wikilinks, which is slow.
 
 
-def examine_file(root: str, file: str, size: int, role: Role) -> Reading:
+def examine_file(root: str, file: str, size: int, role: Role) -> FileReport:
     """Read one file and run the checks that its role calls for."""
     if size > FILE_LIMIT:
         message = say(
             "It is larger than {size} MiB, so it is left out of history and not checked. Split or shorten it.",
             size=FILE_LIMIT // MIB,
         )
-        return Reading((Finding("too-large", "hint", file, message),), was_read=False)
+        return FileReport((Finding("too-large", "hint", file, message),), was_read=False)
     try:
         data = read_file(root, file)
     except UserError as error:
         message = say("{reason} Check its permissions.", reason=error.message)
-        return Reading(() if role == "aside" else (Finding("unreadable", "problem", file, message),), was_read=False)
+        return FileReport(() if role == "aside" else (Finding("unreadable", "problem", file, message),), was_read=False)
     if data is None:
-        return Reading(was_read=False)
+        return FileReport(was_read=False)
     text = as_text(data)
     # Without its zero bytes, a key in UTF-16 reads as it does in UTF-8.
     found = tuple(_secret(file, *secret) for secret in find_secrets(text.replace("\0", "")))
     if role == "aside":
-        return Reading(found)
+        return FileReport(found)
     if line := _first_foreign_line(data):
         message = say("It is not UTF-8, so agents may misread it. Save it as UTF-8.")
-        return Reading((*found, Finding("unreadable", "problem", file, message, line, detail="encoding")))
+        return FileReport((*found, Finding("unreadable", "problem", file, message, line, detail="encoding")))
     markers = _markers(file, text, role)
     if role == "index":
-        return Reading(found + (markers or tuple(repeated_prose(file, text, role))), data, tuple(find_pointers(text)))
+        return FileReport(
+            found + (markers or tuple(repeated_prose(file, text, role))), data, tuple(find_pointers(text))
+        )
     if markers:
-        return Reading(found + markers)
+        return FileReport(found + markers)
     if fault := _note_fault(text, fields := read_fields(text)):
-        return Reading((*found, Finding("unreadable", "problem", file, fault, 1, detail=fault.template)))
+        return FileReport((*found, Finding("unreadable", "problem", file, fault, 1, detail=fault.template)))
     found += (*frontmatter_hints(file, text), *repeated_prose(file, text, role))
     names = (re.split(r"\\?\||#", inside)[0].strip() for inside in _BRACKETED.findall(text.replace("\r", " ")))
     alike = tuple(Pointer(0, name, True, None) for name in names if name)
     labels = None if fields.problem else tuple(label_faults(file, text))
     faults = tuple(field_faults(file, text, fields))
-    return Reading(found, None, alike, faults, labels, wikilinks=cache(partial(_wikilinks, root, file)))
+    return FileReport(found, None, alike, faults, labels, wikilinks=cache(partial(_wikilinks, root, file)))
 
 
 def _wikilinks(root: str, file: str) -> tuple[Pointer, ...]:

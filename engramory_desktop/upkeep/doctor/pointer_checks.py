@@ -12,7 +12,7 @@ from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.archive_lists import leads, reachable
-from engramory_desktop.upkeep.doctor.file_checks import Reading
+from engramory_desktop.upkeep.doctor.file_checks import FileReport
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.doctor.new_pointers import has_room
 from engramory_desktop.upkeep.index_text import IndexText
@@ -46,10 +46,10 @@ def dead_pointers(
             yield Finding("dangling", "problem", place.index_name, message, pointer.line, target, fixes)
 
 
-def dead_wikilinks(store: Store, readings: dict[str, Reading], known: Sequence[Note]) -> Iterator[Finding]:
+def dead_wikilinks(store: Store, reports: dict[str, FileReport], known: Sequence[Note]) -> Iterator[Finding]:
     """Yield a hint for each wikilink in a note that matches no note."""
-    doubtful = set(_unmatched([pointer for one in readings.values() for pointer in one.pointers], known, store))
-    by_file = {file: one.wikilinks() for file, one in readings.items() if not doubtful.isdisjoint(one.pointers)}
+    doubtful = set(_unmatched([pointer for one in reports.values() for pointer in one.pointers], known, store))
+    by_file = {file: one.wikilinks() for file, one in reports.items() if not doubtful.isdisjoint(one.pointers)}
     dead = set(_unmatched([pointer for pointers in by_file.values() for pointer in pointers], known, store))
     for file, pointers in by_file.items():
         for target, line in {pointer.target: pointer.line for pointer in reversed(pointers) if pointer in dead}.items():

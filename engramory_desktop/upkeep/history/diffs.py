@@ -1,4 +1,4 @@
-"""Showing what changed in files as a unified diff, for a person to read."""
+"""Shows what changed in files as a unified diff, for a person to read."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Finding the files of a store that differ from their last known versions in history."""
+"""Finds the files of a store that differ from their last known versions in history."""
 
 import os
 import stat

@@ -1,4 +1,4 @@
-"""Erasing a note from `history.db`: its own versions, and its traces in the versions of other files.
+"""Erases a note from `history.db`: its own versions, and its traces in the versions of other files.
 
 Every store shares this database, so the slow work of cleaning versions is done outside any transaction, and the results
 are written in small batches. The note's own versions go last. If the work is interrupted, history therefore still knows

@@ -1,4 +1,4 @@
-"""Telling what a harmful write left behind, such as NULs or `... rest unchanged ...`, from text worth keeping.
+"""Tells what a harmful write left behind, such as NULs or `... rest unchanged ...`, from text worth keeping.
 
 The rules are narrow on purpose. A line of garbage that stays is easy to delete, and a fact that goes is easy to miss.
 """

@@ -1,4 +1,4 @@
-"""What git has to do with files that lost text.
+"""Asks git whether it explains why some files lost text.
 
 A switch of branches, a stash and a sparse checkout all take text out of the folder while git keeps it, so they are no
 loss. `git add -A; git reset --hard` looks much the same, but it leaves a new note in no commit at all, and git will

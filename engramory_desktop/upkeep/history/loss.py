@@ -1,4 +1,4 @@
-"""Whether a run of changes lost memory, and which writes an Undo must reverse.
+"""Decides whether a run of changes lost memory, and which writes an Undo must reverse.
 
 The judgement has three steps. First it finds the notes that were hurt: deleted, gutted, or overwritten with text on
 another subject. Then it excuses those whose text still exists, because git has it or because it moved to another note.

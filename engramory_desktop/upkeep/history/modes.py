@@ -1,4 +1,4 @@
-"""The modes of a store's files and folders: reading them for history, and choosing them for what is restored.
+"""Reads the permissions of a store's files and folders for history, and chooses them for what is restored.
 
 Paths are relative to the store. A folder's path ends in `/`, and the store's own folder is `./`.
 """

@@ -1,4 +1,4 @@
-"""Adding to a restored file whatever is new in the text that had replaced it.
+"""Adds to a restored file whatever is new in the text that had replaced it.
 
 The restored file loses and changes no line. Lines that both texts have show where a new line belongs: it goes to the
 end of the stretch, or of the section, that it followed. If the texts share nothing, it goes to the end of the file.

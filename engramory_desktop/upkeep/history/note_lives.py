@@ -1,4 +1,4 @@
-"""Following one note through history: under its earlier names, in the stores that it came from, and in its copies.
+"""Follows one note through history: under its earlier names, in the stores that it came from, and in its copies.
 
 History records files, not notes. A *life* is one file from its creation to its deletion. A rename ends one life and
 begins another, and nothing in the database connects the two. This module connects them by their text and their timing.

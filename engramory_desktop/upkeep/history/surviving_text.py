@@ -1,4 +1,4 @@
-"""The one measure of whether a text still exists. Loss alerts, renames and forgetting all use it.
+"""Measures whether a text still exists. Loss alerts, renames and forgetting all use this one measure.
 
 Agents reword and rewrap what they move, so texts are compared by their terms and not by their lines. A term is a word
 without its ending, or two neighbouring characters in a script that has no spaces. Filler words, the targets of links

@@ -1,4 +1,4 @@
-"""Taking back one change, or a loss, while keeping everything that was written since.
+"""Takes back one change, or a loss, while keeping everything that was written since.
 
 Both are three-way merges. The base is the file as the change left it. One side is the file as it is now, and the other
 is the file as it was before the change.

@@ -1,4 +1,4 @@
-"""Telling what became of the folder of a store that history knows.
+"""Works out what became of the folder of a store that history knows.
 
 A folder that is not at its path may have been deleted, may have been renamed, or may lie on a drive that is not
 mounted. Only a deletion is a loss. Nothing may be written where a drive belongs, because the drive would hide it on its
