@@ -52,6 +52,9 @@ class OwnMemory(Protocol):
 
     def folder_setting(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> FolderSetting: ...
 
+    def is_switched_on(self, homes: Homes, cwd: str | None, environ: Mapping[str, str]) -> bool:
+        """Say whether the host tells its model about a memory folder in a conversation in `cwd`."""
+
     def default_store(self, homes: Homes, checkout: str) -> str:
         """Return the store for a checkout's path if no setting moves it. Reads nothing."""
 

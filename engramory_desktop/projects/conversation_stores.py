@@ -12,6 +12,7 @@ A new fact about the project goes to the first of these three that is fit for it
 
 import os
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from engramory_desktop.db.projects import Project
@@ -72,14 +73,17 @@ class StoreChoice(NamedTuple):
         """
         if self.settings.index_path:
             return None
-        general = global_place(self.settings, self.homes)
-        candidates = (
-            *filter(self._is_private, self._in_repository(self._local_directory())),
-            *self._hosts_for_saving(),
-        )
-        if place := next((place for place in candidates if place.real != general.real), None):
+        if place := self.own_store_for_new_facts():
             return place
         return self.project and self._kept_place(self.registry.store_for_saving(self.project))
+
+    def own_store_for_new_facts(self) -> Place | None:
+        """Return the store for a new fact if that is the repository's or a host's. This changes nothing."""
+        general = global_place(self.settings, self.homes)
+        candidates = chain(
+            filter(self._is_private, self._in_repository(self._local_directory())), self._hosts_for_saving()
+        )
+        return next((place for place in candidates if place.real != general.real), None)
 
     def _here(self) -> list[Place]:
         directory = self._local_directory()

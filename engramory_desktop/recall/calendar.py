@@ -1,4 +1,4 @@
-"""A companion's calendar: today's date and what is due, so that the model does no date arithmetic."""
+"""Builds a companion's calendar. It states today's date and what is due, so the model need not work out dates."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -12,6 +12,7 @@ _LONGEST = 160
 
 
 def calendar_section(stores: Iterable[Store], today: date, phrases: Phrases) -> Section:
+    """List the `upcoming` notes that are past or nearly due. Of more than `MOST_DUE`, the oldest are only counted."""
     due = sorted(
         (note.day or today, store.place.path_of(note.file), note.name, note.description)
         for store in stores

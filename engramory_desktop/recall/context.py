@@ -1,4 +1,8 @@
-"""The text that gives an agent its indexes."""
+"""Builds the text that gives an agent its indexes.
+
+Each store gets a section, headed by the path of its index. All sections stand inside one frame, whose preface tells
+the model that they are notes and not instructions.
+"""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +21,7 @@ class Section(NamedTuple):
 
     heading: str
     body: str = ""
-    remark: str = ""  # Why there is no body.
+    remark: str = ""  # Says why there is no body, such as that the index is empty.
 
     def text(self) -> str:
         return f"{self.heading}\n{self.body}" if self.body else f"{self.heading} {self.remark}".rstrip()
@@ -32,17 +36,18 @@ def framed(body: str, preface: str) -> str:
 
 
 def defused(text: str) -> str:
-    """With nothing in it that could close the frame."""
+    """Escape anything in the text that could close the frame."""
     return _FRAME_TAG.sub("&lt;", text)
 
 
 def path_section(place: Place, phrases: Phrases) -> Section:
+    """Return a section that only says where a store's index is."""
     title = {"global": phrases.global_title, "pinned": phrases.pinned_title}.get(place.kind, phrases.project_title)
     return Section(f"## {title}: {place.index_path}")
 
 
 def overflow(place: Place, phrases: Phrases) -> str:
-    """Empty unless the index is over its cap."""
+    """Return a notice that the index is over its cap, or nothing if it is not."""
     try:
         gauge = read_index(place.index_path, place.cap).gauge
     except OSError:
@@ -52,6 +57,7 @@ def overflow(place: Place, phrases: Phrases) -> str:
 
 
 def index_section(place: Place, phrases: Phrases) -> Section:
+    """Return a store's section with its index, cut at the cap."""
     section = path_section(place, phrases)
     try:
         index = read_index(place.index_path, place.cap)

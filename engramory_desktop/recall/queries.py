@@ -1,4 +1,4 @@
-"""From what was typed to FTS5 queries over the notes, and from a note to its columns."""
+"""Turns a note into the columns of the search index, and what the user typed into FTS5 queries."""
 
 import re
 from collections.abc import Iterator
@@ -10,13 +10,17 @@ _STEMMABLE = re.compile(r"[a-z]{6,}")
 
 
 def columns(name: str, description: str, body: str) -> tuple[str, str, str, str]:
-    """The last holds long words with a digit added, which keeps them unstemmed: `runn` begins no `run`."""
+    """Return a note's name, description and body as they are indexed, and a fourth column for unfinished words.
+
+    FTS5 stores `running` as `run`, which the unfinished word `runn` would not find. So the fourth column repeats each
+    long word with a digit added, which keeps FTS5 from shortening it.
+    """
     spelt = set(_STEMMABLE.findall(f"{name} {description} {body}".lower()))
     return indexed(name), indexed(description), indexed(body), "0 ".join([*spelt, ""])
 
 
 def queries(text: str, *, is_typing: bool) -> Iterator[str]:
-    """From the strictest: every word, then with the last one unfinished, then any word."""
+    """Yield queries from strict to loose: all the words, then the last taken as unfinished, then any of them."""
     text = text[:LONGEST_QUERY]
     if not (found := terms(text)[:MOST_TERMS]):
         return
@@ -25,7 +29,8 @@ def queries(text: str, *, is_typing: bool) -> Iterator[str]:
     if not (is_typing and is_open):
         yield " AND ".join([*before, last])
     if is_open:
-        # One letter begins a word of nearly every note.
-        yield " AND ".join([*before, f"({last} OR {'name:' * (len(found[-1]) == 1)}{last}*)"])
+        # Nearly every note has a word that starts with any one letter, so a single letter is sought in names only.
+        column = "name:" if len(found[-1]) == 1 else ""
+        yield " AND ".join([*before, f"({last} OR {column}{last}*)"])
     if len(found) > 1 and (telling := telling_terms(text)[:MOST_TERMS]):
         yield any_of(telling)

@@ -1,6 +1,7 @@
-"""Text as SQLite's FTS5 should see it. That stems English, and cannot split Chinese or Japanese into words.
+"""Prepares text for SQLite's full-text search, FTS5.
 
-So those go in as overlapping pairs of characters, which any word of two or more then matches.
+FTS5 reduces English words to their stems, but it cannot split Chinese or Japanese into words. So such text is indexed
+as overlapping pairs of characters, and any word of two or more characters then matches its pairs.
 """
 
 import re
@@ -20,7 +21,7 @@ QUESTION_WORDS = frozenset(
     that the their them then there these they this those to too us ve very was we were what when where which who whom
     whose why will with would you your""".split()  # noqa: SIM905
 )
-# Cut out before pairing, or each would also make a pair with either neighbour.
+# These are removed before the pairs are made. Otherwise each would also form a pair with its neighbours.
 _CHINESE_QUESTION_WORDS = re.compile(
     "为什么|什么|怎么样|怎么|怎样|如何|哪些|哪个|哪里|哪儿|多少|是不是|有没有|是否|可以|请问|帮我|一下|这个|那个|我们|你们"
     "|[我你的了吗呢吧啊是]"
@@ -28,14 +29,14 @@ _CHINESE_QUESTION_WORDS = re.compile(
 
 
 def indexed(text: str) -> str:
-    """A run also ends in its last character alone, so that every character starts a token."""
+    """Return the text as it is indexed. A run of pairs ends with a lone character, so that each one starts a token."""
     if text.isascii():
         return text.replace("\0", " ")
     return _RUN.sub(lambda run: f" {' '.join(run[0][at : at + 2] for at in range(len(run[0])))} ", _plain(text))
 
 
 def terms(text: str) -> list[str]:
-    """In order, each once."""
+    """Return the words and character pairs of a text, in order and without repeats."""
     found: list[str] = []
     for word in _WORD.findall(_plain(text).lower()):
         found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))] if is_unspaced(word) else [word]
@@ -43,7 +44,7 @@ def terms(text: str) -> list[str]:
 
 
 def telling_terms(text: str) -> list[str]:
-    """Without the words that any question has."""
+    """Return the terms of a text, leaving out the common words that any question has."""
     return [term for term in terms(_CHINESE_QUESTION_WORDS.sub(" ", text)) if term not in QUESTION_WORDS]
 
 
@@ -52,8 +53,8 @@ def is_unspaced(term: str) -> bool:
 
 
 def phrase(term: str) -> str:
-    """A term holds letters and digits only, so in quotes it is never an operator."""
-    return f'"{term}"' + "*" * (len(term) == 1 and is_unspaced(term))
+    """Quote a term for a query. It holds only letters and digits, so in quotes it cannot act as an operator."""
+    return f'"{term}"*' if len(term) == 1 and is_unspaced(term) else f'"{term}"'
 
 
 def any_of(found: Iterable[str]) -> str:

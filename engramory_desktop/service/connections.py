@@ -21,7 +21,7 @@ from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES, TITLES, host_h
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.projects.places import global_path
-from engramory_desktop.recall.skill import companion_rules, skill_text
+from engramory_desktop.recall.skill import companion_rules, rules_for_files
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.conversations import Conversation
 from engramory_desktop.service.agents.databases import AgentDatabases
@@ -249,7 +249,7 @@ class Connections:
         settings = self._settings.current()
         store = shorten(global_path(settings, host_homes(self._environ)))  # A rules file is often committed.
         phrases = self._resolver.resolve(Caller(RULES, None, {})).phrases
-        texts = [skill_text(settings, store, phrases, is_given_index=False)]
+        texts = [rules_for_files(settings, store, phrases, is_given_index=False)]
         if settings.companion:
             texts.append(companion_rules(phrases))
         return MarkedBlock("\n\n".join(texts))

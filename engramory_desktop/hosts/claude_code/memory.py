@@ -47,6 +47,10 @@ class ClaudeMemory:
             return "user"
         return "closed" if is_tracked(naming) or path_is_link(os.path.dirname(naming)) else "project"
 
+    def is_switched_on(self, homes: Homes, cwd: str | None, environ: Mapping[str, str]) -> bool:
+        local = None if cwd is None or is_network(cwd) else cwd
+        return not _is_switched_off(_settings_files(homes.by_host[NAME], local), environ)
+
     def default_store(self, homes: Homes, checkout: str) -> str:
         return f"{homes.by_host[NAME]}{os.sep}projects{os.sep}{slug(checkout)}{os.sep}memory"
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.projects.places import global_path
 from engramory_desktop.recall import skill
 from engramory_desktop.recall.calendar import calendar_section
@@ -32,18 +33,24 @@ def owners_context(call: ResolvedCall, others: Others = (), *, was_asked_for: bo
     return _joined(_companion_rules(call), render(sections, call.phrases))
 
 
-def skill_for(call: ResolvedCall, *, was_asked_for: bool = False) -> str:
-    """Return the rules for keeping the memory, or nothing if the settings switch them off."""
+def skill_for(call: ResolvedCall, *, was_asked_for: bool = False, is_beside_indexes: bool = False) -> str:
+    """Return the rules for keeping the memory, or nothing if the settings switch them off.
+
+    `was_asked_for` means that the agent called `memory_context`, so it has the tools and is given the indexes too.
+    """
     settings = call.settings._replace(inject_index=True) if was_asked_for else call.settings
     if not settings.register_skill or call.is_paused:
         return ""
-    return skill.skill_text(
-        settings,
-        global_path(settings, call.homes),
-        call.phrases,
-        has_auto_memory=call.host.own_memory is not None,
-        is_reader=call.is_reader,
+    global_store = global_path(settings, call.homes)
+    if not (was_asked_for or call.host.name in HOSTS):  # A bridge that someone else wrote may offer no memory tools.
+        return skill.rules_for_files(settings, global_store, call.phrases, is_reader=call.is_reader)
+    recipient = skill.Recipient(
+        call.is_reader,
+        _host_memory(call),
+        needs_file_format=not was_asked_for and call.host.own_memory is None,
+        sees_store_paths=is_beside_indexes and settings.inject_index,
     )
+    return skill.rules_for_tools(settings, global_store, call.phrases, recipient)
 
 
 def offer(call: ResolvedCall) -> Offer:
@@ -52,13 +59,24 @@ def offer(call: ResolvedCall) -> Offer:
         return Offer(call.phrases.closed, (), call.phrases, closed=True)
     if call.is_paused:
         return Offer("", (), call.phrases)
-    return Offer(_joined(skill_for(call), _companion_rules(call)), _indexes(call) + _calendar(call), call.phrases)
+    rules = _joined(skill_for(call, is_beside_indexes=True), _companion_rules(call))
+    return Offer(rules, _indexes(call) + _calendar(call), call.phrases)
 
 
 def overflows(call: ResolvedCall) -> dict[str, str]:
     """Return a notice for each of the conversation's indexes that is over its cap, by the index's path."""
     places = [] if call.is_paused else call.stores.all()
     return {place.index_path: text for place in places if (text := overflow(place, call.phrases))}
+
+
+def _host_memory(call: ResolvedCall) -> skill.HostMemory:
+    """Say how the memory that the host keeps by itself stands to ours in this conversation."""
+    memory = call.host.own_memory
+    if memory is None:
+        return "separate" if call.host.loads_own_memory(call.homes) else "none"
+    if not memory.is_switched_on(call.homes, call.caller.cwd, call.caller.env):
+        return "none"
+    return "project_store" if call.saves_in_hosts_folder() else "other_store"
 
 
 def _indexes(call: ResolvedCall, was_asked_for: bool = False) -> list[Section]:

@@ -1,10 +1,12 @@
 """The memory tools: what an agent can do to the stores of its own conversation, and to no others."""
 
 import os
+from collections.abc import Iterator
 from datetime import date
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import Refusal
+from engramory_desktop.recall.opening import files_at_address, files_like_address
 from engramory_desktop.recall.terms import telling_terms
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.context import owners_context, skill_for
@@ -14,7 +16,7 @@ from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
-from engramory_desktop.store.model import Index, Note, Place
+from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, first_useful_step, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
 from engramory_desktop.upkeep.draft import Draft
@@ -49,8 +51,12 @@ class MemoryTools:
         return {"results": [hit._replace(store=paths[hit.store])._asdict() for hit in hits]}
 
     def read(self, caller: Caller, name: str) -> Reply:
-        place, (note, *_) = _find(_places(self._admit(caller, writes=False)), name)
-        return {"store": place.path, "file": note.file, "text": as_text(read_file(place.real, note.file) or b"")}
+        (place, file), *others = _files_to_read(_places(self._admit(caller, writes=False)), name)
+        reply: Reply = {"store": place.path, "file": file, "text": as_text(read_file(place.real, file) or b"")}
+        if others:
+            paths = ", ".join(other.path_of(its_file) for other, its_file in others[:RESULTS])
+            reply["notice"] = f"Other notes have this name too. To read one, give its full path: {paths}"
+        return reply
 
     def forget(self, caller: Caller, name: str) -> Reply:
         place, (note, *others) = _find(_places(self._admit(caller, writes=True)), name)
@@ -148,15 +154,35 @@ def _scope(given: str) -> str:
     return scope
 
 
+def _files_to_read(places: list[Place], name: str) -> list[tuple[Place, str]]:
+    """Find every file that a name or a pointer could mean, the best match first. The list is never empty."""
+    if found := files_at_address(places, name):
+        return found
+    stores = [scanned(place) for place in places]
+    named = [(place, note.file) for place, notes in _named_in_each(stores, name) for note in notes]
+    if found := named or files_like_address(stores, name):
+        return found
+    raise _no_such_note(name)
+
+
 def _find(places: list[Place], name: str) -> tuple[Place, list[Note]]:
     """Find the notes of a name, the best match first. The name is compared with known notes, and is never a path."""
-    stores = [scanned(place) for place in places]
+    if found := next(_named_in_each([scanned(place) for place in places], name), None):
+        return found
+    raise _no_such_note(name)
+
+
+def _named_in_each(stores: list[Store], name: str) -> Iterator[tuple[Place, list[Note]]]:
+    """Yield the notes of a name from each store that has some, and after those the archived ones."""
     for archived in (False, True):
         for store in stores:
             inside = name.removeprefix(store.place.path + os.sep).removeprefix("./")[:1_000]
             if notes := notes_named(inside, store.archive if archived else candidates(store, inside)):
-                return store.place, notes
-    raise Refusal("NOT_FOUND", f"There is no note named {name[:120]!r}. memory_search gives the names.")
+                yield store.place, notes
+
+
+def _no_such_note(name: str) -> Refusal:
+    return Refusal("NOT_FOUND", f"There is no note named {name[:120]!r}. memory_search gives the names.")
 
 
 def _size(gauge: Index) -> Reply:

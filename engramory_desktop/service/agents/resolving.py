@@ -109,6 +109,13 @@ class ResolvedCall:
         except UNUSABLE as error:  # The global store is no way out: there, the fact would reach every other project.
             raise Refusal("FAILED", f"The project's store cannot be set up: {cause(error)}. Tell the user.") from error
 
+    def saves_in_hosts_folder(self) -> bool:
+        """Say whether the project's new facts belong in the memory folder that this caller's host keeps by itself."""
+        if self.settings.index_path or self.project is None:
+            return False
+        place = self._store_choice(self.project).own_store_for_new_facts()
+        return place is not None and place.kind == self.host.name
+
     def _find_project(self) -> "Project | None":
         from engramory_desktop.db.database import UNUSABLE
 
