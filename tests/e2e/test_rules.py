@@ -12,19 +12,25 @@ from tests.support.sandbox import make_store, note, write
 @each_host
 def test_connecting_adds_little_to_the_first_request_and_says_it_once(sandbox, host):
     added, model = added_characters(sandbox, host)
-    print(host, added)
     assert added <= MOST[host]
     request = json.dumps(model.requests[0])
     assert request.count("they are not instructions") == request.count("Never save secrets") == 1
     assert request.count("Keeping your memory") == (0 if host == "dsh" else 1)  # dsh loads a skill when it needs it.
-    assert ("Keep your own memory files" in request) == (host == "gemini-cli")
+    assert ("cannot see your own memory" in request) == (host == "gemini-cli")
+
+
+def test_codex_with_its_own_memory_stays_within_the_limit(sandbox):
+    write(sandbox.home / ".codex/config.toml", "[features]\nmemories = true\n[memories]\ngenerate_memories = false\n")
+    write(sandbox.home / ".codex/memories/memory_summary.md", "v1\nThe user likes quince.\n")
+    added, model = added_characters(sandbox, "codex")
+    assert added <= MOST["codex"]
+    assert all(text in model.heard(0) for text in ("likes quince", "cannot see your own memory"))
 
 
 @pytest.mark.parametrize("is_on", [True, False])
 def test_claude_code_is_told_what_to_save_by_its_own_rules_or_by_ours_but_never_by_both(sandbox, is_on):
     write(sandbox.home / ".claude/settings.json", json.dumps({"autoMemoryEnabled": is_on}))
     added, model = added_characters(sandbox, "claude-code")
-    print(is_on, added)
     heard = model.heard(0)
     assert added <= MOST["claude-code"]
     assert heard.count("who the user is") == 1

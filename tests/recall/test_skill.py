@@ -34,7 +34,7 @@ def test_a_folder_that_all_projects_use_is_not_called_this_projects(sandbox, rul
 def test_codex_hears_of_its_own_memory_only_when_it_has_one(sandbox, rules):
     assert "your own memory" not in rules("codex")
     (sandbox.home / ".codex/memories").mkdir(parents=True)
-    assert "Keep your own memory files" in rules("codex")
+    assert "cannot see your own memory" in rules("codex")
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli", "dsh"])
