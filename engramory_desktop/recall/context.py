@@ -42,7 +42,8 @@ def defused(text: str) -> str:
 
 def path_section(place: Place, phrases: Phrases) -> Section:
     """Return a section that only says where a store's index is."""
-    title = {"global": phrases.global_title, "pinned": phrases.pinned_title}.get(place.kind, phrases.project_title)
+    titles = {"global": phrases.global_title, "pinned": phrases.pinned_title, "character": phrases.pinned_title}
+    title = titles.get(place.kind, phrases.project_title)
     return Section(f"## {title}: {place.index_path}")
 
 

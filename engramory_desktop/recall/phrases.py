@@ -12,6 +12,7 @@ class Phrases(NamedTuple):
     gone: str
     part: str
     closed: str  # This is told to a guest, so it must hold no path and no word from a store.
+    broken_character: str
     reopened: str
     global_title: str
     project_title: str
@@ -62,6 +63,7 @@ ENGLISH = Phrases(
     gone="(no longer applies here)",
     part="[Memory, part {number} of {count}]",
     closed="Memory is closed in this conversation. Do not look for it, save to it, or claim to remember anything.",
+    broken_character="This character's settings have a mistake, which the Engramory window shows its owner.",
     reopened="Memory is open in this conversation from now on.",
     global_title="Global memory",
     project_title="Project memory",
@@ -117,6 +119,7 @@ CHINESE = Phrases(
     gone="（此处不再适用）",
     part="[记忆，第 {number} 部分，共 {count} 部分]",
     closed="本对话不开放记忆。不要查找或保存记忆，也不要声称记得任何事。",
+    broken_character="这个角色的设置有误，Engramory 的窗口会告诉它的主人错在哪里。",
     reopened="从现在起，本对话开放记忆。",
     global_title="全局记忆",
     project_title="项目记忆",

@@ -1,5 +1,6 @@
 """What a conversation is given: its indexes, a companion's calendar, and the rules for keeping them."""
 
+import os
 from collections.abc import Sequence
 from datetime import date
 
@@ -19,7 +20,7 @@ Others = Sequence[tuple[str, str]]  # The names and texts of what else the host 
 
 def context_for(call: ResolvedCall, others: Others = ()) -> str:
     """Return the context for this conversation. A guest's is told only that the memory is closed."""
-    return call.phrases.closed if call.is_guest else owners_context(call, others)
+    return call.closed_notice if call.is_guest else owners_context(call, others)
 
 
 def owners_context(call: ResolvedCall, others: Others = (), *, was_asked_for: bool = False) -> str:
@@ -39,8 +40,10 @@ def skill_for(call: ResolvedCall, *, was_asked_for: bool = False, is_beside_inde
     `was_asked_for` means that the agent called `memory_context`, so it has the tools and is given the indexes too.
     """
     settings = call.settings._replace(inject_index=True) if was_asked_for else call.settings
-    if not settings.register_skill or call.is_paused:
+    if not settings.register_skill or call.is_paused or (call.character and call.character.problem):
         return ""
+    if call.character:  # To the rules, its one store is as a pinned one.
+        settings = settings._replace(index_path=os.path.join(call.character.store, settings.index_name))
     global_store = global_path(settings, call.homes)
     if not (was_asked_for or call.host.name in HOSTS):  # A bridge that someone else wrote may offer no memory tools.
         return skill.rules_for_files(settings, global_store, call.phrases, is_reader=call.is_reader)
@@ -56,7 +59,7 @@ def skill_for(call: ResolvedCall, *, was_asked_for: bool = False, is_beside_inde
 def offer(call: ResolvedCall) -> Offer:
     """Return all that a host with hooks should be given. It gets the skill as part of its context."""
     if call.is_guest:
-        return Offer(call.phrases.closed, (), call.phrases, closed=True)
+        return Offer(call.closed_notice, (), call.phrases, closed=True)
     if call.is_paused:
         return Offer("", (), call.phrases)
     rules = _joined(skill_for(call, is_beside_indexes=True), _companion_rules(call))

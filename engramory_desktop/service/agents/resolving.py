@@ -1,4 +1,4 @@
-"""Resolving an agent's call once: its settings, its project, its stores, its audience and its language.
+"""Resolving an agent's call once: its settings, its project or character, its stores, its audience and its language.
 
 The guard, the context, the memory tools and Dream all take the resulting `ResolvedCall`. None of them works any of this
 out again.
@@ -14,6 +14,7 @@ from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.lazy import Lazy
 from engramory_desktop.service.language import language
+from engramory_desktop.settings.characters import Character
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.schema import Settings, with_overrides
 
@@ -49,18 +50,23 @@ class ResolvedCall:
         self.caller = caller
         self.host = host_named(caller.host)
         self.app_settings = app_settings
-        self.settings = with_overrides(app_settings, caller.env)  # As they hold in the caller's environment.
+        self.character: Character | None = None
+        self.settings = with_overrides(app_settings, caller.env)  # As they hold for this caller.
+        if app_settings.characters:
+            self.character = databases.conversations().character_of(caller, app_settings.characters)
+        if self.character:
+            self.settings = self.settings.for_character(self.character)
         self.homes = host_homes(caller.env, app_homes)
         self._databases = databases
         self._on_error = on_error
         self._project = Lazy(self._find_project)
-        self._stores = Lazy(lambda: self._store_choice(self.project).stores())
-        self._is_owners = Lazy(lambda: databases.conversations().is_owners(caller, app_settings.owner_hosts))
+        self._stores = Lazy(self._find_stores)
+        self._is_guest = Lazy(self._judge_audience)
         self._language = Lazy(lambda: language(self.settings, self.homes, system_language()))
 
     @property
     def project(self) -> "Project | None":
-        """The project that the agent works in. None where there is none, or the list of projects cannot be used."""
+        """The project that the agent works in. None for a character, and if there is none or it cannot be read."""
         return self._project()
 
     @property
@@ -73,8 +79,14 @@ class ResolvedCall:
 
     @property
     def is_guest(self) -> bool:
-        """Whether the memory is closed because, in social mode, someone other than the owner may be writing."""
-        return self.settings.social and not self._is_owners()
+        """Whether the memory is closed: someone else may be writing, or the character's settings are broken."""
+        return self._is_guest()
+
+    @property
+    def closed_notice(self) -> str:
+        """What a conversation whose memory is closed is told. It holds no path, and no word from a store."""
+        is_broken = self.character is not None and self.character.problem is not None
+        return f"{self.phrases.closed} {self.phrases.broken_character}" if is_broken else self.phrases.closed
 
     @property
     def is_reader(self) -> bool:
@@ -94,7 +106,7 @@ class ResolvedCall:
     def refusal(self, *, writes: bool) -> Refusal | None:
         """Return why this caller may not use the memory tools or Dream's records, or None if it may."""
         if self.is_guest:
-            return Refusal("CLOSED", self.phrases.closed)
+            return Refusal("CLOSED", self.closed_notice)
         if self.is_paused:
             return Refusal("PAUSED", PAUSED_REFUSAL)
         return Refusal("READER", READER_REFUSAL) if writes and self.is_reader else None
@@ -103,6 +115,8 @@ class ResolvedCall:
         """Return the store for a new fact about the project, or None if there is no project. Call it only to save."""
         from engramory_desktop.db.database import UNUSABLE
 
+        if self.character:
+            return None
         try:
             project = self.project or self._databases.projects().project_at(self.caller.cwd)
             return self._store_choice(project).store_for_new_facts()
@@ -116,9 +130,31 @@ class ResolvedCall:
         place = self._store_choice(self.project).own_store_for_new_facts()
         return place is not None and place.kind == self.host.name
 
+    def _judge_audience(self) -> bool:
+        if self.character and self.character.problem:
+            return True
+        if self.settings.social:
+            return not self._databases.conversations().is_owners(self.caller, self.settings.owner_hosts)
+        # Whoever reaches a social character may reach the user's other conversations through the same bridge. And a
+        # private character must not open to guests what the top-level switch has closed.
+        is_watchful = self.app_settings.is_social_anywhere
+        return is_watchful and self._databases.conversations().has_outsider(self.caller, self.settings)
+
+    def _find_stores(self) -> "ConversationStores":
+        from engramory_desktop.projects.conversation_stores import ConversationStores
+        from engramory_desktop.projects.places import character_place
+
+        if self.character is None:
+            return self._store_choice(self.project).stores()
+        return ConversationStores(
+            general=None if self.character.problem else character_place(self.character, self.settings)
+        )
+
     def _find_project(self) -> "Project | None":
         from engramory_desktop.db.database import UNUSABLE
 
+        if self.character:
+            return None
         try:
             return self._databases.projects().project_at(self.caller.cwd)
         except UNUSABLE:
