@@ -1,4 +1,4 @@
-"""The commands `engramory doctor`, `compact`, `history`, `restore` and `forget`."""
+"""The commands `engramory doctor`, `compact`, `history`, `restore`, `move` and `forget`."""
 
 import json
 import os
@@ -57,6 +57,9 @@ def doctor(
                 print(printable(f"{_where(finding)}: fixed {finding.code}"))
         for finding in health.findings:
             print(printable(f"{_where(finding)}: {finding.severity} {finding.code}: {finding.message}"))
+            if "move" in finding.fixes:
+                project = shlex.quote(finding.target) if finding.target else "PROJECT"
+                print(printable(f"    To move the notes: engramory move {shlex.quote(place.path)} {project}"))
         if not health.findings:
             print("Nothing is wrong.")
         if health.dismissed:
@@ -157,6 +160,34 @@ def restore(
     print(f"Restored.{_undo_hint(store, change)}" if change else "Nothing had to change.")
     for remark in service.history.take_remarks(place):
         print(printable(str(remark)))
+
+
+@commands.command(epilog=examples("move ~/src/old-name ~/src/new-name", "move --undo 12"))
+def move(
+    store: Annotated[
+        str | None, typer.Argument(metavar="STORE", help="A store's folder or name, or its project's old folder.")
+    ] = None,
+    project: Annotated[str | None, typer.Argument(metavar="PROJECT", help="A project's folder, name or id.")] = None,
+    undo: Annotated[int | None, typer.Option(metavar="ID", help="Take back the move that printed this ID.")] = None,
+) -> None:
+    """Move a store to where a project's agents load it. If notes are there already, the two are merged."""
+    service = open_service()
+    if store and project and undo is None:
+        source = service.place_named(store, may_make_index=True)
+        target, change = service.relocation.move_to_project(source, project)
+        print(printable(f"Moved {shorten(source.path)} to {shorten(target.path)}."))
+    elif undo is not None and not store:
+        if (found := service.upkeep.store_moves.containing(undo)) is None:
+            raise UserError(say("History knows no move with the ID {number}.", number=undo))
+        target = service.upkeep.store_moves.places_of(found)[0]
+        change = service.upkeep.revert(target, undo)
+        print(printable(f"The notes are back in {shorten(target.path)}.") if change else "Nothing had to change.")
+    else:
+        raise typer.BadParameter("give either STORE and PROJECT, or --undo ID.")
+    for remark in service.history.take_remarks(target):
+        print(printable(str(remark)))
+    if undo is None:
+        print(f"To undo it: engramory move --undo {change}" if change else "History is off, so there is no undo.")
 
 
 @commands.command(epilog=examples("forget .engramory-memory old-address.md --yes"))

@@ -13,11 +13,6 @@ class StoreMove(NamedTuple):
     arrival: int | None  # The change to the target. None if it held everything already.
     attachments: dict[str, str]  # The files that history does not keep, each with its name in the target.
 
-    @property
-    def change(self) -> int | None:
-        """The change by which the user is shown the move."""
-        return self.arrival or self.departure
-
 
 def add_move(database: BusyDatabase, move: StoreMove) -> None:
     with database.writing() as db:

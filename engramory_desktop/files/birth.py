@@ -27,6 +27,13 @@ def is_dated(mark: str) -> bool:
     return bool(mark.partition(":")[2])
 
 
+def birth_time(path: str) -> float | None:
+    """Return when a folder was made, or None if it is missing or the file system keeps no such time."""
+    if not (time := birth_mark(path).partition(":")[2]):
+        return None
+    return int(time) / (10**9 if sys.platform == "linux" else 1000)
+
+
 def _birth_time(path: str, info: os.stat_result) -> int:
     if sys.platform == "linux":
         return _linux_birth_time(path)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.descriptor import Homes
-from engramory_desktop.hosts.registry import own_store_holding
+from engramory_desktop.hosts.registry import OWN_MEMORIES, own_store_holding
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.projects.conversation_stores import StoreChoice
 from engramory_desktop.projects.places import folder_place
@@ -65,6 +65,8 @@ class StoreArguments:
             return _only(argument, named)
         if os.path.isdir(path) and (memory := self._memory_of(path)) and self._stands_for_its_project(path):
             return _only(argument, memory)
+        if left_behind := self._left_behind(path, argument):
+            return _only(argument, left_behind)
         if is_repository:
             text = say("The project {path} has no memory yet. `engramory init` there makes one.", path=shorten(path))
             raise UserError(text)
@@ -90,6 +92,19 @@ class StoreArguments:
         stores = StoreChoice(self._settings, self._homes, self._registry, project, folder, self._environ, None).stores()
         own = (place for place in stores.all() if place.kind != "global" and os.path.isdir(place.real))
         return [self._listed.get(place.real, place) for place in own]
+
+    def _left_behind(self, path: str, argument: str) -> list[Place]:
+        """List the stores that go by a folder in which no agent loads them any more. Its name alone is enough."""
+        folders, stores = [path], list[str]()
+        with contextlib.suppress(*UNUSABLE):
+            for project in self._registry.all().values():
+                known = [
+                    one.path for one in project.checkouts if one.path == path or os.path.basename(one.path) == argument
+                ]
+                folders += known
+                stores += self._registry.store_paths(project) if path in known and not os.path.isdir(path) else ()
+        stores += (memory.default_store(self._homes, folder) for memory in OWN_MEMORIES.values() for folder in folders)
+        return [place for place in self._listed.values() if place.path in stores]
 
     def _stands_for_its_project(self, folder: str) -> bool:
         """A folder of markdown below a project's top may be meant as it is, unless the user is working in it."""

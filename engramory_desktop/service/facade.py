@@ -15,6 +15,7 @@ from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.projects import places
 from engramory_desktop.projects.discovery import Found
 from engramory_desktop.projects.store_argument import StoreArguments
+from engramory_desktop.projects.strays import Strays
 from engramory_desktop.service.agents.call_log import run_now
 from engramory_desktop.service.agents.calls import Caller, Target, locate
 from engramory_desktop.service.agents.context import owners_context
@@ -34,6 +35,7 @@ from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.projects import Projects
+from engramory_desktop.service.relocation import Relocation
 from engramory_desktop.service.search import Search
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.file import SettingsFile
@@ -47,6 +49,7 @@ from engramory_desktop.store.index import read_index
 from engramory_desktop.store.model import Index, Place, Store
 from engramory_desktop.store.opening import checked_path
 from engramory_desktop.store.scan import Scanner
+from engramory_desktop.upkeep.doctor.finding import Finding
 
 PREVIEW_LIMIT = MIB
 
@@ -83,7 +86,10 @@ class Service:
         self.projects = Projects(databases.projects, self.events.projects_changed.emit)
         self.history = History(self.folders, self.settings_file)
         self.search = Search(self.folders.data)
-        self.upkeep = Upkeep(self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese)
+        self.upkeep = Upkeep(
+            self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese, self._findings_of_place
+        )
+        self.relocation = Relocation(self._strays, self.projects, self.upkeep.store_moves, self.history)
         self.notes = MemoryTools(self.requests, self.upkeep)
         self.dreaming = DreamRuns(resolver, self.requests.intake(), self.settings_file, environ)
         self.dream_records = DreamRecords(self.dreaming.ledger, self.called_from)
@@ -209,6 +215,12 @@ class Service:
 
         registry = self.requests.databases.projects()
         return StoreArguments(found.places, settings, self.catalog.homes, registry, self.environ, had_index)
+
+    def _strays(self) -> Strays:
+        return Strays(self.command_settings(), self.catalog.homes, self.requests.databases.projects(), self.environ)
+
+    def _findings_of_place(self, store: Store) -> list[Finding]:
+        return self.relocation.findings(store)
 
     def _speaks_chinese(self) -> bool:
         return self.language(self.requests.system_language()) == "zh"

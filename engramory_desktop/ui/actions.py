@@ -121,19 +121,19 @@ class Actions(QObject):
             self.set_member("hiddenStores", path, hidden)
 
     def add_store(self, folder: str | None = None) -> None:
-        if folder := folder or self._pick_folder(tr("Choose a folder that holds memory notes")):
+        if folder := folder or self.pick_folder(tr("Choose a folder that holds memory notes")):
             self.set_member("stores", folder, True)
             self.store_wanted.emit(folder)
 
     def add_project(self) -> None:
-        if folder := self._pick_folder(tr("Choose a project")):
+        if folder := self.pick_folder(tr("Choose a project")):
             self.set_member("projects", folder, True)
 
     def create_global_store(self) -> None:
         self._create(None)
 
     def create_project_store(self) -> None:
-        if folder := self._pick_folder(tr("Choose a project")):
+        if folder := self.pick_folder(tr("Choose a project")):
             self._create(folder)
 
     def choose_owner_hosts(self) -> None:
@@ -201,7 +201,7 @@ class Actions(QObject):
             self.report(tr("Not saved"), error)
         self.changed.emit()
 
-    def _pick_folder(self, title: str) -> str | None:
+    def pick_folder(self, title: str) -> str | None:
         folder = QFileDialog.getExistingDirectory(QApplication.activeWindow(), title, absolute("~"))
         return absolute(folder) if folder else None
 

@@ -4,7 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.losses import Loss
+from engramory_desktop.db.store_moves import StoreMove
+from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError
+from engramory_desktop.service.relocation import Moved
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.texts import one_line, store_name, tr, translated
@@ -51,6 +54,25 @@ def move_to_store(actions: Actions, place: Place, note: Note, target: Place) -> 
     change_store(actions, place, lambda: actions.service.upkeep.move_to_store(place, note.file, target), text)
 
 
+def move_to_project(actions: Actions, place: Place, folder: str | None) -> None:
+    """Move a whole store to the project in a folder. With None, the user is asked for the folder."""
+    if not (project := folder or actions.pick_folder(tr("Choose the project that these notes belong to"))):
+        return
+
+    def done(moved: Moved) -> None:
+        text = tr("The notes were moved here from {path}.", path=shorten(place.path))
+        _go_to_receipt(actions, moved.target, text, moved.change)
+
+    actions.in_background(lambda: actions.service.relocation.move_to_project(place, project), tr("Not moved"), done)
+
+
+def _go_to_receipt(actions: Actions, place: Place, text: str, change: int | None) -> None:
+    """Open the store to which notes have moved, and show the receipt there."""
+    actions.changed.emit()
+    actions.store_wanted.emit(place.path)
+    actions.done.emit(Receipt(place, "\n".join([text, *_take_remarks(actions, place)]), change))
+
+
 def undo_loss(actions: Actions, place: Place, loss: Loss) -> None:
     change_store(actions, place, lambda: actions.service.upkeep.undo_loss(place, loss), tr("What was lost is back."))
 
@@ -80,7 +102,24 @@ def dismiss_loss(actions: Actions, loss: Loss) -> None:
 
 
 def revert(actions: Actions, place: Place, change: int) -> None:
-    change_store(actions, place, lambda: actions.service.upkeep.revert(place, change), tr("The change was undone."))
+    """Take back a change. If it was the move of a store, the window follows the notes back."""
+    upkeep, text = actions.service.upkeep, tr("The change was undone.")
+
+    def follow(move: StoreMove | None) -> None:
+        if move is None:
+            change_store(actions, place, lambda: upkeep.revert(place, change), text)
+        else:
+            actions.in_background(
+                lambda: undo_move(move),
+                tr("Not changed"),
+                lambda back: _go_to_receipt(actions, back.target, text, back.change),
+            )
+
+    def undo_move(move: StoreMove) -> Moved:
+        source = upkeep.store_moves.places_of(move)[0]
+        return Moved(source, upkeep.revert(source, change))
+
+    actions.in_background(lambda: upkeep.store_moves.containing(change), tr("Not changed"), follow)
 
 
 def restore(actions: Actions, place: Place, before: int, file: str | None) -> None:

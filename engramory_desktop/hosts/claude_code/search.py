@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from engramory_desktop.files.paths import Stamp, is_network, stamp
 from engramory_desktop.hosts.claude_code import memory
-from engramory_desktop.hosts.claude_code.project_folders import Origin, origin_of
+from engramory_desktop.hosts.claude_code.project_folders import Origin, files_worked_on, origin_of
 from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
 from engramory_desktop.store.listing import list_folder
 
@@ -44,6 +44,15 @@ class ClaudeStoreSearch:
             return project, []
         is_gone = not is_network(origin.path) and not (origin.certain and os.path.isdir(origin.path))
         return project, [OwnStore(store, os.path.basename(origin.path) or origin.path, is_gone)]
+
+    def folder_served_by(self, store: str) -> str | None:
+        folder, name = os.path.split(store)
+        if name != "memory" or os.path.dirname(folder) != os.path.join(self._home, "projects"):
+            return None
+        return self._origin(folder).path
+
+    def files_worked_on(self, store: str, project: str) -> list[str]:
+        return files_worked_on(os.path.dirname(store), project)
 
     def _origin(self, folder: str) -> Origin:
         """Work out the folder's project. A guess is made again only when the folder or the guessed place changes."""

@@ -47,7 +47,7 @@ def absent_places(records: HistoryRecords, found: Sequence[Place], settings: Set
         for known in unlisted:
             absence = absences.get(known.real)
             is_recent = known.id in latest and time.time() - latest[known.id][1] < _LISTED_DAYS * 86_400
-            if absence in ("lost", "away") or (absence == "deleted" and is_recent):
+            if absence in ("lost", "away") or (absence == "deleted" and is_recent and not _has_moved(records, known)):
                 place = place_at(known.path, known.kind, settings, known.name, known.real)
                 places.append(place._replace(hidden=not {known.path, known.real}.isdisjoint(settings.hidden_stores)))
     return places
@@ -88,6 +88,11 @@ def _absences(records: HistoryRecords, stores: Sequence[RecordedStore]) -> dict[
 
     answers = probed(absence_of, by_path, _PATIENCE_SECONDS)
     return {real: absence for real in by_path if (absence := answers.get(real, "away"))}
+
+
+def _has_moved(records: HistoryRecords, known: RecordedStore) -> bool:
+    """Say whether the store is gone because the user moved it into another, or undid the move that made it."""
+    return any(change.cause in ("move", "undo") for change in records.changes(known.id, limit=1))
 
 
 def _is_empty(folder: str) -> bool:

@@ -35,8 +35,11 @@ class StoreMoves:
         self._losses = losses
         self._draft_of = draft_of
 
-    def move(self, source: Place, target: Place) -> int | None:
-        """Move the store, and return the change that stands for the move. Raises UserError if nothing was moved."""
+    def move(self, source: Place, target: Place, made_before: float | None = None) -> int | None:
+        """Move the store, and return the change that stands for the move. Raises UserError if nothing was moved.
+
+        With `made_before`, the files that were written after that time are another project's, and stay.
+        """
         self._check_places(source, target)
         self._history.record(source)
         self._losses.judge_now(source)
@@ -44,7 +47,7 @@ class StoreMoves:
             leaving, arriving = self._draft_of(source), self._draft_of(target)
             _check_stores(leaving, arriving)
             was_chinese = leaving.is_chinese()
-            attachments = merge_store(leaving, arriving)
+            attachments = merge_store(leaving, arriving, made_before)
             if is_copy_only := _is_in_git(source):
                 leaving = self._draft_of(source)
                 remark = say(
@@ -52,18 +55,19 @@ class StoreMoves:
                     path=shorten(source.path),
                 )
                 arriving.remarks.append(remark)
-            elif self._must_stay(source):
+            elif self._must_stay(source) and leaving.read(source.index_name) is None:
                 leaving.write(source.index_name, new_index(was_chinese, self._history.settings.companion))
             change = self._carry_out(leaving, arriving, attachments, "move", keeps_attachments=is_copy_only)
+            # Whose a folder is goes by the age of its notes, so those that stay must not look like the old project's.
+            for file in leaving.notes if made_before else ():
+                with contextlib.suppress(OSError):
+                    os.utime(source.path_of(file))
         self._losses.judge_now(source)  # Until then, its missing folder would be shown as a possible loss.
         return change
 
     def containing(self, change: int) -> StoreMove | None:
         """Return the move of which this change is one side."""
         return next((move for move in self._moves() if change in (move.arrival, move.departure)), None)
-
-    def latest(self) -> StoreMove | None:
-        return next(iter(self._moves()), None)
 
     def places_of(self, move: StoreMove) -> tuple[Place, Place]:
         """Return the source and the target of a move."""

@@ -16,6 +16,7 @@ Fix = Literal[
     "keep-original",
     "keep-copy",
     "ignore",
+    "move",
 ]
 
 
@@ -25,9 +26,9 @@ class Finding(NamedTuple):
     file: str
     message: Message
     line: int | None = None
-    target: str | None = None  # What a pointer names; for a conflict copy, its original.
+    target: str | None = None  # What a pointer names, a conflict copy's original, or a stranded store's project.
     fixes: tuple[Fix, ...] = ()
-    detail: str = ""  # Tells apart those that agree in code, file and target. Not for display.
+    detail: str = ""  # Tells apart findings with the same code, file and target. It is never shown.
 
     @property
     def key(self) -> str:

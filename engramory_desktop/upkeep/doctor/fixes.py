@@ -21,7 +21,7 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.filing import Subject, sections_of
 from engramory_desktop.upkeep.index_text import IndexText, pointer_line
 
-_NEED_A_CHOICE = ("compact", "keep-original", "keep-copy")
+_NEED_A_CHOICE = ("compact", "keep-original", "keep-copy", "move")
 
 
 def safe_fix(finding: Finding) -> Fix | None:
@@ -36,7 +36,7 @@ def sides(draft: Draft, finding: Finding) -> tuple[str, str]:
 
 
 def fix(draft: Draft, pairs: Sequence[tuple[Finding, Fix]], last_known: Callable[[str], bytes | None]) -> None:
-    """Make these fixes, whose findings must be current. The fixes `compact` and `ignore` are left to the caller."""
+    """Make these fixes, whose findings must be current. `compact`, `ignore` and `move` are left to the caller."""
 
     def chosen(*kinds: Fix) -> dict[Finding, Fix]:
         return {finding: kind for finding, kind in pairs if kind in kinds and kind in finding.fixes}

@@ -30,14 +30,15 @@ from engramory_desktop.upkeep.editing.index_merging import has_content, new_pass
 from engramory_desktop.upkeep.editing.relinking import decoded, encoded, readable, relinked_for_merge
 from engramory_desktop.upkeep.history.modes import folders_of, read_modes
 from engramory_desktop.upkeep.index_text import IndexText, pointer_line
-from engramory_desktop.upkeep.outline import append_readably
+from engramory_desktop.upkeep.outline import Outline, append_readably
 
 _OVERFLOW = "index-merged.md"
 
 
-def merge_store(source: Draft, target: Draft) -> dict[str, str]:
+def merge_store(source: Draft, target: Draft, made_before: float | None = None) -> dict[str, str]:
     """Put everything of `source` into the draft `target`, and delete it from the draft `source`.
 
+    With `made_before`, the files that were written after that time stay, and so do the pointers to them.
     Returns the attachments, which drafts do not hold, each with the name that it must get in the target.
     """
     index_name = source.place.index_name
@@ -51,6 +52,9 @@ def merge_store(source: Draft, target: Draft) -> dict[str, str]:
         file for file in (*source.notes, *list_store(source.place.real).conflicts) if readable(source, file) is not None
     ]
     attachments, fixed = list_attachments(source.place.real, {*files, index_name})
+    staying = {file for file in (*files, *attachments) if _is_newer(source, file, made_before)}
+    files, attachments = ([file for file in listed if file not in staying] for listed in (files, attachments))
+    staying_index = _take_out_pointers(source, staying)
     names = _new_names(source, target, files, attachments)
     _move_notes(source, target, files, {**names, index_name: target.place.index_name})
     modes = read_modes(source.place.real, [*files, index_name, *folders_of(files)])
@@ -64,7 +68,16 @@ def merge_store(source: Draft, target: Draft) -> dict[str, str]:
     target.most_open = modes.get(index_name, 0o666) & 0o666
     for file in (*files, index_name):
         source.write(file, None)
-    source.notes.clear()
+        source.notes.pop(file, None)
+    if staying:
+        source.write_index(staying_index)
+        remark = say(
+            "{count:# file was|# files were} written after another project took the old folder, and {count:stays|stay} "
+            "in {path}.",
+            count=len(staying),
+            path=shorten(source.place.path),
+        )
+        target.remarks.append(remark)
     if fixed:
         remark = say(
             "{count:# link stays|# links stay} in {path}, such as {file}.",
@@ -74,6 +87,21 @@ def merge_store(source: Draft, target: Draft) -> dict[str, str]:
         )
         target.remarks.append(remark)
     return {file: names[file] for file in attachments}
+
+
+def _is_newer(source: Draft, file: str, moment: float | None) -> bool:
+    return moment is not None and os.lstat(os.path.join(source.place.real, file)).st_mtime > moment
+
+
+def _take_out_pointers(source: Draft, staying: set[str]) -> IndexText:
+    """Remove the pointers to these notes from the draft's index, and return an index of only those."""
+    rest = IndexText(b"")
+    if staying:
+        outline = Outline(source)
+        for file, lines in outline.taken(staying).items():
+            append_readably(rest, lines, source.notes[file].type, source.is_chinese())
+        source.write_index(outline.swapped(outline.parting(staying)))
+    return rest
 
 
 def _new_names(source: Draft, target: Draft, files: list[str], attachments: list[str]) -> dict[str, str]:

@@ -27,6 +27,7 @@ from engramory_desktop.ui.widgets.basics import (
     row,
 )
 from engramory_desktop.ui.widgets.forms import scrolling
+from engramory_desktop.ui.widgets.stray_banner import move_buttons
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.doctor.fixes import safe_fix, sides
 
@@ -111,9 +112,20 @@ class HealthTab(QWidget):
         where = tr("{file}, line {line}", file=where, line=finding.line) if finding.line else where
         mark = picture("warning", 18, "over") if finding.severity == "problem" else picture("info", 18)
         buttons = [
-            button(_fix_name(fix), partial(self._choose, finding, fix)) for fix in finding.fixes if fix != "keep-copy"
+            button(_fix_name(fix), partial(self._choose, finding, fix))
+            for fix in finding.fixes
+            if fix not in ("keep-copy", "move")
         ]
-        if not buttons and self._store and finding.code != "link" and finding.file.lower().endswith(".md"):
+        if self._store and "move" in finding.fixes:
+            buttons = move_buttons(
+                self._actions, self._store.place, finding.target, may_choose=finding.code == "stranded"
+            )
+        if (
+            not buttons
+            and self._store
+            and finding.code not in ("link", "shared-folder")
+            and finding.file.lower().endswith(".md")
+        ):
             buttons = [button(tr("Open"), partial(self._actions.open_file, self._store, finding.file))]
         layout = row(spacing=10, margins=(14, 10, 8, 10))
         layout.addWidget(mark, 0, Qt.AlignmentFlag.AlignTop)

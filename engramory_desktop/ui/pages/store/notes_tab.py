@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy, QSplitter, QWidget
 
 from engramory_desktop.messages import UserError
+from engramory_desktop.projects.strays import Stray
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.ui import store_actions
@@ -22,6 +23,7 @@ from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.gauges import gauge_card
+from engramory_desktop.ui.widgets.stray_banner import stray_banner
 from engramory_desktop.upkeep.compaction.plan import StepName, first_useful_step, why_stuck
 from engramory_desktop.upkeep.editing import moves
 
@@ -42,6 +44,8 @@ class NotesTab(QWidget):
         self._summarised: object = None
         self._useful_step: StepName | None = "tidy"  # Compacting is taken to help until that has been checked.
         self._step_fetcher = Fetcher[tuple[Place, StepName | None]](self, actions, self._show_useful_step)
+        self._stray: Stray | None = None
+        self._stray_fetcher = Fetcher[tuple[Place, Stray | None]](self, actions, self._show_stray)
         self._gauges, self._banners = row(spacing=12), column()
         self._nothing = label(role="muted", wrap=True)
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -68,7 +72,8 @@ class NotesTab(QWidget):
     def show_store(self, store: Store) -> None:
         if self.store and self.store.place.path != store.place.path:
             self.set_previewing(False)
-            self._useful_step = "tidy"
+            self._useful_step, self._stray = "tidy", None
+        self._stray_fetcher.fetch(lambda: (store.place, self._actions.service.relocation.stray(store)))
         if store.gauge.state not in ("warn", "over"):
             self._useful_step = "tidy"
         elif store != self.store:
@@ -105,6 +110,15 @@ class NotesTab(QWidget):
             self._useful_step = step
             self._show_summary(self.store, self.store.first_names().truncated)
 
+    def _show_stray(self, result: tuple[Place, Stray | None] | UserError) -> None:
+        if isinstance(result, UserError) or not self.store or result[0] != self.store.place:
+            return
+        # A shared folder still works, and no button mends it, so only the Health tab reports that.
+        stray = result[1] if result[1] and result[1].code != "shared-folder" else None
+        if stray != self._stray:
+            self._stray = stray
+            self._show_summary(self.store, self.store.first_names().truncated)
+
     def _show_summary(self, store: Store, truncated: bool) -> None:
         clear(self._gauges)
         clear(self._banners)
@@ -120,11 +134,8 @@ class NotesTab(QWidget):
             yield banner(translated(store.problem), "warn", *use)
         if store.gauge.state in ("warn", "over"):
             yield from self._size_banners(store)
-        if place.stranded:
-            yield banner(
-                tr("This store is stranded. Its project was moved or deleted, so Claude Code no longer loads it."),
-                "warn",
-            )
+        if self._stray:
+            yield stray_banner(self._actions, place, self._stray)
         if truncated:
             yield banner(tr("This store holds more than can be listed, so some notes are not shown."), "warn")
         if place.hidden:

@@ -43,6 +43,7 @@ class StorePage(QWidget):
         self.store: Store | None = None
         self._history_state, self._history_on = StoreHistory(), True
         self._receipt: store_actions.Receipt | None = None
+        self._shown_receipt: store_actions.Receipt | None = None
         self._announced: object = None
         self._name, self._kind, self._path = ElidedLabel(role="title"), label(role="chip"), ElidedLabel(role="muted")
         self.open_index = button(tr("Open the index"), lambda: self._on_store(actions.open_index), "index")
@@ -133,7 +134,12 @@ class StorePage(QWidget):
         if self.store is None:
             return
         actions, place = self._actions, self.store.place
-        receipt = self._receipt = self._receipt if self._receipt and self._receipt.place.real == place.real else None
+        receipt = self._receipt if self._receipt and self._receipt.place.real == place.real else None
+        # A receipt goes when the user leaves its store. One for a store that is not listed yet waits for it.
+        if receipt:
+            self._shown_receipt = receipt
+        elif self._receipt is self._shown_receipt:
+            self._receipt = None
         if (place, self._history_state.losses, receipt) == self._announced:
             return
         self._announced = place, self._history_state.losses, receipt
