@@ -93,9 +93,9 @@ class Strays(NamedTuple):
         staying = {project.id for project, _ in present}
         for project, checkout in reversed(users):
             taken_at = _taken_at(store, checkout, present[0][1]) if present else None
-            if project.id not in staying and (taken_at is None or _oldest(store) <= taken_at):
-                if stray := self._stranded(store, memory, checkout.path, project, checkout, taken_at):
-                    return stray
+            has_left_notes = project.id not in staying and (taken_at is None or _oldest(store) <= taken_at)
+            if has_left_notes:
+                return self._stranded(store, memory, checkout.path, project, checkout, taken_at)
         folder = present[0][1].path if present else search.folder_served_by(place.path)
         if folder is None or is_network(folder):
             return None

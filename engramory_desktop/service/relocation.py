@@ -66,7 +66,7 @@ class Relocation:
         change = self._moves.move(source, target, made_before=taken_at)
         if source.kind in OWN_MEMORIES and target.kind != source.kind:
             remark = say(
-                "{agent} has no memory folder for this project alone, so it gets these notes only while it is connected.",
+                "{agent} has no memory folder for this project alone, so it only gets these notes while connected.",
                 agent=TITLES[source.kind],
             )
             self._history.add_remarks(target, [remark])

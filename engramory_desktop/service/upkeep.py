@@ -44,7 +44,13 @@ class Upkeep:
     """Examines, repairs, compacts and restores stores, recording each change in history."""
 
     def __init__(
-        self, folders: AppFolders, history: History, search: Search, sessions: Sessions, is_chinese: Callable[[], bool]
+        self,
+        folders: AppFolders,
+        history: History,
+        search: Search,
+        sessions: Sessions,
+        is_chinese: Callable[[], bool],
+        findings_of_place: Callable[[Store], list[Finding]],
     ) -> None:
         self.history = history
         self.losses = LossWatch(history, self.draft)
@@ -53,6 +59,7 @@ class Upkeep:
         self.search = search
         self._sessions = sessions
         self._is_chinese = is_chinese
+        self._findings_of_place = findings_of_place  # Says what is wrong with where a store lies.
         self._doctors: dict[str, Doctor] = {}
 
     def draft(self, place: Place) -> Draft:
@@ -65,6 +72,7 @@ class Upkeep:
         with contextlib.suppress(*UNUSABLE):  # The doctor also works when history cannot be read.
             dismissed, heads = self.history.records.dismissed(real), self.history.heads(store.place)
         found = self._doctors.setdefault(real, Doctor()).examine(store, schema=schema, in_history=heads.__contains__)
+        found = [*self._findings_of_place(store), *found]
         return Health(*(tuple(one for one in found if (one.key in dismissed) == away) for away in (False, True)))
 
     def set_dismissed(self, place: Place, findings: Sequence[Finding]) -> None:
