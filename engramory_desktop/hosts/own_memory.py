@@ -42,6 +42,12 @@ class StoreSearch(Protocol):
     def look_into(self, folder: ProjectFolder) -> tuple[str | None, list[OwnStore]]:
         """Return the folder's project, where that is certain, and the folder's stores."""
 
+    def folder_served_by(self, store: str) -> str | None:
+        """Return the folder after which a default store is named, which may be gone. None for any other store."""
+
+    def files_worked_on(self, store: str, project: str) -> list[str]:
+        """Return some files of a store's project that the host's conversations used, relative to the project."""
+
 
 class OwnMemory(Protocol):
     index_name: str
