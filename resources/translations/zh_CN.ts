@@ -331,6 +331,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>选择或新建规则文件</translation>
 </message>
 <message>
+<source>Choose the project that these notes belong to</source>
+<translation>选择这些笔记所属的项目</translation>
+</message>
+<message>
 <source>Choose…</source>
 <translation>选择…</translation>
 </message>
@@ -703,6 +707,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>历史记录已关闭，恢复时被替换的内容会丢失。请先开启。</translation>
 </message>
 <message>
+<source>History knows no move with the ID {number}.</source>
+<translation>历史记录里没有编号为 {number} 的移动。</translation>
+</message>
+<message>
 <source>History needs {size} MB, which is over its limit of {limit} MB. It keeps each file's last version, each store's last week and what open alerts need. Raise history.maxMegabytes to clear this notice.</source>
 <translation>历史需要 {size} MB，超过了 {limit} MB 的上限。每个文件的最新版本、每个记忆库最近一周的更改，以及未处理的提醒所需的内容都会保留。调高 history.maxMegabytes 即可消除此提示。</translation>
 </message>
@@ -1059,8 +1067,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>移到截断线之前</translation>
 </message>
 <message>
+<source>Move the notes</source>
+<translation>移动笔记</translation>
+</message>
+<message>
 <source>Move the text of {count:# long line or passage|# long lines or passages} into notes</source>
 <translation>把 {count} 处长行或大段叙述的文字移入笔记</translation>
+</message>
+<message>
+<source>Move to a project…</source>
+<translation>移到某个项目…</translation>
 </message>
 <message>
 <source>Move to another store</source>
@@ -1069,6 +1085,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Move to the archive</source>
 <translation>归档</translation>
+</message>
+<message>
+<source>Move to {project}</source>
+<translation>移到 {project}</translation>
 </message>
 <message>
 <source>Moved</source>
@@ -1213,6 +1233,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Not memory indexes</source>
 <translation>非记忆索引</translation>
+</message>
+<message>
+<source>Not moved</source>
+<translation>未移动</translation>
 </message>
 <message>
 <source>Not opened</source>
@@ -1863,6 +1887,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这条笔记、它的索引行和全部历史都会被删除，无法撤销。</translation>
 </message>
 <message>
+<source>The notes were moved here from {path}.</source>
+<translation>笔记已从 {path} 移到这里。</translation>
+</message>
+<message>
 <source>The other side's</source>
 <translation>对方的</translation>
 </message>
@@ -1877,6 +1905,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The pointer to {file} is too long to fit above the cut. Shorten it first.</source>
 <translation>{file} 的索引行太长，截断线之前放不下。请先缩短。</translation>
+</message>
+<message>
+<source>The project {name} has no folder now. Give the folder that it is in.</source>
+<translation>项目 {name} 的文件夹已不存在。请给出它现在所在的文件夹。</translation>
 </message>
 <message>
 <source>The project {path} has no memory yet. `engramory init` there makes one.</source>
@@ -1897,6 +1929,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The proxy cannot be used. Its address must begin with http://, https://, socks5:// or socks5h://. Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.</source>
 <translation>无法使用代理。代理地址必须以 http://、https://、socks5:// 或 socks5h:// 开头。请检查 HTTPS_PROXY、HTTP_PROXY 和 ALL_PROXY。</translation>
+</message>
+<message>
+<source>The setting indexPath replaces every project's store, so nothing was moved.</source>
+<translation>indexPath 设置取代了所有项目的记忆库，所以没有移动任何内容。</translation>
 </message>
 <message>
 <source>The side that you do not keep goes to the archive.</source>
@@ -2003,8 +2039,16 @@ Every conversation gets your memory again, including those that other people rea
 <translation>此记忆库未被使用：它是指向项目之外 {real} 的链接。</translation>
 </message>
 <message>
-<source>This store is stranded. Its project was moved or deleted, so Claude Code no longer loads it.</source>
-<translation>已失联：它的项目已被移动或删除，Claude Code 不会再加载它。</translation>
+<source>This store is stranded: its project has left {old}, and {agent} gives its notes to another project.</source>
+<translation>已失联：它的项目已离开 {old}，{agent} 正把这些笔记交给另一个项目。</translation>
+</message>
+<message>
+<source>This store is stranded: its project is no longer at {old}, so {agent} does not load it.</source>
+<translation>已失联：它的项目已不在 {old}，所以 {agent} 不会加载它。</translation>
+</message>
+<message>
+<source>This store is stranded: its project is no longer at {old}.</source>
+<translation>已失联：它的项目已不在 {old}。</translation>
 </message>
 <message>
 <source>This store's files were deleted. History can bring them back.</source>
@@ -2331,12 +2375,28 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已有 {count} 个智能体在写入记忆：{agents}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
 </message>
 <message>
+<source>{agent} does not load these notes, because it now keeps the memory of {project} in {path}.</source>
+<translation>{agent} 不会加载这些笔记，因为它现在把 {project} 的记忆存放在 {path}。</translation>
+</message>
+<message>
+<source>{agent} has no memory folder for this project alone, so it only gets these notes while connected.</source>
+<translation>{agent} 没有专属于这个项目的记忆文件夹，所以只有在已连接时才能拿到这些笔记。</translation>
+</message>
+<message>
+<source>{agent} keeps the memory of several projects in this one folder, so each gets the others' notes: {projects}. Rename one of them, or give it a memory folder of its own in {agent}'s settings.</source>
+<translation>{agent} 把多个项目的记忆都存放在这一个文件夹里，它们会看到彼此的笔记：{projects}。请给其中一个项目改名，或在 {agent} 的设置里为它指定单独的记忆文件夹。</translation>
+</message>
+<message>
 <source>{amount} of {most} used. The warning starts above {warn}.</source>
 <translation>{amount} / {most}。超过 {warn} 时提醒。</translation>
 </message>
 <message>
 <source>{count:# agent|# agents} connected</source>
 <translation>已连接 {count} 个智能体</translation>
+</message>
+<message>
+<source>{count:# file was|# files were} written after another project took the old folder, and {count:stays|stay} in {path}.</source>
+<translation>有 {count} 个文件是在另一个项目占用旧文件夹之后写入的，仍留在 {path}。</translation>
 </message>
 <message>
 <source>{count:# file|# files}</source>
@@ -2593,6 +2653,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{problems:# problem|# problems} · {hints:# hint|# hints}</source>
 <translation>{problems} 个问题 · {hints} 条提示</translation>
+</message>
+<message>
+<source>{problem} The project is now at {new}.</source>
+<translation>{problem}项目现在位于 {new}。</translation>
+</message>
+<message>
+<source>{problem} The project is probably at {new} now.</source>
+<translation>{problem}项目现在可能位于 {new}。</translation>
 </message>
 <message>
 <source>{program} ended with status {status}</source>

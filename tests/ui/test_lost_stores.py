@@ -22,4 +22,4 @@ def test_one_click_brings_back_every_store_of_a_deleted_agent_folder(stores, win
     press(window, "Bring them all back")
     qtbot.waitUntil(lambda: not any(trail.losses for trail in desktop.daemon.snapshot.kept.trails.values()))
     assert [tree(store) for store in stores] == before
-    assert "lost memory" not in texts(window)
+    qtbot.waitUntil(lambda: "lost memory" not in texts(window))  # The window is redrawn a moment after the snapshot.
