@@ -112,19 +112,19 @@ def history(
 ) -> None:
     """List a store's changes, newest first."""
     service = open_service()
-    place, kept = _store_named(service, store), service.history
-    kept.record(place)
+    place, recorded = _store_named(service, store), service.history
+    recorded.record(place)
     for notice in service.damage_notices():
         warn(notice)
-    if not kept.is_on:
+    if not recorded.is_on:
         warn("History is switched off, so nothing new is recorded.")
-    changes = kept.changes(place, last=show, limit=1) if show else kept.changes(place)
+    changes = recorded.changes(place, last=show, limit=1) if show else recorded.changes(place)
     if show and [change.id for change in changes] != [show]:
         raise UserError(say("This store's history has no change {number}.", number=show))
     if as_json:
         print(json.dumps({"changes": [_change_json(change) for change in changes]}, indent=2))
     elif show:
-        print_diff(diff_of(map(kept.edit_of, changes[0].versions)))
+        print_diff(diff_of(map(recorded.edit_of, changes[0].versions)))
     else:
         for loss in service.upkeep.open_losses(place):
             print(f"{describe(loss)} `engramory restore {printable(store)} --loss` undoes that.")

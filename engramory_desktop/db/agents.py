@@ -52,6 +52,8 @@ class Wired(NamedTuple):
 
 
 class AgentRecords:
+    """Reads and writes what the app remembers about agents: their calls, denials and configuration files."""
+
     def __init__(self, data_folder: str) -> None:
         self.database = Database(os.path.join(data_folder, "agents.db"), [_FORMAT_1], _ADDED_TABLES)
 

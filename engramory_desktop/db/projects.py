@@ -40,6 +40,8 @@ class Checkout(NamedTuple):
 
 
 class Project(NamedTuple):
+    """A body of work with a stable id, wherever it is checked out."""
+
     id: str
     name: str
     paused: bool = False

@@ -41,6 +41,8 @@ class StoredSession(NamedTuple):
 
 
 class Sessions:
+    """Reads and writes the tables of conversations, their speakers, and what each has been given."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -7,6 +7,8 @@ from engramory_desktop.db.database import BusyDatabase
 
 
 class StoreMove(NamedTuple):
+    """The record that one store's notes were moved into another."""
+
     source: int  # The stores' numbers in history.
     departure: int | None  # The change to the source. None if that store kept its files.
     target: int

@@ -1,4 +1,4 @@
-"""The app's own tools, as hosts name them."""
+"""Names the app's memory tools, and recognises them in a host's tool calls."""
 
 SERVER = "engramory"
 READING = ("memory_search", "memory_read", "memory_context")
@@ -7,5 +7,5 @@ CARRIER = "carry_memory"  # Called by Claude Code's hooks. It is not listed, so 
 
 
 def own_tool(name: object) -> str | None:
-    """Each host puts the server's name in front in a way of its own."""
+    """Return the memory tool that a name means, or None. Each host puts its own form of the server's name in front."""
     return next((tool for tool in TOOLS if name.endswith(tool)), None) if isinstance(name, str) else None

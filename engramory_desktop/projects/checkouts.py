@@ -80,7 +80,7 @@ def with_git_facts(checkout: Checkout, seconds: float, *, trust_root: bool = Fal
         return checkout
     if trust_root and checkout.root_commit and state.partition("|")[0] == checkout.read_at.partition("|")[0]:
         return checkout
-    from engramory_desktop.store.git import git  # `subprocess` is slow to import.
+    from engramory_desktop.store.git.running import git  # `subprocess` is slow to import.
 
     remote = git(checkout.path, "remote", "get-url", "origin", seconds=seconds)
     if remote is None:

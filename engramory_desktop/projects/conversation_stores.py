@@ -24,9 +24,9 @@ from engramory_desktop.projects.host_stores import HostStore, host_store
 from engramory_desktop.projects.places import global_place, pinned_place, place_at, project_places
 from engramory_desktop.projects.registry import ProjectRegistry
 from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.git.tracked import is_tracked
 from engramory_desktop.store.listing import list_folder
 from engramory_desktop.store.model import Place
-from engramory_desktop.store.tracked import is_tracked
 
 _PATIENCE_SECONDS = 0.5  # For the drive of another checkout.
 

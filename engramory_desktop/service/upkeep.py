@@ -11,7 +11,7 @@ from engramory_desktop.db.losses import Loss
 from engramory_desktop.db.sessions import Sessions
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.history.authors import forget_authors
-from engramory_desktop.service.history.losses import LossWatch
+from engramory_desktop.service.history.losses import LossAlerts
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.history.store_moves import StoreMoves
 from engramory_desktop.service.scans import scanned
@@ -26,7 +26,7 @@ from engramory_desktop.upkeep.doctor.examination import Doctor
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing import moves
-from engramory_desktop.upkeep.editing.forget_in_store import Traces
+from engramory_desktop.upkeep.editing.forget_in_store import TraceRemover
 from engramory_desktop.upkeep.history import forget_in_history
 from engramory_desktop.upkeep.history.note_lives import lives_of
 
@@ -53,7 +53,7 @@ class Upkeep:
         findings_of_place: Callable[[Store], list[Finding]],
     ) -> None:
         self.history = history
-        self.losses = LossWatch(history, self.draft)
+        self.losses = LossAlerts(history, self.draft)
         self.store_moves = StoreMoves(history, self.losses, self.draft)
         self._folders = folders
         self.search = search
@@ -73,7 +73,10 @@ class Upkeep:
             dismissed, heads = self.history.records.dismissed(real), self.history.heads(store.place)
         found = self._doctors.setdefault(real, Doctor()).examine(store, schema=schema, in_history=heads.__contains__)
         found = [*self._findings_of_place(store), *found]
-        return Health(*(tuple(one for one in found if (one.key in dismissed) == away) for away in (False, True)))
+        return Health(
+            findings=tuple(one for one in found if one.key not in dismissed),
+            dismissed=tuple(one for one in found if one.key in dismissed),
+        )
 
     def set_dismissed(self, place: Place, findings: Sequence[Finding]) -> None:
         with self.history.explaining():
@@ -192,15 +195,15 @@ class Upkeep:
             current = draft.read(file) if file in draft.notes else None
             if current is None and not everywhere:
                 raise UserError(say("{file} is not a markdown file of this store.", file=file))
-            traces = Traces(draft, versions | {file: [*versions.get(file, ()), current or b""]})
-            traces.remove_from_store(file)
+            remover = TraceRemover(draft, versions | {file: [*versions.get(file, ()), current or b""]})
+            remover.remove_from_store(file)
             self.history.apply_held(draft, "forget")
             if known:
-                cleaners = {known.id: traces.cleaned}
+                cleaners = {known.id: remover.cleaned}
                 for other in records.stores():
                     if other.id in everywhere and other.id != known.id:
                         there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
-                        cleaners[other.id] = Traces(self.draft(there), everywhere[other.id]).cleaned
+                        cleaners[other.id] = TraceRemover(self.draft(there), everywhere[other.id]).cleaned
                 # The lives are traced again, so that they include the deletion that was just recorded.
                 forget_in_history.forget(records, lives_of(records, known, file), cleaners)
             self._sessions.forget_deliveries()

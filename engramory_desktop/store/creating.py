@@ -6,7 +6,7 @@ from engramory_desktop.files.paths import is_within, path_is_link
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.files.writing import line_ending, make_private_folder, update_file
 from engramory_desktop.messages import UserError, cause, say
-from engramory_desktop.store.git import git
+from engramory_desktop.store.git.running import git
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.note_types import BASIC_TYPES, CHINESE_NAMES, TYPES
 from engramory_desktop.store.projects import STORE_FOLDER, up_to_git_root

@@ -73,7 +73,7 @@ def project_stores(cwd: str, settings: Settings) -> list[ProjectStore]:
     stores = [store for folder in chain if (store := _store_in(folder, chain[-1], settings))]
     main = main_checkout(chain[-1])
     if main != chain[-1] and (mains := _store_in(main, main, settings)):
-        from engramory_desktop.store.tracked import is_tracked
+        from engramory_desktop.store.git.tracked import is_tracked
 
         if not (stores and is_tracked(mains.path)):
             stores.append(mains)

@@ -50,6 +50,8 @@ class Block(NamedTuple):
 
 
 class _Parsed(NamedTuple):
+    """The pointers, links and blocks that the parser found in one text, with the first two by line."""
+
     pointers: dict[int, list[Pointer]]
     links: dict[int, tuple[re.Match[str], ...]]
     blocks: list[Block]

@@ -34,7 +34,7 @@ class ClaudeMemory:
         return auto_memory(homes.by_host[NAME], cwd, environ)
 
     def folder_setting(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> "FolderSetting":
-        from engramory_desktop.store.tracked import is_tracked
+        from engramory_desktop.store.git.tracked import is_tracked
 
         config = homes.by_host[NAME]
         files = _settings_files(config, cwd)

@@ -27,11 +27,14 @@ _FOLDERS_TRIED = 64
 
 
 class Origin(NamedTuple):
+    """The project folder for which Claude Code made one of its own folders."""
+
     path: str
     certain: bool  # False for a guess at a folder that is gone.
 
 
 def origin_of(folder: str) -> Origin:
+    """Find the project from the working directory in a transcript, or else by matching the slug against the disk."""
     name = os.path.basename(folder)
     for cwd in _transcript_directories(folder):
         if is_network(cwd):
@@ -75,7 +78,7 @@ def _transcript_directories(folder: str) -> Iterable[str]:
 
 
 def _follow(name: str) -> Origin:
-    """Walk down from the root, entering only folders whose own slug begins this one."""
+    """Find the folder with this slug by walking down from the root, entering only folders whose slug begins it."""
     deepest = f"{name[0]}:\\" if os.name == "nt" and name[1:3] == "--" else os.sep
     pending = [deepest]
     for _ in range(_FOLDERS_TRIED):

@@ -35,7 +35,11 @@ class ClaudeStoreSearch:
         entries = list_folder(os.path.join(self._home, "projects"))
         by_slug = {_slug(project): project for project in known_projects} if entries else {}
         folders = [ProjectFolder(entry.path, by_slug.get(entry.name)) for entry in entries]
-        return sorted(folders, key=lambda one: (not os.path.isdir(os.path.join(one.path, "memory")), one.path))
+        folders.sort(key=lambda one: one.path)
+        with_memory = {one.path for one in folders if os.path.isdir(os.path.join(one.path, "memory"))}
+        return [one for one in folders if one.path in with_memory] + [
+            one for one in folders if one.path not in with_memory
+        ]
 
     def look_into(self, folder: ProjectFolder) -> tuple[str | None, list[OwnStore]]:
         origin = Origin(folder.project, True) if folder.project else self._origin(folder.path)
@@ -80,7 +84,12 @@ def _latest_change(folder: str, origin: Origin) -> Stamp | None:
     if origin.certain:
         return None
     stamps = (stamp(path) for path in (folder, os.path.dirname(origin.path)))
-    return max((found for found in stamps if found), key=lambda found: found[3], default=None)
+    return max((found for found in stamps if found), key=_times_of, default=None)
+
+
+def _times_of(file_stamp: Stamp) -> int:
+    _device, _inode, _size, times = file_stamp
+    return times
 
 
 def _is_used(folder: str) -> bool:

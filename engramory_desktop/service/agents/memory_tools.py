@@ -1,4 +1,4 @@
-"""The memory tools: what an agent can do to the stores of its own conversation, and to no others."""
+"""Implements the memory tools, which let an agent use the stores of its own conversation and no others."""
 
 import os
 from collections.abc import Iterator
@@ -20,18 +20,18 @@ from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, first_useful_step, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.editing.forget_in_store import Traces
+from engramory_desktop.upkeep.editing.forget_in_store import TraceRemover
 from engramory_desktop.upkeep.editing.note_names import candidates, notes_named
-from engramory_desktop.upkeep.editing.saving import Fact, Saved, checked, namesakes, require_writable, save
+from engramory_desktop.upkeep.editing.saving import Fact, SaveResult, checked, namesakes, require_writable, save
 
 RESULTS = 20
-_TWIN_SHARE = 0.6  # Of the words in two notes' names and descriptions.
+_TWIN_SHARE = 0.6  # Two notes may be twins if their names and descriptions share this part of their words.
 _NO_STORE = "This conversation has no store."
 Reply = dict[str, object]
 
 
 class MemoryTools:
-    """Every method raises UserError, and mostly its kind Refusal."""
+    """One method for each tool. They report failure with UserError, usually its subclass Refusal."""
 
     def __init__(self, requests: AgentRequests, upkeep: Upkeep) -> None:
         self._requests = requests
@@ -66,19 +66,20 @@ class MemoryTools:
         require_writable(place, note.file)
 
         def remove(draft: Draft) -> None:
-            Traces(draft, {note.file: [draft.read(note.file) or b""]}).remove_from_store(note.file)
+            TraceRemover(draft, {note.file: [draft.read(note.file) or b""]}).remove_from_store(note.file)
 
         self._upkeep.change(place, remove, "remove", caller.host)
         return {"store": place.path, "file": note.file}
 
     def save(self, caller: Caller, given: Fact) -> Reply:
+        """Save a note with its pointer, and return the reply with any notices for the agent."""
         call = self._admit(caller, writes=True)
         fact, places, notices = checked(given._replace(scope=_scope(given.scope))), _places(call), []
         place = _store_for(call, fact)
         if fact.scope == "repo" and place.kind == "global":
             fact = fact._replace(scope="")
             notices.append("This folder is no project, so the note is in the global store. It should name its project.")
-        outcomes: list[Saved] = []
+        outcomes: list[SaveResult] = []
 
         def write(draft: Draft) -> None:
             if draft.read(place.index_name) is None:
@@ -98,6 +99,7 @@ class MemoryTools:
         return reply | {"notice": " ".join(notices)} if notices else reply
 
     def compact(self, caller: Caller, scope: str) -> Reply:
+        """Compact the fullest index in the scope. Archiving the coldest notes is left to the user."""
         call = self._admit(caller, writes=True)
         stores = map(scanned, _in_scope(call, _scope(scope)) or _places(call))
         if not (indexed := [store for store in stores if store.has_index]):
@@ -189,7 +191,7 @@ def _size(gauge: Index) -> Reply:
     return {"lines": gauge.size.lines, "bytes": gauge.size.bytes, "state": gauge.state}
 
 
-def _about_namesake(saved: Saved) -> list[str]:
+def _about_namesake(saved: SaveResult) -> list[str]:
     if saved.replaced:
         return [
             f"This replaced the earlier text of {saved.file}. If that was another fact, tell the user, who can "
@@ -200,7 +202,7 @@ def _about_namesake(saved: Saved) -> list[str]:
     return []
 
 
-def _about_index(place: Place, saved: Saved) -> list[str]:
+def _about_index(place: Place, saved: SaveResult) -> list[str]:
     if saved.obstacle:
         pointer = "its pointer is as it was" if saved.indexed else "it has no pointer yet"
         advice = "Tell the user."
@@ -225,6 +227,8 @@ def _how_to_make_room(step: StepName | None) -> str:
 
 
 def _about_twins(places: list[Place], own: Place, file: str, fact: Fact) -> list[str]:
+    """Return a notice if another note seems to say the same as the one that was saved."""
+
     def words(note: Note | Fact) -> set[str]:
         return {term[:5] for term in telling_terms(f"{note.name[:200]} {note.description[:1_000]}")}
 
@@ -233,4 +237,5 @@ def _about_twins(places: list[Place], own: Place, file: str, fact: Fact) -> list
         for note in (*store.notes, *store.archive):
             if (store.place, note.file) != (own, file) and (shared := len(ours & (theirs := words(note)))):
                 best = max(best, (2 * shared / (len(ours) + len(theirs)), store.place.path_of(note.file)))
-    return [f"It may be a twin of {best[1]}. If so, keep one and forget the other."] * (best[0] >= _TWIN_SHARE)
+    share, twin = best
+    return [f"It may be a twin of {twin}. If so, keep one and forget the other."] if share >= _TWIN_SHARE else []

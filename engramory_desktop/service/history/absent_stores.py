@@ -1,4 +1,4 @@
-"""The stores that history knows, and whose folders are deleted, emptied, or on a drive that is away.
+"""Finds the stores that history knows but whose folders are deleted, emptied, or on a drive that is away.
 
 Looking for stores finds only folders that exist. Without this module a deleted store would drop out of the window and
 of `status`, and nobody would learn that history can bring it back.

@@ -40,7 +40,7 @@ def describe(loss: Loss) -> Message:
     }[loss.rule]
 
 
-class LossWatch:
+class LossAlerts:
     """Opens, extends, closes and undoes the loss alerts of all stores."""
 
     def __init__(self, history: History, draft_of: Callable[[Place], Draft]) -> None:

@@ -15,22 +15,24 @@ from engramory_desktop.db.store_moves import StoreMove, add_move, read_moves
 from engramory_desktop.files.paths import is_within, path_is_link, resolve, shorten
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.projects.places import place_at
-from engramory_desktop.service.history.losses import LossWatch
+from engramory_desktop.service.history.losses import LossAlerts
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.store.attachments import copy_attachments, remove_copied, remove_empty_folders, reversed_names
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import FileEdit, check_edits, check_writable
+from engramory_desktop.store.git.tracked import is_tracked
 from engramory_desktop.store.listing import list_store
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.projects import STORE_FOLDER
-from engramory_desktop.store.tracked import is_tracked
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.store_merging import merge_store
 from engramory_desktop.upkeep.history.undo import revert
 
 
 class StoreMoves:
-    def __init__(self, history: History, losses: LossWatch, draft_of: Callable[[Place], Draft]) -> None:
+    """Moves a whole store into another, and takes such a move back."""
+
+    def __init__(self, history: History, losses: LossAlerts, draft_of: Callable[[Place], Draft]) -> None:
         self._history = history
         self._losses = losses
         self._draft_of = draft_of

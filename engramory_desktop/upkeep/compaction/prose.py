@@ -30,6 +30,8 @@ _MARKUP_LINE = re.compile(r"\s*(?:```|~~~|[\W_]*$)")
 
 
 class _Passage(NamedTuple):
+    """Prose that could leave the index: the swaps that replace it, and the note that it would become."""
+
     swaps: dict[int, str]
     note: Note
     data: bytes

@@ -29,12 +29,16 @@ _LONG_TITLE = 120  # Bytes. A shorter title is never cut.
 
 
 class _Item(NamedTuple):
+    """A pointer that can be shortened."""
+
     entry: PointerItem
     line: str  # The pointer on one line, however it was wrapped.
     details: range  # The lines nested under it. They leave with any cut.
 
 
 class _Cut(NamedTuple):
+    """One possible shortening of a pointer."""
+
     item: _Item
     size: int  # Of the text before this cut. The longest text is cut first.
     piece: range = range(0)  # The part of the line that is cut. It is empty if only the details leave.

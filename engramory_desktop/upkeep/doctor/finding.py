@@ -1,4 +1,4 @@
-"""What the doctor reports, and what can be done about it."""
+"""Defines what the doctor reports, and the fixes that it can offer."""
 
 import hashlib
 from typing import Literal, NamedTuple
@@ -21,6 +21,8 @@ Fix = Literal[
 
 
 class Finding(NamedTuple):
+    """One thing that is wrong in a store, with the fixes that apply to it."""
+
     code: str
     severity: Severity
     file: str
@@ -32,6 +34,8 @@ class Finding(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Identifies the finding even when lines shift. It is a hash, because it outlasts a forgotten note."""
+        """Identifies the finding even when lines shift. It is a hash, because it stays stored after a note is
+        forgotten.
+        """
         identity = "\0".join((self.code, self.file, self.target or "", self.detail))
         return hashlib.sha256(identity.encode("utf-8", "surrogatepass")).hexdigest()[:32]

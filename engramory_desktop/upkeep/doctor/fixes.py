@@ -66,6 +66,7 @@ def fix(draft: Draft, pairs: Sequence[tuple[Finding, Fix]], last_known: Callable
 
 
 def _take_out_lines(draft: Draft, index: IndexText, repeated: Iterable[Finding], dead: Iterable[Finding]) -> None:
+    """Remove repeated lines from the index, and move dead pointers to the archive."""
     dropped = {finding.line for finding in repeated if finding.line}
     index.lines = [line for number, line in enumerate(index.lines, 1) if number not in dropped]
     above = sorted(dropped)
@@ -82,6 +83,7 @@ def _archive_lines(draft: Draft, lines: Iterable[str]) -> None:
 
 
 def _merge_markers(draft: Draft, index: IndexText) -> None:
+    """Resolve git's conflicts in the index by keeping the lines of both sides."""
     seen: set[str] = {line.strip() for line in settled(index.lines, lambda hunk: ())}
 
     def both(hunk: Hunk) -> list[str]:
@@ -127,6 +129,7 @@ def _merge_copy(draft: Draft, index: IndexText, file: str, added: Collection[str
 
 
 def _pick(draft: Draft, finding: Finding, *, keep_copy: bool) -> None:
+    """Resolve a note's conflict by keeping one side, and put the other in the archive."""
     file = finding.target or finding.file
     data = draft.read(file) or b""
     original, copy = _sides(draft, finding)
@@ -180,6 +183,7 @@ def _set_aside(draft: Draft, file: str, data: bytes) -> None:
 
 
 def _register(draft: Draft, file: str) -> None:
+    """Add a file that was just written to the draft's list of notes."""
     fields = read_fields(as_text(draft.read(file) or b"")).values
     note = draft.notes.get(file, Note(file, "", "", UNTYPED, 0))
     name = fields.get("name") or posixpath.basename(file)[:-3]
@@ -191,5 +195,6 @@ def _is_copy(finding: Finding) -> bool:
 
 
 def _not_in(lines: Iterable[str], others: Iterable[str]) -> list[str]:
+    """Return the lines of `others` that are neither blank nor among `lines`."""
     there = {"", *(line.strip() for line in lines)}
     return [line for line in dict.fromkeys(others) if line.strip() not in there]

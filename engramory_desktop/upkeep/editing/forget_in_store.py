@@ -36,7 +36,7 @@ _DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:", re.MULTILINE)
 _HOOK = re.compile(r"[ \t]*(?:[—–:：]|-+ )[^|\r\n]*")
 
 
-class Traces:
+class TraceRemover:
     """Finds and removes the traces of one note in one store."""
 
     def __init__(self, draft: Draft, versions: Mapping[str, Sequence[bytes]]) -> None:

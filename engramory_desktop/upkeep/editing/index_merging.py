@@ -20,6 +20,8 @@ _USUAL_TITLE = re.compile(r"(?:project |项目)?(?:memory(?:\.md| index)?|index|
 
 
 class Heading(NamedTuple):
+    """A heading of an index: its level, and its text without the `#` marks."""
+
     level: int
     title: str
 
@@ -30,6 +32,8 @@ class Heading(NamedTuple):
 
 
 class Passage(NamedTuple):
+    """A piece of an index that moves as a whole, such as a list item, a paragraph or a table."""
+
     headings: tuple[Heading, ...]  # Those that it stands under, outermost first. The index's title is not among them.
     lines: tuple[str, ...]  # Without their endings. Empty for a heading with nothing under it.
 

@@ -41,7 +41,7 @@ class Fact(NamedTuple):
     date: str = ""
 
 
-class Saved(NamedTuple):
+class SaveResult(NamedTuple):
     """What a save did: which file it wrote, and whether a pointer leads to it."""
 
     file: str
@@ -89,7 +89,7 @@ def require_writable(place: Place, file: str) -> None:
         raise Refusal("READ_ONLY", f"Nothing was changed: {place.path_of(file)} is read-only. Tell the user.")
 
 
-def save(draft: Draft, fact: Fact, today: date) -> Saved:
+def save(draft: Draft, fact: Fact, today: date) -> SaveResult:
     """Write the note and its pointer into the draft. A note of the same name is replaced."""
     same_name, day = namesakes(fact, draft.store), _day_of(fact)
     old = next((note for note in same_name if not _is_another_event(note, fact, day, today)), None)
@@ -128,11 +128,11 @@ def _is_another_event(note: Note, fact: Fact, day: date | None, today: date) -> 
     return fact.type == "moment" and today not in (note.day, note.created)
 
 
-def _point(draft: Draft, file: str, fact: Fact, *, was_indexed: bool) -> Saved:
+def _point(draft: Draft, file: str, fact: Fact, *, was_indexed: bool) -> SaveResult:
     """Add or update the note's pointer. As with the guard, the index may not grow past its cap."""
     index, cap = draft.index(), draft.place.cap
     if index.is_wide():
-        return Saved(file, False, "is not UTF-8")
+        return SaveResult(file, False, "is not UTF-8")
     before, pointers, untouched = cap.measure(index.data()), index.pointers(), index.data()
     own = [pointer for pointer, found in resolved(pointers, [*draft.notes.values()], draft.place) if found == file]
     line, subject = pointer_line(fact.name, file, fact.description), Subject(fact.type, posixpath.dirname(file))
@@ -145,12 +145,12 @@ def _point(draft: Draft, file: str, fact: Fact, *, was_indexed: bool) -> Saved:
             file_above_sections(index, [line])
     was_indexed = was_indexed or bool(own)
     if excess := cap.excess(cap.measure(index.data()), before):
-        return Saved(file, was_indexed, f"is full ({excess})", is_full=True)
+        return SaveResult(file, was_indexed, f"is full ({excess})", is_full=True)
     if index.data() != untouched:
         if _is_read_only(draft.place, draft.place.index_name):
-            return Saved(file, was_indexed, "is read-only")
+            return SaveResult(file, was_indexed, "is read-only")
         draft.write_index(index)
-    return Saved(file, True)
+    return SaveResult(file, True)
 
 
 def _update_pointer(index: IndexText, old: Pointer, line: str, subject: Subject, chinese: bool) -> None:

@@ -20,6 +20,8 @@ _BATCH_BYTES = MIB
 
 
 class _Rewrite(NamedTuple):
+    """A stored content of one file, and the cleaned content that replaces it."""
+
     store: int
     file: bytes
     changes: set[int]  # Those that refer to the old content.

@@ -10,7 +10,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from engramory_desktop.store.git import git
+from engramory_desktop.store.git.running import git
 from engramory_desktop.store.projects import up_to_git_root
 
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from engramory_desktop.upkeep.editing.forget_in_store import Traces
+from engramory_desktop.upkeep.editing.forget_in_store import TraceRemover
 from tests.support.losses import index, rich_store
 from tests.support.sandbox import make_store, note, tree, write
 
@@ -135,7 +135,7 @@ def test_other_notes_keep_their_text_and_their_history(past, sandbox, service):
 
 
 def test_another_store_is_recorded_while_versions_are_being_cleaned(past, sandbox, service, monkeypatch):
-    other, recorded, cleaned = service.place_named(str(make_store(sandbox.global_store))), [], Traces.cleaned
+    other, recorded, cleaned = service.place_named(str(make_store(sandbox.global_store))), [], TraceRemover.cleaned
 
     def clean_after_a_recording(*arguments):
         if not recorded:
@@ -145,7 +145,7 @@ def test_another_store_is_recorded_while_versions_are_being_cleaned(past, sandbo
             recorded.append(not thread.is_alive())
         return cleaned(*arguments)
 
-    monkeypatch.setattr(Traces, "cleaned", clean_after_a_recording)
+    monkeypatch.setattr(TraceRemover, "cleaned", clean_after_a_recording)
     service.upkeep.forget(past.place, past.file)
     assert recorded == [True]
     assert service.history.changes(other)

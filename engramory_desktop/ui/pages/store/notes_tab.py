@@ -85,7 +85,8 @@ class NotesTab(QWidget):
         self._nothing.setText(
             tr("No notes yet. They appear here as your agents save them.") if store.identity else tr("Unavailable")
         )
-        summary = place, store.gauge[:3], store.problem, listed.truncated, len(store.past_cap)
+        gauge = store.gauge
+        summary = place, gauge.state, gauge.size, gauge.cut_line, store.problem, listed.truncated, len(store.past_cap)
         if summary != self._summarised:
             self._summarised = summary
             self._show_summary(store, listed.truncated)

@@ -19,7 +19,7 @@ def is_tracked(path: str) -> bool:
 @lru_cache(maxsize=256)
 def _ask_git(path: str, index_stamp: object) -> bool:
     """Ask git whether it tracks a path. `index_stamp` only serves to expire the cached answer."""
-    from engramory_desktop.store.git import git  # `subprocess` is slow to import.
+    from engramory_desktop.store.git.running import git  # `subprocess` is slow to import.
 
     folder, name = os.path.split(path)
     done = git(folder, "ls-files", "-z", "--", f":(literal,icase){name}")

@@ -1,0 +1,1 @@
+"""Asks git about a store or a project."""
