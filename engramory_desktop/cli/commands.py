@@ -18,9 +18,11 @@ from engramory_desktop.service.connections import RULES
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.language import system_language
-from engramory_desktop.settings.folders import absolute
+from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED, is_outdated
+from engramory_desktop.settings.folders import absolute, app_folders
 
 USAGE, UNREADABLE = 64, 66
+_HELLO_SECONDS = 1
 _CHECK_STATUS = {"ok": 0, "warn": 1, "over": 2}
 
 
@@ -41,6 +43,8 @@ def overview(
     if version or context.invoked_subcommand is None:
         print(f"engramory {__version__}" if version else context.get_help())
         raise typer.Exit
+    if context.invoked_subcommand != "serve" and is_outdated(app_folders(os.environ).socket, _HELLO_SECONDS):
+        warn(RESTART_NEEDED)
 
 
 @app.command(epilog=examples("serve"))

@@ -6,15 +6,20 @@ The hook loads this module on every tool call, so it imports almost nothing.
 import _socket
 import sys
 
+from engramory_desktop import __version__
+
 HOOK_FRAME = b"HOOK "
+VERSION_FIELD = "version "
 
 
 def hook_frame(fields: list[str], payload: bytes) -> bytes:
     """Pack a hook call for the socket, without parsing its payload.
 
     The frame is `HOOK <n> <m>` and a newline, then n bytes of fields separated by NUL, then the m bytes of the payload.
+    The first field is this code's version. An app of another version hangs up, so the hook decides by itself. That is
+    also true of version 0.1.0, which takes the field for the name of an unknown host.
     """
-    header = "\0".join(fields).encode("utf-8", "surrogatepass")
+    header = "\0".join([VERSION_FIELD + __version__, *fields]).encode("utf-8", "surrogatepass")
     return b"%s%d %d\n%s%s" % (HOOK_FRAME, len(header), len(payload), header, payload)
 
 

@@ -30,6 +30,7 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.settings.folders import APP
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.restarting import refuse_window
 from engramory_desktop.ui.texts import install_language, one_line, translated
 from engramory_desktop.ui.tray import APP_NAME, Tray
 from engramory_desktop.ui.view_state import ViewState
@@ -127,6 +128,8 @@ class TrayApp(QObject):
     def show_window(self) -> "Window":
         """Bring the window to the front, building it first if there is none."""
         if self.window is None:
+            if self.daemon.installed_code.look(every=0):
+                refuse_window()
             from engramory_desktop.ui.window import Window
 
             self.window = Window(self.actions, self._view_state, self._snapshot())

@@ -79,6 +79,10 @@
 <translation>它所依据的某条记录已改变或已过期。</translation>
 </message>
 <message>
+<source>A restart is needed</source>
+<translation>需要重启</translation>
+</message>
+<message>
 <source>A store is a folder of markdown in which an agent keeps what it learns: one small note for each fact, and an index that it loads every time. Engramory shows how full that index is, and which notes the agent can no longer see.</source>
 <translation>记忆库是一个 Markdown 文件夹，智能体把学到的东西记在里面：每件事一条小笔记，外加一份每次都会加载的索引。Engramory 会显示索引有多满，以及哪些笔记智能体已经看不到了。</translation>
 </message>
@@ -189,6 +193,10 @@
 <message>
 <source>An agent's own memory folder cannot be withheld, because the agent loads it by itself. This applies to {agents}.</source>
 <translation>智能体自带的记忆文件夹由它自己加载，无法对访客隐藏。这涉及 {agents}。</translation>
+</message>
+<message>
+<source>An earlier version of Engramory Desktop is still running. To restart it, quit it from its tray menu, and start it again.</source>
+<translation>旧版本的 Engramory Desktop 仍在运行。请从托盘菜单退出它，然后重新启动。</translation>
 </message>
 <message>
 <source>Another OpenAI-compatible one</source>
@@ -533,6 +541,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Engramory Desktop is already running, but does not answer on {path}.</source>
 <translation>Engramory Desktop 已在运行，但 {path} 没有响应。</translation>
+</message>
+<message>
+<source>Engramory Desktop was upgraded, but the earlier version is still running. Restart the app, and then your agents.</source>
+<translation>Engramory Desktop 已升级，但旧版本仍在运行。请重启本应用，然后重启各个智能体。</translation>
 </message>
 <message>
 <source>Enter opens · Space previews</source>

@@ -13,16 +13,21 @@ from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.agents.calls import Caller, directory, identifier
 from engramory_desktop.service.agents.requests import AgentRequests
 from engramory_desktop.service.agents.resolving import ResolvedCall
+from engramory_desktop.service.upgrading.running_app import is_outdated
 from engramory_desktop.settings.file import SettingsFile
 
 if TYPE_CHECKING:
     from engramory_desktop.db.sessions import Session
+    from engramory_desktop.service.upgrading.stand_in import StandIn
+
+_HELLO_SECONDS = 0.5  # The hook may already have waited for an app that hangs.
 
 
-def answer_hook(requests: AgentRequests, fields: list[str], data: bytes) -> bytes:
+def answer_hook(requests: AgentRequests, fields: list[str], data: bytes, stand_in: "StandIn | None" = None) -> bytes:
     """Return the reply to a hook's payload. An empty reply lets the agent's call through.
 
-    `fields` are the host's name, the hook's number, its directory, and its variables as NAME=value.
+    `fields` are the host's name, the hook's number, its directory, and its variables as NAME=value. `stand_in` is given
+    while an outdated app is running.
     """
     host, part, host_cwd, *variables = fields
     if host not in TITLES:
@@ -37,14 +42,18 @@ def answer_hook(requests: AgentRequests, fields: list[str], data: bytes) -> byte
         from engramory_desktop.ipc.jsonrpc import answer
         from engramory_desktop.service.agents.socket_methods import public_methods
 
-        return answer(data, public_methods(requests)).strip()
+        methods = public_methods(requests)
+        return answer(data, stand_in.around(methods, requests) if stand_in else methods).strip()
     else:
         passed_on = dict(variable.partition("=")[::2] for variable in variables)
         env = {name: passed_on[name] for name in passed_on if name.startswith("ENGRAMORY_") or name in HOST_VARIABLES}
         caller = Caller(
             host, directory(payload.get("cwd")) or directory(host_cwd), env, identifier(payload.get("session_id"))
         )
-        reply = _reply(requests, requests.begin(caller), payload, int(part))
+        call = requests.begin(caller)
+        reply = _reply(requests, call, payload, int(part))
+        if stand_in:
+            reply = stand_in.after_hook(call, payload, int(part), reply)
     return json.dumps(reply).encode() if reply else b""
 
 
@@ -109,7 +118,7 @@ def _session_of(caller: Caller) -> "Session | None":
 
 
 def answer_alone(options: Mapping[str, str], fields: list[str], data: bytes) -> bytes:
-    """Answer in the hook's own process, because the app is not running."""
+    """Answer in the hook's own process, because the app is not running or is outdated."""
     folders, environ = as_wired(options, os.environ)
     settings = SettingsFile(folders)
 
@@ -124,4 +133,9 @@ def answer_alone(options: Mapping[str, str], fields: list[str], data: bytes) -> 
         with logging_to(folders.logs):
             log_call_failure()
 
-    return answer_hook(AgentRequests(folders, settings, environ, known_stores, log_error), fields, data)
+    stand_in, may_ask = None, options.get("--ask-app") != "no"  # A bridge has asked the app, and says what it found.
+    if options.get("--app") == "outdated" or (may_ask and is_outdated(folders.socket, _HELLO_SECONDS)):
+        from engramory_desktop.service.upgrading.stand_in import StandIn
+
+        stand_in = StandIn(folders, settings, log_error)
+    return answer_hook(AgentRequests(folders, settings, environ, known_stores, log_error), fields, data, stand_in)

@@ -18,6 +18,7 @@ from engramory_desktop.store.listing import list_folder
 
 FRESH_SECONDS = 300  # A host may ask the user's permission in between.
 _ARGUMENTS = ("query", "name", "description", "type", "body", "scope", "date")
+_PIN, _PIN_IS_OURS = "ENGRAMORY_INDEX_PATH", "pinned for version 0.1.0"
 
 
 class McpCallers:
@@ -26,8 +27,10 @@ class McpCallers:
     def __init__(self, data_folder: str) -> None:
         self._folder = os.path.join(data_folder, "calls")
 
-    def leave(self, caller: Caller, tool: str, arguments: object) -> None:
-        """Write down who is about to make this call."""
+    def leave(self, caller: Caller, tool: str, arguments: object, pin: str | None = None) -> None:
+        """Write down who is about to make this call. `pin` is an index that only a server of version 0.1.0 obeys."""
+        if pin:
+            caller = caller._replace(env={**caller.env, _PIN: pin, _PIN_IS_OURS: "yes"})
         make_private_folder(self._folder)
         self._pending("")
         path = os.path.join(self._folder, f"{_key(tool, arguments)}-{time.time_ns()}-{os.urandom(4).hex()}")
@@ -50,6 +53,9 @@ class McpCallers:
         for path in sorted(self._pending(_key(tool, arguments)), reverse=True):
             with contextlib.suppress(OSError, ValueError, TypeError):
                 caller = Caller(*json.loads(read_whole(path, 1 << 20)))
+                if _PIN_IS_OURS in caller.env:
+                    own = {name: value for name, value in caller.env.items() if name not in (_PIN, _PIN_IS_OURS)}
+                    caller = caller._replace(env=own)
                 if host in (None, caller.host):
                     found.append((path, caller))
         from_here = [(path, caller) for path, caller in found if caller.cwd == cwd]

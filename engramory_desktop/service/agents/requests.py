@@ -94,5 +94,10 @@ class AgentRequests:
         if refusal and refusal.code == "CLOSED":
             attempt(partial(callers.withdraw, tool, arguments), self._on_error)
         elif denial is None:
-            attempt(partial(callers.leave, call.caller, tool, arguments), self._on_error)
+            pin = None
+            if refusal is None and tool in ("memory_save", "memory_read", "memory_forget"):
+                from engramory_desktop.service.upgrading.first_mcp_server import index_to_pin
+
+                pin = attempt(partial(index_to_pin, call, tool, arguments), self._on_error)
+            attempt(partial(callers.leave, call.caller, tool, arguments, pin), self._on_error)
         return denial

@@ -7,9 +7,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Protocol
 
+from engramory_desktop import __version__
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.files.writing import make_private_folder
+from engramory_desktop.hosts.registry import HOSTS
+from engramory_desktop.ipc.client import VERSION_FIELD
 from engramory_desktop.ipc.listener import listen
 from engramory_desktop.ipc.server import Server
 from engramory_desktop.messages import Message, UserError, cause, say
@@ -17,20 +20,24 @@ from engramory_desktop.projects.discovery import Found
 from engramory_desktop.service.agents.calls import Decision
 from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.service.agents.note_methods import note_methods
-from engramory_desktop.service.agents.socket_methods import public_methods
+from engramory_desktop.service.agents.socket_methods import PROTOCOL, public_methods
 from engramory_desktop.service.connections import Agents
 from engramory_desktop.service.daemon.alerts import Alert, Alerts
 from engramory_desktop.service.daemon.dream_jobs import DreamJobs
 from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistoryStatus
-from engramory_desktop.service.daemon.instance import LAUNCH_METHOD
 from engramory_desktop.service.daemon.memory_tuning import share_one_heap
 from engramory_desktop.service.daemon.monitor import Monitor, Survey
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.absent_stores import absent_places
+from engramory_desktop.service.upgrading.installed_code import InstalledCode
+from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED
+from engramory_desktop.service.upgrading.takeover import LAUNCH_METHOD
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Store
+
+_UPGRADE_CHECK_SECONDS = 15
 
 
 class Snapshot(NamedTuple):
@@ -62,6 +69,8 @@ class Daemon:
     """The running app without its interface. Entering it starts all background work, and leaving it stops that."""
 
     def __init__(self, service: Service, face: Face, clock: Callable[[], float] = time.monotonic) -> None:
+        self.installed_code = InstalledCode()
+        self._has_asked_for_restart = False
         self._service = service
         self._workers = Workers()
         self._registering = Workers(stuck_seconds=2)  # Git may take long, and many at once would load the machine.
@@ -88,6 +97,8 @@ class Daemon:
         # By default Python switches threads every 5 ms. During a scan, a guard call would wait that long at each step.
         sys.setswitchinterval(0.0002)
         share_one_heap()
+        for host in HOSTS.values():
+            host.protocol()  # Loaded now, because after an upgrade the guard could no longer import it.
         with contextlib.suppress(OSError):  # The folder must exist to be watched for a settings file made by hand.
             make_private_folder(self._service.folders.config)
         self._keep_listening()
@@ -131,6 +142,7 @@ class Daemon:
             self._server.close()
         methods = public_methods(self._service.requests) | note_methods(self._service.notes)
         methods |= dream_methods(self._service.requests.resolver, self._service.dreaming)
+        methods["hello"] = lambda _: self._hello()
         methods[LAUNCH_METHOD] = lambda params: {
             "leaving": self._face.meet_launch(params.get("display") is True, params.get("window") is True)
         }
@@ -141,7 +153,18 @@ class Daemon:
             problem = say("The guard cannot listen on {path}: {cause}.", path=shorten(address), cause=cause(error))
             self._server, self._guard_problem = None, problem
 
+    def _hello(self) -> dict[str, object]:
+        hello = {"protocol": PROTOCOL, "version": __version__}
+        if not self.installed_code.look(every=1):
+            return hello
+        self._monitor.wake()
+        return hello | {"restartNeeded": True}
+
     def _answer_hook(self, fields: list[str], payload: bytes) -> bytes:
+        if fields[0].startswith(VERSION_FIELD):  # A hook of version 0.1.0 sends none.
+            version, *fields = fields
+            if version != VERSION_FIELD + __version__ or self.installed_code.was_replaced:
+                raise ConnectionAbortedError("the hook runs other code, and will decide by itself")
         try:
             return answer_hook(self._service.requests, fields, payload)
         except (UserError, ValueError) as error:
@@ -168,6 +191,11 @@ class Daemon:
         kept, self._history_was_on = self._keeper.kept, settings.history_enabled
         stores = tuple(map(kept.explained, survey.stores))
         notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices
+        if self.installed_code.look(every=_UPGRADE_CHECK_SECONDS):
+            notices = (RESTART_NEEDED, *notices)
+            if settings.notifications and not self._has_asked_for_restart:
+                self._has_asked_for_restart = True
+                self._face.show_alert(Alert(say("A restart is needed"), RESTART_NEEDED, None))
         snapshot = Snapshot(
             settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept, self._dream.version
         )._replace(projects=survey.projects)

@@ -1,0 +1,9 @@
+"""Only for an app of version 0.1.0 that is still running after an upgrade.
+
+It imports this name when an agent first calls a memory tool. Without it, the MCP server would not learn who calls, and
+in social mode the owner could not save.
+"""
+
+from engramory_desktop.service.agents.mcp_callers import McpCallers
+
+Announcements = McpCallers
