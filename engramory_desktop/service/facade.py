@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
+from engramory_desktop.db.projects import Project
 from engramory_desktop.dream.matching import records_like
 from engramory_desktop.dream.records import Record
 from engramory_desktop.files.paths import shorten
@@ -13,7 +14,9 @@ from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.projects import places
+from engramory_desktop.projects.conversation_stores import StoreChoice
 from engramory_desktop.projects.discovery import Found
+from engramory_desktop.projects.merging import Merge, possible_merges
 from engramory_desktop.projects.store_argument import StoreArguments
 from engramory_desktop.projects.strays import Strays
 from engramory_desktop.service.agents.call_log import run_now
@@ -155,6 +158,20 @@ class Service:
             )
             raise UserError(message)
         return place
+
+    def possible_merges(self, project: Project, stores: Sequence[Place]) -> list[Merge]:
+        """Return the ways to merge these stores of a project, the best first. Raises UserError if there is none."""
+        hosts, registry = self.connections.agents().hosts, self.requests.databases.projects()
+        choice = StoreChoice(self.command_settings(), self.catalog.homes, registry, project, None, self.environ, None)
+        connected = [host.name for host in hosts if host.connected]
+        unconnected = [host.name for host in hosts if host.found and not host.connected]
+        if merges := possible_merges(choice, stores, connected, unconnected):
+            return merges
+        message = say(
+            "There is nothing to merge. A store that git tracks, or that lies in a subfolder, stays as it is. "
+            "Agents are still given it."
+        )
+        raise UserError(message)
 
     def records_like(self, place: Place, file: str) -> list[Record]:
         """Find Dream's records that say the same as a note, or as its last known version if the file is gone."""

@@ -22,6 +22,7 @@ class Receipt(NamedTuple):
     place: Place
     text: str
     change: int | None  # The change in the history that Undo reverts, if there is one.
+    earlier: tuple[int, ...] = ()  # The changes before it that the same action made.
 
 
 def change_store(actions: Actions, place: Place, job: Callable[[], int | None], text: str) -> None:
@@ -73,6 +74,25 @@ def _go_to_receipt(actions: Actions, place: Place, text: str, change: int | None
     actions.done.emit(Receipt(place, "\n".join([text, *_take_remarks(actions, place)]), change))
 
 
+def merge_stores(actions: Actions, sources: Sequence[Place], target: Place) -> None:
+    """Move stores into one, and show that one. If a store cannot be moved, those before it can still be undone."""
+
+    def merge() -> None:
+        changes, text = [], tr("Only some of the stores were merged into this one.")
+        try:
+            for source in sources:
+                changes.append(actions.service.upkeep.move_store(source, target))
+            text = tr("The stores were merged into this one.")
+        finally:
+            actions.changed.emit()
+            if changes:
+                text = "\n".join([text, *_take_remarks(actions, target)])
+                actions.store_wanted.emit(target.path)
+                actions.done.emit(Receipt(target, text, changes[-1], tuple(filter(None, changes[:-1]))))
+
+    actions.in_background(merge, tr("Not merged"))
+
+
 def undo_loss(actions: Actions, place: Place, loss: Loss) -> None:
     change_store(actions, place, lambda: actions.service.upkeep.undo_loss(place, loss), tr("What was lost is back."))
 
@@ -101,8 +121,11 @@ def dismiss_loss(actions: Actions, loss: Loss) -> None:
     actions.in_background(lambda: upkeep.dismiss_loss(loss), tr("Not saved"), lambda _: actions.changed.emit())
 
 
-def revert(actions: Actions, place: Place, change: int) -> None:
-    """Take back a change. If it was the move of a store, the window follows the notes back."""
+def revert(actions: Actions, place: Place, change: int, earlier: Sequence[int] = ()) -> None:
+    """Take back a change. If it was the move of a store, the window follows the notes back.
+
+    `earlier` are the moves that came before it in a merge of several stores. They are taken back too.
+    """
     upkeep, text = actions.service.upkeep, tr("The change was undone.")
 
     def follow(move: StoreMove | None) -> None:
@@ -117,7 +140,10 @@ def revert(actions: Actions, place: Place, change: int) -> None:
 
     def undo_move(move: StoreMove) -> Moved:
         source = upkeep.store_moves.places_of(move)[0]
-        return Moved(source, upkeep.revert(source, change))
+        undone = upkeep.revert(source, change)
+        for one in reversed(earlier):
+            upkeep.revert(source, one)
+        return Moved(source, None if earlier else undone)  # Redoing only one of several moves would mislead.
 
     actions.in_background(lambda: upkeep.store_moves.containing(change), tr("Not changed"), follow)
 

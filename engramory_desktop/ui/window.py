@@ -15,6 +15,7 @@ from engramory_desktop.ui.pages.agents import agents_banner
 from engramory_desktop.ui.pages.empty import EmptyPage
 from engramory_desktop.ui.pages.search import SearchPage
 from engramory_desktop.ui.pages.store.page import StorePage
+from engramory_desktop.ui.pages.store.project_parts import first_question, question_banner
 from engramory_desktop.ui.pages.table import PAGES
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.tray import APP_NAME
@@ -172,9 +173,10 @@ class Window(QMainWindow):
         hosts = [host._replace(last_call=None) for host in snapshot.agents.hosts] if on_store else []
         shown = [store.place for store in snapshot.stores if not store.place.hidden]
         with_losses = [place for place in shown if snapshot.kept.of(place).losses]
-        if (snapshot.guard_problem, snapshot.notices, hosts, with_losses) == self._notices_shown:
+        question = first_question(snapshot) if on_store else None
+        if (snapshot.guard_problem, snapshot.notices, hosts, with_losses, question) == self._notices_shown:
             return
-        self._notices_shown = snapshot.guard_problem, snapshot.notices, hosts, with_losses
+        self._notices_shown = snapshot.guard_problem, snapshot.notices, hosts, with_losses, question
         clear(self._notices)
         if snapshot.guard_problem:
             self._notices.addWidget(banner(translated(snapshot.guard_problem), "over"))
@@ -188,6 +190,8 @@ class Window(QMainWindow):
             self._notices.addWidget(banner("\n".join(lines), "warn", open_settings))
         if on_store and (offer := agents_banner(snapshot.agents, self._actions)):
             self._notices.addWidget(offer)
+        if question:
+            self._notices.addWidget(question_banner(self._actions, question))
         self._notice_area.setVisible(self._notices.count() > 0)
 
     def _top_bar(self) -> QFrame:

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QWidget
 from engramory_desktop import __version__
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.service.projects import WHAT_PAUSING_DOES
 from engramory_desktop.settings.schema import Settings, language_of
 from engramory_desktop.store.cap import cap_for
+from engramory_desktop.ui import project_actions
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.texts import tooltip, tr
+from engramory_desktop.ui.texts import tooltip, tr, translated
 from engramory_desktop.ui.widgets.basics import (
     ElidedLabel,
     Switch,
@@ -51,6 +53,8 @@ class SettingsPage(ScrollPage):
         self.days.valueChanged.connect(lambda days: actions.save({"history.days": days}))
         self.megabytes.valueChanged.connect(lambda size: actions.save({"history.maxMegabytes": size}))
         self.lists = {key: _PathList(partial(actions.set_member, key)) for key in _PATH_SETTINGS}
+        self._paused_ids: dict[str, str] = {}  # By the folder that the list shows.
+        self.paused = _PathList(lambda path, _: project_actions.set_paused(actions, self._paused_ids[path], False))
         for key, number in self.caps.items():
             number.valueChanged.connect(partial(self._save_cap, key))
         for name, code in ((tr("Automatic"), None), ("English", "en"), ("简体中文", "zh-CN")):
@@ -84,6 +88,9 @@ class SettingsPage(ScrollPage):
         paths = settings.stores, settings.projects, settings.hidden_stores, settings.unguarded
         for key, listed in zip(_PATH_SETTINGS, paths, strict=True):
             self.lists[key].show_paths(listed)
+        paused = [project for project in snapshot.projects if project.paused]
+        self._paused_ids = {next(iter(project.paths), project.name): project.id for project in paused}
+        self.paused.show_paths(list(self._paused_ids))
 
     def _show_copied(self) -> None:
         self.diagnostics.setText(tr("Copied"))
@@ -157,6 +164,7 @@ class SettingsPage(ScrollPage):
         shared = tr("Other agents get it too, in a project that has no store of its own.")
         add_store = button(tr("Add a folder…"), self._actions.add_store)
         add_project = button(tr("Add a project…"), self._actions.add_project)
+        pause = button(tr("Pause a project…"), partial(project_actions.pause_folder, self._actions))
         lines = (
             (
                 tr("Stores"),
@@ -175,6 +183,7 @@ class SettingsPage(ScrollPage):
             tr("Stores and projects"),
             form_line(tr("Share Claude Code's memory"), shared, self.share),
             *(form_line(*line, below=self.lists[key]) for key, line in zip(_PATH_SETTINGS, lines, strict=True)),
+            form_line(tr("Paused projects"), translated(WHAT_PAUSING_DOES), pause, below=self.paused),
         )
 
     def _footer(self) -> QWidget:

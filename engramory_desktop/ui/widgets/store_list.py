@@ -1,4 +1,4 @@
-"""The sidebar's list of stores, each with a small gauge."""
+"""The sidebar's list of stores, each with a small gauge. A project with several stores has one entry."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.history_jobs import HistoryStatus
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import theme
-from engramory_desktop.ui.texts import figure, kind_name, level_name, store_name, tooltip, tr
+from engramory_desktop.ui.texts import figure, kind_name, level_name, one_line, store_name, tooltip, tr
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.gauges import draw_bar
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
@@ -21,7 +21,8 @@ class StoreList(QListView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stores: dict[str, Store] = {}
+        self.stores: dict[str, Store] = {}  # The store that each entry shows and opens, by the entry's key.
+        self.groups: dict[str, list[Store]] = {}  # All the stores that each entry stands for.
         self.kept = HistoryStatus()
         self._items = QStandardItemModel(self)
         self._updating = False
@@ -37,31 +38,59 @@ class StoreList(QListView):
 
     def show_stores(self, stores: Sequence[Store], selected: str | None, kept: HistoryStatus) -> None:
         self.kept = kept
-        before, self.stores = self.stores, {store.place.path: store for store in stores}
+        before, self.groups = self.groups, _grouped(stores)
+        self.stores = {key: self._most_urgent(group) for key, group in self.groups.items()}
         self._updating = True
-        for item, store in zip(sync_children(self._items.invisibleRootItem(), list(self.stores)), stores, strict=True):
-            place = store.place
-            if before.get(place.path) is not store or not item.text():
-                item.setText(store_name(place))
-                item.setToolTip(tooltip(store_name(place), shorten(place.path), figure(store)))
-                described = (store_name(place), _subtitle(store), figure(store), level_name(store.gauge.state))
+        items = sync_children(self._items.invisibleRootItem(), list(self.groups))
+        for item, (key, group) in zip(items, self.groups.items(), strict=True):
+            if before.get(key) != group or not item.text():
+                store = self.stores[key]
+                project = store.place.project
+                name = one_line(project.name) if project and len(group) > 1 else store_name(store.place)
+                item.setText(name)
+                item.setToolTip(tooltip(name, *(shorten(one.place.path) for one in group), figure(store)))
+                described = (name, _subtitle(store, len(group)), figure(store), level_name(store.gauge.state))
                 item.setAccessibleText(", ".join(filter(None, described)))
-            if place.path == selected and not self.selectionModel().isSelected(item.index()):
+            is_wanted = any(one.place.path == selected for one in group)
+            if is_wanted and not self.selectionModel().isSelected(item.index()):
                 self.setCurrentIndex(item.index())
         if selected is None:
             self.clearSelection()
         self._updating = False
         self.viewport().update()
 
+    def _most_urgent(self, group: list[Store]) -> Store:
+        """Prefer a store that has lost memory, then one that is over its cap or has a problem, then the fullest."""
+        with_losses = [store for store in group if self.kept.of(store.place).losses]
+        troubled = [store for store in group if store.gauge.state == "over" or store.problem or store.place.stranded]
+        return max(with_losses or troubled or group, key=lambda store: store.fullness)
+
     def _announce(self) -> None:
         if not self._updating and (selected := self.selectedIndexes()):
-            self.chosen.emit(selected[0].data(KEY))
+            self.chosen.emit(self.stores[selected[0].data(KEY)].place.path)
 
 
-def _subtitle(store: Store) -> str:
+def _grouped(stores: Sequence[Store]) -> dict[str, list[Store]]:
+    """Put each project's stores together, under the path of its first one. A hidden store stands alone."""
+    groups: dict[str, list[Store]] = {}
+    for store in stores:
+        place = store.place
+        groups.setdefault(place.project.id if place.project and not place.hidden else place.path, []).append(store)
+    return {group[0].place.path: group for group in groups.values()}
+
+
+def _is_paused(store: Store) -> bool:
+    return store.place.project is not None and store.place.project.paused
+
+
+def _subtitle(store: Store, count: int) -> str:
     place = store.place
+    if _is_paused(store) and not place.hidden:
+        return tr("Paused")
     if place.hidden or place.stranded:
         return tr("Hidden") if place.hidden else tr("Stranded")
+    if count > 1:
+        return tr("{count:# store|# stores}", count=count)
     return kind_name(place) if store.has_index else figure(store)
 
 
@@ -77,6 +106,7 @@ class _Delegate(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         store = self._view.stores[index.data(KEY)]
+        subtitle = _subtitle(store, len(self._view.groups[index.data(KEY)]))
         state, resting = store.gauge.state, store.place.hidden or store.place.stranded
         painter.save()
         rows.draw_background(painter, option, "track")
@@ -89,10 +119,12 @@ class _Delegate(QStyledItemDelegate):
             tint = "muted" if resting else severity
             theme.draw_icon(painter, mark, tint, rows.icon_area(top.right() - 15, top))
             top.adjust(0, 0, -22, 0)
-        rows.draw_text(painter, top, index.data(), "muted" if resting else "text", theme.font(bold=True))
+        rows.draw_text(
+            painter, top, index.data(), "muted" if resting or _is_paused(store) else "text", theme.font(bold=True)
+        )
         if store.has_index:
             bar = QRectF(bottom.right() - 55, bottom.center().y() - 1, 56, 5)
             draw_bar(painter, bar, store.fullness, "faint" if resting else state, "outline")
             bottom.adjust(0, 0, -62, 0)
-        rows.draw_text(painter, bottom, _subtitle(store), "muted", theme.font(0.9))
+        rows.draw_text(painter, bottom, subtitle, "muted", theme.font(0.9))
         painter.restore()

@@ -17,6 +17,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.store.health_tab import HealthTab
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.notes_tab import NotesTab
+from engramory_desktop.ui.pages.store.project_parts import ProjectBar
 from engramory_desktop.ui.texts import clock_time, kind_name, store_name, tooltip, tr, translated
 from engramory_desktop.ui.view_state import ViewState
 from engramory_desktop.ui.widgets.basics import (
@@ -71,7 +72,8 @@ class StorePage(QWidget):
         title.insertWidget(1, self._kind, 0, Qt.AlignmentFlag.AlignVCenter)
         header = row(self.open_index, self.open_folder, more)
         header.insertLayout(0, column(title, self._path, spacing=3), 1)
-        layout = column(header, self._banners, spacing=12, margins=(22, 18, 22, 18))
+        self.project_bar = ProjectBar(actions)
+        layout = column(header, self.project_bar, self._banners, spacing=12, margins=(22, 18, 22, 18))
         layout.addWidget(self._tabs, 1)
         self.setLayout(layout)
 
@@ -90,6 +92,7 @@ class StorePage(QWidget):
     def show_store(self, store: Store, snapshot: Snapshot) -> None:
         place, history_state, history_on = store.place, snapshot.kept.of(store.place), snapshot.settings.history_enabled
         self.notes_tab.others = [other for other in snapshot.stores if not other.place.hidden]
+        self.project_bar.show_store(store, snapshot)
         if store is self.store and (history_state, history_on) == (self._history_state, self._history_on):
             return
         if store is not self.store:
@@ -153,7 +156,7 @@ class StorePage(QWidget):
             )
         if receipt:
             back = (
-                [button(tr("Undo"), partial(store_actions.revert, actions, place, receipt.change))]
+                [button(tr("Undo"), partial(store_actions.revert, actions, place, receipt.change, receipt.earlier))]
                 if receipt.change
                 else []
             )
@@ -176,3 +179,4 @@ class StorePage(QWidget):
         if place.kind == "folder":
             remove = tr("Remove from the list (keeps the files)")
             self.menu.addAction(remove, lambda: actions.set_member("stores", place.path, False))
+        self.project_bar.add_menu_entries(self.menu)
