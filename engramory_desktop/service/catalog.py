@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.db.database import UNUSABLE
@@ -17,11 +17,20 @@ from engramory_desktop.projects.registry import CALL_SECONDS, PATIENT_SECONDS, P
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place
+from engramory_desktop.store.projects import STORE_FOLDER
 
 
 class Catalog:
-    def __init__(self, folders: AppFolders, environ: Mapping[str, str], on_error: Callable[[], None]) -> None:
-        """`on_error` logs the exception that is being handled."""
+    def __init__(
+        self,
+        folders: AppFolders,
+        environ: Mapping[str, str],
+        on_error: Callable[[], None],
+        recorded_stores: Callable[[], Iterable[str]] = tuple,
+    ) -> None:
+        """`on_error` logs the exception that is being handled. `recorded_stores` gives the stores that history knows."""
+        self._recorded_stores = recorded_stores
+        self._had_stores: dict[str, None] | None = None
         self.homes = host_homes(environ)
         self._finder = Finder(self.homes, on_error)
         self._records = AgentRecords(folders.data)
@@ -92,14 +101,25 @@ class Catalog:
             path = shorten(self._registry.database.path)
             notices += (say("The list of projects in {path} cannot be used: {cause}.", path=path, cause=cause(error)),)
         registered = [path for project in projects for path in project.paths]
-        found = self._finder.find(settings, self._called_from, registered)
+        found = self._finder.find(settings, self._called_from, [*registered, *self._folders_that_had_stores()])
         return Found(found.places, found.notices + notices, projects)
+
+    def _folders_that_had_stores(self) -> dict[str, None]:
+        """Return the folders in which a store was once seen. The registry does not know a project's subfolders."""
+        if self._had_stores is None:
+            self._had_stores = {}
+            with contextlib.suppress(*UNUSABLE):  # Recording reports a history that cannot be used.
+                self._had_stores = _folders_around(self._recorded_stores())
+        return self._had_stores
 
     def _with_projects(self, found: Found) -> Found:
         """Tag each store with its project. That is only worked out again when the stores or the projects change."""
         source, places = self._tagged
         if source != (found.places, found.projects):
             places = with_projects(found.places, found.projects, self.homes)
+            self._had_stores = self._folders_that_had_stores() | _folders_around(
+                place.path for place in places if place.kind == "project"
+            )
             self._tagged = (found.places, found.projects), places
         return found._replace(places=places)
 
@@ -111,3 +131,7 @@ class Catalog:
                 cause=cause(error),
             ),
         )
+
+
+def _folders_around(stores: Iterable[str]) -> dict[str, None]:
+    return dict.fromkeys(os.path.dirname(path) for path in stores if os.path.basename(path) == STORE_FOLDER)

@@ -13,7 +13,7 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.upkeep.editing.saving import Fact
 from tests.support.calls import context_of
 from tests.support.repositories import clone, make_repository
-from tests.support.sandbox import lines, make_store, wait_for, write
+from tests.support.sandbox import SCRIPTS, lines, make_store, wait_for, write
 
 ORIGIN = "git@example.invalid:team/shop.git"
 
@@ -83,6 +83,14 @@ def test_a_project_with_notes_stays_listed_when_it_is_old_renamed_or_gone(sandbo
     assert [store["project"]["id"] for store in sandbox.status()["stores"] if store["notes"]] == [first[0]["id"]]
 
 
+def test_a_store_in_a_subfolder_stays_listed_after_many_other_folders_were_used(sandbox, service, shop):
+    (shop / "api").mkdir()
+    assert sandbox.run("engramory", "init", "api").returncode == 0
+    for number in range(200):
+        service.requests.databases.records().add_project(f"/nowhere/{number}")
+    assert [(store["name"], store["project"]["name"]) for store in sandbox.status()["stores"]] == [("api", "shop")]
+
+
 def test_the_app_registers_repositories_and_folders_with_notes_and_follows_a_rename(sandbox, service, shop):
     plain, downloads = sandbox.home / "essay", sandbox.home / "Downloads"
     for folder in (plain, downloads):
@@ -144,6 +152,30 @@ def test_pause_and_resume_take_effect_in_the_middle_of_a_conversation(sandbox, s
         again = hook("UserPromptSubmit", prompt="Hello")
         assert ("second.md" in again, "first.md" in again) == (True, False)
         assert "deny" not in hook("PreToolUse", **search)
+
+
+def test_an_mcp_server_that_is_already_running_follows_pause_and_resume(sandbox, service, shop):
+    save(service, shop, "goal")
+    project, pipes = service.projects.named("shop"), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [SCRIPTS / "engramory", "mcp", "--host", "codex"], env=sandbox.env, cwd=shop, **pipes
+    ) as server:
+
+        def ask(method, **params):
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+                file=server.stdin,
+                flush=True,
+            )
+            return json.dumps(json.loads(server.stdout.readline())["result"])
+
+        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "test", "version": "1"})
+        calls = {"memory_context": {}, "memory_search": {"query": "goal"}, "memory_read": {"name": "goal"}}
+        for is_paused in (False, True, False):
+            service.projects.set_paused(project.id, is_paused)
+            for tool, arguments in calls.items():
+                reply = ask("tools/call", name=tool, arguments=arguments)
+                assert ("paused" in reply, "A fact" in reply) == (is_paused, not is_paused), tool
 
 
 def test_a_fork_with_no_store_shares_nothing_until_joined_and_can_be_separated_again(sandbox, service, shop, fork):
