@@ -28,7 +28,7 @@ class Catalog:
         on_error: Callable[[], None],
         recorded_stores: Callable[[], Iterable[str]] = tuple,
     ) -> None:
-        """`on_error` logs the exception that is being handled. `recorded_stores` gives the stores that history knows."""
+        """`on_error` logs the exception that is being handled. `recorded_stores` gives those that history knows."""
         self._recorded_stores = recorded_stores
         self._had_stores: dict[str, None] | None = None
         self.homes = host_homes(environ)

@@ -73,7 +73,7 @@ class Service:
         self.environ = environ
         self.folders = folders or app_folders(environ)
         self.settings_file = SettingsFile(self.folders)
-        self.catalog = Catalog(self.folders, environ, log_call_failure)
+        self.catalog = Catalog(self.folders, environ, log_call_failure, self._recorded_stores)
         self.requests = AgentRequests(
             self.folders,
             self.settings_file,
@@ -223,6 +223,9 @@ class Service:
         """Find the stores that exist, and add those that only history still knows."""
         found = self.catalog.find(settings)
         return found._replace(places=(*found.places, *absent_places(self.history.records, found.places, settings)))
+
+    def _recorded_stores(self) -> list[str]:
+        return [known.path for known in self.history.records.stores() if known.kind == "project"]
 
     def _store_arguments(self, found: Found, settings: Settings) -> StoreArguments:
         def had_index(place: Place) -> bool:

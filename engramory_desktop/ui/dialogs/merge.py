@@ -84,17 +84,15 @@ class MergeDialog(QDialog):
         )
         self._moved.setText(moved)
         gaining = tr(
-            "{agents} will gain notes, which then reach the vendor of {count:its model|each one's model}.",
+            "{agents} will gain notes. What an agent is given reaches the vendor of its model.",
             agents=_titles(merge.gaining),
-            count=len(merge.gaining),
         )
         self._gaining.setText(gaining if merge.gaining else tr("No agent gains or loses a note."))
         self._gaining.setVisible(bool(merge.gaining) or not merge.losing)
         self._losing.setText(
             tr(
-                "{agents} will lose notes, as {count:it is|they are} not given that store.",
+                "{agents} will lose notes, because not every agent is given that store.",
                 agents=_titles(merge.losing),
-                count=len(merge.losing),
             )
         )
         self._losing.setVisible(bool(merge.losing))
