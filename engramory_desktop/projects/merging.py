@@ -7,10 +7,10 @@ from typing import NamedTuple
 from engramory_desktop.files.paths import resolve
 from engramory_desktop.hosts.registry import OWN_MEMORIES
 from engramory_desktop.projects.conversation_stores import StoreChoice
+from engramory_desktop.store.git.tracked import is_tracked
 from engramory_desktop.store.listing import list_folder
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.projects import STORE_FOLDER
-from engramory_desktop.store.tracked import is_tracked
 
 
 class Merge(NamedTuple):

@@ -731,6 +731,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>历史记录里已没有 {file}。请改为归档它的索引行。</translation>
 </message>
 <message>
+<source>If so, agents in each get the notes of both.</source>
+<translation>如果是，两边的智能体都会获得双方的笔记。</translation>
+</message>
+<message>
 <source>In progress</source>
 <translation>进行中</translation>
 </message>
@@ -741,6 +745,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>In social mode, a conversation gets your memory only if you alone have written in it. Conversations that are running keep what they were given.</source>
 <translation>社交模式下，只有你一个人发过言的对话才能获得你的记忆。正在进行的对话会保留已经得到的内容。</translation>
+</message>
+<message>
+<source>In the project's folder</source>
+<translation>项目文件夹内</translation>
 </message>
 <message>
 <source>In use</source>
@@ -911,6 +919,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>{field} 不是一个确定的真实日期。请写成 2026-03-05。</translation>
 </message>
 <message>
+<source>Keep all notes in</source>
+<translation>所有笔记存放到</translation>
+</message>
+<message>
+<source>Keep apart</source>
+<translation>保持分开</translation>
+</message>
+<message>
 <source>Keep both sides</source>
 <translation>保留双方</translation>
 </message>
@@ -925,6 +941,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Keep this one</source>
 <translation>保留本机的</translation>
+</message>
+<message>
+<source>Kept by Engramory</source>
+<translation>由 Engramory 保管</translation>
 </message>
 <message>
 <source>Key</source>
@@ -1019,6 +1039,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>设为可写</translation>
 </message>
 <message>
+<source>Make {path} a separate project again</source>
+<translation>把 {path} 恢复为独立项目</translation>
+</message>
+<message>
 <source>Making a plan…</source>
 <translation>正在生成方案…</translation>
 </message>
@@ -1047,8 +1071,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>应用菜单项</translation>
 </message>
 <message>
+<source>Merge</source>
+<translation>合并</translation>
+</message>
+<message>
+<source>Merge the stores of {project}?</source>
+<translation>合并 {project} 的记忆库？</translation>
+</message>
+<message>
 <source>Merged by Dream</source>
 <translation>由 Dream 合并</translation>
+</message>
+<message>
+<source>Merge…</source>
+<translation>合并…</translation>
 </message>
 <message>
 <source>Merging</source>
@@ -1117,6 +1153,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>New conversations are not observed, because the limit of {count:# conversation|# conversations} (maxSessions) has been reached.</source>
 <translation>新对话不再被观察：已达 {count} 个的上限（maxSessions）。</translation>
+</message>
+<message>
+<source>No agent gains or loses a note.</source>
+<translation>没有智能体会多得或失去笔记。</translation>
 </message>
 <message>
 <source>No agent is guarded yet.</source>
@@ -1247,6 +1287,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>非记忆索引</translation>
 </message>
 <message>
+<source>Not merged</source>
+<translation>未合并</translation>
+</message>
+<message>
 <source>Not moved</source>
 <translation>未移动</translation>
 </message>
@@ -1331,6 +1375,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>剩下的都是受保护的笔记。只有在你选择后才会归档。</translation>
 </message>
 <message>
+<source>Only some of the stores were merged into this one.</source>
+<translation>只有部分记忆库合并到了这里。</translation>
+</message>
+<message>
 <source>Only the first {count} projects were searched for stores.</source>
 <translation>只在前 {count} 个项目中查找了记忆库。</translation>
 </message>
@@ -1379,8 +1427,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>超出上限</translation>
 </message>
 <message>
+<source>Pause a project…</source>
+<translation>暂停项目…</translation>
+</message>
+<message>
+<source>Pause this project</source>
+<translation>暂停此项目</translation>
+</message>
+<message>
 <source>Paused</source>
 <translation>已暂停</translation>
+</message>
+<message>
+<source>Paused projects</source>
+<translation>已暂停的项目</translation>
 </message>
 <message>
 <source>Paused until tomorrow: today's limit of {count:# call|# calls} is reached.</source>
@@ -1547,6 +1607,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>恢复…</translation>
 </message>
 <message>
+<source>Resume</source>
+<translation>恢复</translation>
+</message>
+<message>
+<source>Resume this project</source>
+<translation>恢复此项目</translation>
+</message>
+<message>
 <source>Revoke</source>
 <translation>撤回</translation>
 </message>
@@ -1561,6 +1629,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Runs</source>
 <translation>运行</translation>
+</message>
+<message>
+<source>Same project</source>
+<translation>是同一个项目</translation>
 </message>
 <message>
 <source>Save</source>
@@ -1899,6 +1971,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这条笔记、它的索引行和全部历史都会被删除，无法撤销。</translation>
 </message>
 <message>
+<source>The notes of {count:the other store|# other stores} are moved there. Where two differ, both are kept.</source>
+<translation>另外 {count} 个记忆库的笔记会移到那里。同名但内容不同的笔记都会保留。</translation>
+</message>
+<message>
 <source>The notes were moved here from {path}.</source>
 <translation>笔记已从 {path} 移到这里。</translation>
 </message>
@@ -1925,6 +2001,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The project {path} has no memory yet. `engramory init` there makes one.</source>
 <translation>项目 {path} 还没有记忆。在该目录运行 `engramory init` 即可创建。</translation>
+</message>
+<message>
+<source>The project's stores</source>
+<translation>项目的记忆库</translation>
 </message>
 <message>
 <source>The provider refused the key.</source>
@@ -1971,6 +2051,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>Claude Code 和 dsh 的记忆库会自动出现在这里。</translation>
 </message>
 <message>
+<source>The stores were merged into this one.</source>
+<translation>各记忆库已合并到这里。</translation>
+</message>
+<message>
 <source>The variable {detail} is not set for this app, so there is no key.</source>
 <translation>本应用的环境里没有变量 {detail}，因此没有密钥。</translation>
 </message>
@@ -1997,6 +2081,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>There is nothing to compact.</source>
 <translation>没有可压缩的内容。</translation>
+</message>
+<message>
+<source>There is nothing to merge. A store that git tracks, or that lies in a subfolder, stays as it is. Agents are still given it.</source>
+<translation>没有可合并的内容。由 git 跟踪或位于子文件夹中的记忆库保持原样，仍会提供给智能体。</translation>
 </message>
 <message>
 <source>These agents do not say who is writing. Any that you leave unticked gets no memory.</source>
@@ -2037,6 +2125,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>This line repeats line {first}. Drop it.</source>
 <translation>这一行与第 {first} 行重复。请去掉。</translation>
+</message>
+<message>
+<source>This project is paused.</source>
+<translation>此项目已暂停。</translation>
 </message>
 <message>
 <source>This store holds more than can be listed, so some notes are not shown.</source>
@@ -2387,6 +2479,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已有 {count} 个智能体在写入记忆：{agents}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
 </message>
 <message>
+<source>{agents} will gain notes. What an agent is given reaches the vendor of its model.</source>
+<translation>{agents} 将获得更多笔记。智能体获得的内容会发送给其模型的提供商。</translation>
+</message>
+<message>
+<source>{agents} will lose notes, because not every agent is given that store.</source>
+<translation>{agents} 将失去笔记，因为并非每个智能体都能使用该记忆库。</translation>
+</message>
+<message>
 <source>{agent} does not load these notes, because it now keeps the memory of {project} in {path}.</source>
 <translation>{agent} 不会加载这些笔记，因为它现在把 {project} 的记忆存放在 {path}。</translation>
 </message>
@@ -2437,6 +2537,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count:# note|# notes} dropped out of the index.</source>
 <translation>{count} 条笔记从索引中消失了。</translation>
+</message>
+<message>
+<source>{count:# store|# stores}</source>
+<translation>{count} 个记忆库</translation>
+</message>
+<message>
+<source>{count:# store|# stores} in this project:</source>
+<translation>此项目有 {count} 个记忆库：</translation>
 </message>
 <message>
 <source>{count:# store|# stores} lost memory: {names}</source>
@@ -2681,6 +2789,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{reason} Check its permissions.</source>
 <translation>{reason}请检查权限。</translation>
+</message>
+<message>
+<source>{store} · {count:# note|# notes}</source>
+<translation>{store} · {count} 条笔记</translation>
 </message>
 <message>
 <source>{target} lies outside the store, so it is not followed. Save it as a note.</source>

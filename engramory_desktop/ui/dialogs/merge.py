@@ -32,11 +32,11 @@ def store_label(place: Place, among: Sequence[Place]) -> str:
     """Name a store so that it can be told from the project's other stores."""
     if len([other for other in among if _kind_label(other) == _kind_label(place)]) < 2:
         return _kind_label(place)
-    folder = (
-        place.path if place.kind == "project" and not place.path.endswith(STORE_FOLDER) else os.path.dirname(place.path)
-    )
-    detail = one_line(shorten(folder))
-    return f"{_kind_label(place)} ({detail if len(detail) <= _LONGEST_DETAIL else '…' + detail[-_LONGEST_DETAIL:]})"
+    is_kept = place.kind == "project" and os.path.basename(place.path) != STORE_FOLDER
+    detail = one_line(shorten(place.path if is_kept else os.path.dirname(place.path)))
+    if len(detail) > _LONGEST_DETAIL:
+        detail = f"…{detail[-_LONGEST_DETAIL:]}"
+    return f"{_kind_label(place)} ({detail})"
 
 
 def _kind_label(place: Place) -> str:
