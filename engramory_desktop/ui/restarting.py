@@ -4,6 +4,7 @@ A tray app of version 0.1.0 gets here too, when it imports `window` after an upg
 app's other modules, so this module may import only what that version has too.
 """
 
+import sys
 from typing import NoReturn
 
 from PySide6.QtCore import QCoreApplication, QLocale, QProcess
@@ -31,6 +32,9 @@ def refuse_window() -> NoReturn:
         process.setArguments(arguments)
         if process.startDetached():
             QCoreApplication.exit()
+    # Qt passes the error to `sys.excepthook`. The user has been told, so this one error is not reported.
+    report = sys.excepthook
+    sys.excepthook = lambda *_: setattr(sys, "excepthook", report)
     raise ImportError("The app was upgraded while it was running.")
 
 

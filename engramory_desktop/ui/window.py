@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLayout, QMainWindow, QMenu, QScrollArea, QSplitter, QStackedWidget, QWidget
 
+import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to stop a tray app of version 0.1.0)
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions

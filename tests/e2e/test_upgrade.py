@@ -1,5 +1,6 @@
 """An upgrade in place, while the earlier app and its MCP server keep running."""
 
+import contextlib
 import json
 import sys
 from pathlib import Path
@@ -8,13 +9,17 @@ import pytest
 
 from engramory_desktop import __version__
 from engramory_desktop.audience.guest import PATH_REFUSAL
+from engramory_desktop.desktop.qt_libraries import missing_libraries
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.upgrading.stand_in import NOTICE
+from engramory_desktop.service.upgrading.takeover import end_outdated_app
 from engramory_desktop.upkeep.editing.saving import Fact
+from tests.support import quick
 from tests.support.first_release import Checkout, memory_tools
 from tests.support.repositories import make_repository
 from tests.support.sandbox import lines, make_store, note, wait_for, write
+from tests.support.screen import Screen
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="ends processes with signals")
 OWNER = {"speaker": {"role": "owner", "chat": "private"}}
@@ -191,3 +196,44 @@ def test_the_app_notices_the_next_upgrade_and_makes_way(sandbox):
         assert NOTICE in prompt(sandbox, sandbox.project, "one")
         with sandbox.running(ready="The guard is listening"):
             assert app.wait(15) == 0 and "restartNeeded" not in sandbox.call("hello")
+
+
+@pytest.fixture
+def screen(sandbox):
+    quick.needs("a display")
+    if sys.platform != "linux" or missing_libraries("xcb"):
+        pytest.skip("needs Qt on X11")
+    with Screen(sandbox.env) as screen:
+        yield screen
+
+
+def test_a_new_start_takes_over_from_the_first_releases_tray(sandbox, screen):
+    checkout = Checkout(sandbox).install_first_release()
+    with sandbox.running("engramory-desktop", "--hidden", env=screen.env | checkout.env) as old:
+        checkout.install_current()
+        refused = sandbox.run("engramory", "serve")  # That would take the tray away.
+        assert refused.returncode == 1 and "restart" in refused.stderr and old.poll() is None
+        with sandbox.running("engramory-desktop", env=screen.env, ready="Restarting") as new:
+            assert old.wait(15) == 0
+            wait_for(lambda: screen.main_window(new))
+
+
+@pytest.mark.parametrize("install", [Checkout.install_first_release, Checkout.install_current])
+def test_an_outdated_tray_offers_a_restart_in_place_of_its_window(sandbox, screen, install):
+    checkout = install(Checkout(sandbox))
+    with sandbox.running("engramory-desktop", "--hidden", env=screen.env | checkout.env) as old:
+        icon = wait_for(lambda: screen.icon(old))
+        write(checkout.install_current().folder / "engramory_desktop" / "added.py", "")
+        try:
+            for key in ("Escape", "Return"):  # Later, and then Restart now.
+                screen.click(icon)
+                box = wait_for(lambda: screen.find(old, lambda title, width, height: 200 < width < 800))
+                screen.press(box, key)
+                wait_for(lambda box=box: box not in screen.windows(old))
+            assert old.wait(15) == 0
+            wait_for(sandbox.is_running)
+            assert sandbox.call("hello") == {"protocol": 1, "version": __version__}
+        finally:
+            with contextlib.suppress(OSError):  # The restarted app is no child of this test.
+                end_outdated_app(sandbox.socket, has_display=True)
+            wait_for(lambda: not sandbox.is_running())
