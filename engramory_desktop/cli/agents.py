@@ -1,18 +1,28 @@
 """The commands `engramory connect`, `disconnect` and `hosts`."""
 
 import json
+import sys
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+
+import typer
 
 from engramory_desktop.cli.basics import print_diff
 from engramory_desktop.cli.report import printable
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.service.connections import RULES, HostStatus
+from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.messages import fill
+from engramory_desktop.service.connections import RULES, Agents, HostStatus
 from engramory_desktop.service.facade import Service
+from engramory_desktop.service.leaving import LeftStore
+from engramory_desktop.service.sharing import RECEIVERS
 
 
-def connect(service: Service, host: str, file: str | None, *, reader: bool | None, share: bool, dry_run: bool) -> None:
+def connect(
+    service: Service, host: str, file: str | None, *, reader: bool | None, share: bool | None, dry_run: bool
+) -> None:
     """Print what connecting an agent changes, make the change unless this is a dry run, and say what is left to do."""
-    connections, settings = service.connections, service.settings_file
+    connections = service.connections
     plan = connections.plan(host, file, connects=True)
     print_diff(plan.diff() or f"{file or host} needs no change.")
     for problem in plan.linking.skipped:
@@ -20,9 +30,11 @@ def connect(service: Service, host: str, file: str | None, *, reader: bool | Non
     if dry_run:
         print("Nothing was changed.")
         return
-    connections.carry_out(plan, reader=reader)
-    if share:
-        settings.update({"shareClaudeMemory": True})
+    if share is None:
+        share = _ask_about_sharing(connections.agents(), host)
+    connections.carry_out(plan, reader=reader, shares=share)
+    if share is not None and host not in RECEIVERS:
+        print(f"Claude Code's memory is shared with {'every' if share else 'no'} other agent.")
     if host == RULES:
         print(f"{file} holds the rules. An agent that reads it knows them, but is not guarded.")
         return
@@ -33,11 +45,25 @@ def connect(service: Service, host: str, file: str | None, *, reader: bool | Non
         print(status.todo)
     if not status.reader and (others := agents.other_writers(host)):
         print(
-            f"Also writing the memory: {', '.join(others)}. Two writers can overwrite each other's index lines; "
-            f"`engramory connect {host} --reader` makes this one a reader."
+            f"Also writing the memory: {', '.join(others)}. The memory tools let them do that side by side. "
+            "To have this one only read, connect it with --reader."
         )
-    if agents.could_share_with(host) and not settings.current().share_claude_memory:
-        print("With --share-claude-memory it also gets what Claude Code remembers of a project.")
+    if host in RECEIVERS and status.gets_claude_memory:
+        print("It gets what Claude Code remembers of a project. --no-share-claude-memory stops that.")
+    elif agents.could_share_with(host):
+        print("It does not get what Claude Code remembers of a project. --share-claude-memory turns that on.")
+
+
+def _ask_about_sharing(agents: Agents, host: str) -> bool | None:
+    """Ask on a terminal whether an agent that is being connected may have Claude Code's memory. None if not asked."""
+    has_terminal = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    if not (has_terminal and agents.could_share_with(host)):
+        return None
+    status = next(status for status in agents.hosts if status.name == host)
+    if status.connected or status.gets_claude_memory:
+        return None
+    print(f"{status.title} can also get what Claude Code remembers of each project, and add to it.")
+    return typer.confirm(f"This sends Claude Code's notes to the vendor of {status.title}'s model. Share them?", True)
 
 
 def disconnect(service: Service, host: str, file: str | None) -> None:
@@ -45,6 +71,17 @@ def disconnect(service: Service, host: str, file: str | None) -> None:
     service.connections.carry_out(plan)
     files = " and ".join(plan.files)
     print(f"Disconnected: our part of {files} is gone." if files else f"{file or host} was not connected.")
+    for line in left_store_lines(host, plan.left_stores):
+        print(printable(line))
+
+
+def left_store_lines(host: str, stores: Sequence[LeftStore]) -> Iterator[str]:
+    """Say which notes a disconnected agent is no longer given, and where they lie."""
+    if stores:
+        yield f"{TITLES[host]} will stop seeing these notes. They stay where they are, as plain markdown:"
+    for place, notes in stores:
+        amount = fill("{count:# note|# notes}", {"count": notes}) if notes else "an index"
+        yield f"  {place.label}, {amount}: {shorten(place.path)}"
 
 
 def list_hosts(service: Service, as_json: bool) -> None:

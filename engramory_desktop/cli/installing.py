@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from engramory_desktop.cli.agents import left_store_lines
 from engramory_desktop.cli.basics import examples, open_service, warn
 from engramory_desktop.cli.report import printable
 from engramory_desktop.desktop import autostart, menu
@@ -55,6 +56,11 @@ def uninstall() -> None:
     Exits 1 if something could not be removed.
     """
     service, done, problems = open_service(), [], []
+    left = [
+        line
+        for host in service.connections.agents().connected
+        for line in left_store_lines(host.name, service.connections.stores_left_by(host.name))
+    ]
     for outcome in service.connections.disconnect_all():
         if isinstance(outcome, UserError):
             problems.append(str(outcome))
@@ -68,7 +74,7 @@ def uninstall() -> None:
                 done.append(f"{title} is removed.")
         except OSError as error:
             problems.append(f"{title} was not removed: {cause(error)}.")
-    for line in (*(done or ["Nothing was removed."]), "", *_what_is_left(service)):
+    for line in (*(done or ["Nothing was removed."]), *left, "", *_what_is_left(service)):
         print(printable(line))
     for problem in problems:
         warn(problem)

@@ -1,4 +1,9 @@
-"""Connecting and disconnecting agents, and how each one stands."""
+"""Connects and disconnects agents, and reports the state of each connection.
+
+A change has two steps. `plan` works out the edits to the host's files, so that they can be shown, and `carry_out` makes
+them. For each edited file the app keeps a receipt, from which disconnecting restores the file exactly. A rules file
+such as AGENTS.md is handled as a host named `rules`.
+"""
 
 import contextlib
 import json
@@ -26,6 +31,8 @@ from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.conversations import Conversation
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.resolving import CallResolver
+from engramory_desktop.service.leaving import LeftStore, stores_left_by
+from engramory_desktop.service.sharing import RECEIVERS, consent, set_consent, withdraw_consent
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.cap import cap_for
@@ -39,6 +46,8 @@ _OUTDATED = say(
 
 
 class HostStatus(NamedTuple):
+    """The state of one agent's connection, or of one rules file."""
+
     name: str
     file: str
     found: bool
@@ -48,6 +57,7 @@ class HostStatus(NamedTuple):
     outdated: bool = False
     todo: Message | None = None
     has_own_memory: bool = False
+    gets_claude_memory: bool | None = None  # None until the user has said yes or no.
 
     @property
     def title(self) -> str:
@@ -60,11 +70,13 @@ class HostStatus(NamedTuple):
 
 
 class Agents(NamedTuple):
+    """Everything that the Agents page shows."""
+
     hosts: tuple[HostStatus, ...] = ()
     rules_files: tuple[HostStatus, ...] = ()
     denials: tuple[Denial, ...] = ()
     conversations: tuple[Conversation, ...] = ()
-    unlinked_profiles: tuple[str, ...] = ()  # Those of a connected host that have memory settings of their own.
+    unlinked_profiles: tuple[str, ...] = ()  # A connected host's profiles that have memory settings of their own.
     link_problems: tuple[Message, ...] = ()
     host_with_profiles: HostStatus | None = None
 
@@ -74,17 +86,25 @@ class Agents(NamedTuple):
 
     def could_share_with(self, name: str) -> bool:
         """Tell whether another installed host keeps stores of its own that this one could be given."""
-        return any(host.found and host.name != name for host in self.hosts if host.name in OWN_MEMORIES)
+        return name in RECEIVERS and any(host.found for host in self.hosts if host.name in OWN_MEMORIES)
+
+    @property
+    def not_asked_about_sharing(self) -> list[HostStatus]:
+        """The connected agents that could be given Claude Code's memory, and for which the user has not answered."""
+        return [host for host in self.connected if host.gets_claude_memory is None and self.could_share_with(host.name)]
 
     def other_writers(self, name: str) -> list[str]:
         return [host.title for host in self.connected if not host.reader and host.name != name]
 
 
 class Plan(NamedTuple):
+    """What connecting or disconnecting one agent would do."""
+
     host: str
     changes: tuple[Change, ...]  # One for each of the host's files.
     connects: bool
     linking: LinkPlan = LinkPlan({})
+    left_stores: tuple[LeftStore, ...] = ()  # The stores that a disconnected agent will no longer be given.
 
     @property
     def is_empty(self) -> bool:
@@ -92,11 +112,11 @@ class Plan(NamedTuple):
 
     @property
     def files(self) -> list[str]:
-        """Those of the host's own that it changes."""
+        """The paths of the host's own files that the plan changes."""
         return [change.path for change in self.changes if not change.is_empty]
 
     def diff(self) -> str:
-        """Of every file that it changes, the app's settings among them."""
+        """Return the change to every file as a diff, including the change to the app's settings."""
         taken = [f"+{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.linking.settings.items()]
         own = "\n".join(["--- settings.toml", "+++ settings.toml", *taken]) if taken else ""
         return "\n".join(filter(None, [own, *(change.diff() for change in (*self.linking.changes, *self.changes))]))
@@ -122,6 +142,7 @@ class Connections:
         self._standings: dict[str, tuple[object, Standing | Message]] = {}
 
     def installation(self) -> Installation:
+        """Describe this copy of the app, as far as a host needs to know it to start the hook and the tools."""
         homes, settings = host_homes(self._environ), self._settings.current()
         options = [part for name, path in self._folders._asdict().items() for part in (f"--{name}", path)]
         for host in HOSTS.values():
@@ -136,7 +157,7 @@ class Connections:
     def agents(self) -> Agents:
         settings = self._resolver.settings()
         wired, calls, agents = self._wired(), dict[str, float](), Agents()
-        with contextlib.suppress(*UNUSABLE):  # The catalog reports it.
+        with contextlib.suppress(*UNUSABLE):  # The catalog tells the user about an unusable database.
             calls, recent = self._records.last_calls(), self._databases.conversations().recent(settings.owner_hosts)
             agents = Agents(denials=self._records.denials(), conversations=recent)
         hosts = {name: self._status(name, self._setup(name), wired, calls.get(name)) for name in TITLES}
@@ -154,7 +175,7 @@ class Connections:
         )
 
     def mark(self, session_id: str, only_owner: bool) -> None:
-        """*Only I write here*. No socket method leads here."""
+        """Set or remove a conversation's mark *Only I write here*. Agents must not, so no socket method calls this."""
         try:
             self._databases.sessions().set_marked(session_id, only_owner)
         except UNUSABLE as error:
@@ -162,25 +183,36 @@ class Connections:
             raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error))) from error
 
     def plan(self, host: str, file: str | None = None, *, connects: bool) -> Plan:
-        """`file` is the rules file, where that stands for a host."""
+        """Work out what connecting or disconnecting would change. For the host `rules`, `file` names the file."""
         setup = self._setup(host, file)
         wired = self._wired()
         targets = [(target, _receipt(wired, target.path)) for target in setup.targets]
         if not connects:
-            return Plan(host, tuple(changes.plan_removing(*target) for target in targets), False)
+            plan = Plan(host, tuple(changes.plan_removing(*target) for target in targets), False)
+            return plan._replace(left_stores=self.stores_left_by(host)) if plan.files and host != RULES else plan
         if host == RULES and not os.path.isdir(folder := os.path.dirname(setup.file)):
             raise UserError(say("{path} is not a folder.", path=folder))
         first, *others = (changes.plan_adding(*target) for target in targets)
         linking = self._links[host].plan() if host in self._links else LinkPlan({})
         return Plan(host, (first._replace(receipt=first.receipt | setup.receipt()), *others), True, linking)
 
-    def carry_out(self, plan: Plan, *, reader: bool | None = None) -> None:
-        """Without `reader`, the host keeps its role."""
+    def stores_left_by(self, host: str) -> tuple[LeftStore, ...]:
+        """List the stores that an agent is given now, and will not be given once it is disconnected."""
+        return tuple(stores_left_by(host, self._settings.current(), self._environ, self._databases))
+
+    def set_sharing(self, host: str, shares: bool) -> None:
+        """Record whether an agent is given Claude Code's memory. For Claude Code itself, this covers all others."""
+        set_consent(self._settings, host, shares)
+
+    def carry_out(self, plan: Plan, *, reader: bool | None = None, shares: bool | None = None) -> None:
+        """Make a plan's changes. Where `reader` or `shares` is None, a connected agent keeps what it had."""
         reader = plan.host in self._settings.current().reader_hosts if reader is None else reader
         due, is_reader = [changes.refreshed(change) for change in plan.changes], reader and plan.connects
         # A reader is marked before it is wired and unmarked after, so that a failure in between never lets it write.
         if is_reader:
             self._set_reader(plan.host, True)
+        if shares is False:  # For the same reason, a no comes before the wiring and a yes after it.
+            self.set_sharing(plan.host, False)
         links = self._links.get(plan.host)
         if links and plan.connects:  # First, so that the bridge never runs without a profile's social mode.
             links.link(plan.linking)
@@ -190,15 +222,20 @@ class Connections:
             self._apply(plan.host, change, plan.connects)
         if not is_reader:
             self._set_reader(plan.host, False)
+        if not plan.connects:
+            withdraw_consent(self._settings, plan.host, was_connected=bool(plan.files))
+        elif shares:
+            self.set_sharing(plan.host, True)
 
     def disconnect_all(self) -> Iterator[str | UserError]:
-        """Yields each file that was changed, and each failure, which stops nothing else."""
+        """Disconnect every agent and rules file. Yield each changed file, and each failure, which stops nothing."""
         wired = self._wired()
         for host in (*TITLES, RULES):
-            is_out = True
+            is_out, was_connected = True, False
             for target in reversed(self._every_target(host, wired)):
                 try:
                     if self._apply(host, changes.plan_removing(target, _receipt(wired, target.path)), False):
+                        was_connected = True
                         yield target.path
                 except UserError as error:
                     is_out = False
@@ -208,17 +245,18 @@ class Connections:
                     self._links[host].unlink()
                 if is_out:  # What is left of a reader's wiring must not let it write.
                     self._set_reader(host, False)
+                withdraw_consent(self._settings, host, was_connected=was_connected)
             except UserError as error:
                 yield error
 
     def _every_target(self, host: str, wired: dict[str, Wired]) -> list[Target]:
-        """Also those that were wired while a variable such as CODEX_HOME named another folder."""
+        """List a host's files, including any that were wired while a variable such as CODEX_HOME pointed elsewhere."""
         recorded = [path for path, record in wired.items() if record.host == host]
         if host == RULES:
             return [self._setup(RULES, path).targets[0] for path in recorded]
         here = self._setup(host).targets
         by_name = {os.path.basename(target.path): target for target in here}
-        # Only a host's last file may go by two names.
+        # A file of an unknown name is the host's last one, because only that one can go by two names.
         elsewhere = (by_name.get(os.path.basename(path), here[-1])._replace(path=path) for path in recorded)
         return list({target.path: target for target in (*here, *elsewhere)}.values())
 
@@ -267,6 +305,7 @@ class Connections:
         return known[1]._replace(
             found=found,
             reader=is_reader,
+            gets_claude_memory=consent(settings, name),
             last_call=last_call,
             has_own_memory=bool(host and host.loads_own_memory(homes)),
         )
@@ -289,7 +328,7 @@ class Connections:
         return status._replace(todo=todo)
 
     def _standing(self, target: Target) -> Standing | Message:
-        """Kept for each file, so that one that is busy does not have the others parsed again."""
+        """Say whether our part is in a file and up to date. A file is parsed again only when it has changed."""
         key = stamp(target.path), self._settings.current()
         if (known := self._standings.get(target.path)) is None or known[0] != key:
             try:
@@ -305,7 +344,7 @@ def _receipt(wired: dict[str, Wired], path: str) -> Receipt:
 
 
 def _python() -> str:
-    """One spelling for the interpreter, however this process was started, so that the wiring does not look moved."""
+    """Return the interpreter's path, spelt the same however it was started, so the wiring does not look moved."""
     folder = os.path.dirname(sys.executable)
     plain = os.path.join(folder, "python.exe" if sys.platform == "win32" else "python")
     is_same = os.path.exists(plain) and (sys.platform == "win32" or sys.prefix != sys.base_prefix)

@@ -49,6 +49,7 @@ class Settings(NamedTuple):
     hidden_stores: tuple[str, ...] = ()
     share_claude_memory: bool = False
     share_claude_memory_with: tuple[str, ...] = ()
+    share_claude_memory_not_with: tuple[str, ...] = ()
     linked_profiles: tuple[str, ...] = ()
     chat_profiles: tuple[str, ...] = ()  # The profiles in which other people write.
     characters: tuple[Character, ...] = ()
@@ -79,6 +80,8 @@ class Settings(NamedTuple):
 
     def shares_memory_with(self, host: str | None) -> bool:
         """Say whether the user agreed to give Claude Code's memory to this agent, or to all of them."""
+        if host in self.share_claude_memory_not_with:
+            return False
         return self.share_claude_memory or host in self.share_claude_memory_with
 
 
@@ -107,6 +110,7 @@ _KINDS = {
     "hiddenStores": PATHS,
     "shareClaudeMemory": FLAG,
     "shareClaudeMemoryWith": HOSTS,
+    "shareClaudeMemoryNotWith": HOSTS,
     "linkedProfiles": NAMES,
     "chatProfiles": NAMES,
     "notifications": FLAG,

@@ -21,8 +21,7 @@ def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:
         if plan.is_empty:
             actions.changed.emit()
             return
-        shares = actions.service.settings_file.current().share_claude_memory
-        dialog = PlanDialog(plan, host, agents, shares, actions.autostart.is_on())
+        dialog = PlanDialog(plan, host, agents, actions.autostart.is_on())
         dialog.confirmed.connect(partial(_carry_out, actions, plan))
         actions.show(dialog)
 
@@ -41,10 +40,13 @@ def offer_rules_file(actions: Actions) -> None:
         offer(actions, HostStatus(RULES, absolute(file), found=True), connects=True)
 
 
+def set_sharing(actions: Actions, host: HostStatus, shares: bool) -> None:
+    """Record whether an agent is given Claude Code's memory."""
+    actions.write(lambda: actions.service.connections.set_sharing(host.name, shares))
+
+
 def _carry_out(actions: Actions, plan: Plan, choices: Choices) -> None:
     def done(_: None) -> None:
-        if choices.share_claude_memory:
-            actions.save({"shareClaudeMemory": True})
         if choices.start_at_login:
             actions.set_autostart(True)
         can_be_owners_alone = plan.host in HOSTS and not HOSTS[plan.host].carries_chats
@@ -53,6 +55,7 @@ def _carry_out(actions: Actions, plan: Plan, choices: Choices) -> None:
         actions.changed.emit()
         actions.agents_wanted.emit()  # The Agents page shows anything that is left for the user to do.
 
-    actions.in_background(
-        lambda: actions.service.connections.carry_out(plan, reader=choices.reader), tr("Not changed"), done
-    )
+    def work() -> None:
+        actions.service.connections.carry_out(plan, reader=choices.reader, shares=choices.share_claude_memory)
+
+    actions.in_background(work, tr("Not changed"), done)

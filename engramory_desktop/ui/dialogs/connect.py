@@ -2,40 +2,47 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
-from engramory_desktop.ui.texts import tr, translated
+from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
+from engramory_desktop.ui.widgets.forms import scrolling
+
+_TALLEST_LIST = 190
 
 
 class Choices(NamedTuple):
     """The check boxes of the dialog, as the user left them."""
 
     reader: bool
-    share_claude_memory: bool
+    share_claude_memory: bool | None  # None if the dialog did not ask.
     start_at_login: bool
 
 
 class PlanDialog(QDialog):
     confirmed = Signal(object)
 
-    def __init__(self, plan: Plan, host: HostStatus, agents: Agents, shares: bool, starts: bool) -> None:
-        """`shares` is true if Claude Code's memory is already shared, and `starts` if start at login is already on."""
+    def __init__(self, plan: Plan, host: HostStatus, agents: Agents, starts: bool) -> None:
+        """`starts` is true if start at login is already on."""
         super().__init__()
         is_new = plan.connects and plan.host != RULES and not host.connected
         self.reader = QCheckBox(tr("Connect it as a reader, which gets the memory but cannot change it"))
         self.reader.setChecked(host.reader)
         self.share = QCheckBox(tr("Also give it what Claude Code remembers of a project"))
+        self.share.setChecked(True)
+        asks_to_share = is_new and agents.could_share_with(plan.host)
         self.login = QCheckBox(tr("Start Engramory at login"))
-        offered = []
+        offered: list[QWidget] = []
         if is_new:
+            if asks_to_share:
+                warning = label(sharing_warning(host), "muted", wrap=True)
+                self.share.setAccessibleDescription(warning.text())
+                offered.append(frame("", column(self.share, row(warning, margins=(24, 0, 0, 0)), spacing=2)))
             offered.append(self.reader)
-            if agents.could_share_with(plan.host) and not shares:
-                offered.append(self.share)
             if not agents.connected and not starts:
                 offered.append(self.login)
         title, verb = _title(plan, host)
@@ -53,13 +60,15 @@ class PlanDialog(QDialog):
             tools = tr("It may then use Engramory's memory tools without asking. Nothing else is approved.")
             parts.append(label(tools, "muted", wrap=True))
         if is_new and (writers := agents.other_writers(plan.host)):
-            warning = tr(
-                "{agents} already {count:writes|write} to the memory. Two writers can overwrite each other's index "
-                "lines, so consider making this one a reader.",
+            together = tr(
+                "{agents} already {count:writes|write} to the memory. The memory tools let agents do that side by "
+                "side.",
                 agents=", ".join(writers),
                 count=len(writers),
             )
-            parts.append(banner(warning, "warn"))
+            parts.append(label(together, "muted", wrap=True))
+        if plan.left_stores:
+            parts += _left_stores(plan, host)
         go = button(verb, self.accept, role="primary")
         layout = column(label(title, "heading"), label(what, "muted", wrap=True), spacing=10, margins=(20, 18, 20, 16))
         layout.addWidget(frame("card", row(self.diff, margins=(8, 6, 2, 2))), 1)
@@ -69,8 +78,32 @@ class PlanDialog(QDialog):
         self.resize(720, 520)
         go.setDefault(True)
         go.setFocus()
-        boxes = self.reader, self.share, self.login
-        self.accepted.connect(lambda: self.confirmed.emit(Choices(*(box.isChecked() for box in boxes))))
+
+        def confirm() -> None:
+            shares = self.share.isChecked() if asks_to_share else None
+            self.confirmed.emit(Choices(self.reader.isChecked(), shares, self.login.isChecked()))
+
+        self.accepted.connect(confirm)
+
+
+def sharing_warning(host: HostStatus) -> str:
+    return tr("This sends Claude Code's notes to the vendor of {host}'s model.", host=host.title)
+
+
+def _left_stores(plan: Plan, host: HostStatus) -> list[QWidget]:
+    """Make the list of the notes that a disconnected agent is no longer given, under its explanation."""
+    lines = column(spacing=6, margins=(12, 9, 12, 9))
+    for place, notes in plan.left_stores:
+        name = one_line(place.label if isinstance(place.label, str) else translated(place.label))
+        amount = tr("{count:# note|# notes}", count=notes) if notes else tr("Only an index")
+        path = label(one_line(shorten(place.path)), "muted", wrap=True)
+        path.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        lines.addLayout(column(row(label(name, "strong"), label(amount), STRETCH), path, spacing=1))
+    lines.addStretch()
+    area = scrolling(lines)
+    area.setFixedHeight(min(lines.sizeHint().height() + 4, _TALLEST_LIST))
+    meaning = tr("{host} will stop seeing these notes. They stay where they are, as plain markdown.", host=host.title)
+    return [label(meaning, wrap=True), frame("card", row(area))]
 
 
 def _title(plan: Plan, host: HostStatus) -> tuple[str, str]:

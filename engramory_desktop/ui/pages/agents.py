@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QCheckBox, QFrame, QPushButton, QWidget
 
 from engramory_desktop.db.agents import Denial
 from engramory_desktop.files.paths import shorten
@@ -14,6 +14,7 @@ from engramory_desktop.service.connections import Agents, HostStatus
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.dialogs.connect import sharing_warning
 from engramory_desktop.ui.texts import clock_time, one_line, tooltip, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import ScrollPage, form_line, section
@@ -48,7 +49,11 @@ class AgentsPage(ScrollPage):
         denials = [self._denial(denial, denial.path in settings.unguarded) for denial in agents.denials]
         clear(self.sections)
         for part in (
-            section(tr("Agents on this computer"), *map(self._host, agents.hosts), *self._profiles(agents)),
+            section(
+                tr("Agents on this computer"),
+                *(self._host(host, agents) for host in agents.hosts),
+                *self._profiles(agents),
+            ),
             section(tr("Recent conversations"), *self._conversations(agents, settings.social)),
             section(
                 tr("Any other agent"), form_line(tr("Rules file"), meaning, add), *map(self._rules, agents.rules_files)
@@ -60,7 +65,7 @@ class AgentsPage(ScrollPage):
         if focused_name and (again := self.findChildren(QAbstractButton, focused_name)):
             again[-1].setFocus()
 
-    def _host(self, host: HostStatus) -> QFrame:
+    def _host(self, host: HostStatus, agents: Agents) -> QFrame:
         if not host.connected:
             state, detail = (tr("Not connected"), shorten(host.file)) if host.found else (tr("Not found"), "")
         else:
@@ -77,7 +82,23 @@ class AgentsPage(ScrollPage):
         if detail:
             text.addWidget(shown)
         top.insertLayout(0, text, 1)
+        if host.connected and agents.could_share_with(host.name):
+            return _with_todo(column(top, self._sharing(host), spacing=8), host)
         return _with_todo(top, host)
+
+    def _sharing(self, host: HostStatus) -> QFrame:
+        box = QCheckBox(tr("Also give it what Claude Code remembers of a project"))
+        box.setChecked(bool(host.gets_claude_memory))
+        box.setObjectName(f"share {host.name}")
+        box.setAccessibleName(tr("Share Claude Code's memory with {host}", host=host.title))
+
+        def save(shares: bool) -> None:
+            self._shown = None  # If saving fails, the next snapshot puts the box back.
+            connecting.set_sharing(self._actions, host, shares)
+
+        box.clicked.connect(save)
+        warning = label(sharing_warning(host), "muted", wrap=True)
+        return frame("", column(box, row(warning, margins=(24, 0, 0, 0)), spacing=2))
 
     def _profiles(self, agents: Agents) -> Iterator[QFrame]:
         if agents.unlinked_profiles and agents.host_with_profiles:
@@ -157,12 +178,14 @@ class AgentsPage(ScrollPage):
 
 
 def agents_banner(agents: Agents, actions: Actions) -> QWidget | None:
-    """Make the banner for the store page that says when no agent is connected, or a connection needs repair."""
+    """Make the store page's banner, if a connection needs repair, sharing is still to be offered, or none is made."""
     if outdated := [host for host in agents.hosts if host.outdated]:
         text = tr("The connection to {agents} needs repair.", agents=", ".join(host.title for host in outdated))
         return banner(
             text, "warn", button(tr("Repair…"), partial(connecting.offer, actions, outdated[0], connects=True))
         )
+    if unasked := agents.not_asked_about_sharing:
+        return _sharing_offer(unasked[0], actions)
     if agents.connected or not agents.hosts:
         return None
     found = [
@@ -177,6 +200,17 @@ def agents_banner(agents: Agents, actions: Actions) -> QWidget | None:
             tr("No agent is guarded yet."), "accent", button(tr("Connect an agent"), actions.agents_wanted.emit)
         )
     return banner(tr("No agent is guarded yet. Connect:"), "accent", *found)
+
+
+def _sharing_offer(host: HostStatus, actions: Actions) -> QWidget:
+    """Offer Claude Code's memory to an agent that was connected without being asked. Either answer ends the offer."""
+    question = tr(
+        "Give {host} what Claude Code remembers of each project? This sends those notes to the vendor of its model.",
+        host=host.title,
+    )
+    answer = partial(connecting.set_sharing, actions, host)
+    yes, no = button(tr("Share"), lambda: answer(True)), button(tr("Do not share"), lambda: answer(False))
+    return banner(question, "accent", yes, no)
 
 
 def _with_todo(top: QBoxLayout, host: HostStatus) -> QFrame:

@@ -47,19 +47,34 @@ def test_connecting_from_the_banner_shows_the_change_first(desktop, window, sand
     click("Connect… Codex")
     assert "Claude Code already writes to the memory" in texts(dialog())
     assert not dialog().login.isVisible()
-    for box in (dialog().reader, dialog().share):
-        box.click()
+    assert dialog().share.isChecked()
+    assert "to the vendor of Codex's model" in texts(dialog())
+    dialog().reader.click()
     press(dialog(), "Connect")
     qtbot.waitUntil(lambda: "/hooks" in texts(window) and "Reader" in texts(window))
-    assert sandbox.settings.read_text() == 'readerHosts = ["codex"]\nshareClaudeMemory = true\n'
+    assert sandbox.settings.read_text() == 'readerHosts = ["codex"]\nshareClaudeMemoryWith = ["codex"]\n'
     click("Make a writer Codex")
     assert "readerHosts" not in sandbox.settings.read_text()
 
     sandbox.call("context.get", host="claude-code")
     qtbot.waitUntil(lambda: "Last call" in texts(window))
     click("Disconnect… Claude Code")
+    assert all(text in texts(dialog()) for text in ("will stop seeing", "3 notes", "~/.dsh/.engramory-memory"))
     press(dialog(), "Disconnect")
     qtbot.waitUntil(lambda: file.read_text() == "{}")
+
+
+@pytest.mark.parametrize(("answer", "shares"), [("Share", True), ("Do not share", False)])
+def test_a_connected_agent_is_offered_sharing_once(sandbox, service, window, qtbot, click, answer, shares):
+    write(sandbox.home / ".claude/settings.json", "{}")
+    sandbox.run("engramory", "connect", "codex")
+    qtbot.waitUntil(lambda: "Give Codex what Claude Code remembers" in texts(window))
+    press(window, answer)
+    qtbot.waitUntil(lambda: "Give Codex" not in texts(window))
+    assert service.settings_file.current().shares_memory_with("codex") == shares
+    click("Agents")
+    press(window, "Share Claude Code's memory with Codex")
+    assert service.settings_file.current().shares_memory_with("codex") != shares
 
 
 def test_a_moved_app_offers_repair_and_keeps_the_role(sandbox, window, qtbot, dialog, click):
@@ -67,9 +82,11 @@ def test_a_moved_app_offers_repair_and_keeps_the_role(sandbox, window, qtbot, di
     file = sandbox.home / ".gemini/settings.json"
     right = file.read_text()
     write(file, right.replace(sys.prefix, "/old/place"))
+    write(sandbox.home / ".claude/settings.json", "{}")
     click("Repair…")
     press(dialog(), "Repair")
     qtbot.waitUntil(lambda: file.read_text() == right and "Reader" in texts(window))
+    assert "share" not in sandbox.settings.read_text()
 
 
 def test_a_broken_configuration_is_explained(sandbox, window, qtbot, click):
