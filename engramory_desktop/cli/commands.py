@@ -151,8 +151,13 @@ def connect(
         bool | None, typer.Option("--reader/--writer", help="A reader gets the memory, and may not write it.")
     ] = None,
     share: Annotated[
-        bool, typer.Option("--share-claude-memory", help="Give Claude Code's memory to other agents.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--share-claude-memory/--no-share-claude-memory",
+            help="Give this agent Claude Code's memory, which sends it to this agent's vendor. With claude-code as "
+            "HOST, it means every other agent.",
+        ),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
 ) -> None:
     """Give an agent its memory and the guard, or repair its connection."""

@@ -46,8 +46,6 @@ class SettingsPage(ScrollPage):
         self.menu_entry.clicked.connect(actions.set_menu_entry)
         self.diagnostics = button(tr("Copy diagnostics"), actions.copy_diagnostics)
         actions.diagnostics_copied.connect(self._show_copied)
-        self.share = Switch(tr("Share Claude Code's memory"))
-        self.share.clicked.connect(lambda on: actions.save({"shareClaudeMemory": on}))
         self.history, self.days, self.megabytes = Switch(tr("Keep history")), Number(), Number()
         self.history.clicked.connect(lambda on: actions.save({"history.enabled": on}))
         self.days.valueChanged.connect(lambda days: actions.save({"history.days": days}))
@@ -84,7 +82,6 @@ class SettingsPage(ScrollPage):
         self.autostart.setChecked(self._actions.autostart.is_on())
         self.menu_entry.setChecked(self._actions.menu_entry.is_on())
         self.notifications.setChecked(settings.notifications)
-        self.share.setChecked(settings.share_claude_memory)
         paths = settings.stores, settings.projects, settings.hidden_stores, settings.unguarded
         for key, listed in zip(_PATH_SETTINGS, paths, strict=True):
             self.lists[key].show_paths(listed)
@@ -161,7 +158,6 @@ class SettingsPage(ScrollPage):
         )
 
     def _places(self) -> QWidget:
-        shared = tr("Other agents get it too, in a project that has no store of its own.")
         add_store = button(tr("Add a folder…"), self._actions.add_store)
         add_project = button(tr("Add a project…"), self._actions.add_project)
         pause = button(tr("Pause a project…"), partial(project_actions.pause_folder, self._actions))
@@ -181,7 +177,6 @@ class SettingsPage(ScrollPage):
         )
         return section(
             tr("Stores and projects"),
-            form_line(tr("Share Claude Code's memory"), shared, self.share),
             *(form_line(*line, below=self.lists[key]) for key, line in zip(_PATH_SETTINGS, lines, strict=True)),
             form_line(tr("Paused projects"), translated(WHAT_PAUSING_DOES), pause, below=self.paused),
         )
