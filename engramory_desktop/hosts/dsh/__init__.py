@@ -1,1 +1,1 @@
-"""DeepSeek Harness."""
+"""Everything that is particular to DeepSeek Harness (dsh)."""

@@ -1,4 +1,4 @@
-"""What dsh's own files say: its workspaces, and its user's language."""
+"""Reads dsh's own files for its workspaces, its profiles and its user's language."""
 
 import os
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ def workspaces(home: str) -> list[str]:
 
 
 def plugin_profiles(home: str) -> list[str]:
-    """The names of the profiles that run the dsh-engramory plugin, those with a window first."""
+    """List the profiles that run the dsh-engramory plugin. The desktop and web profiles come first."""
     found = []
     for entry in list_folder(os.path.join(home, "profiles")):
         bundles = _at(read_json_object(os.path.join(entry.path, "package.json")), "dsh", "profile", "bundles")
@@ -54,7 +54,7 @@ def _yaml_about_locale(path: str) -> Any:
         text = as_text(read_whole(path, MIB))
     except OSError:
         return None
-    return _parsed(text) if "locale" in text else None  # Spares most launches the import.
+    return _parsed(text) if "locale" in text else None  # The check spares most launches the slow YAML import.
 
 
 @lru_cache(maxsize=8)

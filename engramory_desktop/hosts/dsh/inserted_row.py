@@ -1,4 +1,4 @@
-"""Our rows in a dsh patch file."""
+"""Adds the app's rows to a dsh patch file, and takes them out again."""
 
 import contextlib
 import json
@@ -14,6 +14,8 @@ from engramory_desktop.hosts.dsh.patch_text import appended, dash_column, last_l
 
 
 class InsertedRow:
+    """One row of ours under an `insert` entry. It is recognised by its `id`."""
+
     def __init__(self, row: Mapping[str, Any]) -> None:
         self._row = dict(row)
 
@@ -58,7 +60,7 @@ class InsertedRow:
 
 
 class ServerRow(InsertedRow):
-    """A row of dsh's MCP client."""
+    """The row that makes dsh start our MCP server. It never replaces a server of the user's with the same name."""
 
     def added(self, text: str, receipt: Receipt) -> str:
         name = self._row["config"]["serverName"]
@@ -78,7 +80,7 @@ def _inserted(entry: object) -> list[dict[str, Any]]:
 
 
 def _without_entry(text: str, entries: CommentedSeq, at: int) -> str:
-    """The last entry gives way to `[]`."""
+    """Cut one entry out of the text. If it was the only one, `[]` takes its place, as the file must stay a list."""
     if entries.fa.flow_style():
         start = offset(text, *entries.lc.item(at))
         with contextlib.suppress(ValueError):

@@ -1,7 +1,9 @@
-"""Keeping the dsh-engramory plugin's settings, in each linked profile, in step with the app's.
+"""Keeps the dsh-engramory plugin's settings, in each linked dsh profile, in step with the app's.
 
-The app follows a profile into social mode and never out of it. It writes its own values through when they change, and
-leaves other edits alone: a person who turns social mode on in the plugin does so in two steps.
+When a profile goes into social mode, the app does too. When a profile leaves social mode, the app stays in it.
+
+The app copies its own values into the profiles when those values change. At other times it leaves the user's edits to
+a profile alone, because turning on social mode in the plugin takes two edits, and the first must not be undone.
 """
 
 import contextlib
@@ -21,7 +23,7 @@ from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.kinds import field_of
 from engramory_desktop.settings.schema import Settings, is_default, parse
 
-PROFILE = "dsh-profile"  # In the wiring table.
+PROFILE = "dsh-profile"  # The host name under which a profile is recorded in the wiring table.
 _WRITTEN = ("companion", "audience", "maxLines", "maxBytes")
 _TAKEN = (*_WRITTEN, "indexName", "indexPath", "injectIndex", "registerSkill", "skill", "language")
 _SOCIAL = {"companion": True, "audience": "social"}
@@ -42,6 +44,7 @@ class LinkedProfiles:
         return [name for name in plugin_profiles(self._home) if name not in linked]
 
     def plan(self) -> LinkPlan:
+        """Work out which settings the app would adopt from the unlinked profiles, and what it would write to them."""
         now, configs, skipped = self._settings.current(), {}, []
         for name in self.unlinked():
             try:
@@ -66,14 +69,14 @@ class LinkedProfiles:
             self.keep_in_step()
 
     def unlink(self) -> None:
-        """The profiles keep their values, so that a plugin in social mode stays in it."""
+        """Stop keeping the profiles in step. They keep their values, so a plugin in social mode stays in it."""
         if linked := self._settings.current().linked_profiles:
             self._settings.update({"linkedProfiles": None})
             for name in linked:
                 self._note(profile_patch(self._home, name), None)
 
     def keep_in_step(self) -> None:
-        """Costs a `stat` for each profile while nothing has changed."""
+        """Bring the app and the profiles into step. While nothing changes, this costs one `stat` for each profile."""
         with self._lock:
             problems = {}
             for name in self._settings.current().linked_profiles:
@@ -102,7 +105,8 @@ class LinkedProfiles:
             self._settings.update(_SOCIAL)
         settings = self._settings.current()
         if seen.get("ours") != _ours(settings) or (settings.social and not is_social):
-            self._note(path, seen | {"social": is_social})  # So that a write which fails cannot hold the app in it.
+            # Recorded first. Otherwise, if the write failed, the profile would keep pulling the app into social mode.
+            self._note(path, seen | {"social": is_social})
             changes.apply(_written_through(path, settings), self._locks, 0o600)
             read_at, is_social = None, settings.social
         self._note(path, {"stamp": list(read_at or ()), "social": is_social, "ours": _ours(settings)})
@@ -120,7 +124,7 @@ def _ours(settings: Settings) -> dict[str, Any]:
 
 
 def _read(path: str) -> dict[str, Any]:
-    """The plugin's settings that the app has too, leaving out values that do not fit."""
+    """Read those of the plugin's settings that the app also has, leaving out invalid values."""
     from engramory_desktop.hosts.dsh.plugin_row import read_config  # ruamel.yaml is slow to import.
 
     config = changes.read_with(path, read_config)

@@ -1,7 +1,7 @@
-"""A dsh patch file as text. The file must stay a YAML list: anything else, even only comments, stops dsh starting.
+"""Edits the text of a dsh patch file. It must stay a YAML list: dsh does not start on anything else, even comments.
 
-The text is edited by lines and checked by parsing it again. Only where that cannot be done is it written anew by
-ruamel.yaml, which keeps tags but not all spacing.
+An edit is made to the lines, so that the user's layout stays, and is checked by parsing the result. Only if that check
+fails does ruamel.yaml write the whole file anew, which keeps tags but not all spacing.
 """
 
 import io
@@ -25,7 +25,7 @@ _EMPTY_LIST = re.compile(r"^\[[ \t]*\](?=[ \t]*(?:#.*)?\r?$)", re.MULTILINE)
 
 
 def appended(text: str, entries: CommentedSeq, entry: object, lines: list[str]) -> str:
-    """With a further entry, which these lines spell. It is added to `entries` too."""
+    """Return the text with one more entry, written as `lines`. The entry is also added to `entries`."""
     if (bracket := _OPENING_BRACKET.match(text)) and not _EMPTY_LIST.search(text):
         at = bracket.end()
         entries.insert(0, entry)  # Right behind the bracket, where no comment or comma is in the way.
@@ -38,12 +38,12 @@ def appended(text: str, entries: CommentedSeq, entry: object, lines: list[str]) 
         return text[: empty.start()] + block + text[empty.end() :]
     if end := _DOCUMENT_END.search(text):
         return text[: end.start()] + block + ending + text[end.start() :]
-    # A file without a final newline stays without one, so that the way back needs no receipt.
+    # A file without a final newline stays without one, so that removing the entry restores it exactly.
     return text + block + ending if text[-1:] in ("", "\n") else text + ending + block
 
 
 def last_line(lines: list[str], first: int, column: int) -> int:
-    """Of the block that starts in this line and column."""
+    """Return the number of the last line of the block that starts at this line and column."""
     last = first
     for at in range(first + 1, len(lines)):
         if not lines[at].strip() or lines[at][: column + 1].strip():
@@ -53,7 +53,7 @@ def last_line(lines: list[str], first: int, column: int) -> int:
 
 
 def settled(text: str, edited: str, entries: CommentedSeq) -> str:
-    """The edited text if it holds these entries, and else the entries written anew."""
+    """Return the edited text if it parses to these entries, and otherwise write the entries anew."""
     if _holds(edited, entries):
         return edited
     written = _dump(entries, line_ending(text))

@@ -1,4 +1,4 @@
-"""The row of a profile's patch file that overrides the settings of the dsh-engramory plugin."""
+"""Reads and edits the row of a profile's patch file that holds the settings of the dsh-engramory plugin."""
 
 import contextlib
 import re
@@ -15,13 +15,13 @@ _COMMENT = re.compile(r"[ \t]+#.*")
 
 
 def read_config(text: str) -> dict[str, Any]:
-    """Raises ValueError for a text that cannot be read."""
+    """Return the plugin's settings in a patch file. Raises ValueError if the text cannot be read."""
     rows = _rows(load(text))
     return dict(_config(rows[-1])) if rows else {}
 
 
 def with_config(text: str, values: Mapping[str, object]) -> str:
-    """A value of None removes its key. The others are booleans, numbers and plain words."""
+    """Return the text with these settings. A value is a boolean, a number or a plain word; None removes its key."""
     for key, value in sorted(values.items(), key=lambda item: item[1] is None):
         if read_config(text).get(key) != value:
             text = _without(text, key) if value is None else _with(text, key, value)
@@ -29,7 +29,7 @@ def with_config(text: str, values: Mapping[str, object]) -> str:
 
 
 def _rows(entries: CommentedSeq) -> list[CommentedMap]:
-    """The one in force comes last, as a row's config replaces those before it."""
+    """List the plugin's rows. The one in force comes last, because a row's config replaces all earlier ones."""
     rows = [row for row in entries if isinstance(row, CommentedMap) and row.get("id") == ROW and "insert" not in row]
     return sorted(rows, key=lambda row: "config" in row)
 

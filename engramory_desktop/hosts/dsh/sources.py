@@ -1,4 +1,4 @@
-"""What the `source` of a dsh message says about its writer, when no bridge has stamped it with a speaker."""
+"""Tells who wrote a dsh message from its `source`, for messages in which no bridge names the speaker."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,7 @@ _OWN_KINDS = {
 
 
 def unstamped_speaker(source: Mapping[str, object]) -> Why | None:
-    """Return None for a message that dsh wrote by itself."""
+    """Return how the message came in, or None if dsh wrote it by itself."""
     kind = source.get("kind", "")
     if kind != "user":
         return None if kind in _OWN_KINDS else "other"

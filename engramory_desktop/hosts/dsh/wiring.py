@@ -1,4 +1,4 @@
-"""Connecting dsh: rows for the bridge and the tools, in the patch file that all profiles read and dsh leaves alone."""
+"""Connects dsh by adding rows for the bridge and the tools to its home patch file, which all its profiles read."""
 
 import os
 from pathlib import Path

@@ -12,7 +12,7 @@ from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column,
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.forms import scrolling
 
-_TALLEST_LIST = 190
+_LIST_WIDTH, _TALLEST_LIST = 660, 190
 
 
 class Choices(NamedTuple):
@@ -101,7 +101,7 @@ def _left_stores(plan: Plan, host: HostStatus) -> list[QWidget]:
         lines.addLayout(column(row(label(name, "strong"), label(amount), STRETCH), path, spacing=1))
     lines.addStretch()
     area = scrolling(lines)
-    area.setFixedHeight(min(lines.sizeHint().height() + 4, _TALLEST_LIST))
+    area.setFixedHeight(min(lines.heightForWidth(_LIST_WIDTH) + 4, _TALLEST_LIST))
     meaning = tr("{host} will stop seeing these notes. They stay where they are, as plain markdown.", host=host.title)
     return [label(meaning, wrap=True), frame("card", row(area))]
 
