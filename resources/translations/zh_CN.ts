@@ -475,6 +475,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>忽略</translation>
 </message>
 <message>
+<source>Do not share</source>
+<translation>不共享</translation>
+</message>
+<message>
 <source>Done</source>
 <translation>完成</translation>
 </message>
@@ -661,6 +665,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Give the variable's name, such as DEEPSEEK_API_KEY, and not the key itself.</source>
 <translation>请填写变量的名字（如 DEEPSEEK_API_KEY），而不是密钥本身。</translation>
+</message>
+<message>
+<source>Give {host} what Claude Code remembers of each project? This sends those notes to the vendor of its model.</source>
+<translation>要把 Claude Code 记住的各项目内容提供给 {host} 吗？这会把这些笔记发送给它所用模型的厂商。</translation>
 </message>
 <message>
 <source>Global</source>
@@ -1367,6 +1375,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>只有我在这里发言…</translation>
 </message>
 <message>
+<source>Only an index</source>
+<translation>只有索引</translation>
+</message>
+<message>
 <source>Only protected notes and lines that cannot be moved remain. To make room, edit the index or merge notes.</source>
 <translation>剩下的都是受保护的笔记和无法移动的行。要腾出空间，请编辑索引或合并笔记。</translation>
 </message>
@@ -1417,10 +1429,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Optional: an environment variable that holds the key</source>
 <translation>可选：改从这个环境变量读取密钥</translation>
-</message>
-<message>
-<source>Other agents get it too, in a project that has no store of its own.</source>
-<translation>在没有自己记忆库的项目中，其他智能体也能获得它。</translation>
 </message>
 <message>
 <source>Over the cap</source>
@@ -1687,8 +1695,12 @@ Every conversation gets your memory again, including those that other people rea
 <translation>设置…</translation>
 </message>
 <message>
-<source>Share Claude Code's memory</source>
-<translation>共享 Claude Code 的记忆</translation>
+<source>Share</source>
+<translation>共享</translation>
+</message>
+<message>
+<source>Share Claude Code's memory with {host}</source>
+<translation>与 {host} 共享 Claude Code 的记忆</translation>
 </message>
 <message>
 <source>Show</source>
@@ -2131,6 +2143,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>此项目已暂停。</translation>
 </message>
 <message>
+<source>This sends Claude Code's notes to the vendor of {host}'s model.</source>
+<translation>这会把 Claude Code 的笔记发送给 {host} 所用模型的厂商。</translation>
+</message>
+<message>
 <source>This store holds more than can be listed, so some notes are not shown.</source>
 <translation>此记忆库的内容多于可列出的数量，部分笔记未显示。</translation>
 </message>
@@ -2475,8 +2491,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>昨天</translation>
 </message>
 <message>
-<source>{agents} already {count:writes|write} to the memory. Two writers can overwrite each other's index lines, so consider making this one a reader.</source>
-<translation>已有 {count} 个智能体在写入记忆：{agents}。两个写入者可能互相覆盖索引行，建议把这一个设为只读。</translation>
+<source>{agents} already {count:writes|write} to the memory. The memory tools let agents do that side by side.</source>
+<translation>{agents} 已经在写入记忆。有了记忆工具，多个智能体可以同时写入，互不影响。</translation>
 </message>
 <message>
 <source>{agents} will gain notes. What an agent is given reaches the vendor of its model.</source>
@@ -2533,6 +2549,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count:# note was|# notes were} deleted.</source>
 <translation>{count} 条笔记被删除。</translation>
+</message>
+<message>
+<source>{count:# note|# notes}</source>
+<translation>{count} 条笔记</translation>
 </message>
 <message>
 <source>{count:# note|# notes} dropped out of the index.</source>
@@ -2653,6 +2673,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{file}, line {line}</source>
 <translation>{file}，第 {line} 行</translation>
+</message>
+<message>
+<source>{host} will stop seeing these notes. They stay where they are, as plain markdown.</source>
+<translation>{host} 将不再看到下列笔记。它们仍是普通的 markdown 文件，留在原处。</translation>
 </message>
 <message>
 <source>{index} cannot be read: {cause}.</source>
