@@ -1,5 +1,6 @@
 // Connects dsh to Engramory Desktop. It carries questions and answers, and decides nothing itself.
 import { execFile } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { connect } from 'node:net'
 
 export const name = 'engramory-bridge'
@@ -10,8 +11,15 @@ const COMMAND_MS = 8000
 const REST_MS = 30_000 // After a timeout, so that an app that hangs costs one wait and not one for each call.
 const RECENT_LENGTH = 4000
 const CONTEXT = 'engramory-desktop'
+// Dream's records go in a message of their own. dsh sends all contexts again, the index too, when any one changes.
+const RECALL_SOURCE = { kind: 'plugin:engramory-recall', speaker: { role: 'none' } }
 const ADDING_COMMANDS = ['plan', 'goal'] // Slash commands that queue a message which looks like a stranger's.
 const HOST_VARIABLE = /^(ENGRAMORY_.*|DSH_HOME|CLAUDE_CONFIG_DIR)$/
+
+const isRecall = ({ source }) => source?.kind === RECALL_SOURCE.kind && source.speaker?.role === 'none'
+
+// The recall messages that the model still sees. They survive a resume or a fork, and a compaction removes them.
+const recallsIn = (session) => (session.deriveMessages?.() ?? []).filter(isRecall)
 
 function viaSocket(address, line) {
   return new Promise((resolve, reject) => {
@@ -89,6 +97,7 @@ export function apply(ctx, config) {
     if (type === 'command/done') commands.delete(data.commandId)
     const messages = type === 'agent/inbox/spliced' ? data.inserted : type === 'user/message' ? [data] : []
     return messages
+      .filter((message) => !isRecall(message))
       .filter((message) => seen.size < seen.add(message.id ?? message).size)
       .map(({ content, source }) => ({
         text: (Array.isArray(content) ? content : []).flatMap((block) => (block?.type === 'text' ? [block.text] : [])).join('\n'),
@@ -169,16 +178,27 @@ export function apply(ctx, config) {
     await refreshSkill()
   })
 
+  const recalls = new WeakMap() // By session: the answer whose records are due in the coming step.
+  ctx.on('agent/pre-step', async ({ agent: { session } }, next) => {
+    const decision = await next()
+    const { recall: text, recallKeys: records } = recalls.get(session) ?? {}
+    recalls.delete(session)
+    // Records only go along with other messages. By themselves they would start a step where the turn should end.
+    if (!text || decision.kind !== 'enter' || !decision.messages.length) return decision
+    // An older app names no keys, and gives the same block at every step.
+    if (recallsIn(session).some(({ content }) => content[0]?.text === text)) return decision
+    const source = { ...RECALL_SOURCE, records: records ?? [] }
+    const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
+    return { ...decision, messages: [...decision.messages, message] }
+  })
+
   ctx.inject(['systemPrompt'], (scope) => {
     // dsh calls `text` again after assembling, and that cannot wait, so each session's answer is kept.
     const given = new WeakMap()
-    const entries = {}
-    for (const [field, entry] of Object.entries({ text: CONTEXT, recall: `${CONTEXT}-recall` })) {
-      Object.assign(entries, { [entry]: { field, required: false }, [`${entry}-required`]: { field, required: true } })
-    }
-    const textOf = (session, { field, required }) => {
+    const entries = { [CONTEXT]: { required: false }, [`${CONTEXT}-required`]: { required: true } }
+    const textOf = (session, { required }) => {
       const context = session && given.get(session)
-      return context?.required === required ? context[field] : ''
+      return context?.required === required ? context.text : ''
     }
     for (const [entry, { required }] of Object.entries(entries)) {
       const text = ({ agent }) => textOf(agent?.session, entries[entry])
@@ -190,7 +210,11 @@ export function apply(ctx, config) {
       if (!session) return result
       const others = result.contexts.filter((entry) => !(entry.name in entries)).map(({ name, text }) => ({ name, text }))
       const recent = session.header.origin === 'subagent' ? [] : [...stateOf(session).recent.values()]
-      const [context] = await Promise.all([question(session, 'context.get', { others, recent }), refreshSkill()])
+      const recalled = recallsIn(session).flatMap(({ source }) => source.records ?? [])
+      const [context] = await Promise.all([question(session, 'context.get', { others, recent, recalled }), refreshSkill()])
+      // A preset that takes only required contexts gets the records only where it gets the index.
+      const isTaken = result.contexts.some(({ name }) => name in entries && entries[name].required === context?.required)
+      recalls.set(session, isTaken ? context : undefined)
       given.set(session, context)
       if (context) refusalIfSilent = context.refusalIfSilent
       for (const entry of result.contexts) if (entry.name in entries) entry.text = textOf(session, entries[entry.name])

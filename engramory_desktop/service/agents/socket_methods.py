@@ -35,10 +35,14 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
         recent = [(one.get("text"), one.get("source")) for one in _objects(params, "recent")]
         said = said if isinstance(said, str) else intake().latest_text(call.caller, recent)
         if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if call.settings.social or call.is_guest else {}
+        block, keys = intake().recall(call, said, _recalled(params))
+        # Only a bridge that keeps track of what it was given is told the keys.
+        tracking = {"recallKeys": keys} if params.get("recalled") is not None else {}
         return {
             "text": text,
             "required": call.settings.companion,
-            "recall": intake().recall(call, said)[0],
+            "recall": block,
+            **tracking,
             **if_silent,
         }
 
@@ -128,6 +132,13 @@ def _objects(params: Params, key: str) -> list[Params]:
     if not isinstance(listed, list) or len(listed) > MAX_HISTORY or not all(isinstance(one, dict) for one in listed):
         raise _invalid(f"{key} must be a list of at most {MAX_HISTORY} objects.")
     return listed
+
+
+def _recalled(params: Params) -> frozenset[str]:
+    keys = params.get("recalled") or []
+    if not isinstance(keys, list) or len(keys) > MAX_HISTORY or not all(isinstance(key, str) for key in keys):
+        raise _invalid(f"recalled must be a list of at most {MAX_HISTORY} texts.")
+    return frozenset(keys)
 
 
 def _others(params: Params) -> list[tuple[str, str]]:
