@@ -62,6 +62,10 @@ class Host:
         """Tell whether the host gives its model a memory of its own, which the app cannot withhold from a guest."""
         return self.own_memory is not None or self.has_uncapped_memory
 
+    def is_background_agent(self, homes: Homes, cwd: str | None) -> bool:
+        """Tell whether a call from this directory comes from an agent that the host runs by itself, with no user."""
+        return False
+
     def protocol(self) -> "Protocol":
         """Return how the host's hooks call in, and what its file tools do."""
         raise NotImplementedError

@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from engramory_desktop.files.paths import is_network, resolve
 from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.hooks import Protocol
 
@@ -31,6 +32,17 @@ class Codex(Host):
     def loads_own_memory(self, homes: Homes) -> bool:
         """Codex's memory is off by default, and its folder is made when the user switches it on."""
         return os.path.isdir(os.path.join(homes.of(self), "memories"))
+
+    def is_background_agent(self, homes: Homes, cwd: str | None) -> bool:
+        """Codex starts an agent to rewrite its own memory, and that agent fires the user's hooks.
+
+        Nothing in its calls names it, but it works in the memory folder. Codex also knows a `memories_v2`.
+        """
+        if cwd is None or is_network(cwd):
+            return False
+        folder, home = os.path.normcase(resolve(cwd)), homes.of(self)
+        memories = (os.path.normcase(resolve(os.path.join(home, name))) for name in ("memories", "memories_v2"))
+        return any(folder == one or folder.startswith(one + os.sep) for one in memories)
 
 
 CODEX = Codex()

@@ -70,6 +70,11 @@ class ResolvedCall:
         return self._project()
 
     @property
+    def is_background_agent(self) -> bool:
+        """Whether the caller is an agent that its host runs by itself. It is not the user, and has no project."""
+        return self.host.is_background_agent(self.homes, self.caller.cwd)
+
+    @property
     def is_paused(self) -> bool:
         return self.project is not None and self.project.paused
 
@@ -105,7 +110,7 @@ class ResolvedCall:
 
     def refusal(self, *, writes: bool) -> Refusal | None:
         """Return why this caller may not use the memory tools or Dream's records, or None if it may."""
-        if self.is_guest:
+        if self.is_background_agent or self.is_guest:
             return Refusal("CLOSED", self.closed_notice)
         if self.is_paused:
             return Refusal("PAUSED", PAUSED_REFUSAL)
@@ -154,6 +159,8 @@ class ResolvedCall:
         from engramory_desktop.db.database import UNUSABLE
 
         if self.character:
+            return None
+        if self.is_background_agent:
             return None
         try:
             return self._databases.projects().project_at(self.caller.cwd)
