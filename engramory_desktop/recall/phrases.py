@@ -43,6 +43,7 @@ class Phrases(NamedTuple):
     beside_project_store: str
     beside_other_store: str
     beside_separate_memory: str
+    beside_plugin: str  # For the project stores that the dsh-engramory plugin does not know.
     reader: str
     own_memory_stays: str
     without_tools: str
@@ -98,6 +99,8 @@ ENGLISH = Phrases(
     beside_other_store="Your own memory directory stays yours, but it is not where agents share facts here. Save "
     "what they too should know with `memory_save`.",
     beside_separate_memory="Other agents cannot see your own memory. Keep it as instructed, and use `memory_save` too.",
+    beside_plugin="The project memory below is yours too, and other agents share it. Save what holds only in this "
+    'project with `memory_save` and `scope: "repo"`, never in the global store.',
     reader="You are a reader: you may not change this memory.",
     own_memory_stays="Keep your own memory as your instructions say.",
     without_tools="Without the tools, write a note with `name`, `description` and `type` frontmatter and link it in "
@@ -153,6 +156,8 @@ CHINESE = Phrases(
     "请用 `memory_save` 保存。",
     beside_separate_memory="你自己的记忆文件照你的指令维护。其他智能体看不到它们，所以用户让你记住某件事时，"
     "也要调用 `memory_save`。",
+    beside_plugin="下面的项目记忆也是你的，并与其他智能体共用。只在本项目成立的事，请用 `memory_save` 并带上 "
+    '`scope: "repo"` 保存，不要存入全局记忆库。',
     reader="你是只读的：不能修改这份记忆。",
     own_memory_stays="你自己的记忆照你的指令维护。",
     without_tools="只有在没有这些工具时才直接写文件：一篇笔记是一个 markdown 文件，开头的字段有 `name`、"

@@ -1,6 +1,7 @@
 """What a conversation is given: its indexes, a companion's calendar, and the rules for keeping them."""
 
 import os
+import os
 from collections.abc import Sequence
 from datetime import date
 
@@ -14,6 +15,7 @@ from engramory_desktop.recall.delivery import Offer
 from engramory_desktop.service.agents.resolving import ResolvedCall
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.store.model import Place
+from engramory_desktop.store.projects import STORE_FOLDER
 
 Others = Sequence[tuple[str, str]]  # The names and texts of what else the host gives, such as dsh-engramory's index.
 
@@ -30,8 +32,12 @@ def owners_context(call: ResolvedCall, others: Others = (), *, was_asked_for: bo
     """
     if call.is_paused:
         return ""
-    sections = _without_given(_indexes(call, was_asked_for), others) + _calendar(call)
-    return _joined(_companion_rules(call), render(sections, call.phrases))
+    from_plugin = "\n".join(text for name, text in others if skill.NAME in name.lower()).strip()
+    indexes = _without_given(_indexes(call, was_asked_for, from_plugin), others)
+    # The plugin's rules take the place of ours, and they do not know these stores.
+    needs_rule = from_plugin and indexes and call.settings.register_skill and not call.is_reader
+    saving = call.phrases.beside_plugin if needs_rule else ""
+    return _joined(_companion_rules(call), saving, render(indexes + _calendar(call), call.phrases))
 
 
 def skill_for(call: ResolvedCall, *, was_asked_for: bool = False, is_beside_indexes: bool = False) -> str:
@@ -82,8 +88,11 @@ def _host_memory(call: ResolvedCall) -> skill.HostMemory:
     return "project_store" if call.saves_in_hosts_folder() else "other_store"
 
 
-def _indexes(call: ResolvedCall, was_asked_for: bool = False) -> list[Section]:
+def _indexes(call: ResolvedCall, was_asked_for: bool = False, from_plugin: str = "") -> list[Section]:
+    """Return a section for each store. `from_plugin` is the context that the dsh-engramory plugin gives, if any."""
     places, phrases = [place for place in call.stores.all() if not _is_loaded_by_host(place, call)], call.phrases
+    if from_plugin:
+        places = [place for place in places if not _is_given_by_plugin(place, call, from_plugin)]
     if call.settings.inject_index or was_asked_for:
         return [index_section(place, phrases) for place in places]
     # The skill of social mode names no path, so the owner's context must.
@@ -96,6 +105,21 @@ def _is_loaded_by_host(place: Place, call: ResolvedCall) -> bool:
     if memory is None or cwd is None or is_network(cwd) or place.index_name != memory.index_name:
         return False
     return place.real == resolve(memory.project_store(call.homes, cwd, call.caller.env))
+
+
+def _is_given_by_plugin(place: Place, call: ResolvedCall, from_plugin: str) -> bool:
+    """Say whether the plugin's context covers a store.
+
+    It always gives the global store, or the pinned one. Of a project's stores it knows only `.engramory-memory`, and
+    not even that if its own index is pinned or the folder lies in another clone. So its text decides. It may cut an
+    index elsewhere than we do, so half of the lines are enough.
+    """
+    if place == call.stores.general:
+        return True
+    if os.path.basename(place.path) != STORE_FOLDER:
+        return False
+    lines = [line for line in index_section(place, call.phrases).body.splitlines() if line.strip()]
+    return place.path in from_plugin or 2 * sum(line in from_plugin for line in lines) >= len(lines)
 
 
 def _calendar(call: ResolvedCall) -> list[Section]:
@@ -111,8 +135,6 @@ def _companion_rules(call: ResolvedCall) -> str:
 def _without_given(sections: list[Section], others: Others) -> list[Section]:
     """Leave out the indexes that the host gives already."""
     texts = [text.replace("\r\n", "\n") for _, text in others]
-    if any(skill.NAME in name.lower() and text.strip() for name, text in others):
-        return []
     return [section for section in sections if not (section.body and any(section.body in text for text in texts))]
 
 
