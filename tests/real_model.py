@@ -28,11 +28,11 @@ ANSWERED = {"learned", "nothing", "unbacked", "proposed", "noop", "malformed", "
 
 def observe(sandbox, dreaming, session, text):
     caller = {"host": "dsh", "cwd": str(sandbox.project), "sessionId": session}
-    before, start = len(latest_runs(dreaming.book)), time.monotonic()
+    before, start = len(latest_runs(dreaming.storage)), time.monotonic()
     sandbox.call("session.message", **caller, text=text, seq=1)
     sandbox.call("session.turnEnd", **caller)
-    wait_for(lambda: len(latest_runs(dreaming.book)) > before, PATIENCE + 10)
-    run = latest_runs(dreaming.book)[0]
+    wait_for(lambda: len(latest_runs(dreaming.storage)) > before, PATIENCE + 10)
+    run = latest_runs(dreaming.storage)[0]
     print(
         f"{text}\n    {time.monotonic() - start:.0f} s, {run.outcome}: {describe(run.outcome, run.detail)}", flush=True
     )
@@ -55,7 +55,7 @@ def preview(sandbox, dreaming):
         given = {"title": "Release day", "content": text, "kind": "project-fact", "evidence": evidence}
         sandbox.call("records.create", sessionId="trial-0", **given)
     done = sandbox.run("engramory", "dream", "preview", timeout=PATIENCE + 30)
-    run = latest_runs(dreaming.book)[0]
+    run = latest_runs(dreaming.storage)[0]
     print(f"{done.stdout}{done.stderr}    {run.outcome}: {describe(run.outcome, run.detail)}")
     assert run.purpose == "dream"
     assert run.outcome in ANSWERED

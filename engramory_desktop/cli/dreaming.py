@@ -13,7 +13,6 @@ from engramory_desktop.cli.report import printable
 from engramory_desktop.dream.export import as_json_text, as_markdown
 from engramory_desktop.dream.ledger import Move, Query
 from engramory_desktop.dream.plans import Plan
-from engramory_desktop.dream.projects import project_id
 from engramory_desktop.dream.records import KINDS, STATUSES, Record, end_of, is_expired, now_ms
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, fill, say
@@ -89,18 +88,18 @@ def edit(
     """Change a record's text, tags, exceptions or expiry."""
     if not (patch := _fields(title, content, tags, exceptions, expires)):
         raise typer.BadParameter("say what to change, such as --content.")
-    dream_records = open_service().dream_records
-    record = _record(dream_records, record_id, _scope(project, everywhere))
-    _print(dream_records.update(record, patch), as_json)
+    dream_records, scope = open_service().dream_records, _scope(project, everywhere)
+    record = dream_records.update(_record(dream_records, record_id, scope), patch)
+    _print(dream_records.as_seen_from(scope, record), as_json)
 
 
 def _move_command(move: Move) -> Callable[..., None]:
     """Make the command that accepts, rejects, revokes or promotes a record."""
 
     def command(record_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
-        dream_records = open_service().dream_records
-        record = _record(dream_records, record_id, _scope(project, everywhere))
-        _print(dream_records.move(record, move), as_json)
+        dream_records, scope = open_service().dream_records, _scope(project, everywhere)
+        record = dream_records.move(_record(dream_records, record_id, scope), move)
+        _print(dream_records.as_seen_from(scope, record), as_json)
 
     return command
 
@@ -138,39 +137,40 @@ def export(
 @dream.command(epilog=examples("dream preview --project ."))
 def preview(project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Ask the model for a plan, and change nothing yet."""
-    _report(open_service().dreaming.preview(_one_project(project, everywhere)), as_json)
+    service, scope = open_service(), _one_project(project, everywhere)
+    _report(service.dream_plans.as_seen_from(scope, service.dreaming.preview(scope)), as_json)
 
 
 @dream.command(epilog=examples("dream run --global"))
 def run(project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Ask the model for a plan, and apply it."""
-    _report(open_service().dreaming.run(_one_project(project, everywhere)), as_json)
+    service, scope = open_service(), _one_project(project, everywhere)
+    _report(service.dream_plans.as_seen_from(scope, service.dreaming.run(scope)), as_json)
 
 
 @dream.command(epilog=examples("dream apply 9c1e"))
 def apply(plan_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Apply a plan, unless its records have changed since."""
-    plans = open_service().dream_plans
-    plan = _plan(plans, plan_id, _scope(project, everywhere))
-    _report(plans.apply(plan), as_json)
+    plans, scope = open_service().dream_plans, _scope(project, everywhere)
+    _report(plans.as_seen_from(scope, plans.apply(_plan(plans, plan_id, scope))), as_json)
 
 
 @dream.command(epilog=examples("dream cancel 9c1e"))
 def cancel(plan_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
     """Drop a plan."""
-    plans = open_service().dream_plans
-    plan = _plan(plans, plan_id, _scope(project, everywhere))
-    _report(plans.cancel(plan), as_json)
+    plans, scope = open_service().dream_plans, _scope(project, everywhere)
+    _report(plans.as_seen_from(scope, plans.cancel(_plan(plans, plan_id, scope))), as_json)
 
 
 def _scope(project: str | None, everywhere: bool) -> str | None:
-    """Turn --project and --global into a project's id, the empty id for global, or None if neither is given."""
+    """Turn --project and --global into a project's path, an empty text for global, or None if neither is given."""
     if project is not None and everywhere:
         raise typer.BadParameter("give --project or --global, not both.")
     if project is None:
         return "" if everywhere else None
-    found = project_id(absolute(project))
-    if not os.path.isdir(absolute(project)) and found not in open_service().dream_records.projects():
+    dream_records = open_service().dream_records
+    found = dream_records.project_in(absolute(project))
+    if not os.path.isdir(absolute(project)) and not dream_records.has_records(found):
         raise UserError(say("{path} is not a folder.", path=project))
     return found
 

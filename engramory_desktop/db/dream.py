@@ -28,8 +28,14 @@ _FORMAT_1 = (
     " outcome TEXT NOT NULL, detail TEXT NOT NULL)",
     "CREATE TABLE state (name TEXT PRIMARY KEY, json TEXT NOT NULL) WITHOUT ROWID",
 )
+_ADDED_TABLES = {
+    "owners": (
+        "CREATE TABLE owners (path BLOB PRIMARY KEY, project TEXT NOT NULL) WITHOUT ROWID",
+        "CREATE INDEX owners_by_project ON owners (project)",
+    )
+}
 
 
 def dream_database(data_folder: str) -> BusyDatabase:
     # Unlike history and search, this cannot be rebuilt from the markdown files.
-    return BusyDatabase(os.path.join(data_folder, "dream.db"), [_FORMAT_1], is_only_copy=True)
+    return BusyDatabase(os.path.join(data_folder, "dream.db"), [_FORMAT_1], _ADDED_TABLES, is_only_copy=True)

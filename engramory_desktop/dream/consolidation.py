@@ -5,7 +5,7 @@ records of different kinds, projects or topics.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from engramory_desktop.dream.ledger import earliest_expiry
@@ -38,11 +38,14 @@ def question(records: Sequence[Record]) -> str:
     return json.dumps({"records": listed}, ensure_ascii=False)
 
 
-def sound_proposals(given: Sequence[Any], records: Sequence[Record], project: str) -> list[Proposal]:
-    """Return those of the model's proposals that follow the rules. A record is used by at most one of them."""
+def sound_proposals(given: Sequence[Any], records: Sequence[Record], paths: Collection[str]) -> list[Proposal]:
+    """Return those of the model's proposals that follow the rules. A record is used by at most one of them.
+
+    `paths` are those of the project whose records may be merged.
+    """
     unused, kept = {record["id"]: record for record in records}, []
     for proposal in filter(None, map(_trimmed, given[:16])):
-        if _may_merge(proposal, unused, project):
+        if _may_merge(proposal, unused, paths):
             kept.append(proposal)
             for source in proposal["sourceIds"]:
                 del unused[source]
@@ -89,13 +92,13 @@ def _cut(text: object, longest: int) -> str:
     return short if is_text(short, longest) else ""
 
 
-def _may_merge(proposal: Proposal, unused: Mapping[str, Record], project: str) -> bool:
+def _may_merge(proposal: Proposal, unused: Mapping[str, Record], paths: Collection[str]) -> bool:
     """Say whether the sources are all unused, have evidence, and share their kind, project and topic."""
     ids = proposal["sourceIds"]
     if not (1 <= len(ids) <= 16 and all(source in unused for source in ids)):
         return False
     sources = [unused[source] for source in ids]
-    fit = all(one["kind"] == proposal["kind"] and project_of(one) == project and one["evidence"] for one in sources)
+    fit = all(one["kind"] == proposal["kind"] and project_of(one) in paths and one["evidence"] for one in sources)
     return fit and len({*map(_topic, sources)}) == 1
 
 

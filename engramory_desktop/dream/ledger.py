@@ -10,9 +10,8 @@ import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from engramory_desktop.db.database import blob
 from engramory_desktop.dream.records import ACTIVITY_MS, Record, is_expired, now_ms, project_of, scope_for
-from engramory_desktop.dream.storage import VISIBLE, RecordStorage, count_change, ensure_room, erase, marks, put
+from engramory_desktop.dream.storage import RecordStorage, count_change, ensure_room, erase, marks, put
 from engramory_desktop.messages import Refusal, say
 
 Move = Literal["accept", "reject", "revoke", "promote"]
@@ -37,13 +36,12 @@ class Query(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, book: RecordStorage) -> None:
-        self.book = book
+    def __init__(self, storage: RecordStorage) -> None:
+        self.storage = storage
 
     def find(self, query: Query) -> list[Record]:
         """Return the records that match the query, newest first. Expired records are included."""
         tests: list[tuple[str, Sequence[object]]] = [
-            (VISIBLE, [] if query.project is None else [blob(query.project)]),
             (f"kind IN ({marks(query.kinds)})", query.kinds),
             (f"status IN ({marks(query.statuses)})", query.statuses),
             (
@@ -51,26 +49,27 @@ class Ledger:
                 [text] if (text := query.text.strip().casefold().encode(errors="replace").decode()) else [],
             ),
         ]
-        where = " AND ".join(test for test, values in tests if values) or "1"
-        return self.book.select(
+        visible = "1" if query.project is None else self.storage.visible(query.project)
+        where = " AND ".join([visible, *(test for test, values in tests if values)])
+        return self.storage.select(
             where, *(value for _, values in tests for value in values), limit=query.limit, offset=query.offset
         )
 
     def create(self, project: str, given: Mapping[str, Any]) -> Record:
-        with self.book.writing() as db:
+        with self.storage.writing() as db:
             return add(db, project, given)
 
     def update(self, record_id: str, patch: Mapping[str, Any], revision: int, project: str | None = None) -> Record:
         """Change fields of a record. A value of None removes its field."""
         if unknown := patch.keys() - {*EDITABLE, "status"}:
             raise Refusal("INVALID", f"{min(unknown)} cannot be changed.")
-        with self.book.writing() as db:
+        with self.storage.writing() as db:
             return revise(db, self._at(record_id, revision, project), patch)
 
     def move(self, move: Move, record_id: str, revision: int, project: str | None = None) -> Record:
         """Accept, reject, revoke or promote a record. Promoting makes it global."""
         starts, end = MOVES[move]
-        with self.book.writing() as db:
+        with self.storage.writing() as db:
             record, patch = self._at(record_id, revision, project), dict[str, Any](status=end)
             if record["status"] not in starts:
                 raise Refusal(
@@ -81,7 +80,7 @@ class Ledger:
             if end == "active" and record["status"] == "candidate":
                 patch["expiresAt"] = earliest_expiry([record, *(self.pinned(one) for one in record.get("basis", ()))])
                 supersede(
-                    db, [one for other in record.get("supersedes", ()) for one in self.book.select("id = ?", other)]
+                    db, [one for other in record.get("supersedes", ()) for one in self.storage.select("id = ?", other)]
                 )
             if move == "promote" and project_of(record):  # The project that loses it has changed too.
                 count_change(db, record)
@@ -91,19 +90,19 @@ class Ledger:
 
     def remove(self, record_id: str, revision: int, project: str | None = None) -> None:
         """Erase a record, so that only its id is left."""
-        with self.book.writing() as db:
+        with self.storage.writing() as db:
             erase(db, self._at(record_id, revision, project))
-        self.book.settle()
+        self.storage.settle()
 
     def pinned(self, pin: Mapping[str, Any]) -> Record:
         """Return the record that a pin names by id and revision. Refuses if it has changed or expired since."""
-        record = self.book.get(pin["id"])
+        record = self.storage.get(pin["id"])
         if record["revision"] != pin["revision"] or is_expired(record, now_ms()):
             raise Refusal("STALE", say("A record that this rests on has changed or expired."))
         return record
 
     def _at(self, record_id: str, revision: int, project: str | None) -> Record:
-        return at_revision(self.book.get(record_id, project), revision)
+        return at_revision(self.storage.get(record_id, project), revision)
 
 
 def at_revision(thing: Record, revision: int) -> Record:

@@ -10,7 +10,6 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from engramory_desktop.db.database import blob
 from engramory_desktop.dream.inbox import Said
 from engramory_desktop.dream.ledger import add, supersede
 from engramory_desktop.dream.records import (
@@ -24,7 +23,7 @@ from engramory_desktop.dream.records import (
     now_ms,
     scope_for,
 )
-from engramory_desktop.dream.storage import UNEXPIRED, RecordStorage, identity_key
+from engramory_desktop.dream.storage import UNEXPIRED, RecordStorage, identity_key, marks
 from engramory_desktop.upkeep.secrets import find_secrets
 
 TOKENS = 1_600
@@ -75,7 +74,7 @@ def is_acknowledgement(text: str) -> bool:
     return bool(_ACKNOWLEDGEMENT.fullmatch(text.strip()))
 
 
-def question(book: RecordStorage, project: str, messages: Sequence[Said]) -> str:
+def question(storage: RecordStorage, project: str, messages: Sequence[Said]) -> str:
     """Return the JSON that the model is given: the new messages, and the project's newest observed records."""
     known = [
         {
@@ -84,7 +83,7 @@ def question(book: RecordStorage, project: str, messages: Sequence[Said]) -> str
             "content": record["content"][:240],
             **_labels(record["context"]),
         }
-        for record in book.select(f"project = ? AND identity NOTNULL AND {UNEXPIRED}", blob(project), now_ms(), limit=4)
+        for record in storage.select(f"{storage.own(project)} AND identity NOTNULL AND {UNEXPIRED}", now_ms(), limit=4)
     ]
     return json.dumps({"known": known, "messages": [said._asdict() for said in messages]}, ensure_ascii=False)
 
@@ -101,9 +100,10 @@ def survivors(items: Sequence[Any], messages: Sequence[Said], session: str) -> l
     return [*{identity(found | {"scope": {}}): found for found in sound}.values()]
 
 
-def keep(book: RecordStorage, db: sqlite3.Connection, project: str, found: Record) -> None:
+def keep(storage: RecordStorage, db: sqlite3.Connection, project: str, found: Record) -> None:
     """Store an observed record, and supersede the active ones that are about the same thing."""
-    older = book.select("identity = ?", identity_key(found | {"scope": scope_for(project)}))
+    identities = [identity_key(found | {"scope": scope_for(path)}) for path in storage.paths(project)]
+    older = storage.select(f"identity IN ({marks(identities)})", *identities)
     supersede(db, older)
     add(db, project, found | {"supersedes": [record["id"] for record in older][:32] or None})
 

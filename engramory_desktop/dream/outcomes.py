@@ -71,14 +71,14 @@ class Run(NamedTuple):
         return self.outcome not in _FINE
 
 
-def note_run(book: RecordStorage, purpose: str, project: str, outcome: str, detail: object = "") -> None:
+def note_run(storage: RecordStorage, purpose: str, project: str, outcome: str, detail: object = "") -> None:
     """Add a run to the list, and drop the oldest ones past the limit."""
-    with book.writing() as db:
+    with storage.writing() as db:
         values = now_ms(), purpose, blob(project), outcome, str(detail).encode(errors="replace").decode()
         latest = db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         db.execute("DELETE FROM runs WHERE n <= ? - ?", (latest, KEPT_RUNS))
 
 
-def latest_runs(book: RecordStorage) -> list[Run]:
-    rows = book.rows("SELECT time, purpose, project, outcome, detail FROM runs ORDER BY n DESC")
+def latest_runs(storage: RecordStorage) -> list[Run]:
+    rows = storage.rows("SELECT time, purpose, project, outcome, detail FROM runs ORDER BY n DESC")
     return [Run(row[0], row[1], unblob(row[2]), row[3], row[4]) for row in rows]

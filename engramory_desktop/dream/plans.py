@@ -8,14 +8,13 @@ import hashlib
 import json
 import sqlite3
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from engramory_desktop.db.database import blob
 from engramory_desktop.dream.consolidation import merged, sound_proposals
 from engramory_desktop.dream.ledger import Ledger, add, at_revision, supersede
-from engramory_desktop.dream.records import Record, now_ms
-from engramory_desktop.dream.storage import UNEXPIRED, VISIBLE
+from engramory_desktop.dream.records import Record, now_ms, with_path
+from engramory_desktop.dream.storage import UNEXPIRED
 from engramory_desktop.messages import Refusal, say
 
 Plan = dict[str, Any]
@@ -27,33 +26,36 @@ class Plans:
     """The stored plans. A `project` limits what a method sees, and None stands for the user, who sees all."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._book = ledger, ledger.book
+        self._ledger, self._storage = ledger, ledger.storage
 
     def listed(self, project: str | None) -> list[Plan]:
         """Return the project's plans and the global ones, newest first."""
-        plans = (json.loads(text) for (text,) in self._book.rows("SELECT json FROM plans ORDER BY n DESC"))
-        return [plan for plan in plans if project in (None, plan.get("projectId", "")) or "projectId" not in plan]
+        plans = (json.loads(text) for (text,) in self._storage.rows("SELECT json FROM plans ORDER BY n DESC"))
+        if project is None:
+            return [*plans]
+        visible = {*self._storage.paths(project), ""}
+        return [plan for plan in plans if plan.get("projectId", "") in visible]
 
     def get(self, plan_id: str, project: str | None = None) -> Plan:
-        plan: Plan | None = json.loads(self._book.value("SELECT json FROM plans WHERE id = ?", plan_id) or "null")
-        if plan is None or (project is not None and plan.get("projectId", project) != project):
+        plan: Plan | None = json.loads(self._storage.value("SELECT json FROM plans WHERE id = ?", plan_id) or "null")
+        if plan is None or (project is not None and plan.get("projectId", project) not in self._storage.paths(project)):
             raise Refusal("NOT_FOUND", say("There is no such plan."))
         return plan
 
     def running(self) -> list[str]:
         """Return the ids of the plans that a model is still working on."""
-        return [plan_id for (plan_id,) in self._book.rows("SELECT id FROM plans WHERE running_until > ?", now_ms())]
+        return [plan_id for (plan_id,) in self._storage.rows("SELECT id FROM plans WHERE running_until > ?", now_ms())]
 
     def begin(self, session: str, project: str, seconds: float) -> tuple[Plan, list[Record]]:
         """Start a plan, and return it with the records to show to the model.
 
         It counts as running for at most `seconds`, so that it does not run for ever if its process dies.
         """
-        where = f"{VISIBLE} AND {UNEXPIRED} AND kind != 'lesson' AND status IN ('active', 'candidate')"
-        with self._book.writing() as db:
+        where = f"{UNEXPIRED} AND kind != 'lesson' AND status IN ('active', 'candidate')"
+        with self._storage.writing() as db:
             now = now_ms()
             self._make_room(db)
-            records = self._book.select(where, blob(project), now, limit=SNAPSHOT)
+            records = self._storage.select(f"{self._storage.visible(project)} AND {where}", now, limit=SNAPSHOT)
             snapshot = [{key: record[key] for key in _PINNED if key in record} for record in records]
             plan: Plan = {"id": str(uuid.uuid4()), "revision": 1, "sessionId": session, "status": "preview"}
             if project:
@@ -68,18 +70,20 @@ class Plans:
 
     def propose(self, plan_id: str, given: Sequence[Any]) -> Plan:
         """Add the model's sound proposals to the plan. A reply that comes after the plan was cancelled is ignored."""
-        with self._book.writing() as db:
+        with self._storage.writing() as db:
             if (plan := self.get(plan_id))["status"] != "preview":
                 return plan
             try:
                 records = [*map(self._ledger.pinned, plan["snapshot"])]
             except Refusal as refusal:
                 return _revise(db, plan, status="stale", error=str(refusal))
-            return _revise(db, plan, proposals=sound_proposals(given, records, plan.get("projectId", "")))
+            return _revise(
+                db, plan, proposals=sound_proposals(given, records, self._storage.paths(plan.get("projectId", "")))
+            )
 
     def end(self, plan_id: str, status: str, error: str | None = None) -> Plan:
         """Give an open plan its final status. A plan that has already ended stays as it is."""
-        with self._book.writing() as db:
+        with self._storage.writing() as db:
             plan = self.get(plan_id)
             if plan["status"] != "preview":
                 return plan
@@ -88,7 +92,7 @@ class Plans:
             return _revise(db, plan, status=status)
 
     def cancel(self, plan_id: str, revision: int, project: str | None = None) -> Plan:
-        with self._book.writing() as db:
+        with self._storage.writing() as db:
             return _revise(db, self._open(plan_id, revision, project), status="cancelled")
 
     def apply(self, plan_id: str, revision: int, project: str | None = None) -> Plan:
@@ -98,7 +102,7 @@ class Plans:
         """
         is_open = False
         try:
-            with self._book.writing() as db:
+            with self._storage.writing() as db:
                 plan = self._open(plan_id, revision, project)
                 if plan_id in self.running():
                     raise Refusal("INVALID", say("The model is still working on that plan."))
@@ -111,7 +115,7 @@ class Plans:
 
     def _apply(self, db: sqlite3.Connection, plan: Plan) -> Plan:
         records, project = {pin["id"]: self._ledger.pinned(pin) for pin in plan["snapshot"]}, plan.get("projectId", "")
-        if sound_proposals(plan["proposals"], [*records.values()], project) != plan["proposals"]:
+        if sound_proposals(plan["proposals"], [*records.values()], self._storage.paths(project)) != plan["proposals"]:
             raise Refusal("INVALID", say("A record that this rests on has changed or expired."))
         for proposal in plan["proposals"]:
             sources = [records[source] for source in proposal["sourceIds"]]
@@ -135,6 +139,12 @@ class Plans:
             return
         if not db.execute("DELETE FROM plans WHERE n = (SELECT min(n) FROM plans WHERE status != 'preview')").rowcount:
             raise Refusal("CAPACITY", say("{count} plans are waiting. Apply or cancel some.", count=MOST_PLANS))
+
+
+def with_plan_paths(plan: Plan, new_path: Callable[[str], str]) -> Plan:
+    """Return a copy of the plan in which each project's path has been put through `new_path`."""
+    changed = plan | {"snapshot": [with_path(pin, new_path) for pin in plan["snapshot"]]}
+    return changed | {"projectId": new_path(plan["projectId"])} if "projectId" in plan else changed
 
 
 def _revise(db: sqlite3.Connection, plan: Plan, **changes: object) -> Plan:

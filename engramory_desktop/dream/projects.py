@@ -1,4 +1,4 @@
-"""Decides which project a conversation's records belong to."""
+"""Spells the path under which a conversation's records are filed. The socket calls this path `projectId`."""
 
 import os
 import re
@@ -7,16 +7,21 @@ from engramory_desktop.files.paths import is_network
 from engramory_desktop.store.projects import main_checkout, up_to_git_root
 
 
-def project_id(directory: str | None) -> str:
-    """Return the id of the project that a directory is in, or an empty text if there is no directory.
+def project_path(directory: str | None) -> str:
+    """Return the path of the checkout that a directory is in, or an empty text if there is no directory.
 
-    Subfolders and worktrees have the id of their main git checkout. A repository at the home folder does not count.
+    Subfolders and worktrees have the path of their main git checkout. A repository at the home folder does not count.
     """
     path = (directory or "").strip()
     if os.path.isabs(path) and not is_network(path):
         root = up_to_git_root(os.path.normpath(path))[-1]
         main = main_checkout(root)
         path = path if os.path.normcase(os.path.expanduser("~")) in map(os.path.normcase, (root, main)) else main
+    return spelt_path(path)
+
+
+def spelt_path(path: str) -> str:
+    """Spell a path as records do: with forward slashes, and with none at the end unless it is a root."""
     path = path.replace("\\", "/").encode(errors="replace").decode()
     trimmed = path.rstrip("/")
     return trimmed + "/" if path and re.fullmatch(r"(?:[A-Za-z]:)?", trimmed) else trimmed

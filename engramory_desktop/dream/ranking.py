@@ -12,11 +12,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from engramory_desktop.db.database import blob
 from engramory_desktop.db.search import TOKENIZER
 from engramory_desktop.dream.block import MOST_ENTRIES, MOST_TOKENS, render, tokens_of
 from engramory_desktop.dream.records import DESCRIPTIVE, Record, now_ms
-from engramory_desktop.dream.storage import UNEXPIRED, VISIBLE, RecordStorage, marks
+from engramory_desktop.dream.storage import UNEXPIRED, RecordStorage, marks
 from engramory_desktop.recall.terms import any_of, phrase, telling_terms
 
 LONGEST_MESSAGE = 20_000
@@ -35,7 +34,7 @@ class _Search(NamedTuple):
 
 
 def recall(
-    book: RecordStorage,
+    storage: RecordStorage,
     project: str,
     text: str | None,
     kinds: Sequence[str] = (),
@@ -48,10 +47,10 @@ def recall(
     no others take their place.
     """
     chosen: list[Record] = []
-    with book.database.reading() as db:
+    with storage.database.reading() as db:
         if db is None:
             return []
-        for search in _searches(db, project, text, kinds or DESCRIPTIVE):
+        for search in _searches(db, storage.visible(project), text, kinds or DESCRIPTIVE):
             _add_what_fits(db, search, chosen, language)
     return [record for record in chosen if key_of(record) not in without]
 
@@ -81,10 +80,10 @@ def _add_what_fits(db: sqlite3.Connection, search: _Search, chosen: list[Record]
         limit *= 10
 
 
-def _searches(db: sqlite3.Connection, project: str, text: str | None, kinds: Sequence[str]) -> Iterator[_Search]:
+def _searches(db: sqlite3.Connection, visible: str, text: str | None, kinds: Sequence[str]) -> Iterator[_Search]:
     """Yield the searches to run for a message. The records of an earlier one rank above those of a later one."""
-    where = f"{VISIBLE} AND status = 'active' AND {UNEXPIRED} AND kind IN ({marks(kinds)})"
-    values = blob(project), now_ms(), *kinds
+    where = f"{visible} AND status = 'active' AND {UNEXPIRED} AND kind IN ({marks(kinds)})"
+    values = now_ms(), *kinds
     newest_first = "updated DESC, id"
     if text is None:
         yield _Search(f"records WHERE {where}", newest_first, values)

@@ -34,12 +34,17 @@ def end_of(day: date) -> int:
 
 
 def project_of(record: Record) -> str:
-    """Return the id of the record's project, or an empty text for a global record."""
+    """Return the path of the record's project, or an empty text for a global record."""
     return str(record["scope"].get("projectId", ""))
 
 
 def scope_for(project: str) -> dict[str, str]:
     return {"kind": "project", "projectId": project} if project else {"kind": "global"}
+
+
+def with_path(record: Record, new_path: Callable[[str], str]) -> Record:
+    """Return a copy of the record whose project's path has been put through `new_path`."""
+    return record | {"scope": scope_for(new_path(project_of(record)))}
 
 
 def is_expired(record: Record, now: int) -> bool:

@@ -1,4 +1,8 @@
-"""Reads and writes the records in `dream.db`, and provides the transactions that all of Dream writes in."""
+"""Reads and writes the records in `dream.db`, and provides the transactions that all of Dream writes in.
+
+Wherever Dream takes a `project`, that is the path of one of the project's checkouts. It stands for all the paths that
+the project owns; `dream.owners` explains that.
+"""
 
 import contextlib
 import json
@@ -14,7 +18,6 @@ from engramory_desktop.messages import Refusal, cause, say
 from engramory_desktop.recall.terms import indexed
 
 MOST_RECORDS = 50_000
-VISIBLE = "project IN (?, x'')"  # A project's own records, and the global ones.
 UNEXPIRED = "(expires ISNULL OR expires > ?)"
 
 
@@ -69,18 +72,37 @@ class RecordStorage:
         If a project is given, even the empty one, other projects' records are not found.
         """
         found = self.select("id = ?", record_id)
-        if found and (project is None or project_of(found[0]) in (project, "")):
+        if found and (project is None or project_of(found[0]) in (*self.paths(project), "")):
             return found[0]
         if self.value("SELECT 1 FROM tombstones WHERE id = ?", record_id):
             raise Refusal("TOMBSTONE", say("That record was removed."))
         raise Refusal("NOT_FOUND", say("There is no such record."))
 
+    def owner(self, path: str) -> str | None:
+        """Return the id of the project that owns a path, if one does."""
+        owner: str | None = self.value("SELECT project FROM owners WHERE path = ?", blob(path))
+        return owner
+
+    def paths(self, project: str) -> list[str]:
+        """Return every path under which the project's records may be filed. The given one comes first."""
+        query = "SELECT path FROM owners WHERE project = (SELECT project FROM owners WHERE path = ?1) AND path != ?1"
+        return [project, *(unblob(path) for (path,) in self.rows(query, blob(project)))]
+
+    def own(self, project: str) -> str:
+        """Return the SQL condition for the project's own rows."""
+        return _filed_under(self.paths(project))
+
+    def visible(self, project: str) -> str:
+        """Return the SQL condition for the project's own records and the global ones."""
+        return _filed_under([*self.paths(project), ""])
+
     def projects(self) -> list[str]:
+        """Return the paths under which records are filed."""
         return [unblob(name) for (name,) in self.rows("SELECT DISTINCT project FROM records WHERE project != x''")]
 
     def changes(self, project: str) -> int:
         """Return a count that goes up with each change to one of the project's records, lessons aside."""
-        return int(self.value("SELECT changes FROM projects WHERE project = ?", blob(project)) or 0)
+        return int(self.value(f"SELECT sum(changes) FROM projects WHERE {self.own(project)}") or 0)
 
     def state(self, name: str) -> Any:
         return json.loads(self.value("SELECT json FROM state WHERE name = ?", name) or "null")
@@ -95,6 +117,11 @@ class RecordStorage:
         with self.writing() as db:
             db.execute("INSERT INTO words (words) VALUES ('rebuild')")
         self.settle()
+
+
+def _filed_under(paths: Sequence[str]) -> str:
+    literals = ", ".join(f"x'{(blob(path) or b'').hex()}'" for path in paths)
+    return f"project IN ({literals})"
 
 
 def set_state(db: sqlite3.Connection, name: str, value: object) -> None:

@@ -55,7 +55,7 @@ def test_history(service):
 
 
 def test_dream(service):
-    dreaming, book = service.dreaming, service.dreaming.book
+    dreaming, book = service.dreaming, service.dreaming.storage
     records = dreaming.ledger.find(Query(None))
     assert [(one["title"], one["content"], one["scope"].get("projectId"), one["status"]) for one in records] == [
         ("Everywhere", "About Everywhere.", None, "active"),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engramory_desktop.dream.inbox import Said
 from engramory_desktop.dream.observation import survivors
-from engramory_desktop.dream.projects import project_id
+from engramory_desktop.dream.projects import project_path
 from engramory_desktop.dream.records import ACTIVITY_MS, now_ms
 from engramory_desktop.dream.replies import listed_in
 from engramory_desktop.service.daemon import dream_jobs
@@ -198,7 +198,7 @@ def test_in_social_mode_a_guests_arrival_discards_the_owners_message(rig, model)
 
 
 def idle(rig, session="s", minutes=16):
-    rig.dreaming.listening.note(session, active=time.time() - minutes * 60)
+    rig.dreaming.intake.note(session, active=time.time() - minutes * 60)
 
 
 def test_an_idle_run_needs_each_of_its_gates(rig, model, start, set_time):
@@ -245,9 +245,9 @@ def test_subfolders_and_worktrees_share_a_project_and_a_repository_at_home_does_
     write(sandbox.home / ".git/HEAD", "")
     write(sandbox.project / ".git/worktrees/w/commondir", "../..")
     worktree = write(sandbox.home / "w/.git", f"gitdir: {sandbox.project}/.git/worktrees/w").parent
-    assert {project_id(f"{folder}/a/") for folder in (sandbox.project, worktree)} == {str(sandbox.project)}
+    assert {project_path(f"{folder}/a/") for folder in (sandbox.project, worktree)} == {str(sandbox.project)}
     spellings = f" {sandbox.home}/Notes// ", "/", "C:\\", " "
-    assert [*map(project_id, spellings)] == [f"{sandbox.home}/Notes", "/", "C:/", ""]
+    assert [*map(project_path, spellings)] == [f"{sandbox.home}/Notes", "/", "C:/", ""]
 
 
 SAID = {1: "Ann says Heron is done.", 2: "Crane is for Friday"}

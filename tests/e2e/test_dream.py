@@ -5,11 +5,12 @@ import json
 import pytest
 
 from engramory_desktop.dream.ledger import Query
-from engramory_desktop.dream.projects import project_id
+from engramory_desktop.dream.projects import project_path
 from tests.support.dream_model import DreamModel, noting
 from tests.support.dsh_web import DshWeb
 from tests.support.hosts import run_claude, run_codex, run_dsh, run_gemini
 from tests.support.model import ScriptedModel
+from tests.support.recall_turns import BIRDS, INDEX_LINE, TEN_TURNS, meaning, ten_turns
 from tests.support.sandbox import wait_for, write
 
 EXPLAINED, ASKED, MEANING = "Heron is our billing service.", "Restart Heron.", "our billing service"
@@ -44,7 +45,7 @@ def learned(service, observer):
 @pytest.fixture
 def known(service, sandbox):
     record = {"kind": "vocabulary", "title": "Heron", "content": EXPLAINED}
-    return service.dreaming.ledger.create(project_id(str(sandbox.project)), record)
+    return service.dreaming.ledger.create(project_path(str(sandbox.project)), record)
 
 
 def connect(sandbox, host):
@@ -99,6 +100,41 @@ def test_a_hooked_conversation_is_given_a_record_once(sandbox, observer, known, 
     assert observed(observer) == [ASKED, "Stop Heron."]
 
 
+@pytest.mark.parametrize("host", TEN_TURNS)
+def test_ten_turns_with_changing_recall_hold_one_copy_of_the_index(sandbox, host):
+    heard = ten_turns(sandbox, host)
+    assert heard.count(INDEX_LINE) == 1
+    # On resuming, Gemini CLI drops what hooks added to earlier prompts.
+    expected = BIRDS[-1:] if host == "gemini-cli" else BIRDS
+    assert [heard.count(meaning(bird)) for bird in expected] == [1] * len(expected)
+
+
+def test_dsh_gives_a_record_once_across_restarts_and_forks_and_takes_it_for_nobodys_message(sandbox, known):
+    sandbox.configure(companion=True, audience="social")
+    connect(sandbox, "dsh")
+    with sandbox.running(), ScriptedModel() as model:
+        with DshWeb(sandbox, model).running() as dsh:
+            session = dsh.create()
+            assert dsh.type(session, ("skill", {"name": "engramory"}), text=ASKED).count(MEANING) == 1
+            assert len(model.requests) == 2
+        with DshWeb(sandbox, model).running() as dsh:
+            fork = dsh.call("session/fork", sessionId=session)["sessionId"]
+            for one in (session, fork):
+                heard = dsh.type(one, text="Stop Heron.")
+                assert (heard.count(MEANING), "Memory is closed" in heard) == (1, False)
+
+
+def test_dsh_gives_a_record_again_after_a_compaction(sandbox, known):
+    connect(sandbox, "dsh")
+    with sandbox.running(), ScriptedModel() as model, DshWeb(sandbox, model).running() as dsh:
+        session = dsh.create()
+        dsh.type(session, text=f"{ASKED} {'Some padding. ' * 500}")
+        dsh.type(session)
+        dsh.queue(session, None, "/compact")
+        wait_for(lambda: ASKED not in dsh.type(session), 60)
+        assert dsh.type(session, text="Stop Heron.").count(MEANING) == 1
+
+
 def test_what_a_stop_hook_tells_gemini_is_not_observed(sandbox, service, observer):
     connect(sandbox, "gemini-cli")
     block = json.dumps({"decision": "block", "reason": "Heron needs tests."})
@@ -106,7 +142,7 @@ def test_what_a_stop_hook_tells_gemini_is_not_observed(sandbox, service, observe
     hooks = {"AfterAgent": [{"hooks": [{"type": "command", "command": command}]}]}
     model = run_gemini(sandbox.env, sandbox.project, prompt=EXPLAINED, settings={"hooks": hooks})
     assert "Heron needs tests." in model.heard()
-    assert [text for (text,) in service.dreaming.book.rows("SELECT text FROM messages")] == [EXPLAINED]
+    assert [text for (text,) in service.dreaming.storage.rows("SELECT text FROM messages")] == [EXPLAINED]
 
 
 def test_with_the_app_down_dsh_gets_recall_and_its_message_waits(sandbox, observer, known):

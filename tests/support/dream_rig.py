@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from engramory_desktop.dream.outcomes import latest_runs
-from engramory_desktop.dream.projects import project_id
+from engramory_desktop.dream.projects import project_path
 from engramory_desktop.ipc.jsonrpc import answer
 from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.service.agents.socket_methods import public_methods
@@ -21,7 +21,7 @@ EVIDENCE = [{"sessionId": "s", "seq": 1, "kind": "user", "excerpt": "said"}]
 class Rig:
     def __init__(self, sandbox, model):
         self.sandbox, self.model = sandbox, model
-        self.project = project_id(str(sandbox.project))
+        self.project = project_path(str(sandbox.project))
         self.background = ThreadPoolExecutor()
         self.configure()
         self.restart()
@@ -30,7 +30,7 @@ class Rig:
     def restart(self):
         self.service = Service(self.sandbox.env)
         self.dreaming = self.service.dreaming
-        self.book = self.dreaming.book
+        self.book = self.dreaming.storage
         self._methods = public_methods(self.service.requests) | dream_methods(
             self.service.requests.resolver, self.dreaming
         )

@@ -85,8 +85,8 @@ def add_records(service, project, chinese=False):
         if last and last["title"] == title:
             fields["supersedes"] = [ledger.update(last["id"], {"status": "superseded"}, 1)["id"]]
         last = ledger.create(str(project), fields | {"status": "candidate" if kind == "decision" else "active"})
-    note_run(service.dreaming.book, "observe", str(project), "reasoning")
-    note_run(service.dreaming.book, "observe", str(project), "learned", 2)
+    note_run(service.dreaming.storage, "observe", str(project), "reasoning")
+    note_run(service.dreaming.storage, "observe", str(project), "learned", 2)
 
 
 def _dated(text):

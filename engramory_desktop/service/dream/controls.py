@@ -1,4 +1,9 @@
-"""Dream's settings as one revised thing, and the calls to models that they allow."""
+"""Follows Dream's settings, and makes the calls to models that they allow.
+
+The socket treats the settings like a record: they have a revision, and a change names the revision that it is based
+on. The settings file has no such number, so `dream.db` keeps the last values seen, their revision, and a count of how
+often a switch was turned off. A job that sees that count rise knows that it is cancelled.
+"""
 
 from collections.abc import Callable, Mapping
 from datetime import date
@@ -21,21 +26,25 @@ _FIRST = {"revision": 1, "stops": 0, "values": DreamSettings().spelt()}
 
 
 class Controls:
-    def __init__(self, book: RecordStorage, file: SettingsFile, environ: Mapping[str, str]) -> None:
-        self._book, self._file, self._environ = book, file, environ
+    def __init__(self, storage: RecordStorage, file: SettingsFile, environ: Mapping[str, str]) -> None:
+        self._storage, self._file, self._environ = storage, file, environ
 
     @property
     def settings(self) -> DreamSettings:
         return self._file.current().dream
 
     def spelt(self) -> dict[str, Any]:
+        """Return the settings as the socket spells them, with their revision."""
         state = self._followed()
         return {**state["values"], "revision": state["revision"]}
 
     def switch(self, wanted: Mapping[str, object], revision: int) -> dict[str, Any]:
-        """For the socket, which must never be a way to send the user's words elsewhere."""
-        with self._book.writing() as db:
-            before = self._book.state("settings") or _FIRST
+        """Change the two switches for a caller on the socket.
+
+        Nothing else can be changed, so that the socket is never a way to send the user's words to another model.
+        """
+        with self._storage.writing() as db:
+            before = self._storage.state("settings") or _FIRST
             state = _next(before, self.settings.spelt())
             at_revision(state, revision)
             now = {**state["values"], "revision": state["revision"]}
@@ -49,33 +58,35 @@ class Controls:
         return self.spelt()
 
     def watch(self) -> Callable[[], bool]:
-        """Gives a test for whether a switch went off, or the app began to end, after this moment."""
+        """Return a function that says whether a switch has been turned off since now, or the app is closing."""
         stops = self._followed()["stops"]
         return lambda: (
-            self._book.is_closed
-            or _next(self._book.state("settings") or _FIRST, self.settings.spelt())["stops"] != stops
+            self._storage.is_closed
+            or _next(self._storage.state("settings") or _FIRST, self.settings.spelt())["stops"] != stops
         )
 
     def follow(self) -> None:
+        """Take note of any change to the settings file."""
         self._followed()
 
     def calls_today(self) -> int:
-        day, count = self._book.state("calls") or ("", 0)
+        day, count = self._storage.state("calls") or ("", 0)
         return int(count) if day == date.today().isoformat() else 0
 
     def is_paused(self) -> bool:
+        """Say whether today's limit of calls is reached."""
         return self.calls_today() >= self.settings.max_calls_per_day
 
     def ask(self, model: Model, question: Question, is_cancelled: Callable[[], bool]) -> str:
-        """Raises ModelError. A call counts towards the day's limit however it ends."""
-        with self._book.writing() as db:
+        """Return a model's answer, or raise `ModelError`. A call counts towards the day's limit however it ends."""
+        with self._storage.writing() as db:
             if self.is_paused():
                 raise ModelError("limit", str(self.settings.max_calls_per_day))
             set_state(db, "calls", [date.today().isoformat(), self.calls_today() + 1])
         return models.ask(*model, keys.key_of(model[0], self._environ), question, is_cancelled)
 
     def test(self, model: Model, key: str | None = None) -> None:
-        """Sends nothing of the user's. `key` is one that is not saved yet."""
+        """Ask a fixed question, and raise `ModelError` if that fails. `key` is a key that is not saved yet."""
         question = Question('Reply with this JSON alone: {"items":[]}', "Reply now.", 1_024)
         if (
             listed_in(models.ask(*model, key or keys.key_of(model[0], self._environ), question, lambda: False), "items")
@@ -84,11 +95,13 @@ class Controls:
             raise ModelError("malformed")
 
     def _followed(self) -> dict[str, Any]:
-        """The file can be edited by hand, so its revision is counted here, when a difference is first seen."""
-        state: dict[str, Any] = self._book.state("settings") or _FIRST
+        """Return the stored state. If the settings file has changed, even by hand, count a new revision first."""
+        state: dict[str, Any] = self._storage.state("settings") or _FIRST
         if state["values"] != self.settings.spelt():
-            with self._book.writing() as db:
-                set_state(db, "settings", state := _next(self._book.state("settings") or _FIRST, self.settings.spelt()))
+            with self._storage.writing() as db:
+                set_state(
+                    db, "settings", state := _next(self._storage.state("settings") or _FIRST, self.settings.spelt())
+                )
         return state
 
 

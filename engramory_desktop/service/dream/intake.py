@@ -1,4 +1,4 @@
-"""Dream's part in an agent's calls: taking in human messages, and recalling records. It never calls a model."""
+"""Dream's part in an agent's calls: taking in the user's messages, and recalling records. It never calls a model."""
 
 import contextlib
 import os
@@ -8,77 +8,93 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.db.sessions import Session, Sessions
+from engramory_desktop.db.sessions import Session
 from engramory_desktop.dream.block import render
 from engramory_desktop.dream.inbox import Inbox
-from engramory_desktop.dream.projects import project_id
 from engramory_desktop.dream.ranking import LONGEST_MESSAGE, key_of, recall
 from engramory_desktop.dream.storage import RecordStorage
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.agents.calls import Caller, directory
 from engramory_desktop.service.agents.conversations import human_words
-from engramory_desktop.service.agents.resolving import ResolvedCall
+from engramory_desktop.service.agents.databases import AgentDatabases
+from engramory_desktop.service.agents.resolving import CallResolver, ResolvedCall
+from engramory_desktop.service.dream.projects import DreamProjects, Workplace
 from engramory_desktop.service.events import Events
-from engramory_desktop.settings.schema import Settings
 
 _MOST_SESSIONS = 1_000
 
 
 class Heard(NamedTuple):
-    """Of one conversation, in memory only."""
+    """What this process remembers of a conversation. It is never written to disk."""
 
-    text: str = ""  # Its latest human message.
-    seq: int = 0
-    active: float = 0
+    text: str = ""  # The latest message that a person wrote.
+    seq: int = 0  # The highest number of a message.
+    active: float = 0  # When something last happened in it.
 
 
 class DreamIntake:
     def __init__(
         self,
         data_folder: str,
-        sessions: Sessions,
-        settings: Callable[[], Settings],
+        databases: AgentDatabases,
+        resolver: CallResolver,
         events: Events,
         on_error: Callable[[], None],
     ) -> None:
-        self.book = RecordStorage(data_folder, events.dream_changed.emit)
-        self.inbox = Inbox(self.book)
+        self.storage = RecordStorage(data_folder, events.dream_changed.emit)
+        self.inbox = Inbox(self.storage)
+        self.projects = DreamProjects(self.storage, databases.projects)
         self.heard: dict[str, Heard] = {}
-        self._sessions, self._settings, self._events, self._on_error = sessions, settings, events, on_error
+        self._sessions, self._resolver, self._events, self._on_error = databases.sessions(), resolver, events, on_error
         self._lock = threading.Lock()
 
     def session(self, session_id: str | None) -> Session | None:
         record = self._sessions.find(session_id) if session_id else None
         return record.session if record else None
 
+    def resolve(self, session: Session) -> ResolvedCall:
+        """Resolve a call on behalf of a conversation, from the directory in which it began."""
+        return self._resolver.resolve(Caller(session.host, directory(session.cwd), {}, session.id))
+
+    def workplace(self, call: ResolvedCall, session: Session | None) -> Workplace:
+        """Return where a conversation's records belong, which is the directory in which it began.
+
+        It counts as paused if that project is paused, or the one in which the agent works now.
+        """
+        began_in = session.cwd if session else call.caller.cwd
+        first = self.resolve(session) if session and directory(began_in) != call.caller.cwd else call
+        path, is_paused = self.projects.enter(began_in, first.project)
+        return Workplace(path, is_paused or call.is_paused)
+
     def hear(self, call: ResolvedCall, text: object, source: object, seq: int | None = None) -> None:
+        """Take in a message, and keep it for observing if it is the user's own and Dream may learn from it."""
         with self._harmlessly():
             if (session := self.session(call.caller.session_id)) is None:
                 return
-            before = self.heard.get(session.id, Heard())
-            words = "" if session.parent else human_words(call.caller, text, source)
-            if call.is_guest:
+            if call.is_guest or (workplace := self.workplace(call, session)).is_paused:
                 self.heard.pop(session.id, None)
                 self.inbox.drop(session.id)
                 return
-            number, dream = before.seq + 1 if seq is None else seq, call.settings.dream
+            words = "" if session.parent else human_words(call.caller, text, source)
+            number = self.heard.get(session.id, Heard()).seq + 1 if seq is None else seq
             self.note(session.id, words[:LONGEST_MESSAGE], number)
-            if not self._is_observed(session):
-                self.sweep()  # With no app, nothing else would.
-            elif words and project_id(session.cwd):
-                self.inbox.add(session.id, words, seq, number, dream.max_sessions)
+            if not self._has_observer(session):
+                self.sweep()  # While the app is closed, nothing else would.
+            elif words and workplace.path:
+                self.inbox.add(session.id, words, seq, number, call.settings.dream.max_sessions)
 
     def sweep(self) -> None:
-        """No message is kept while Dream is off, or has no model for its conversation."""
+        """Delete the waiting messages that Dream will not observe, because it is off or has no model for them."""
         for session_id in self.inbox.sessions():
-            if not ((session := self.session(session_id)) and self._is_observed(session)):
+            if not ((session := self.session(session_id)) and self._has_observer(session)):
                 self.inbox.drop(session_id)
 
-    def _is_observed(self, session: Session) -> bool:
-        dream = self._settings().dream
+    def _has_observer(self, session: Session) -> bool:
+        dream = self._resolver.settings().dream
         return bool(dream.dream_idle_enabled and dream.resolve(dream.observe_model, session.model))
 
     def note(self, session_id: str, text: str = "", seq: int = 0, active: float | None = None) -> None:
+        """Remember that a conversation is active. If too many are remembered, the longest silent one is forgotten."""
         with self._lock:
             before = self.heard.pop(session_id, Heard())
             self.heard[session_id] = Heard(text or before.text, max(seq, before.seq), active or time.time())
@@ -86,31 +102,37 @@ class DreamIntake:
                 del self.heard[next(iter(self.heard))]
 
     def end_turn(self, session_id: str, *, was_machines: bool = False) -> None:
+        """Make the turn's messages ready for observing. With `was_machines`, no person wrote them, so they go."""
         self.note(session_id)
         with self._harmlessly():
             self.inbox.end_turn(session_id, was_machines=was_machines)
         self._events.turn_ended.emit(session_id)
 
     def latest_text(self, caller: Caller, recent: Sequence[tuple[object, object]]) -> str:
-        """`recent` holds the texts and sources of messages, for a process that has heard none of them."""
+        """Return the latest message that a person wrote in the conversation.
+
+        `recent` holds the texts and sources of its last messages. They serve a process that has heard none of them.
+        """
         known = self.heard.get(caller.session_id or "", Heard()).text
         return known or next(filter(None, (human_words(caller, *message) for message in reversed(recent))), "")
 
     def recall(self, call: ResolvedCall, text: str, without: Collection[str] = ()) -> tuple[str, list[str]]:
-        """Return the block of records that bear on a message, and their keys. A guest gets none."""
-        caller, is_wanted = call.caller, bool(text.strip()) and call.settings.dream.inject_enabled
-        if is_wanted and os.path.exists(self.book.database.path) and not call.is_guest:
+        """Return the block of records that bear on a message, and their keys, leaving out the keys in `without`.
+
+        A guest gets none, and neither does a conversation in a paused project.
+        """
+        is_wanted = bool(text.strip()) and call.settings.dream.inject_enabled
+        if is_wanted and os.path.exists(self.storage.database.path) and not call.is_guest:
             with self._harmlessly():
-                session = self.session(caller.session_id)
-                project = project_id(session.cwd if session else caller.cwd)
-                records = recall(self.book, project, text, language=call.language, without=without)
-                if records and self._settings().dream.inject_enabled:
+                path, is_paused = self.workplace(call, self.session(call.caller.session_id))
+                records = [] if is_paused else recall(self.storage, path, text, language=call.language, without=without)
+                if records and self._resolver.settings().dream.inject_enabled:
                     return render(records, call.language), [*map(key_of, records)]
         return "", []
 
     @contextlib.contextmanager
     def _harmlessly(self) -> Iterator[None]:
-        """Dream never costs an agent its answer."""
+        """Log a failure and go on, so that a fault in Dream never costs an agent its answer."""
         try:
             yield
         except (UserError, *UNUSABLE):

@@ -1,4 +1,4 @@
-"""Picking Dream's model. Nothing here calls one."""
+"""Saves the user's choice of models for Dream. Nothing here calls a model."""
 
 import re
 from typing import Literal, NamedTuple
@@ -28,7 +28,7 @@ PRESETS = {
 def model_from(
     settings: DreamSettings, address: str, variable: str, model: str, effort: str | None
 ) -> tuple[Provider, Route]:
-    """From what the user typed. A provider that has this address already keeps its name."""
+    """Check what the user typed, and turn it into a model. A known provider with this address keeps its name."""
     if (url := as_url(address)) is None:
         raise UserError(say("The address must start with http:// or https://, and hold no password or query."))
     if variable.strip() and not as_variable(variable.strip()):
@@ -44,7 +44,11 @@ def model_from(
 
 
 def pick(file: SettingsFile, provider: Provider, route: Route, key: str, purpose: Purpose) -> None:
-    """An empty route is filled too, or it would fall back to a model that the user did not pick for it."""
+    """Save a model for a purpose, with its provider and key.
+
+    If the other purpose has no model yet, it gets one too. Otherwise it could fall back on a conversation's own model,
+    which the user did not pick.
+    """
     if key:
         keys.save_key(provider.base_url, key)
     now, table = file.current().dream, f"providers.{provider.name}"
@@ -58,7 +62,7 @@ def pick(file: SettingsFile, provider: Provider, route: Route, key: str, purpose
 
 
 def unpick(file: SettingsFile) -> None:
-    """The providers go too, since a host could name a model on one."""
+    """Remove Dream's models and keys. The providers go too, because an agent could name a model on one."""
     providers = file.current().dream.providers
     file.update(dict.fromkeys(("dream.observeModel", "dream.dreamModel", "dream.defaultModel", "providers")))
     for provider in providers:

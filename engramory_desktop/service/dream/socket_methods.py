@@ -7,13 +7,25 @@ from typing import Any
 
 from engramory_desktop.db.sessions import Session
 from engramory_desktop.dream.ledger import EDITABLE, MOVES, Move, Query
-from engramory_desktop.dream.projects import project_id
+from engramory_desktop.dream.plans import with_plan_paths
 from engramory_desktop.dream.ranking import recall
-from engramory_desktop.dream.records import FLAG, KINDS, STATUSES, Check, fields, listing, one_of, text, whole
+from engramory_desktop.dream.records import (
+    FLAG,
+    KINDS,
+    STATUSES,
+    Check,
+    fields,
+    listing,
+    one_of,
+    project_of,
+    text,
+    whole,
+    with_path,
+)
 from engramory_desktop.ipc.jsonrpc import Method
 from engramory_desktop.messages import Refusal
-from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.resolving import CallResolver
+from engramory_desktop.service.agents.calls import Caller, directory
+from engramory_desktop.service.agents.resolving import PAUSED_REFUSAL, CallResolver
 from engramory_desktop.service.agents.socket_methods import Params
 from engramory_desktop.service.dream.runs import DreamRuns
 
@@ -21,24 +33,32 @@ Handler = Callable[[Params, str, Session], object]
 
 
 def _as_given(value: object, name: str) -> None:
-    """Checked as part of the whole record."""
+    """Accept any value here. It is checked later, as part of the whole record."""
 
 
 _CALLER = dict.fromkeys(("host", "cwd", "env"), _as_given)
 _TARGET = {"id": text(200), "expectedRevision": whole(0)}
 _KINDS = {"kinds": listing(len(KINDS), one_of(KINDS))}
+_STATUS_SECONDS = 0.5  # For finding out which projects have moved.
 _CREATED = ("title", "content", "kind", "tags", "exceptions", "evidence", "expiresAt", "procedure", "source")
 
 
-def dream_methods(resolver: CallResolver, dreaming: DreamRuns) -> dict[str, Method]:
-    ledger, plans, controls = dreaming.ledger, dreaming.plans, dreaming.controls
+def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
+    ledger, plans, controls = runs.ledger, runs.plans, runs.controls
 
-    def admitted(params: Params, *, writes: bool) -> Session:
+    def admitted(params: Params, *, writes: bool) -> tuple[str, Session]:
+        """Return the path of the session's project, and the session. Refuses one that may not use the records."""
         unknown = Session(params["sessionId"], str(params.get("host", "")).lower(), None)
-        session = dreaming.listening.session(unknown.id) or unknown
-        if refusal := resolver.resolve(Caller(session.host, None, {}, session.id)).refusal(writes=writes):
+        session = runs.intake.session(unknown.id) or unknown
+        call = resolver.resolve(
+            Caller(session.host, directory(params.get("cwd")) or directory(session.cwd), {}, session.id)
+        )
+        if refusal := call.refusal(writes=writes):
             raise refusal
-        return session
+        path, is_paused = runs.intake.workplace(call, session)
+        if is_paused:
+            raise Refusal("PAUSED", PAUSED_REFUSAL)
+        return path, session
 
     def method(
         handler: Handler, needed: Mapping[str, Check], optional: Mapping[str, Check], *, writes: bool = True
@@ -48,29 +68,36 @@ def dream_methods(resolver: CallResolver, dreaming: DreamRuns) -> dict[str, Meth
         def call(params: Params) -> object:
             params = {key: value for key, value in params.items() if value is not None or key == "expiresAt"}
             check(params, "The request")
-            session = admitted(params, writes=writes)
-            return handler(params, project_id(session.cwd), session)
+            project, session = admitted(params, writes=writes)
+            return _as_shown(handler(params, project, session), runs.projects.shown_paths(project))
 
         return call
 
     def overview(project: str | None, session: Session | None, *, is_open: bool = True) -> dict[str, object]:
         settings, dreams = controls.settings, plans.listed(project) if is_open else []
+        records = ledger.find(Query(project, limit=-1)) if is_open else []
+        if project is None:
+            paths = {*map(project_of, records), *(plan.get("projectId", "") for plan in dreams)}
+            paused = {path for path in paths if runs.projects.is_paused(path)}
+            records = [record for record in records if project_of(record) not in paused]
+            dreams = [plan for plan in dreams if plan.get("projectId") not in paused]
         routes = (
             settings.resolve(own, session and session.model) for own in (settings.observe_model, settings.dream_model)
         )
         return {
             "settings": controls.spelt(),
-            "records": ledger.find(Query(project, limit=-1)) if is_open else [],
+            "records": records,
             "dreams": dreams,
             "runningDreams": sorted({*plans.running()} & {plan["id"] for plan in dreams}),
             "projectId": project or None,
-            "storageFailed": dreaming.book.storage_failed,
+            "storageFailed": runs.storage.storage_failed,
             "aiAvailable": any(routes),
         }
 
     def status(params: Params) -> object:
         if params.get("sessionId") is None:
-            return overview(None, None, is_open=not resolver.settings().social)
+            runs.projects.adopt_all(_STATUS_SECONDS)
+            return _as_shown(overview(None, None, is_open=not resolver.settings().social), runs.projects.shown_paths())
         return method(lambda _, project, session: overview(project, session), {}, {}, writes=False)(params)
 
     def update_settings(params: Params) -> object:
@@ -89,7 +116,7 @@ def dream_methods(resolver: CallResolver, dreaming: DreamRuns) -> dict[str, Meth
         return ledger.find(Query("" if params.get("global") else project, params.get("query", ""), **narrowing))
 
     def recall_records(params: Params, project: str, _: Session) -> object:
-        return recall(dreaming.book, project, params.get("query", "").strip() or None, params.get("kinds", ()))
+        return recall(runs.storage, project, params.get("query", "").strip() or None, params.get("kinds", ()))
 
     def create(params: Params, project: str, _: Session) -> object:
         if not (project or params.get("global")):
@@ -104,7 +131,7 @@ def dream_methods(resolver: CallResolver, dreaming: DreamRuns) -> dict[str, Meth
     def remove(params: Params, project: str, _: Session) -> object:
         ledger.remove(params["id"], params["expectedRevision"], project)
         with contextlib.suppress(Refusal):  # The record is gone either way, and `storageFailed` tells of this.
-            dreaming.book.purge()
+            runs.storage.purge()
         return {"id": params["id"]}
 
     def on_target(act: Callable[[str, int, str], object]) -> Method:
@@ -121,11 +148,24 @@ def dream_methods(resolver: CallResolver, dreaming: DreamRuns) -> dict[str, Meth
         "records.update": method(update, _TARGET, dict.fromkeys(EDITABLE, _as_given)),
         "records.remove": method(remove, _TARGET, {}),
         **{f"records.{move}": call for move, call in moves.items()},
-        "dream.run": method(lambda _, project, session: dreaming.run(project, session), {}, {}),
-        "dream.preview": method(lambda _, project, session: dreaming.preview(project, session), {}, {}),
+        "dream.run": method(lambda _, project, session: runs.run(project, session), {}, {}),
+        "dream.preview": method(lambda _, project, session: runs.preview(project, session), {}, {}),
         "dream.apply": on_target(plans.apply),
         "dream.cancel": on_target(plans.cancel),
     }
+
+
+def _as_shown(result: object, shown_path: Callable[[str], str]) -> object:
+    """Return a method's result with the paths that its caller should see, in each record and plan that it holds."""
+    if isinstance(result, list):
+        return [_as_shown(one, shown_path) for one in result]
+    if not isinstance(result, dict):
+        return result
+    if "scope" in result:
+        return with_path(result, shown_path)
+    if "snapshot" in result:
+        return with_plan_paths(result, shown_path)
+    return result | {key: _as_shown(result[key], shown_path) for key in ("records", "dreams") if key in result}
 
 
 def _among(params: Params, keys: tuple[str, ...]) -> dict[str, Any]:

@@ -26,12 +26,13 @@ class DreamModels:
 
     def status(self) -> DreamStatus:
         settings, runs = self._settings_file.current().dream, self._runs
+        shown_path = runs.projects.shown_paths(one_each=True)
         return DreamStatus(
             settings=settings,
-            runs=latest_runs(runs.book),
+            runs=[run._replace(project=shown_path(run.project)) for run in latest_runs(runs.storage)],
             calls_today=runs.controls.calls_today(),
             is_full=runs.inbox.is_full(settings.max_sessions),
-            storage_failed=runs.book.storage_failed,
+            storage_failed=runs.storage.storage_failed,
         )
 
     def test(self, model: Model, key: str) -> None:

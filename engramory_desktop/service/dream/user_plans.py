@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from engramory_desktop.dream.outcomes import describe, latest_runs
-from engramory_desktop.dream.plans import Plan
+from engramory_desktop.dream.plans import Plan, with_plan_paths
 from engramory_desktop.messages import Message
 from engramory_desktop.service.dream.runs import DreamRuns
 
@@ -23,6 +23,10 @@ class DreamPlans:
         """List the plans of one project, or all plans if `project` is None."""
         return self._plans.listed(project)
 
+    def as_seen_from(self, project: str | None, plan: Plan) -> Plan:
+        """Return the plan with the paths that someone who works in this checkout should see."""
+        return with_plan_paths(plan, self._runs.projects.shown_paths(project))
+
     def get(self, plan_id: str) -> Plan:
         """Return one plan. Raises `Refusal` if there is none."""
         return self._plans.get(plan_id)
@@ -30,7 +34,7 @@ class DreamPlans:
     def preview(self, project: str) -> Preview:
         """Ask the model for a plan, and say how that went. A plan that proposes nothing is closed at once."""
         plan = self._runs.preview(project)
-        run = next(run for run in latest_runs(self._runs.book) if run.purpose == "dream" and run.project == project)
+        run = next(run for run in latest_runs(self._runs.storage) if run.purpose == "dream" and run.project == project)
         if plan["status"] == "preview" and not plan["proposals"]:
             plan = self._plans.end(plan["id"], "noop")
         return Preview(plan, describe(run.outcome, run.detail))

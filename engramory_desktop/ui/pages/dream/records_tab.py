@@ -88,7 +88,7 @@ class RecordsTab(QWidget):
         self.list.clearSelection()
 
     def _read(self, query: Query) -> _Listing:
-        return _Listing(self._records.find(query), self._records.projects())
+        return _Listing(self._records.find(query, one_path_each=True), self._records.projects())
 
     def _load_more(self, position: int) -> None:
         if position == self.list.verticalScrollBar().maximum() and len(self._listing.records) == self._limit:
