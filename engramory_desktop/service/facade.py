@@ -94,8 +94,8 @@ class Service:
         )
         self.relocation = Relocation(self._strays, self.projects, self.upkeep.store_moves, self.history)
         self.notes = MemoryTools(self.requests, self.upkeep)
-        self.dreaming = DreamRuns(resolver, self.requests.intake(), self.settings_file, environ)
-        self.dream_records = DreamRecords(self.dreaming.ledger, self.called_from)
+        self.dreaming = DreamRuns(self.requests.intake(), self.settings_file, environ)
+        self.dream_records = DreamRecords(self.dreaming, self.called_from)
         self.dream_plans = DreamPlans(self.dreaming)
         self.dream_models = DreamModels(self.dreaming, self.settings_file)
 

@@ -1,7 +1,6 @@
 """What a conversation is given: its indexes, a companion's calendar, and the rules for keeping them."""
 
 import os
-import os
 from collections.abc import Sequence
 from datetime import date
 

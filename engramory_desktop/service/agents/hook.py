@@ -64,6 +64,8 @@ def _reply(requests: AgentRequests, call: ResolvedCall, payload: hooks.Payload, 
     text = None
     if moment is None and call.settings.social:  # It may be a tool call, and it cannot be judged.
         return hooks.denial(UNJUDGED_REFUSAL)
+    if call.is_background_agent and moment != "before tool":  # It is guarded like any agent, and given nothing.
+        return None
     if moment == "before tool":
         decision = requests.check(call, tool, arguments)
         if decision.reason:

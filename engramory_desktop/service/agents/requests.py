@@ -49,7 +49,7 @@ class AgentRequests:
         def intake() -> "DreamIntake":
             from engramory_desktop.service.dream.intake import DreamIntake
 
-            return DreamIntake(folders.data, self.databases.sessions(), self.resolver.settings, self.events, on_error)
+            return DreamIntake(folders.data, self.databases, self.resolver, self.events, on_error)
 
         homes = host_homes(environ)
         self.events = Events()
@@ -65,8 +65,10 @@ class AgentRequests:
 
     def begin(self, caller: Caller) -> ResolvedCall:
         """Record that an agent has called, and resolve its call."""
-        self._log.add_call(caller)
-        return self.resolver.resolve(caller)
+        call = self.resolver.resolve(caller)
+        if not call.is_background_agent:
+            self._log.add_call(caller)
+        return call
 
     def check(self, call: ResolvedCall, tool: object, arguments: object) -> Decision:
         """Decide whether a tool call may run, and record the decision."""

@@ -23,7 +23,8 @@ _RETRY_SECONDS = 600
 # The paths of the projects that are due for merging. The counts of all the paths that one project owns are added up.
 _DUE = """
 WITH counts AS (
-    SELECT projects.project AS path, coalesce(owners.project, projects.project) AS owner, changes, changes_then, attempted
+    SELECT projects.project AS path, coalesce(owners.project, projects.project) AS owner,
+        changes, changes_then, attempted
     FROM projects LEFT JOIN owners ON owners.path = projects.project
 ), due AS (
     SELECT owner FROM counts GROUP BY owner HAVING sum(changes - changes_then) >= ?1 AND iif(
