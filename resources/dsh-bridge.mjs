@@ -33,6 +33,13 @@ function viaSocket(address, line) {
   })
 }
 
+// After an upgrade the app runs the earlier code until it is restarted, and the command runs the new code.
+// Version 0.1.0 cannot tell that it was upgraded.
+async function isOutdated(address) {
+  const { result } = JSON.parse(await viaSocket(address, '{"jsonrpc": "2.0", "id": 1, "method": "hello"}\n'))
+  return result?.restartNeeded === true || result?.version === '0.1.0'
+}
+
 function viaCommand([program, ...args], line) {
   return new Promise((resolve, reject) => {
     const options = { timeout: COMMAND_MS, maxBuffer: 1 << 26, windowsHide: true }
@@ -54,13 +61,20 @@ export function apply(ctx, config) {
       const cwd = (session && ctx.get('workingDirectory')?.get(session)) ?? session?.header?.cwd ?? process.cwd()
       const caller = { host: 'dsh', cwd, sessionId: session?.id, env }
       const line = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...caller, ...params } }) + '\n'
+      let command = config.command
       try {
-        const reply = Date.now() >= restUntil && JSON.parse(await viaSocket(config.socket, line))
-        if (reply.id === 1) return reply.result
+        if (Date.now() >= restUntil) {
+          if (await isOutdated(config.socket)) {
+            command = [...command, '--app', 'outdated']
+          } else {
+            const reply = JSON.parse(await viaSocket(config.socket, line))
+            if (reply.id === 1) return reply.result
+          }
+        }
       } catch (error) {
         if (error.hung) restUntil = Date.now() + REST_MS
       }
-      return JSON.parse(await viaCommand(config.command, line)).result
+      return JSON.parse(await viaCommand(command, line)).result
     } catch {
       return undefined
     }

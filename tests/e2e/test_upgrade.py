@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from engramory_desktop.service.upgrading.takeover import end_outdated_app
 from engramory_desktop.upkeep.editing.saving import Fact
 from tests.support import quick
 from tests.support.first_release import Checkout, memory_tools
+from tests.support.hosts import run_dsh
 from tests.support.repositories import make_repository
 from tests.support.sandbox import lines, make_store, note, wait_for, write
 from tests.support.screen import Screen
@@ -198,6 +200,18 @@ def test_the_app_notices_the_next_upgrade_and_makes_way(sandbox):
             assert app.wait(15) == 0 and "restartNeeded" not in sandbox.call("hello")
 
 
+def test_a_dsh_that_starts_after_the_upgrade_passes_the_old_app_by(sandbox, service):
+    checkout, project = Checkout(sandbox).install_first_release(), make_repository(sandbox.project)
+    index = make_store(sandbox.global_store) / "MEMORY.md"
+    service.notes.save(Caller("dsh", str(project), {}), Fact("tests", "How to test", "reference", "make", "repo", ""))
+    assert sandbox.run("engramory", "connect", "dsh").returncode == 0
+    with sandbox.running(env=checkout.env):
+        checkout.install_current()
+        script = [("read", {"file_path": str(index)}), ("write", {"file_path": str(index), "content": lines(300)})]
+        heard = run_dsh(sandbox.env, project, script).heard()
+    assert "(tests.md)" in heard and heard.count(NOTICE) == 1 and "past its cap" in heard
+
+
 @pytest.fixture
 def screen(sandbox):
     quick.needs("a display")
@@ -228,6 +242,7 @@ def test_an_outdated_tray_offers_a_restart_in_place_of_its_window(sandbox, scree
             for key in ("Escape", "Return"):  # Later, and then Restart now.
                 screen.click(icon)
                 box = wait_for(lambda: screen.find(old, lambda title, width, height: 200 < width < 800))
+                time.sleep(0.5)  # Else Qt takes the next click for the second half of a double click.
                 screen.press(box, key)
                 wait_for(lambda box=box: box not in screen.windows(old))
             assert old.wait(15) == 0
