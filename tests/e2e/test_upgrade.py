@@ -224,6 +224,7 @@ def screen(sandbox):
 def test_a_new_start_takes_over_from_the_first_releases_tray(sandbox, screen):
     checkout = Checkout(sandbox).install_first_release()
     with sandbox.running("engramory-desktop", "--hidden", env=screen.env | checkout.env) as old:
+        wait_for(lambda: screen.icon(old))
         checkout.install_current()
         refused = sandbox.run("engramory", "serve")  # That would take the tray away.
         assert refused.returncode == 1 and "restart" in refused.stderr and old.poll() is None

@@ -33,7 +33,8 @@ class Checkout:
     def install_current(self):
         for part in _PARTS:
             shutil.rmtree(self.folder / part, ignore_errors=True)
-            shutil.copytree(ROOT / part, self.folder / part)
+            # A running app may write to `__pycache__` in between.
+            shutil.copytree(ROOT / part, self.folder / part, dirs_exist_ok=True)
         return self
 
 

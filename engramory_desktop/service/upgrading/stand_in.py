@@ -38,7 +38,7 @@ class StandIn:
         self, call: ResolvedCall, payload: hooks.Payload, part: int, reply: dict[str, object] | None
     ) -> dict[str, object] | None:
         """Record the project's stores, and return the hook's reply with the notice if that is due and fits."""
-        if part != 1:
+        if part != 1 or call.is_background_agent:
             return reply
         attempt(lambda: self._record(call), self._on_error)
         protocol, output = call.host.protocol(), (reply or {}).get("hookSpecificOutput")
