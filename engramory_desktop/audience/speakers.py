@@ -13,6 +13,7 @@ Why = Literal[
     "typed",  # Typed in dsh's own window.
     "guest",  # Stamped as a guest's.
     "group",  # From a group chat.
+    "marked_group",  # The user chose *This is a group*. This one is not stored as a speaker, so it can be taken back.
     "odd",  # A source of no known shape.
     "unrecorded",  # The message could not be recorded, so its speaker is not known.
     "bare",  # dsh's plain `user`: headless, the SDK, a bridge that stamps nothing.
@@ -22,7 +23,7 @@ Why = Literal[
     "task",  # A parent's first task to its subagent, which no person wrote.
 ]
 OWNERS: tuple[Why, ...] = ("owner", "typed")
-GUESTS: tuple[Why, ...] = ("guest", "group", "odd", "unrecorded")
+GUESTS: tuple[Why, ...] = ("guest", "group", "marked_group", "odd", "unrecorded")
 UNSTAMPED: tuple[Why, ...] = ("bare", "api", "other", "earlier")  # These count as a guest's, unless the user says not.
 
 _LONGEST_KIND = 80

@@ -44,12 +44,21 @@ def judge(speakers: Sequence[Speaker], marked: bool, owner_hosts: Collection[str
     return Standing(True, _reason(owner)) if owner else UNKNOWN
 
 
-def has_outsider(speakers: Sequence[Speaker], marked: bool, is_bridged: Callable[[Speaker], bool]) -> bool:
-    """Say whether a guest has written, or a chat bridge has passed on a message that it did not stamp as the owner's.
+def first_outsider(speakers: Sequence[Speaker], marked: bool, is_bridged: Callable[[Speaker], bool]) -> Speaker | None:
+    """Return a guest who has written, or else a speaker whom a chat bridge passed on without a stamp, or else None.
 
     This asks less than `judge`, which wants proof that the owner is writing. A terminal session has no outsider.
     """
-    return any(speaker.why in GUESTS or (is_bridged(speaker) and not marked) for speaker in speakers)
+    guests = [speaker for speaker in speakers if speaker.why in GUESTS]
+    bridged = [] if marked else [speaker for speaker in speakers if is_bridged(speaker)]
+    return next(iter(guests + bridged), None)
+
+
+def standing_with(outsider: Speaker) -> Standing:
+    """Return the standing of a conversation in which this outsider has written."""
+    if outsider.why == "bare":  # It is an outsider only because of its profile.
+        return Standing(False, say("It runs in a profile in which other people write."), markable=True)
+    return Standing(False, _reason(outsider), markable=outsider.why not in GUESTS)
 
 
 def _reason(speaker: Speaker) -> Message:
@@ -60,6 +69,7 @@ def _reason(speaker: Speaker) -> Message:
         "typed": say("You typed in dsh's own window."),
         "guest": say("A guest's message came from {source}.", source=source),
         "group": say("A message came from a group chat, through {source}.", source=source),
+        "marked_group": say("You marked it as a group."),
         "odd": say("A message named its speaker in a way that cannot be read."),
         "unrecorded": say("A message could not be recorded, so its speaker is not known."),
         "bare": say("A message came from a terminal, an editor, or a bridge that names no speaker."),

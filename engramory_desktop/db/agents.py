@@ -30,6 +30,17 @@ _FORMAT_1 = (
 )
 _ADDED_TABLES = {
     "session_origins": ["CREATE TABLE session_origins (session BLOB PRIMARY KEY, profile BLOB, preset BLOB)"],
+    "session_details": [
+        "CREATE TABLE session_details (session BLOB PRIMARY KEY, title BLOB, is_group INTEGER NOT NULL DEFAULT 0,"
+        " was_given_memory INTEGER NOT NULL DEFAULT 0)",
+        # An earlier release did not record this. In every mode, it gave memory if the owner was the first to write.
+        "INSERT INTO session_details (session, was_given_memory) SELECT session, 1 FROM speakers"
+        " WHERE rowid IN (SELECT min(rowid) FROM speakers GROUP BY session) AND why IN ('owner', 'typed')",
+    ],
+    "leaks": [
+        "CREATE TABLE leaks (character BLOB NOT NULL, by_guest INTEGER NOT NULL, time REAL NOT NULL,"
+        " state TEXT NOT NULL, PRIMARY KEY (character, by_guest))"
+    ],
 }
 
 

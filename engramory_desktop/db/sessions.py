@@ -12,9 +12,16 @@ from engramory_desktop.db.database import Database, blob, set_aside_in, unblob
 
 DELIVERY_SECONDS = 30 * 24 * 3600
 _LONGEST_MODEL = 1024
+_LONGEST_TITLE = 120
+UNNAMED_KINDS = ("", "user")  # The kinds of source that do not name a bridge.
+_SESSIONS = (
+    "sessions LEFT JOIN session_origins ON session_origins.session = id"
+    " LEFT JOIN session_details ON session_details.session = id"
+)
+_IS_LISTED = "parent IS NULL AND EXISTS (SELECT 1 FROM speakers WHERE speakers.session = id)"
 
 # Someone who wrote in a conversation: the host, the reason why they count as the owner or not, and the kind of source
-# that the host named. Only the first row for each host and reason is kept.
+# that the host named. One row is kept for each host and reason: the first that names a bridge, or else the first.
 SpeakerRow = tuple[str, Any, str]
 
 
@@ -29,15 +36,18 @@ class Session(NamedTuple):
     model: object = None
     profile: str | None = None  # The named set of the host's settings that it runs under.
     preset: str | None = None  # The host's agent preset, or persona.
+    title: str | None = None  # A name that the user or a bridge gave it. It is never taken from a message.
 
 
 class StoredSession(NamedTuple):
-    """What is stored about a conversation. `marked` means that the user said that only they write in it."""
+    """What is stored about a conversation."""
 
     session: Session
     active: float
-    marked: bool
+    marked: bool  # The user chose *Only I write here*.
     speakers: list[SpeakerRow]
+    is_group: bool = False  # The user chose *This is a group*.
+    was_given_memory: bool = False
 
 
 class Sessions:
@@ -57,34 +67,53 @@ class Sessions:
             is_new_fork = session.fork_of and not (before and before.session.fork_of)
             origin = _record(db, session.fork_of) if session.fork_of and is_new_fork else None
             _open(db, session._replace(parent=session.parent or (origin.session.parent if origin else None)))
+            if origin and origin.is_group:
+                _set_detail(db, session.id, "is_group", True)
+            if origin and origin.was_given_memory:
+                _set_detail(db, session.id, "was_given_memory", True)
             record = _record(db, session.id)
             assert record
             rows = [*(origin.speakers if origin else ()), *new_speakers(record)]
             db.executemany(
-                "INSERT OR IGNORE INTO speakers VALUES (?, ?, ?, ?)",
-                ((blob(session.id), blob(host), why, blob(kind)) for host, why, kind in dict.fromkeys(rows)),
+                "INSERT INTO speakers VALUES (?, ?, ?, ?) ON CONFLICT (session, host, why)"
+                " DO UPDATE SET kind = excluded.kind WHERE kind IN (?, ?)",
+                (
+                    (blob(session.id), blob(host), why, blob(kind), *map(blob, UNNAMED_KINDS))
+                    for host, why, kind in dict.fromkeys(rows)
+                ),
             )
 
     def is_current(self, record: StoredSession, rows: Sequence[SpeakerRow]) -> bool:
         """Say whether these speakers are already recorded, and the time of activity is recent enough to keep."""
-        known = {(host, why) for host, why, _ in record.speakers}
-        is_recent = abs(time.time() - record.active) < CALL_PRECISION_SECONDS
-        return is_recent and all((host, why) in known for host, why, _ in rows)
+        kinds = {(host, why): kind for host, why, kind in record.speakers}
+
+        def is_known(host: str, why: str, kind: str) -> bool:
+            return (host, why) in kinds and (kind in UNNAMED_KINDS or kinds[host, why] not in UNNAMED_KINDS)
+
+        return abs(time.time() - record.active) < CALL_PRECISION_SECONDS and all(is_known(*row) for row in rows)
 
     def find(self, session_id: str) -> StoredSession | None:
         with self._database.reading() as db:
             return _record(db, session_id) if db else None
 
-    def recent(self, count: int) -> list[StoredSession]:
-        """Return the most recently active conversations that someone wrote in, leaving out subagents."""
-        query = (
-            "SELECT id FROM sessions WHERE parent IS NULL AND EXISTS (SELECT 1 FROM speakers WHERE session = id)"
-            " ORDER BY active DESC LIMIT ?"
-        )
+    def recent(self, count: int = -1, skip: int = 0) -> list[StoredSession]:
+        """Return the conversations that someone wrote in, the latest first and without subagents. -1 means all."""
         with self._database.reading() as db:
-            if db is None:
-                return []
-            return [record for (key,) in db.execute(query, (count,)).fetchall() if (record := _record(db, unblob(key)))]
+            return _records(db, f"{_IS_LISTED} ORDER BY active DESC LIMIT ? OFFSET ?", count, skip) if db else []
+
+    def count(self) -> int:
+        """Return how many conversations `recent` can list."""
+        return sum(count for (count,) in self._database.rows(f"SELECT count(*) FROM sessions WHERE {_IS_LISTED}"))
+
+    def given_memory_since(self, moment: float) -> list[StoredSession]:
+        """Return the listed conversations that were ever given memory and have been active since this time."""
+        with self._database.reading() as db:
+            return _records(db, f"active >= ? AND was_given_memory AND {_IS_LISTED}", moment) if db else []
+
+    def speakers_of_host(self, host: str) -> list[SpeakerRow]:
+        """Return each kind of speaker that has written in any conversation of a host."""
+        rows = self._database.rows("SELECT DISTINCT why, kind FROM speakers WHERE host = ?", blob(host))
+        return [(host, why, unblob(kind)) for why, kind in rows]
 
     def has_lost_records(self) -> bool:
         """Say whether a damaged database was put aside, so that some speakers may be unknown."""
@@ -103,6 +132,15 @@ class Sessions:
     def set_marked(self, session_id: str, marked: bool) -> None:
         with self._database.writing() as db:
             db.execute("UPDATE sessions SET marked = ? WHERE id = ?", (marked, blob(session_id)))
+
+    def set_group(self, session_id: str, is_group: bool) -> None:
+        with self._database.writing() as db:
+            _set_detail(db, session_id, "is_group", is_group)
+
+    def set_given_memory(self, session_ids: Iterable[str]) -> None:
+        with self._database.writing() as db:
+            for session_id in session_ids:
+                _set_detail(db, session_id, "was_given_memory", True)
 
     def end_turn(self, session: Session) -> None:
         with self._database.writing() as db:
@@ -141,25 +179,36 @@ def _open(db: sqlite3.Connection, session: Session) -> None:
             " profile = coalesce(profile, excluded.profile), preset = coalesce(preset, excluded.preset)",
             (blob(session.id), blob(session.profile), blob(session.preset)),
         )
+    if session.title:
+        _set_detail(db, session.id, "title", blob(session.title[:_LONGEST_TITLE]))
+
+
+def _set_detail(db: sqlite3.Connection, session_id: str, column: str, value: object) -> None:
+    db.execute(
+        f"INSERT INTO session_details (session, {column}) VALUES (?, ?)"
+        f" ON CONFLICT (session) DO UPDATE SET {column} = excluded.{column}",
+        (blob(session_id), value),
+    )
 
 
 def _record(db: sqlite3.Connection, session_id: str) -> StoredSession | None:
-    key = (blob(session_id),)
-    row = db.execute(
-        "SELECT host, cwd, parent, fork_of, profile, preset, active, marked, model"
-        " FROM sessions LEFT JOIN session_origins ON session = id WHERE id = ?",
-        key,
-    ).fetchone()
-    if row is None:
-        return None
-    names = "cwd", "parent", "fork_of", "profile", "preset"
-    cwd, parent, fork_of, profile, preset = (None if row[name] is None else unblob(row[name]) for name in names)
-    speakers = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", key)
-    return StoredSession(
-        Session(
-            session_id, unblob(row["host"]), cwd, parent, fork_of, json.loads(row["model"] or "null"), profile, preset
-        ),
-        row["active"],
-        bool(row["marked"]),
-        [(unblob(host), why, unblob(kind)) for host, why, kind in speakers],
-    )
+    return next(iter(_records(db, "id = ?", blob(session_id))), None)
+
+
+def _records(db: sqlite3.Connection, condition: str, *values: object) -> list[StoredSession]:
+    """Return the conversations that meet an SQL condition, each with its speakers."""
+    records = []
+    for row in db.execute(f"SELECT * FROM {_SESSIONS} WHERE {condition}", values).fetchall():
+        names = "id", "host", "cwd", "parent", "fork_of", "profile", "preset", "title"
+        texts: dict[str, Any] = {name: None if row[name] is None else unblob(row[name]) for name in names}
+        speakers = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", (row["id"],))
+        record = StoredSession(
+            Session(**texts, model=json.loads(row["model"] or "null")),
+            row["active"],
+            bool(row["marked"]),
+            [(unblob(host), why, unblob(kind)) for host, why, kind in speakers],
+            bool(row["is_group"]),
+            bool(row["was_given_memory"]),
+        )
+        records.append(record)
+    return records

@@ -24,13 +24,13 @@ from engramory_desktop.hosts.config_files.part import Part, Receipt, Target
 from engramory_desktop.hosts.profiles import LinkPlan
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES, TITLES, host_homes
 from engramory_desktop.hosts.setup import Installation, Setup
-from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.projects.places import global_path
 from engramory_desktop.recall.skill import companion_rules, rules_for_files
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.conversations import Conversation
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.resolving import CallResolver
+from engramory_desktop.service.audiences import Audiences, AudienceStatus, Conversation
 from engramory_desktop.service.leaving import LeftStore, stores_left_by
 from engramory_desktop.service.sharing import RECEIVERS, consent, set_consent, withdraw_consent
 from engramory_desktop.settings.file import SettingsFile
@@ -75,7 +75,8 @@ class Agents(NamedTuple):
     hosts: tuple[HostStatus, ...] = ()
     rules_files: tuple[HostStatus, ...] = ()
     denials: tuple[Denial, ...] = ()
-    conversations: tuple[Conversation, ...] = ()
+    conversations: tuple[Conversation, ...] = ()  # The latest. `Audiences.page` gives the others.
+    audience: AudienceStatus = AudienceStatus()
     unlinked_profiles: tuple[str, ...] = ()  # A connected host's profiles that have memory settings of their own.
     link_problems: tuple[Message, ...] = ()
     host_with_profiles: HostStatus | None = None
@@ -136,6 +137,7 @@ class Connections:
         self._environ = environ
         self._resolver = resolver
         self._databases = databases
+        self.audiences = Audiences(settings, databases)
         self._records = databases.records()
         self._links = databases.profile_links()
         self._known: dict[str, tuple[object, HostStatus]] = {}
@@ -158,8 +160,8 @@ class Connections:
         settings = self._resolver.settings()
         wired, calls, agents = self._wired(), dict[str, float](), Agents()
         with contextlib.suppress(*UNUSABLE):  # The catalog tells the user about an unusable database.
-            calls, recent = self._records.last_calls(), self._databases.conversations().recent(settings.owner_hosts)
-            agents = Agents(denials=self._records.denials(), conversations=recent)
+            calls, recent = self._records.last_calls(), self.audiences.page().conversations
+            agents = Agents(denials=self._records.denials(), conversations=recent, audience=self.audiences.status())
         hosts = {name: self._status(name, self._setup(name), wired, calls.get(name)) for name in TITLES}
         files = (
             self._status(RULES, self._setup(RULES, file), wired, None) for file in wired if wired[file].host == RULES
@@ -176,11 +178,8 @@ class Connections:
 
     def mark(self, session_id: str, only_owner: bool) -> None:
         """Set or remove a conversation's mark *Only I write here*. Agents must not, so no socket method calls this."""
-        try:
+        with self.audiences.saving():
             self._databases.sessions().set_marked(session_id, only_owner)
-        except UNUSABLE as error:
-            path = self._records.database.path
-            raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error))) from error
 
     def plan(self, host: str, file: str | None = None, *, connects: bool) -> Plan:
         """Work out what connecting or disconnecting would change. For the host `rules`, `file` names the file."""

@@ -30,6 +30,7 @@ class Events:
         self.call_recorded: Event[[]] = Event()
         self.guard_decided: Event[[Decision]] = Event()
         self.message_heard: Event[[]] = Event()
+        self.memory_given: Event[[]] = Event()  # For the first time in a conversation, or to an outsider.
         self.turn_ended: Event[[str]] = Event()  # Listeners receive the session's id.
         self.projects_changed: Event[[]] = Event()
         self.dream_changed: Event[[]] = Event()

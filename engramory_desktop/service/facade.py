@@ -25,6 +25,7 @@ from engramory_desktop.service.agents.context import owners_context
 from engramory_desktop.service.agents.index_files import host_cap_of
 from engramory_desktop.service.agents.memory_tools import MemoryTools
 from engramory_desktop.service.agents.requests import AgentRequests
+from engramory_desktop.service.audiences import describe_leak
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.daemon.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
@@ -126,7 +127,17 @@ class Service:
         scans = probed(lambda key: Scanner(jobs[key]).scan(), jobs, TIMEOUT_SECONDS)
         results = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
         results = with_absences_explained(self.history.records, results)
-        return Survey(results, settings.complaints + found.notices + self.damage_notices(), True, projects)
+        return Survey(
+            results, settings.complaints + found.notices + self.damage_notices() + self._leak_notices(), True, projects
+        )
+
+    def _leak_notices(self) -> tuple[Message, ...]:
+        with contextlib.suppress(*UNUSABLE):
+            return tuple(
+                say("{what}. Switch to Social in the window, or in the settings file.", what=describe_leak(leak))
+                for leak in self.connections.audiences.leaks()
+            )
+        return ()
 
     def damage_notices(self) -> tuple[Message, ...]:
         return tuple(

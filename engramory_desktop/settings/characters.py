@@ -102,12 +102,20 @@ def _key_meant_by(spelt: str) -> str | None:
 
 
 def _without_shared_stores(characters: list[Character]) -> tuple[Character, ...]:
-    """Mark as broken each character whose store an earlier one has. With one store, each would become the other."""
+    """Mark as broken each character whose store is an earlier one's, or holds another's.
+
+    With one store, each would become the other. And a store's notes include those in its subfolders.
+    """
+    folders = {one.name: os.path.normpath(one.store).casefold() for one in characters if not one.problem}
     owners: dict[str, str] = {}
     checked = []
     for character in characters:
-        owner = character.name if character.problem else owners.setdefault(character.store.casefold(), character.name)
-        if owner != character.name:
-            character = character._replace(problem=say("its store is also that of {other}", other=owner))
+        if folder := folders.get(character.name):
+            owner = owners.setdefault(folder, character.name)
+            inner = next((name for name, other in folders.items() if other.startswith(folder + os.sep)), None)
+            if owner != character.name:
+                character = character._replace(problem=say("its store is also that of {other}", other=owner))
+            elif inner:
+                character = character._replace(problem=say("its store holds that of {other}", other=inner))
         checked.append(character)
     return tuple(checked)

@@ -146,22 +146,6 @@ class Actions(QObject):
 
         self.in_background(self.service.connections.agents, tr("Not saved"), ask)
 
-    def mark_conversation(self, session_id: str, only_owner: bool) -> None:
-        """Mark a conversation as the user's alone, after a warning, or remove that mark."""
-
-        def mark() -> None:
-            self.write(lambda: self.service.connections.mark(session_id, only_owner))
-
-        warning = tr(
-            "Are you the only one who writes in this conversation, or reads it?\n\n"
-            "It gets your memory from its next message on. If a bridge brings other people into it without saying so, "
-            "as a group chat can, they can learn what the character knows of you."
-        )
-        if only_owner:
-            self.show(question_box(warning, tr("Only I write here"), tr("Cancel"), mark))
-        else:
-            mark()
-
     def report(self, title: str, error: UserError) -> None:
         self.show(error_box(title, error))
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.leaks import switch_to_social
 from engramory_desktop.ui.store_actions import undo_loss
 from engramory_desktop.ui.texts import figure, level_name, menu_text, store_name, tr
 from engramory_desktop.ui.widgets.gauges import tray_icon
@@ -76,6 +77,7 @@ class Tray(QSystemTrayIcon):
         if (
             has_loss
             or snapshot.notices
+            or snapshot.agents.audience.leaks
             or snapshot.guard_problem
             or any(host.todo for host in snapshot.agents.connected)
         ):
@@ -90,6 +92,13 @@ class Tray(QSystemTrayIcon):
                 child.deleteLater()
         menu.clear()
         _add_item(menu, tr("Open Engramory"), self.window_wanted.emit)
+        for leak in self._snapshot.agents.audience.leaks:
+            text = (
+                tr("Switch {name} to Social", name=menu_text(leak.character, 28))
+                if leak.character
+                else tr("Switch to Social")
+            )
+            _add_item(menu, text, partial(switch_to_social, self._actions, leak))
         for store in self._snapshot.stores:
             losses = self._snapshot.kept.of(store.place).losses
             if losses and not store.place.hidden:

@@ -12,6 +12,7 @@ import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to sto
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.leaks import leak_banner
 from engramory_desktop.ui.pages.agents import agents_banner
 from engramory_desktop.ui.pages.empty import EmptyPage
 from engramory_desktop.ui.pages.search import SearchPage
@@ -175,12 +176,16 @@ class Window(QMainWindow):
         shown = [store.place for store in snapshot.stores if not store.place.hidden]
         with_losses = [place for place in shown if snapshot.kept.of(place).losses]
         question = first_question(snapshot) if on_store else None
-        if (snapshot.guard_problem, snapshot.notices, hosts, with_losses, question) == self._notices_shown:
+        leaks = snapshot.agents.audience.leaks[:_NOTICES_SHOWN]
+        wanted = snapshot.guard_problem, snapshot.notices, hosts, with_losses, question, leaks
+        if wanted == self._notices_shown:
             return
-        self._notices_shown = snapshot.guard_problem, snapshot.notices, hosts, with_losses, question
+        self._notices_shown = wanted
         clear(self._notices)
         if snapshot.guard_problem:
             self._notices.addWidget(banner(translated(snapshot.guard_problem), "over"))
+        for leak in leaks:
+            self._notices.addWidget(leak_banner(self._actions, leak))
         if len(with_losses) > 1:  # A single store has its Undo on its own page.
             self._notices.addWidget(losses_banner(self._actions, with_losses))
         if snapshot.notices:

@@ -23,6 +23,18 @@
 <translation>/ {most} KB</translation>
 </message>
 <message>
+<source>A bridge's</source>
+<translation>桥接转来的</translation>
+</message>
+<message>
+<source>A chat bridge's conversation was given the memory of {name}</source>
+<translation>聊天桥接转来的对话得到了{name}的记忆</translation>
+</message>
+<message>
+<source>A chat bridge's conversation was given your memory</source>
+<translation>聊天桥接转来的对话得到了你的记忆</translation>
+</message>
+<message>
 <source>A damaged database was set aside, and a new one begun. Move or delete {path} to clear this.</source>
 <translation>一个损坏的数据库已被移到一旁，并已新建一个。移走或删除 {path} 即可消除此提示。</translation>
 </message>
@@ -31,8 +43,20 @@
 <translation>每个文件最后已知的版本始终保留。</translation>
 </message>
 <message>
+<source>A group's</source>
+<translation>群聊</translation>
+</message>
+<message>
 <source>A guest's</source>
 <translation>访客的</translation>
+</message>
+<message>
+<source>A guest's conversation was given the memory of {name}</source>
+<translation>访客的对话得到了{name}的记忆</translation>
+</message>
+<message>
+<source>A guest's conversation was given your memory</source>
+<translation>访客的对话得到了你的记忆</translation>
 </message>
 <message>
 <source>A guest's message came from {source}.</source>
@@ -311,6 +335,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>角色</translation>
 </message>
 <message>
+<source>Character: {name}</source>
+<translation>角色：{name}</translation>
+</message>
+<message>
 <source>Characters</source>
 <translation>字符数</translation>
 </message>
@@ -551,6 +579,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>Engramory Desktop 已升级，但旧版本仍在运行。请重启本应用，然后重启各个智能体。</translation>
 </message>
 <message>
+<source>Engramory Desktop's own settings and data are not for agents to write.</source>
+<translation>智能体不能改写 Engramory Desktop 自己的设置和数据。</translation>
+</message>
+<message>
 <source>Enter opens · Space previews</source>
 <translation>回车打开 · 空格预览</translation>
 </message>
@@ -577,6 +609,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Files that are named like an index but are not one. Add one from a denial on the Agents page.</source>
 <translation>与索引同名、但并不是索引的文件。可在“智能体”页的拒绝记录中添加。</translation>
+</message>
+<message>
+<source>Find a conversation</source>
+<translation>查找对话</translation>
 </message>
 <message>
 <source>Fine</source>
@@ -607,6 +643,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>文件夹</translation>
 </message>
 <message>
+<source>Folders cannot be listed or searched in this conversation.</source>
+<translation>这个对话里不能列出或搜索文件夹。</translation>
+</message>
+<message>
 <source>Folders of notes to show in addition to those that are found automatically.</source>
 <translation>除自动发现的之外，还要显示的笔记文件夹。</translation>
 </message>
@@ -620,7 +660,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>For role-play characters. They also remember moments that you shared, your plans and how they have changed, and are told what is due.</source>
-<translation>用于角色扮演。角色还会记住你们的经历、你的约定和它自己的变化，并得知哪些约定即将到期。</translation>
+<translation>用于角色扮演。角色还会记住你们的经历、你的约定和它自己的变化，也知道哪些约定快到了。</translation>
 </message>
 <message>
 <source>Forget for good</source>
@@ -645,6 +685,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>General</source>
 <translation>通用</translation>
+</message>
+<message>
+<source>Gets memory</source>
+<translation>可获得记忆</translation>
+</message>
+<message>
+<source>Gets no memory</source>
+<translation>得不到记忆</translation>
 </message>
 <message>
 <source>Git does not ignore this store, so its notes could be committed. Add it to .gitignore.</source>
@@ -787,6 +835,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>它有第二个文件头，其中的字段不会被读取。请把它并入第一个。</translation>
 </message>
 <message>
+<source>It has been given memory, which anyone who writes here can ask about.</source>
+<translation>它已经得到了记忆，在这里发言的人都可能问出来。</translation>
+</message>
+<message>
 <source>It has no known type. Set its type field to user, feedback, project or reference.</source>
 <translation>没有可识别的类型。请把 type 字段设为 user、feedback、project 或 reference。</translation>
 </message>
@@ -871,8 +923,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>指向的 {target} 不存在。请写出它，或归档这一行。</translation>
 </message>
 <message>
+<source>It runs in a profile in which other people write.</source>
+<translation>它所在的配置里也有别人发言。</translation>
+</message>
+<message>
 <source>It was changed meanwhile, and is now at revision {number}.</source>
 <translation>它在此期间被改过，现在是第 {number} 版。</translation>
+</message>
+<message>
+<source>It was given memory before it was closed, and its agent still has that.</source>
+<translation>停止提供记忆之前，它已经得到过记忆，智能体仍然记得那些内容。</translation>
 </message>
 <message>
 <source>Its connection is incomplete, or was made when the app had another location or other settings. Repair it by connecting again.</source>
@@ -925,6 +985,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
 <translation>{field} 不是一个确定的真实日期。请写成 2026-03-05。</translation>
+</message>
+<message>
+<source>Keep Private</source>
+<translation>保持专属</translation>
 </message>
 <message>
 <source>Keep all notes in</source>
@@ -1075,6 +1139,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>记忆权限</translation>
 </message>
 <message>
+<source>Memory is closed in this conversation.</source>
+<translation>这个对话不开放记忆。</translation>
+</message>
+<message>
 <source>Menu entry</source>
 <translation>应用菜单项</translation>
 </message>
@@ -1163,6 +1231,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>新对话不再被观察：已达 {count} 个的上限（maxSessions）。</translation>
 </message>
 <message>
+<source>Newer</source>
+<translation>较新</translation>
+</message>
+<message>
 <source>No agent gains or loses a note.</source>
 <translation>没有智能体会多得或失去笔记。</translation>
 </message>
@@ -1177,6 +1249,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No call yet. It is connected from its next start.</source>
 <translation>还没有调用过。连接会在它下次启动时生效。</translation>
+</message>
+<message>
+<source>No conversation matches.</source>
+<translation>没有符合的对话。</translation>
 </message>
 <message>
 <source>No conversation yet.</source>
@@ -1259,6 +1335,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>无</translation>
 </message>
 <message>
+<source>Not a group</source>
+<translation>不是群聊</translation>
+</message>
+<message>
 <source>Not a memory index</source>
 <translation>这不是记忆索引</translation>
 </message>
@@ -1319,6 +1399,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>还没有拒绝过任何调用。</translation>
 </message>
 <message>
+<source>Nothing is in social mode, so every conversation gets memory, whoever writes in it.</source>
+<translation>社交模式没有在任何地方开启，所以不论谁在发言，每个对话都能获得记忆。</translation>
+</message>
+<message>
 <source>Nothing is recorded yet.</source>
 <translation>还没有记录。</translation>
 </message>
@@ -1357,6 +1441,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Offline: its drive or the folder around it is not there. Nothing counts as deleted.</source>
 <translation>已离线：所在的磁盘或上级文件夹不在。不会被当作删除。</translation>
+</message>
+<message>
+<source>Older</source>
+<translation>较早</translation>
 </message>
 <message>
 <source>Once you use this model, the app sends the following to {where}. After each turn, it sends your own new messages (at most 4, of up to 2,000 characters each) and 4 recent records. For merging, it sends up to 64 records. It never sends your notes, your files, or what agents and guests say.</source>
@@ -1471,6 +1559,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>偏好</translation>
 </message>
 <message>
+<source>Preset: {name}</source>
+<translation>预设：{name}</translation>
+</message>
+<message>
 <source>Preview</source>
 <translation>预览</translation>
 </message>
@@ -1485,6 +1577,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Procedure</source>
 <translation>步骤</translation>
+</message>
+<message>
+<source>Profile: {name}</source>
+<translation>配置：{name}</translation>
 </message>
 <message>
 <source>Project</source>
@@ -1727,12 +1823,12 @@ Every conversation gets your memory again, including those that other people rea
 <translation>社交模式</translation>
 </message>
 <message>
-<source>Social mode is off, so every conversation gets your memory. The labels show how social mode would treat each one.</source>
-<translation>社交模式未开启，所有对话都能获得你的记忆。下面的标签表示开启后会如何对待各个对话。</translation>
-</message>
-<message>
 <source>Social mode: guests get no memory</source>
 <translation>社交模式：访客得不到记忆</translation>
+</message>
+<message>
+<source>Social mode: {count:# closed conversation still holds|# closed conversations still hold} memory</source>
+<translation>社交模式：{count} 个对话仍留有先前得到的记忆</translation>
 </message>
 <message>
 <source>Something needs your attention in the window</source>
@@ -1787,6 +1883,18 @@ Every conversation gets your memory again, including those that other people rea
 <translation>开启</translation>
 </message>
 <message>
+<source>Switch to Social</source>
+<translation>切换到社交模式</translation>
+</message>
+<message>
+<source>Switch to Social is in the window and the tray's menu.</source>
+<translation>可在窗口或托盘菜单里一键切换到社交模式。</translation>
+</message>
+<message>
+<source>Switch {name} to Social</source>
+<translation>把{name}切换到社交模式</translation>
+</message>
+<message>
 <source>Switches</source>
 <translation>开关</translation>
 </message>
@@ -1813,6 +1921,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>That cannot be done to a record that is {status}.</source>
 <translation>状态为 {status} 的记录不能这样操作。</translation>
+</message>
+<message>
+<source>That location is closed in this conversation.</source>
+<translation>这个对话不能访问该位置。</translation>
 </message>
 <message>
 <source>That plan is finished: it is {status}.</source>
@@ -1933,6 +2045,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The list of projects in {path} cannot be used: {cause}.</source>
 <translation>{path} 中的项目列表无法使用：{cause}。</translation>
+</message>
+<message>
+<source>The memory index is already over its cap ({excess}), and the result of this edit cannot be worked out.</source>
+<translation>记忆索引已经超出上限（{excess}），而且无法算出这次修改的结果。</translation>
 </message>
 <message>
 <source>The menu entry was not changed: {cause}.</source>
@@ -2067,6 +2183,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>各记忆库已合并到这里。</translation>
 </message>
 <message>
+<source>The user has paused shared memory in this project.</source>
+<translation>这个项目的共享记忆已暂停。</translation>
+</message>
+<message>
 <source>The variable {detail} is not set for this app, so there is no key.</source>
 <translation>本应用的环境里没有变量 {detail}，因此没有密钥。</translation>
 </message>
@@ -2111,6 +2231,18 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这些配置档运行着 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
 </message>
 <message>
+<source>This agent is connected as a reader: it may read the memory, but not write it.</source>
+<translation>这个智能体以只读方式连接：可以读取记忆，但不能写入。</translation>
+</message>
+<message>
+<source>This call could not be checked, so it is refused in this conversation.</source>
+<translation>这次调用无法检查，所以在这个对话里被拒绝。</translation>
+</message>
+<message>
+<source>This call reaches another character's memory.</source>
+<translation>这次调用会碰到另一个角色的记忆。</translation>
+</message>
+<message>
 <source>This changes only what is shown, in {paths}.</source>
 <translation>只会做如下改动，涉及 {paths}。</translation>
 </message>
@@ -2133,6 +2265,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>This folder does not exist. It is shown again as soon as it does.</source>
 <translation>此文件夹不存在。它一旦出现就会重新显示。</translation>
+</message>
+<message>
+<source>This is a group</source>
+<translation>这是群聊</translation>
 </message>
 <message>
 <source>This line repeats line {first}. Drop it.</source>
@@ -2185,6 +2321,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>This system has no keyring that can be used. Put the key into an environment variable, start the app with it, and name that variable here (the setting apiKeyEnv).</source>
 <translation>这个系统没有可用的钥匙串。请把密钥放进环境变量，带着它启动应用，并在这里填写变量名（即设置 apiKeyEnv）。</translation>
+</message>
+<message>
+<source>This write would take the memory index past its cap: {excess}.</source>
+<translation>这次写入会让记忆索引超出上限：{excess}。</translation>
 </message>
 <message>
 <source>Tick a step to see what it changes.</source>
@@ -2307,6 +2447,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>由你写下</translation>
 </message>
 <message>
+<source>You marked it as a group.</source>
+<translation>你已把它标为群聊。</translation>
+</message>
+<message>
 <source>You marked it: only you write here.</source>
 <translation>你已标记：只有你在这里发言。</translation>
 </message>
@@ -2396,15 +2540,15 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>due in {count} days</source>
-<translation>{count} 天后到期</translation>
+<translation>还有 {count} 天</translation>
 </message>
 <message>
 <source>due today</source>
-<translation>今天到期</translation>
+<translation>就在今天</translation>
 </message>
 <message>
 <source>due tomorrow</source>
-<translation>明天到期</translation>
+<translation>就在明天</translation>
 </message>
 <message>
 <source>expired on {day}</source>
@@ -2435,6 +2579,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>它的名字不能用作文件夹名，需要另外写明 store</translation>
 </message>
 <message>
+<source>its store holds that of {other}</source>
+<translation>它的记忆库里套着{other}的记忆库</translation>
+</message>
+<message>
 <source>its store is also that of {other}</source>
 <translation>它和“{other}”用了同一个记忆库</translation>
 </message>
@@ -2460,7 +2608,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>past due</source>
-<translation>已过期</translation>
+<translation>已过</translation>
 </message>
 <message>
 <source>past the cap</source>
@@ -2479,6 +2627,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>一个环境变量的名字</translation>
 </message>
 <message>
+<source>the record of conversations cannot be read</source>
+<translation>无法读取对话记录</translation>
+</message>
+<message>
 <source>today</source>
 <translation>今天</translation>
 </message>
@@ -2492,7 +2644,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>{agents} already {count:writes|write} to the memory. The memory tools let agents do that side by side.</source>
-<translation>{agents} 已经在写入记忆。有了记忆工具，多个智能体可以同时写入，互不影响。</translation>
+<translation>已有 {count} 个智能体在写入记忆：{agents}。有了记忆工具，多个智能体可以同时写入，互不影响。</translation>
 </message>
 <message>
 <source>{agents} will gain notes. What an agent is given reaches the vendor of its model.</source>
@@ -2675,6 +2827,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{file}，第 {line} 行</translation>
 </message>
 <message>
+<source>{first} to {last} of {total}</source>
+<translation>第 {first}–{last} 个，共 {total} 个</translation>
+</message>
+<message>
+<source>{first}, {second}</source>
+<translation>{first}，{second}</translation>
+</message>
+<message>
 <source>{host} will stop seeing these notes. They stay where they are, as plain markdown.</source>
 <translation>{host} 将不再看到下列笔记。它们仍是普通的 markdown 文件，留在原处。</translation>
 </message>
@@ -2815,6 +2975,18 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{reason}请检查权限。</translation>
 </message>
 <message>
+<source>{size} bytes &gt; {most}</source>
+<translation>{size} 字节 &gt; {most}</translation>
+</message>
+<message>
+<source>{size} characters &gt; {most}</source>
+<translation>{size} 个字符 &gt; {most}</translation>
+</message>
+<message>
+<source>{size} lines &gt; {most}</source>
+<translation>{size} 行 &gt; {most}</translation>
+</message>
+<message>
 <source>{store} · {count:# note|# notes}</source>
 <translation>{store} · {count} 条笔记</translation>
 </message>
@@ -2825,6 +2997,18 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{what} Undo is in the window and the tray's menu.</source>
 <translation>{what}可在窗口或托盘菜单里撤销。</translation>
+</message>
+<message>
+<source>{what}. In Social mode, only your own conversations get it.</source>
+<translation>{what}。切换到社交模式后，只有你自己的对话才能得到。</translation>
+</message>
+<message>
+<source>{what}. In Social mode, only your own conversations get it. Switching also turns on companion mode.</source>
+<translation>{what}。切换到社交模式后，只有你自己的对话才能得到；陪伴模式也会一并开启。</translation>
+</message>
+<message>
+<source>{what}. Switch to Social in the window, or in the settings file.</source>
+<translation>{what}。可在窗口或设置文件里切换到社交模式。</translation>
 </message>
 </context>
 </TS>

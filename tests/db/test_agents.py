@@ -3,7 +3,7 @@ import sqlite3
 from pathlib import Path
 
 from engramory_desktop.db.agents import AgentRecords, Denial
-from engramory_desktop.db.sessions import Session, Sessions
+from engramory_desktop.db.sessions import Session, Sessions, StoredSession
 from engramory_desktop.service.agents.calls import Caller
 from tests.support.calls import check_call, first_delivery
 from tests.support.sandbox import lines, make_store, write
@@ -19,7 +19,8 @@ def test_format_1_opens_whole(sandbox):
     assert records.last_calls() == {"dsh": 2}
     assert records.denials() == (Denial(3, "dsh", "Too long.", "/old/MEMORY.md", True),)
     assert records.wired()["/AGENTS.md"] == ("rules", 4, {"existed": True})
-    assert Sessions(records.database).find("one") == (Session("one", "dsh", "/old"), 5, True, [("dsh", "bare", "user")])
+    stored = StoredSession(Session("one", "dsh", "/old"), 5, True, [("dsh", "bare", "user")])
+    assert Sessions(records.database).find("one") == stored
 
 
 def test_only_the_latest_denials_are_kept(sandbox):

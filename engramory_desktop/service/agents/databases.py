@@ -14,6 +14,7 @@ from engramory_desktop.settings.folders import AppFolders
 
 if TYPE_CHECKING:
     from engramory_desktop.db.agents import AgentRecords
+    from engramory_desktop.db.leaks import Leaks
     from engramory_desktop.db.sessions import Sessions
     from engramory_desktop.hosts.profiles import ProfileLinks
     from engramory_desktop.projects.registry import ProjectRegistry
@@ -34,6 +35,11 @@ class AgentDatabases:
 
             return Sessions(self.records().database)
 
+        def leaks() -> "Leaks":
+            from engramory_desktop.db.leaks import Leaks
+
+            return Leaks(self.records().database)
+
         def conversations() -> "Conversations":
             from engramory_desktop.service.agents.conversations import Conversations
 
@@ -52,6 +58,7 @@ class AgentDatabases:
 
         self.records = Lazy(records)
         self.sessions = Lazy(sessions)
+        self.leaks = Lazy(leaks)
         self.conversations = Lazy(conversations)
         self.projects = Lazy(projects)
         self.profile_links = Lazy(profile_links)  # By host, for those that have profiles.

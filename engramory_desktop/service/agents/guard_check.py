@@ -1,8 +1,8 @@
 """Decides whether a tool call may run.
 
-A guest's call is refused if it could reach a store. A write is refused if a reader aims it at a store, if it aims at
-the app's own files, or if it would take an index past its cap. This module reads the disk, and the `guard` package does
-the judging.
+A guest's call is refused if it could reach a store, and a character's if it could reach another character's. A write
+is refused if a reader aims it at a store, if it aims at the app's own files, or if it would take an index past its cap.
+This module reads the disk, and the `guard` package does the judging.
 
 Both the running app and the hook on its own answer with this class, so it imports little until it has to.
 """
@@ -19,6 +19,7 @@ from engramory_desktop.hosts.registry import OWN_MEMORIES, is_own_store_by_spell
 from engramory_desktop.service.agents import index_files
 from engramory_desktop.service.agents.calls import Decision, Target, locate
 from engramory_desktop.service.agents.resolving import READER_REFUSAL, ResolvedCall
+from engramory_desktop.settings.characters import Character
 from engramory_desktop.settings.folders import MEMORY_FOLDER, AppFolders
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import cap_for
@@ -27,6 +28,7 @@ from engramory_desktop.store.projects import STORE_FOLDER
 _OWN_FILES_REFUSAL = (
     "Engramory Desktop's own settings and data are not for agents to write. Ask the user to change them."
 )
+OTHER_CHARACTERS_REFUSAL = "This call reaches another character's memory. Use your own store, or a narrower folder."
 
 
 class GuardCheck:
@@ -50,6 +52,8 @@ class GuardCheck:
                 tool_call = tool_call._replace(writes=writes)
             if call.is_guest and (refusal := self._guest_refusal(tool_call, call)):
                 return Decision(refusal)
+            if call.character and _reaches_other_character(tool_call, call, call.character):
+                return Decision(OTHER_CHARACTERS_REFUSAL)
             decisions = [self._check_write(write, call) for write in tool_call.writes]
         except Exception:
             self._on_error()
@@ -156,3 +160,26 @@ class GuardCheck:
             if refusal := guest.path_refusal(*target, closed, is_hosts_store):
                 return refusal
         return None
+
+
+def _reaches_other_character(tool_call: Call, call: ResolvedCall, own: Character) -> bool:
+    """Say whether a tool call names a file in another character's store, or searches a folder that holds that store."""
+    paths = {*tool_call.paths, *map(os.path.expanduser, tool_call.paths)}
+    if tool_call.walks_folders and not paths:
+        paths = {"."}
+    others = [character.store for character in call.settings.characters if character.name != own.name]
+    if not (paths and others):
+        return False
+    from engramory_desktop.files.probing import probed
+
+    reals = probed(resolve, [own.store, *others], index_files.PATIENCE_SECONDS)
+    home = reals.get(own.store, own.store).lower()
+    # A character that was given this one's store by mistake is broken, and has no claim on it.
+    stores = {reals.get(store, store).lower() for store in others} - {home}
+    for target in filter(None, (locate(path, call.caller.cwd) for path in paths)):
+        real = target.real.lower()
+        for store in stores:
+            is_own = is_within(real, home) and is_within(home, store)  # This character's store lies inside the other.
+            if (is_within(real, store) and not is_own) or (tool_call.walks_folders and is_within(store, real)):
+                return True
+    return False

@@ -37,7 +37,7 @@ def answer_hook(requests: AgentRequests, fields: list[str], data: bytes, stand_i
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
-        reply = hooks.denial(UNJUDGED_REFUSAL) if requests.resolver.settings().social else None
+        reply = hooks.denial(UNJUDGED_REFUSAL) if requests.resolver.settings().is_social_anywhere else None
     elif "jsonrpc" in payload:  # From a bridge that found no app on the socket.
         from engramory_desktop.ipc.jsonrpc import answer
         from engramory_desktop.service.agents.socket_methods import public_methods
@@ -62,7 +62,7 @@ def _reply(requests: AgentRequests, call: ResolvedCall, payload: hooks.Payload, 
     protocol = call.host.protocol()
     moment, tool, arguments = protocol.moment(payload), payload.get("tool_name"), payload.get("tool_input")
     text = None
-    if moment is None and call.settings.social:  # It may be a tool call, and it cannot be judged.
+    if moment is None and (call.settings.social or call.is_guest):  # It may be a tool call that cannot be judged.
         return hooks.denial(UNJUDGED_REFUSAL)
     if call.is_background_agent and moment != "before tool":  # It is guarded like any agent, and given nothing.
         return None
@@ -108,6 +108,7 @@ def _give_memory(
     def recall(without: Collection[str]) -> tuple[str, list[str]]:
         return requests.intake().recall(call, prompt, without) if prompt else ("", [])
 
+    requests.resolver.note_memory_given(call)
     limit = call.host.protocol().context_limit
     is_first = payload.get("engramory_first_prompt") is True  # Set by the MCP server's carriers.
     return requests.delivery().next_part(call, recall, part=part, limit=limit, starts=starts, is_first_prompt=is_first)

@@ -124,6 +124,7 @@ class MemoryTools:
             raise refusal
         if not _places(call):
             raise Refusal("NOT_FOUND", _NO_STORE)
+        self._requests.resolver.note_memory_given(call)
         return call
 
 

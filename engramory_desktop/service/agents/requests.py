@@ -55,7 +55,9 @@ class AgentRequests:
         self.events = Events()
         self.system_language = system_language or partial(language.system_language, environ)
         self.databases = AgentDatabases(folders, settings, homes, on_error)
-        self.resolver = CallResolver(settings, homes, self.databases, self.system_language, on_error)
+        self.resolver = CallResolver(
+            settings, homes, self.databases, self.system_language, on_error, self.events.memory_given.emit
+        )
         self.guard = GuardCheck(folders, known_stores, on_error)
         self.delivery = Lazy(delivery)
         self.intake = Lazy(intake)

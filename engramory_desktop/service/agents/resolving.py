@@ -138,12 +138,9 @@ class ResolvedCall:
     def _judge_audience(self) -> bool:
         if self.character and self.character.problem:
             return True
-        if self.settings.social:
-            return not self._databases.conversations().is_owners(self.caller, self.settings.owner_hosts)
-        # Whoever reaches a social character may reach the user's other conversations through the same bridge. And a
-        # private character must not open to guests what the top-level switch has closed.
-        is_watchful = self.app_settings.is_social_anywhere
-        return is_watchful and self._databases.conversations().has_outsider(self.caller, self.settings)
+        if not self.app_settings.is_social_anywhere:
+            return False
+        return not self._databases.conversations().access(self.caller, self.app_settings, self.character).is_open
 
     def _find_stores(self) -> "ConversationStores":
         from engramory_desktop.projects.conversation_stores import ConversationStores
@@ -183,8 +180,10 @@ class CallResolver:
         databases: AgentDatabases,
         system_language: Callable[[], str],
         on_error: Callable[[], None],
+        on_memory_given: Callable[[], None],
     ) -> None:
         self._on_error = on_error
+        self._on_memory_given = on_memory_given
         self._settings = settings
         self._homes = homes
         self._databases = databases
@@ -201,3 +200,27 @@ class CallResolver:
         return ResolvedCall(
             caller, self.settings(), self._homes, self._databases, self._system_language, self._on_error
         )
+
+    def note_memory_given(self, call: ResolvedCall) -> None:
+        """Record that a conversation is being given memory, and record a leak if an outsider writes in it.
+
+        Call it wherever words of a store or of a record are handed out. It does nothing if the memory is closed.
+        """
+        from engramory_desktop.audience.speakers import GUESTS
+        from engramory_desktop.db.database import UNUSABLE
+
+        if call.is_guest or call.is_paused or call.is_background_agent:
+            return
+        conversations = self._databases.conversations()
+        try:
+            is_news = conversations.note_memory_given(call.caller.session_id)
+            if not call.app_settings.is_social_anywhere:
+                outsider = conversations.access(call.caller, call.app_settings, call.character).outsider
+                name = call.character.name if call.character else ""
+                if outsider and self._databases.leaks().add(name, by_guest=outsider.why in GUESTS):
+                    is_news = True
+        except UNUSABLE:
+            self._on_error()
+            return
+        if is_news:
+            self._on_memory_given()

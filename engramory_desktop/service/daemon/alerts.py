@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engramory_desktop.db.leaks import Leak
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import Message, say
+from engramory_desktop.service.audiences import describe_leak
 from engramory_desktop.service.daemon.history_jobs import HistoryStatus
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.store.model import Store
@@ -24,6 +26,10 @@ class Alert(NamedTuple):
     title: Message
     body: Message
     store: str | None
+
+
+def leak_alert(leak: Leak) -> Alert:
+    return Alert(describe_leak(leak), say("Switch to Social is in the window and the tray's menu."), None)
 
 
 class Alerts:

@@ -22,7 +22,7 @@ from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.service.agents.note_methods import note_methods
 from engramory_desktop.service.agents.socket_methods import PROTOCOL, public_methods
 from engramory_desktop.service.connections import Agents
-from engramory_desktop.service.daemon.alerts import Alert, Alerts
+from engramory_desktop.service.daemon.alerts import Alert, Alerts, leak_alert
 from engramory_desktop.service.daemon.dream_jobs import DreamJobs
 from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistoryStatus
 from engramory_desktop.service.daemon.memory_tuning import share_one_heap
@@ -91,6 +91,7 @@ class Daemon:
         service.events.projects_changed.listen(self.look_again)
         service.events.guard_decided.listen(self._on_decision)
         service.events.message_heard.listen(lambda: self._workers.submit("agents", self._look_at_agents))
+        service.events.memory_given.listen(lambda: self._workers.submit("agents", self._look_at_agents))
         self.snapshot = Snapshot(service.settings_file.current())
 
     def __enter__(self) -> "Daemon":
@@ -181,6 +182,9 @@ class Daemon:
         if (agents := self._service.connections.agents()) != self._agents:
             self._agents = agents
             self._monitor.wake()
+        if self._service.settings_file.current().notifications:
+            for leak in self._service.connections.audiences.take_unannounced(agents.audience.leaks):
+                self._face.show_alert(leak_alert(leak))
 
     def _on_turn(self, survey: Survey) -> None:
         """Build a snapshot from the monitor's survey, show it if it changed, and show the alerts that are due."""

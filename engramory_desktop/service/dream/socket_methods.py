@@ -24,9 +24,9 @@ from engramory_desktop.dream.records import (
 )
 from engramory_desktop.ipc.jsonrpc import Method
 from engramory_desktop.messages import Refusal
-from engramory_desktop.service.agents.calls import Caller, directory
+from engramory_desktop.service.agents.calls import directory
 from engramory_desktop.service.agents.resolving import PAUSED_REFUSAL, CallResolver
-from engramory_desktop.service.agents.socket_methods import Params
+from engramory_desktop.service.agents.socket_methods import Params, caller_of
 from engramory_desktop.service.dream.runs import DreamRuns
 
 Handler = Callable[[Params, str, Session], object]
@@ -36,7 +36,7 @@ def _as_given(value: object, name: str) -> None:
     """Accept any value here. It is checked later, as part of the whole record."""
 
 
-_CALLER = dict.fromkeys(("host", "cwd", "env"), _as_given)
+_CALLER = dict.fromkeys(("host", "cwd", "env", "profile", "preset"), _as_given)
 _TARGET = {"id": text(200), "expectedRevision": whole(0)}
 _KINDS = {"kinds": listing(len(KINDS), one_of(KINDS))}
 _STATUS_SECONDS = 0.5  # For finding out which projects have moved.
@@ -50,14 +50,14 @@ def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
         """Return the path of the session's project, and the session. Refuses one that may not use the records."""
         unknown = Session(params["sessionId"], str(params.get("host", "")).lower(), None)
         session = runs.intake.session(unknown.id) or unknown
-        call = resolver.resolve(
-            Caller(session.host, directory(params.get("cwd")) or directory(session.cwd), {}, session.id)
-        )
+        caller = caller_of({**params, "host": session.host or "socket"})
+        call = resolver.resolve(caller._replace(cwd=caller.cwd or directory(session.cwd)))
         if refusal := call.refusal(writes=writes):
             raise refusal
         path, is_paused = runs.intake.workplace(call, session)
         if is_paused:
             raise Refusal("PAUSED", PAUSED_REFUSAL)
+        resolver.note_memory_given(call)
         return path, session
 
     def method(
@@ -97,7 +97,8 @@ def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
     def status(params: Params) -> object:
         if params.get("sessionId") is None:
             runs.projects.adopt_all(_STATUS_SECONDS)
-            return _as_shown(overview(None, None, is_open=not resolver.settings().social), runs.projects.shown_paths())
+            is_open = not resolver.settings().is_social_anywhere  # The caller could be a guest's conversation.
+            return _as_shown(overview(None, None, is_open=is_open), runs.projects.shown_paths())
         return method(lambda _, project, session: overview(project, session), {}, {}, writes=False)(params)
 
     def update_settings(params: Params) -> object:

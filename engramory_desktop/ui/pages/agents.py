@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QCheckBox, QFrame, QP
 from engramory_desktop.db.agents import Denial
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import TITLES
-from engramory_desktop.service.agents.conversations import Conversation
+from engramory_desktop.service.audiences import AudienceStatus
 from engramory_desktop.service.connections import Agents, HostStatus
 from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.service.denials import denial_message
 from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.connect import sharing_warning
+from engramory_desktop.ui.pages.conversations import ConversationList
 from engramory_desktop.ui.texts import clock_time, one_line, tooltip, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import ScrollPage, form_line, section
@@ -25,6 +27,12 @@ class AgentsPage(ScrollPage):
         super().__init__(tr("Agents"))
         self._actions = actions
         self._shown: object = None
+        # The list of conversations is kept when the rest is rebuilt, because the user may be typing in its search.
+        self.conversations = ConversationList(actions)
+        self._above, self._below = column(spacing=18), column(spacing=18)
+        self.sections.addLayout(self._above)
+        self.sections.addWidget(self.conversations)
+        self.sections.addLayout(self._below)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         """Rebuild the page if what it shows has changed, and keep the keyboard on the same button."""
@@ -33,8 +41,8 @@ class AgentsPage(ScrollPage):
         hosts = [
             (host._replace(last_call=None), host.last_call and clock_time(host.last_call)) for host in agents.hosts
         ]
-        conversations = [(one._replace(active=0), clock_time(one.active)) for one in agents.conversations]
-        wanted = hosts, conversations, agents._replace(hosts=(), conversations=()), settings.unguarded, settings.social
+        self.conversations.show_snapshot(snapshot)
+        wanted = hosts, agents._replace(hosts=(), conversations=(), audience=AudienceStatus()), settings.unguarded
         if wanted == self._shown:
             return
         self._shown = wanted
@@ -47,20 +55,17 @@ class AgentsPage(ScrollPage):
             "writes are not guarded."
         )
         denials = [self._denial(denial, denial.path in settings.unguarded) for denial in agents.denials]
-        clear(self.sections)
-        for part in (
-            section(
-                tr("Agents on this computer"),
-                *(self._host(host, agents) for host in agents.hosts),
-                *self._profiles(agents),
-            ),
-            section(tr("Recent conversations"), *self._conversations(agents, settings.social)),
-            section(
-                tr("Any other agent"), form_line(tr("Rules file"), meaning, add), *map(self._rules, agents.rules_files)
-            ),
-            section(tr("Recent denials"), *denials or [form_line(tr("Nothing has been denied."), "", None)]),
+        found = [*(self._host(host, agents) for host in agents.hosts), *self._profiles(agents)]
+        rules = [form_line(tr("Rules file"), meaning, add), *map(self._rules, agents.rules_files)]
+        denials = denials or [form_line(tr("Nothing has been denied."), "", None)]
+        clear(self._above)
+        clear(self._below)
+        for layout, part in (
+            (self._above, section(tr("Agents on this computer"), *found)),
+            (self._below, section(tr("Any other agent"), *rules)),
+            (self._below, section(tr("Recent denials"), *denials)),
         ):
-            self.sections.addWidget(part)
+            layout.addWidget(part)
             part.show()
         if focused_name and (again := self.findChildren(QAbstractButton, focused_name)):
             again[-1].setFocus()
@@ -109,34 +114,6 @@ class AgentsPage(ScrollPage):
             )
             yield form_line(tr("dsh profiles that are not linked"), meaning, link)
 
-    def _conversations(self, agents: Agents, social: bool) -> Iterator[QFrame]:
-        if not agents.conversations:
-            yield form_line(tr("No conversation yet."), "", None)
-        elif not social:
-            meaning = tr(
-                "Social mode is off, so every conversation gets your memory. The labels show how social mode would "
-                "treat each one."
-            )
-            yield frame("", row(label(meaning, "muted", wrap=True), margins=(16, 11, 14, 11)))
-        yield from map(self._conversation, agents.conversations)
-
-    def _conversation(self, conversation: Conversation) -> QFrame:
-        session, standing = conversation.session, conversation.standing
-        who = label(one_line(TITLES.get(session.host, session.host))[:24], "strong")
-        whose = label(tr("Yours"), "good") if standing.is_owners else label(tr("A guest's"), "chip")
-        place = [clock_time(conversation.active), shorten(session.cwd or ""), session.id[-8:]]
-        detail = ElidedLabel(one_line("  ·  ".join(filter(None, place))), "muted")
-        detail.setToolTip(tooltip(session.cwd or "", session.id))
-        layout = row(spacing=16, margins=(16, 11, 14, 11))
-        reason = label(one_line(translated(standing.reason)), wrap=True)
-        layout.addLayout(column(row(who, whose, detail, STRETCH), reason, spacing=4), 1)
-        if standing.markable or conversation.marked:
-            mark = partial(self._actions.mark_conversation, session.id, not conversation.marked)
-            flip = button(tr("Remove the mark") if conversation.marked else tr("Only I write here…"), mark)
-            flip.setObjectName(f"mark {session.id!a}")
-            layout.addWidget(flip, 0, Qt.AlignmentFlag.AlignVCenter)
-        return frame("", layout)
-
     def _rules(self, rules: HostStatus) -> QFrame:
         top = row(*self._buttons(rules))
         top.insertWidget(0, ElidedLabel(shorten(rules.file)), 1)
@@ -162,7 +139,7 @@ class AgentsPage(ScrollPage):
     def _denial(self, denial: Denial, exempt: bool) -> QFrame:
         who = TITLES.get(denial.host) or one_line(denial.host)
         heading = row(ElidedLabel(who, "strong"), label(clock_time(denial.time), "muted"), STRETCH)
-        text = column(heading, label(denial.summary, wrap=True), spacing=3)
+        text = column(heading, label(translated(denial_message(denial.summary)), wrap=True), spacing=3)
         layout = row(spacing=16, margins=(16, 11, 14, 11))
         layout.addLayout(text, 1)
         if denial.path:

@@ -32,7 +32,14 @@ class StatusBar(QStatusBar):
         ]
         if agents := len(snapshot.agents.connected):
             parts.append(tr("{count:# agent|# agents} connected", count=agents))
-        if snapshot.settings.social:
+        if count := snapshot.agents.audience.closed_with_memory:
+            parts.append(
+                tr(
+                    "Social mode: {count:# closed conversation still holds|# closed conversations still hold} memory",
+                    count=count,
+                )
+            )
+        elif snapshot.settings.is_social_anywhere:
             parts.append(tr("Social mode: guests get no memory"))
         self.summary.setText("  ·  ".join(parts))
         self.last_denial.setVisible(bool(snapshot.agents.denials))
