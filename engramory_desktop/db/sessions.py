@@ -36,7 +36,7 @@ class Session(NamedTuple):
     model: object = None
     profile: str | None = None  # The named set of the host's settings that it runs under.
     preset: str | None = None  # The host's agent preset, or persona.
-    title: str | None = None  # A name that the user or a bridge gave it. It is never taken from a message.
+    title: str | None = None  # The name that its host shows for it. A bridge must not send a message's text as one.
 
 
 class StoredSession(NamedTuple):

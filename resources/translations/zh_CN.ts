@@ -3004,7 +3004,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>{what}. In Social mode, only your own conversations get it. Switching also turns on companion mode.</source>
-<translation>{what}。切换到社交模式后，只有你自己的对话才能得到；陪伴模式也会一并开启。</translation>
+<translation>{what}。切换到社交模式后，只有你自己的对话才能得到；大肥鱼模式也会一并开启。</translation>
 </message>
 <message>
 <source>{what}. Switch to Social in the window, or in the settings file.</source>
