@@ -118,6 +118,9 @@ class BusyDatabase(Database):
     """
 
     _WAIT_SECONDS = 10
+    _SCRUB_SECONDS = 120
+    _NOTICE_SECONDS = 0.3
+    _QUICKLY_SCRUBBED_BYTES = 4 * 1024 * 1024
 
     def __init__(
         self,
@@ -131,6 +134,7 @@ class BusyDatabase(Database):
         super().__init__(path, migrations, added_tables)
         self._is_disposable = is_disposable
         self._synchronous = "FULL" if is_only_copy else "NORMAL"
+        self._scrub_marker = f"{path}.scrubbing"
         self._lock = threading.RLock()
         self._open: tuple[Identity | None, sqlite3.Connection] | None = None
 
@@ -142,14 +146,61 @@ class BusyDatabase(Database):
         return not any(row[0] for row in self.rows("PRAGMA wal_checkpoint(TRUNCATE)"))
 
     def scrub(self) -> None:
-        """Rewrite the database, so that no deleted text is left in a free page or in the log."""
-        self.rows("VACUUM")
-        # SQLite does not wait for another process that is emptying the log, as every save to a store does.
-        deadline = time.monotonic() + self._WAIT_SECONDS
-        while not self.settle():
-            if time.monotonic() > deadline:
-                raise sqlite3.OperationalError("database is locked")
-            time.sleep(0.02)
+        """Rewrite the database, so that no deleted text is left in the unused parts of its pages or in the log.
+
+        Nobody can write meanwhile, and a large file takes seconds. So the scrub is announced, for writers that would
+        rather come back later, and it has a connection of its own, so that this process can go on reading.
+        """
+        if not os.path.exists(self.path):
+            return
+        with self.announcing_scrub(), contextlib.closing(self._connect(self._WAIT_SECONDS)) as db:
+            if os.path.getsize(self.path) > self._QUICKLY_SCRUBBED_BYTES:
+                time.sleep(self._NOTICE_SECONDS)  # Lets the writes that were already under way finish first.
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("VACUUM")
+            # SQLite does not wait for another process that is emptying the log, as every save to a store does.
+            deadline = time.monotonic() + self._WAIT_SECONDS
+            while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise sqlite3.OperationalError("database is locked")
+                time.sleep(0.02)
+
+    @contextlib.contextmanager
+    def announcing_scrub(self) -> Iterator[None]:
+        """Tell all threads and processes that a scrub is running.
+
+        A marker file makes the question cheap to ask. A lock shows that the marker is not left from a killed process.
+        """
+        with self._scrub_lock(self._SCRUB_SECONDS):
+            os.close(os.open(self._scrub_marker, os.O_CREAT | os.O_WRONLY, 0o600))
+            try:
+                yield
+            finally:
+                os.unlink(self._scrub_marker)
+
+    def is_being_scrubbed(self) -> bool:
+        return not self._scrub_ends_within(0)
+
+    def wait_for_scrub(self) -> None:
+        """Wait until a running scrub has ended. Call this before taking a lock that others may need meanwhile."""
+        self._scrub_ends_within(self._SCRUB_SECONDS)
+
+    def writing(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:  # type: ignore[override]
+        self.wait_for_scrub()  # Waiting inside SQLite would hold this process's connection, and so stop its readers.
+        return super().writing()
+
+    def _scrub_ends_within(self, seconds: float) -> bool:
+        if not os.path.exists(self._scrub_marker):
+            return True
+        try:
+            with self._scrub_lock(seconds):
+                os.unlink(self._scrub_marker)  # If it is still there, its process was killed.
+        except OSError as error:
+            return not isinstance(error, TimeoutError)
+        return True
+
+    def _scrub_lock(self, seconds: float) -> contextlib.AbstractContextManager[object]:
+        return locked(self._scrub_marker, os.path.join(os.path.dirname(self.path), "locks"), seconds)
 
     def close(self) -> None:
         with self._lock:
@@ -174,11 +225,8 @@ class BusyDatabase(Database):
         if not self._is_disposable:
             super()._put_aside()
             return
-        for ending in (
-            "-wal",
-            "-shm",
-            "",
-        ):  # Keeping the damaged file would only preserve text that is later forgotten.
+        # Keeping the damaged file would only preserve text that is later forgotten.
+        for ending in ("-wal", "-shm", ""):
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(self.path + ending)
 

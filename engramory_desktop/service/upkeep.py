@@ -115,7 +115,7 @@ class Upkeep:
         """
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                with self.history.holding(place):
+                with self.history.holding(place, why):
                     edit(draft := self.draft(place))
                     return self.history.apply_held(draft, why, host)
             except Stale:

@@ -4,6 +4,9 @@ Every change by the app takes the same path, `History.apply_held`. It first reco
 that nothing is overwritten before history has it. It then notes the edits as pending, writes them, and records them as
 one change with their cause. An agent takes no lock and may write at the same moment, so only the files that hold
 exactly what the app wrote count as the app's.
+
+While a forgotten note is scrubbed from the database, nothing can be recorded. An agent's save does not wait for that
+unless it would overwrite text that history lacks. Its edits stay pending, and the next recording adds them.
 """
 
 import contextlib
@@ -68,8 +71,10 @@ class History:
             raise UserError(say("History cannot be used ({path}): {cause}.", path=path, cause=cause(error))) from error
 
     @contextlib.contextmanager
-    def holding(self, place: Place) -> Iterator[None]:
+    def holding(self, place: Place, why: Cause | None = None) -> Iterator[None]:
         """Hold a store's lock, which keeps the app's other threads and processes out of it."""
+        if why != "save":  # Waiting with the lock held would keep saves out of the store.
+            self.records.database.wait_for_scrub()
         with contextlib.ExitStack() as stack:
             try:
                 stack.enter_context(locked(place.real, self._folders.locks, LOCK_SECONDS))
@@ -97,9 +102,12 @@ class History:
         place, edits = draft.place, draft.edits()
         if why != "init" and not (why == "save" and self._is_made_anew(place)):
             self.require_online(place)
+        database = self.records.database
         try:
-            self._record(place)
-            self.records.database.settle()
+            if not (why == "save" and database.is_being_scrubbed() and self._has_all_that_goes(place, edits)):
+                database.wait_for_scrub()
+                self._record(place)
+                database.settle()
         except UNUSABLE:
             if why not in ("init", "save"):  # These two take nothing away, so they go ahead without history.
                 raise
@@ -112,7 +120,8 @@ class History:
         finally:
             change = None
             with contextlib.suppress(*UNUSABLE):  # The edits stay pending, and the next recording adds them.
-                change = self._record_own(place, own)
+                if not (why == "save" and database.is_being_scrubbed()):
+                    change = self._record_own(place, own)
         self.add_remarks(place, draft.remarks)
         return change
 
@@ -148,7 +157,8 @@ class History:
     def restore(self, draft: Draft, before: int, file: str | None = None) -> None:
         """Make the draft hold one file, or all, exactly as they were before that change. The caller holds the store.
 
-        If the one file was deleted since and made again, its newer text is kept in a file beside it.
+        If the one file was deleted since and made again, its newer text is kept in a file beside it. When the whole
+        store goes back, such a text stays in history only, and a remark says so.
         """
         with self.explaining():
             known, later = self._since(draft.place, before)
@@ -160,6 +170,7 @@ class History:
             was = {name: head.hash if head.present else None for name, head in heads.items()} | was
             if file is not None and file not in was:
                 raise UserError(say("This store's history has no file {file}.", file=file))
+            deleted = {version.file for change in later for version in change.versions if version.after is None}
             for name in was if file is None else [file]:
                 # The last known version is not on the disk if the folder was renamed, or the file grew too large.
                 is_missing = was[name] is not None and not os.path.lexists(os.path.join(draft.place.real, name))
@@ -167,8 +178,10 @@ class History:
                     if (content := self.records.content(was[name])) is None:
                         draft.write(name, None)
                         continue
-                    if name == file and _was_deleted(file, later):
+                    if name == file and name in deleted:
                         keep_newer_text(file, content, draft)
+                    elif name in deleted and draft.read(name) not in (None, content):
+                        draft.remarks.append(say("{file} had been made again. That text is now in history.", file=name))
                     draft.restore(name, content)
 
     def revert(self, draft: Draft, number: int) -> None:
@@ -216,6 +229,18 @@ class History:
             limit=limit,
         )
         return (notice,)
+
+    def _has_all_that_goes(self, place: Place, edits: Sequence[FileEdit]) -> bool:
+        """Say whether history knows the store, and already holds every line that these edits take out of it."""
+        if not (known := self._known(place)):
+            return False
+        heads = self.records.heads(known.id)
+        for edit in edits:
+            if going := set((edit.before or b"").splitlines()) - set((edit.after or b"").splitlines()):
+                recorded = self.records.content(heads[edit.file].hash) if edit.file in heads else None
+                if not going.issubset((recorded or b"").splitlines()):
+                    return False
+        return True
 
     def _modes_for(self, draft: Draft) -> dict[str, int]:
         """Return the modes for the files that the draft brings back from history, and for their folders."""
@@ -314,10 +339,6 @@ class History:
                 path = os.path.join(place.real, *file.split("/"))
                 written[path] = head.recorded if head else 0, _modified(path)
         return author_of(self._folders.data, written) if written else None
-
-
-def _was_deleted(file: str, changes: Sequence[Change]) -> bool:
-    return any(version.file == file and version.after is None for change in changes for version in change.versions)
 
 
 def _is_same(head: Head | None, key: bytes | None) -> bool:

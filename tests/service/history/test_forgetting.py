@@ -1,6 +1,8 @@
 """Forget for good reaches every place that the note's text has been, and spares the text of other notes."""
 
+import contextlib
 import shutil
+import sqlite3
 import threading
 
 import pytest
@@ -149,3 +151,30 @@ def test_another_store_is_recorded_while_versions_are_being_cleaned(past, sandbo
     service.upkeep.forget(past.place, past.file)
     assert recorded == [True]
     assert service.history.changes(other)
+
+
+def test_a_save_goes_ahead_during_a_scrub_unless_it_would_overwrite_unrecorded_text(sandbox, service):
+    folder, records = make_store(sandbox.global_store), service.history.records
+    service.history.record(place := service.place_named(str(folder)))
+
+    def save(file, text):
+        service.upkeep.change(place, lambda draft: draft.write(file, text), "save", "dsh")
+
+    again = threading.Thread(target=save, args=("b.md", b"Second"))
+    with records.database.announcing_scrub(), contextlib.closing(sqlite3.connect(records.database.path)) as scrubber:
+        scrubber.execute("BEGIN IMMEDIATE")
+        save("a.md", b"Replaced")
+        save("b.md", b"First")
+        again.start()
+        again.join(0.3)
+        assert [(folder / file).read_bytes() for file in ("a.md", "b.md")] == [b"Replaced", b"First"]
+    again.join()
+    saves = [change for change in reversed(service.history.changes(place)) if change.host == "dsh"]
+    assert [records.content(change.versions[0].after) for change in saves] == [b"Replaced", b"First", b"Second"]
+
+
+def test_a_scrub_that_was_killed_holds_nothing_up(sandbox, service):
+    service.history.record(service.place_named(str(make_store(sandbox.global_store))))
+    marker = write(sandbox.app / "history.db.scrubbing", "")
+    assert not service.history.records.database.is_being_scrubbed()
+    assert not marker.exists()
