@@ -20,7 +20,7 @@ from typing import NamedTuple
 from engramory_desktop.db.losses import Rule
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import read_file
-from engramory_desktop.store.listing import CONFLICT_COPY
+from engramory_desktop.store.listing import CONFLICT_COPY, is_archived
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
 from engramory_desktop.upkeep.history.index_damage import IndexDamage
@@ -30,6 +30,7 @@ from engramory_desktop.upkeep.history.writes import RecordedWrite, by_file, from
 __all__ = ["MANY_NOTES", "Damage", "RecordedWrite", "find_damage"]
 
 MANY_NOTES = 5
+_FEWEST_IN_A_MERGER = 2
 _BYSTANDERS = 40  # How many untouched notes are read to learn which words all of a store's notes use.
 
 _Runs = dict[str, list[RecordedWrite]]
@@ -42,6 +43,7 @@ class Damage(NamedTuple):
     rule: Rule
     number: int
     files: dict[str, list[RecordedWrite]]  # What Undo reverses: each file's writes, from the one that hurt.
+    namesakes: tuple[tuple[str, str], ...] = ()  # Each of those files with a new one of its name in the archive.
 
 
 def find_damage(writes: Sequence[RecordedWrite], nearby: Sequence[RecordedWrite], draft: Draft) -> Damage | None:
@@ -50,7 +52,11 @@ def find_damage(writes: Sequence[RecordedWrite], nearby: Sequence[RecordedWrite]
     if (verdict := judgement.verdict()) is None:
         return None
     rule, number = verdict
-    return Damage(rule, number, judgement.files_to_undo(rule))
+    files = judgement.files_to_undo(rule)
+    by_name = {posixpath.basename(file): file for file in files}
+    archived = {write.file for write in nearby if write.before is None and is_archived(write.file)} - files.keys()
+    namesakes = [(by_name[name], new) for new in sorted(archived) if (name := posixpath.basename(new)) in by_name]
+    return Damage(rule, number, files, tuple(namesakes))
 
 
 class _Judgement:
@@ -77,6 +83,10 @@ class _Judgement:
             if file not in git.explained and not destinations.have_moved(_old(run))
         }
         merged = {file for file, run in self._missing.items() if destinations.have_merged(_old(run), read(file))}
+        if len(merged) >= _FEWEST_IN_A_MERGER:
+            merged |= {
+                file for file, run in self._missing.items() if destinations.have_traces_of(_old(run), read(file))
+            }
         lost = {file: run for file, run in self._missing.items() if file not in merged}
         self._deleted = {file for file, run in lost.items() if _was_deleted(run)}
         self._spoiled = _spoiled({file: run for file, run in lost.items() if file not in self._deleted})

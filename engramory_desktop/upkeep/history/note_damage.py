@@ -23,6 +23,7 @@ from engramory_desktop.upkeep.history.writes import RecordedWrite
 _SMALL_NOTE_TERMS = 80  # A note of this length is about one fact, which its description or first sentence gives.
 _ONE_FACT_SENTENCES = 3  # The fact, its reason, and how to apply it.
 _NEARLY_WHOLE = 0.8
+_TRACE = 1 / 6  # The share of a note's own terms that even a very free retelling keeps, such as its names.
 _MOST_PLACEHOLDER_CHARACTERS = 200
 _PLACEHOLDER_TERMS = frozenset(
     terms(
@@ -40,16 +41,23 @@ def is_gutted(file: str, old: bytes, new: bytes) -> bool:
     """Tell whether the new version of a note has too little of the old one to be an edit of it.
 
     That is so when it is blank, garbage or a placeholder, or under a tenth as long. Under a third as long, it must be a
-    summary or a correction: on the same subject, and not merely a piece of the old text.
+    summary or a correction: on the same subject, and not merely a piece of the old text. Text on another subject is
+    also measured by its terms, since a few terse facts take hardly more bytes than one sentence.
     """
     if not (length := text_length(old)):
         return False
+    if not _body(old).strip() and _description(old) and _description(new) == _description(old):
+        return False  # The note was only its description, which is still there.
     if _says_nothing(new) and not _says_nothing(old):
         return True
     kept = min(text_length(new) / length, len(new) / len(old))
     if kept <= 1 / 10:
         return True
-    return kept < 1 / 3 and (_is_piece_of(old, new) or not is_on_subject(file, old, new))
+    if kept < 1 / 3:
+        return _is_piece_of(old, new) or not is_on_subject(file, old, new)
+    was, now = _body(old), _body(new)
+    says_far_less = kept < 2 / 3 and 2 * len(now) < len(was) and 3 * len(terms(now)) < len(terms(was))
+    return says_far_less and not is_on_subject(file, old, new)
 
 
 def is_on_subject(file: str, old: bytes, new: bytes) -> bool:
@@ -74,7 +82,10 @@ def is_back(file: str, old: bytes, now: bytes | None) -> bool:
 
 def from_fullest(run: list[RecordedWrite]) -> list[RecordedWrite]:
     """Return a file's writes from the last one that still found its text nearly whole."""
-    lengths = [text_length(write.before or b"") for write in run]
+    versions = [write.before or b"" for write in run]
+    lengths = [text_length(data) if _body(data).strip() else 0 for data in versions]
+    if not any(lengths):
+        lengths = [text_length(data) for data in versions]
     least = _NEARLY_WHOLE * max(lengths)
     return run[max(at for at, write in enumerate(run) if write.before and lengths[at] >= least) :]
 
@@ -112,8 +123,18 @@ class Destinations:
             return True
         if not sentences or sum(map(len, sentences)) > _SMALL_NOTE_TERMS:
             return False
-        gists = read_fields(as_text(old)).values.get("description", ""), " ".join(sorted(sentences[0]))
+        gists = _description(old), " ".join(sorted(sentences[0]))
         return any(self._retellings.share_of(gist.encode(errors="replace"), self._common) >= 1 / 2 for gist in gists)
+
+    def have_traces_of(self, old: bytes, rest: bytes | None) -> bool:
+        """Tell whether a small note that was deleted has left some of its own words in new text of the same store.
+
+        That proves little by itself. It is enough when other notes were surely merged at the same time.
+        """
+        own = frozenset[str]().union(*passages(old)) - self._common
+        if rest is not None or not 0 < len(own) <= _SMALL_NOTE_TERMS:
+            return False
+        return self._retellings.count_found(own) >= _TRACE * len(own)
 
     @cached_property
     def texts(self) -> Texts:
@@ -143,6 +164,10 @@ class Destinations:
 
 def _body(data: bytes) -> str:
     return body_of(as_text(data))
+
+
+def _description(data: bytes) -> str:
+    return read_fields(as_text(data)).values.get("description", "")
 
 
 def _is_garbage(data: bytes) -> bool:

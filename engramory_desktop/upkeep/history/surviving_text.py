@@ -68,6 +68,10 @@ class Texts:
         total = sum(map(len, wanted))
         return sum(map(self._overlap, wanted)) / total if total else 0.0
 
+    def count_found(self, wanted: frozenset[str]) -> int:
+        """Count how many of these terms occur anywhere in the texts."""
+        return len(wanted & self._windows_with.keys())
+
     def _overlap(self, passage: frozenset[str]) -> int:
         """Count the terms of a passage that stand together in the window that fits it best."""
         rarest_first = sorted((self._windows_with.get(term, []) for term in sorted(passage)), key=len)

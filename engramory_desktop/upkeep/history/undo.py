@@ -35,6 +35,9 @@ def undo(damage: Damage, draft: Draft) -> None:
         run = damage.files[file]
         if (lost := run[0].before) is not None:
             _bring_back(file, lost, [write.after or b"" for write in run[-_MOST_VERSIONS:]], draft)
+    for file, namesake in damage.namesakes:
+        if _is_needless_stub(namesake, file, draft):
+            draft.write(namesake, None)
 
 
 def revert(edits: Sequence[FileEdit], draft: Draft) -> None:
@@ -66,6 +69,16 @@ def keep_newer_text(file: str, earlier: bytes, draft: Draft) -> None:
         other = draft.free_name(file)
         draft.write(other, now)
         draft.remarks.append(say("{file} had a newer text, which is now in {other}.", file=file, other=other))
+
+
+def _is_needless_stub(stub: str, file: str, draft: Draft) -> bool:
+    """Tell whether a file only stands in for a note that is back, as `archived` does, and is not in the index."""
+    data = draft.read(stub)
+    if data is None or stub.encode(errors="replace") in (draft.read(draft.place.index_name) or b""):
+        return False
+    text, note = readable(data), readable(draft.read(file) or b"")
+    has_own_fields = any(note.fields.get(key) != field for key, field in text.fields.items())
+    return not has_own_fields and not any(line.strip() for line in without_placeholders(text, ()).body)
 
 
 def _index_last(files: list[str], draft: Draft) -> list[str]:

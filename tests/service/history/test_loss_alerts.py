@@ -1,3 +1,4 @@
+import posixpath
 import time
 
 import pytest
@@ -6,7 +7,7 @@ from tests.loss_trials.harms import HARMS
 from tests.loss_trials.texts import ENGLISH, sample_stores
 from tests.loss_trials.tidy_ups import TIDY_UPS
 from tests.loss_trials.trial import INDEX, Trial, run_trial
-from tests.support.sandbox import tree
+from tests.support.sandbox import tree, write
 
 
 @pytest.fixture(scope="module")
@@ -171,3 +172,58 @@ def test_the_command_undoes_what_happened_while_the_app_was_closed(trial, sandbo
 def test_a_pointer_that_becomes_a_bare_name_still_leads_to_its_note(trial):
     trial.write(INDEX, trial.read(INDEX).replace("[time-zone](time-zone.md)", "see `time-zone.md`"))
     assert alerted(trial) == []
+
+
+def test_one_unrelated_line_in_place_of_four_very_short_ones_is_a_loss(trial):
+    trial.write("misc.md", "- Tea at 4\n- Bob likes vim\n- Port 5432\n- No Fridays\n")
+    trial.let_time_pass()
+    trial.write("misc.md", "- Ordered new laptops\n")
+    assert alerted(trial) == [("note", 1)]
+
+
+def test_a_note_that_was_only_a_description_may_gain_a_short_body_which_can_then_be_lost(trial):
+    head = "---\nname: zone\ndescription: Where the user lives and which hours they keep\ntype: user\n---\n"
+    trial.write("zone.md", head)
+    trial.let_time_pass()
+    trial.write("zone.md", head + "Lisbon\n")
+    assert alerted(trial) == []
+    trial.write("zone.md", head)
+    assert alerted(trial) == [("note", 1)]
+
+
+def test_undo_clears_away_stubs_but_no_archived_file_that_says_something(trial):
+    before, files = tree(trial.folder), trial.victims(5)
+    stubs = [f"archive/{posixpath.basename(file)}" for file in files]
+    for file, stub in zip(files, stubs, strict=True):
+        trial.write(stub, "Dropped at the owner's request.\n" if stub == stubs[0] else "archived\n")
+        (trial.folder / file).unlink()
+    assert alerted(trial) == [("notes", 5)]
+    assert trial.undo_works()
+    assert tree(trial.folder) == before | {trial.folder / stubs[0]: b"Dropped at the owner's request.\n"}
+
+
+SMALL_NOTES = {
+    "office": "The office is on the third floor of the old mill.\nVisitors sign in.\nParking is behind the bakery.",
+    "deploy": "Deploys go out on Tuesdays.\nRun the smoke tests first.\nAsk Ops before migrations.",
+    "laptops": "Laptops are encrypted with LUKS.\nRepairs go through the helpdesk.",
+    "cat": "The cat is called Miso and eats salmon twice daily.",
+    "editor": "Prefers Helix with relative line numbers.",
+    "zone": "Lives in Lisbon, works London hours.",
+}
+RETOLD = "Miso, a salmon-loving cat. Ship on Tuesday after smoke testing; Ops approves migrations. "
+FREELY_RETOLD = "Home is Lisbon. Edits in Helix. Mill building, 3rd storey, by the bakery. Machines use LUKS."
+
+
+@pytest.mark.parametrize(("merged", "is_loss"), [(RETOLD + FREELY_RETOLD, False), (RETOLD, True)])
+def test_a_very_free_merger_is_quiet_unless_it_leaves_notes_out(sandbox, service, merged, is_loss):
+    folder = sandbox.global_store
+    for name, text in SMALL_NOTES.items():
+        write(folder / f"{name}.md", text)
+    write(folder / INDEX, "".join(f"- [{name}]({name}.md)\n" for name in SMALL_NOTES))
+    service.history.record(place := service.place_named(str(folder)))
+    for name in SMALL_NOTES:
+        (folder / f"{name}.md").unlink()
+    write(folder / "about.md", merged)
+    write(folder / INDEX, "- [About](about.md)\n")
+    service.upkeep.look_for_losses(place)
+    assert bool(service.upkeep.open_losses(place)) == is_loss
