@@ -213,3 +213,29 @@ def test_an_index_without_protected_notes_ends_readable_and_with_room(sandbox, p
                 assert hook == whole or (hook.endswith("…") and whole.startswith(hook[:-1]))
                 assert ("only if" in hook) == ("only if" in whole)
     save_ten(store, limits)
+
+
+@pytest.mark.parametrize(
+    ("statement", "limit"),
+    [
+        ("always deploy on Friday after the standup", ", when the on-call engineer has agreed"),
+        ("Run the migrations on production", ", never during business hours"),
+        ("Delete old branches freely", ", not the release ones"),
+        ("Deploy straight to production", ", once the security team has signed off"),
+        ("Use the cache for all reads", ", apart from billing"),
+        ("Merge dependency bumps yourself", "; ask first if it is a major version"),
+        ("Use the staging database for load tests", ". Not anymore, since March"),
+        ("Release whenever the build is green", ". Never on Fridays"),
+        ("Force-push to shared branches, rebase main, or amend published commits", ": never do these"),
+        ("Committing generated protobuf files and vendored dependencies to the main repository", " is not allowed"),
+        ("Restart the payment workers from the admin console on the primary cluster", " when the queue is empty"),
+        ("The old advice was to disable TLS checks", ", which is wrong"),
+        ("周五可以部署到生产环境", "，若值班工程师已经同意"),
+        ("可以直接部署到生产环境", "，须经值班工程师同意"),
+        ("直接推送到主分支，改写历史", "，是绝对不允许的"),
+    ],
+)
+def test_no_cut_parts_a_statement_from_what_limits_or_denies_it(statement, limit):
+    points = cut_points(statement + limit)
+    assert [at for at in (*points.clauses, *points.words) if at <= len(statement)] == []
+    assert cut_points(f"This is the rule of the team. Now {statement}{limit}").clauses[0] == 28
