@@ -1,8 +1,10 @@
 """The basic commands of `engramory`, the parser for all of them, and the exit status for each kind of error."""
 
+import contextlib
 import io
 import json
 import os
+import shlex
 import sys
 from typing import Annotated
 
@@ -17,9 +19,12 @@ from engramory_desktop.messages import UserError, cause, fill, say
 from engramory_desktop.service.connections import RULES
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
 from engramory_desktop.service.facade import Service
+from engramory_desktop.service.history.absent_stores import LOST
+from engramory_desktop.service.history.losses import describe
 from engramory_desktop.service.language import system_language
 from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED, is_outdated
 from engramory_desktop.settings.folders import absolute, app_folders
+from engramory_desktop.store.model import Store
 
 USAGE, UNREADABLE = 64, 66
 _HELLO_SECONDS = 1
@@ -82,6 +87,7 @@ def status(
         for store in shown:
             report.print_store(console, store)
             print()
+        _print_open_losses(service, shown)
         if not survey.stores:
             print("No memory store yet. `engramory init` makes the global one.")
         if hidden := len(survey.stores) - len(shown):
@@ -92,6 +98,16 @@ def status(
     if unread := [store for store in shown if stores and store.identity is None]:
         warn(f"{unread[0].place.path}: {unread[0].problem}")
         raise typer.Exit(UNREADABLE)
+
+
+def _print_open_losses(service: Service, stores: list[Store]) -> None:
+    """Name each loss alert that is still open. A store that was deleted whole has said so already."""
+    for place in (store.place for store in stores if store.place.usable and store.problem != LOST):
+        with contextlib.suppress(UserError):  # The gauges are worth showing even if history cannot be read.
+            if losses := service.upkeep.open_losses(place):
+                what = " ".join(str(describe(loss)) for loss in losses)
+                print(report.printable(f"{place.name} seems to have lost memory. {what}"))
+                print(report.printable(f"  To bring it back: engramory restore {shlex.quote(place.path)} --loss"))
 
 
 @app.command(epilog=examples("check ~/.dsh/.engramory-memory/MEMORY.md"))

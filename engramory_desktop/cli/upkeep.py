@@ -157,8 +157,10 @@ def restore(
         change = upkeep.undo_open_losses(place)
     else:
         change = upkeep.restore(place, before, file and _in_store(place, file))
-    print(f"Restored.{_undo_hint(store, change)}" if change else "Nothing had to change.")
-    for remark in service.history.take_remarks(place):
+    remarks = service.history.take_remarks(place)
+    outcome = "Restored, but read the remarks below." if remarks else "Restored."
+    print(f"{outcome}{_undo_hint(store, change)}" if change else "Nothing had to change.")
+    for remark in remarks:
         print(printable(str(remark)))
 
 

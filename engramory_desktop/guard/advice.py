@@ -33,7 +33,10 @@ def advise(texts: Sequence[str], targets: Sequence[Sequence[str]], dead: Iterabl
         steps.append(f"Drop the duplicate pointers to: {_some(repeated)}.")
     if missing := _some(dead):
         steps.append(f"Remove or mend the dead pointers to: {missing}.")
-    steps.append("Merge twin notes, and move cold ones to archive/ behind one pointer. Never drop the new fact.")
+    steps.append(
+        "Merge twin notes, and move cold ones to archive/ behind one pointer. If there are too many entries, do this, "
+        "as shorter ones will not help. Never drop the new fact."
+    )
     advice = "".join(f"\n- {step}" for step in steps)
     if not pinned:
         advice += (

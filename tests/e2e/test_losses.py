@@ -47,3 +47,23 @@ def test_each_loss_is_alerted_and_undone_and_honest_work_is_not(sandbox, service
             assert tree(stores[name]) == before[name]
             newest = json.loads(sandbox.run("engramory", "history", stores[name], "--json").stdout)["changes"][0]
             assert newest["cause"] == "undo"
+
+
+def test_status_names_an_open_loss_and_restore_says_when_it_kept_two_texts(sandbox, service):
+    store = rich_store(sandbox.global_store)
+    service.history.record(place := service.place_named(str(store)))
+    for number in range(5):
+        (store / f"fact-{number}.md").unlink()
+    service.upkeep.look_for_losses(place)
+    deletion = service.history.changes(place)[0].id
+    status = sandbox.run("engramory", "status").stdout
+    assert "lost memory. 5 notes were deleted.\n  To bring it back: engramory restore " in status
+
+    (store / "fact-0.md").write_text("We moved to the harbour.\n")
+    said = sandbox.run("engramory", "restore", store, "--loss").stdout
+    assert said.startswith("Restored, but read the remarks below.")
+    assert "\nfact-0.md also had newer text" in said
+    assert "deleted" not in sandbox.run("engramory", "status").stdout
+    said = sandbox.run("engramory", "restore", store, "--before", deletion).stdout
+    assert said.startswith("Restored, but read the remarks below.")
+    assert "\nfact-0.md had been made again." in said
