@@ -296,7 +296,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Bring back</source>
-<translation>取回</translation>
+<translation>恢复</translation>
 </message>
 <message>
 <source>Bring them all back</source>
@@ -2773,6 +2773,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{file} had been deleted since, and is back too.</source>
 <translation>{file} 后来被删除过，现在也已恢复。</translation>
+</message>
+<message>
+<source>{file} had been made again. That text is now in history.</source>
+<translation>{file} 曾被重新创建，那份内容现在保存在历史中。</translation>
 </message>
 <message>
 <source>{file} is a link, which could lead anywhere on this computer.</source>
