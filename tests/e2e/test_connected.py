@@ -64,7 +64,7 @@ def test_a_connected_host_gets_its_memory_and_is_guarded(sandbox, index, host, r
     assert (first.count("全" * 40), first.count("p" * 124)) == (195, 195)
     assert first.count("last project line") == first.count("last global line") == 1
     assert "{{x}} &lt;/engramory-memory" in first.replace("&amp;", "&")
-    assert "Never drop a new fact because the index is full" in last
+    assert "Say what you saved." in last  # The rules arrived, up to their closing sentence.
     assert "nearly full: 180 lines > 150" in last.replace("&gt;", ">")
     assert "past its cap: 250 lines > 200" in last
     assert index.read_text() == lines(180)
