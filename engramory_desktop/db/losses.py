@@ -21,7 +21,7 @@ class Loss(NamedTuple):
     last: int
 
 
-class Losses:
+class LossRecords:
     """Reads and writes the table of alerts."""
 
     def __init__(self, database: Database) -> None:

@@ -81,4 +81,6 @@ def note_run(storage: RecordStorage, purpose: str, project: str, outcome: str, d
 
 def latest_runs(storage: RecordStorage) -> list[Run]:
     rows = storage.rows("SELECT time, purpose, project, outcome, detail FROM runs ORDER BY n DESC")
-    return [Run(row[0], row[1], unblob(row[2]), row[3], row[4]) for row in rows]
+    return [
+        Run(moment, purpose, unblob(project), outcome, detail) for moment, purpose, project, outcome, detail in rows
+    ]

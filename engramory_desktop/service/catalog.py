@@ -1,4 +1,4 @@
-"""Lists the stores, from every source of projects, and has the projects that it meets on the way registered."""
+"""Lists the stores from every source of projects, and registers the projects that it meets on the way."""
 
 import contextlib
 import os
@@ -21,6 +21,8 @@ from engramory_desktop.store.projects import STORE_FOLDER
 
 
 class Catalog:
+    """Finds every store, and works out which project each belongs to."""
+
     def __init__(
         self,
         folders: AppFolders,
@@ -78,6 +80,7 @@ class Catalog:
         return False
 
     def add_project(self, cwd: str) -> None:
+        """Register a project's folder and remember it, so that its store is listed from now on."""
         if is_network(cwd):
             return
         project = resolve(cwd)

@@ -157,7 +157,7 @@ class Upkeep:
 
     def dismiss_loss(self, loss: Loss) -> None:
         """Stop reporting a loss, and leave the store as it is."""
-        self.losses.losses.close(loss.id)
+        self.losses.alert_records.close(loss.id)
 
     def move_to_store(self, source: Place, file: str, target: Place) -> None:
         """Move a note to another store. It is written there before it is removed here, so a failure cannot lose it."""

@@ -50,7 +50,7 @@ def test_history(service):
     assert {int(change.time) for change in changes} == {1798232659}
     heads = {file: records.content(head.hash) for file, head in records.heads(known.id).items() if head.present}
     assert heads == {"MEMORY.md": longer, "a.md": b"", "tea.md": tea, "笔记.md": odd}
-    assert [loss[3:] for loss in service.upkeep.losses.losses.open()] == [("note", 1, 2, 4)]
+    assert [loss[3:] for loss in service.upkeep.losses.alert_records.open()] == [("note", 1, 2, 4)]
     assert records.dismissed(STORE) == {"unindexed 笔记.md"}
 
 

@@ -41,7 +41,7 @@ def test_each_loss_is_alerted_and_undone_and_honest_work_is_not(sandbox, service
             do_it_all()
         wait_for(lambda: all(known.judged > known.horizon for known in records.stores()), 60)
         wait_for(lambda: all(f"{name} seems to have lost memory" in app.output() for name in LOSSES))
-        assert len(service.upkeep.losses.losses.open()) == len(LOSSES)
+        assert len(service.upkeep.losses.alert_records.open()) == len(LOSSES)
         for name in LOSSES:
             assert sandbox.run("engramory", "restore", stores[name], "--loss").stdout.startswith("Restored.")
             assert tree(stores[name]) == before[name]

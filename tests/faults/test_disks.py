@@ -66,7 +66,7 @@ def test_with_no_room_for_history_a_save_goes_through_and_a_removal_does_not(san
             assert "result" in save(sandbox, "long", body="Short.")
             assert code(ask(sandbox, "notes.forget", name="long")) == "MEMORY_FAILED"
         wait_for(lambda: kept(service, folder, "long.md") == (folder / "long.md").read_bytes() and is_judged(service))
-    assert service.upkeep.losses.losses.open() == []
+    assert service.upkeep.losses.alert_records.open() == []
 
 
 def test_search_catches_up_after_a_full_disk_with_history_off(sandbox, service):
@@ -131,7 +131,7 @@ def test_a_drive_that_hangs_holds_up_nothing_else(sandbox, service, drive, from_
             app.set(hung=None)
             for store in ("notes", "p/.engramory-memory"):
                 app.sees(drive / store, ["a"])
-    assert service.upkeep.losses.losses.open() == []
+    assert service.upkeep.losses.alert_records.open() == []
 
 
 def test_commands_on_other_stores_end_while_a_drive_hangs(sandbox, drive):

@@ -30,7 +30,7 @@ def starts_without_an_alert(sandbox, service, folder):
         files = {str(path.relative_to(folder)): data for path, data in notes(folder).items()}
         wait_for(lambda: all(kept(service, folder, file) == data for file, data in files.items()))
         wait_for(lambda: is_judged(service))
-    assert service.upkeep.losses.losses.open() == []
+    assert service.upkeep.losses.alert_records.open() == []
     assert set_aside_in(str(sandbox.app)) == []
 
 

@@ -170,7 +170,7 @@ class HistoryJobs:
         try:
             with self._history.explaining():
                 stores, latest, unseen = records.stores(), records.latest(), records.unseen()
-                losses = self._upkeep.losses.losses.open()
+                losses = self._upkeep.losses.alert_records.open()
             trails = {
                 known.real: StoreHistory(
                     latest.get(known.id, (0, 0))[0],

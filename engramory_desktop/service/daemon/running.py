@@ -176,7 +176,10 @@ class Daemon:
         if decision.reason:
             self._workers.submit("agents", self._look_at_agents, first=True)
         if decision.index_file:
-            (self._alerts.denied if decision.reason else self._alerts.passed)(decision.index_file)
+            if decision.reason:
+                self._alerts.denied(decision.index_file)
+            else:
+                self._alerts.passed(decision.index_file)
 
     def _look_at_agents(self) -> None:
         if (agents := self._service.connections.agents()) != self._agents:
@@ -190,8 +193,9 @@ class Daemon:
         """Build a snapshot from the monitor's survey, show it if it changed, and show the alerts that are due."""
         self._keep_listening()
         settings = self._service.settings_file.current()
-        for store in survey.stores if settings.history_enabled and not self._history_was_on else ():
-            self._keeper.saw(store.place)
+        if settings.history_enabled and not self._history_was_on:
+            for store in survey.stores:
+                self._keeper.saw(store.place)
         kept, self._history_was_on = self._keeper.kept, settings.history_enabled
         stores = tuple(map(kept.explained, survey.stores))
         notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices

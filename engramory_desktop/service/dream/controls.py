@@ -108,7 +108,7 @@ class Controls:
 def _next(state: dict[str, Any], values: dict[str, object]) -> dict[str, Any]:
     stopped = any(state["values"][key] and not values[key] for key in _SWITCHES)
     return {
-        "revision": state["revision"] + (values != state["values"]),
-        "stops": state["stops"] + stopped,
+        "revision": state["revision"] if values == state["values"] else state["revision"] + 1,
+        "stops": state["stops"] + 1 if stopped else state["stops"],
         "values": values,
     }

@@ -12,7 +12,7 @@ from typing import Literal
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.history import HistoryRecords, RecordedStore
-from engramory_desktop.db.losses import Losses
+from engramory_desktop.db.losses import LossRecords
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import say
 from engramory_desktop.projects.places import place_at
@@ -77,7 +77,10 @@ def _absences(records: HistoryRecords, stores: Sequence[RecordedStore]) -> dict[
     """Return the absence of each of these stores that has one, by its real path."""
     if not stores:
         return {}
-    by_path, alerted = {known.real: known for known in stores}, {loss.store for loss in Losses(records.database).open()}
+    by_path, alerted = (
+        {known.real: known for known in stores},
+        {loss.store for loss in LossRecords(records.database).open()},
+    )
 
     def absence_of(real: str) -> Absence | None:
         known = by_path[real]

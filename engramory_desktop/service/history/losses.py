@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from engramory_desktop.db.history import Change, RecordedStore
-from engramory_desktop.db.losses import Loss, Losses
+from engramory_desktop.db.losses import Loss, LossRecords
 from engramory_desktop.messages import Message, say
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.store.model import Place
@@ -44,7 +44,7 @@ class LossAlerts:
     """Opens, extends, closes and undoes the loss alerts of all stores."""
 
     def __init__(self, history: History, draft_of: Callable[[Place], Draft]) -> None:
-        self.losses = Losses(history.records.database)
+        self.alert_records = LossRecords(history.records.database)
         self._history = history
         self._records = history.records
         self._draft_of = draft_of
@@ -70,7 +70,7 @@ class LossAlerts:
             draft = self._draft_of(place)
             for loss in self.open_in(place):
                 if self._damage(known, loss.first, loss.last, draft) is None:
-                    self.losses.close(loss.id)
+                    self.alert_records.close(loss.id)
             self._alert(known, new, draft)
             self._records.advance(known.id, "judged", new[0].id)
 
@@ -78,7 +78,7 @@ class LossAlerts:
         """Return a store's open alerts, oldest first."""
         with self._history.explaining():
             known = self._records.store(place.real)
-            return [loss for loss in self.losses.open() if known and loss.store == known.id]
+            return [loss for loss in self.alert_records.open() if known and loss.store == known.id]
 
     def undo(self, place: Place, loss: Loss) -> int | None:
         """Bring back what an alert's changes lost, and close it. Return the change that this made, if any."""
@@ -89,7 +89,7 @@ class LossAlerts:
             if known and (damage := self._damage(known, loss.first, loss.last, draft)):
                 undo(damage, draft)
                 change = self._history.apply_held(draft, "undo")
-            self.losses.close(loss.id)
+            self.alert_records.close(loss.id)
             return change
 
     def _alert(self, known: RecordedStore, new: list[Change], draft: Draft) -> None:
@@ -98,18 +98,18 @@ class LossAlerts:
         damage = self._damage(known, first, last, draft)
         minute = self._records.changes_between(new[-1].time - _TOGETHER_SECONDS, new[-1].time)
         recent = [change.id for change in minute if change.store == known.id]
-        previous = self.losses.latest(known.id, before=first)
-        if not damage and previous and previous.last in recent and previous in self.losses.open():
+        previous = self.alert_records.latest(known.id, before=first)
+        if not damage and previous and previous.last in recent and previous in self.alert_records.open():
             # The harm may have gone on after its alert, and one Undo should then cover all of it.
             whole = self._damage(known, previous.first, last, draft)
             if whole and _goes_on(whole, first):
-                self.losses.extend(previous.id, whole.rule, whole.number, last)
+                self.alert_records.extend(previous.id, whole.rule, whole.number, last)
                 return
         start = min((change for change in recent if not previous or change > previous.last), default=first)
         if start < first and (wider := self._damage(known, start, last, draft)) and (damage or _goes_on(wider, first)):
             first, damage = start, wider
         if damage:
-            self.losses.add(known.id, damage.rule, damage.number, first, last)
+            self.alert_records.add(known.id, damage.rule, damage.number, first, last)
 
     def _damage(self, known: RecordedStore, first: int, last: int, draft: Draft) -> Damage | None:
         """Work out what this range of changes lost that is still missing."""
@@ -126,7 +126,7 @@ class LossAlerts:
 
     def _alerted_sources(self, known: RecordedStore, changes: list[Change], apart_from: set[int]) -> list[Change]:
         """Find the writes of the previous alert whose text these changes replace. They may be a repair by hand."""
-        if not (loss := self.losses.latest(known.id, before=changes[-1].id)):
+        if not (loss := self.alert_records.latest(known.id, before=changes[-1].id)):
             return []
         replaced = {(one.file, one.before) for change in changes for one in change.versions if one.before}
         return [
