@@ -2015,8 +2015,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>索引从第 {line} 行起被截断。</translation>
 </message>
 <message>
-<source>The index is full, and no write has passed since. Ask the agent to compact it.</source>
-<translation>索引已满，此后没有写入成功过。请让智能体精简索引。</translation>
+<source>The index is full, and no write has passed since. Open the store to make room.</source>
+<translation>索引已满，此后没有任何写入成功。请打开记忆库腾出空间。</translation>
 </message>
 <message>
 <source>The index is nearing its cap.</source>

@@ -96,6 +96,6 @@ class Alerts:
                 self._denied[index] = None
                 place = next((store.place for store in stores if store.place.real == os.path.dirname(index)), None)
                 title = say("An agent could not save to {name}", name=place.label if place else shorten(index))
-                body = say("The index is full, and no write has passed since. Ask the agent to compact it.")
+                body = say("The index is full, and no write has passed since. Open the store to make room.")
                 alerts.append(Alert(title, body, place.path if place else None))
         return alerts[:1]
