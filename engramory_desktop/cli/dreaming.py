@@ -13,7 +13,7 @@ from engramory_desktop.cli.report import printable
 from engramory_desktop.dream.export import as_json_text, as_markdown
 from engramory_desktop.dream.ledger import Move, Query
 from engramory_desktop.dream.plans import Plan
-from engramory_desktop.dream.records import KINDS, STATUSES, Record, end_of, is_expired, now_ms
+from engramory_desktop.dream.records import KINDS, STATUSES, Record, end_of, is_expired, now_ms, project_of
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, fill, say
 from engramory_desktop.service.dream.user_plans import DreamPlans
@@ -30,6 +30,7 @@ dream = typer.Typer(
 
 Project = Annotated[str | None, typer.Option("--project", metavar="DIR", help="The project that this folder is in.")]
 Global = Annotated[bool, typer.Option("--global", help="The records that apply in every project.")]
+CharacterName = Annotated[str | None, typer.Option("--character", metavar="NAME", help="This character's records.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="The id, or its first characters.")]
 Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="TEXT", help="May be repeated.")]
 Exceptions = Annotated[list[str] | None, typer.Option("--exception", metavar="TEXT", help="May be repeated.")]
@@ -41,19 +42,22 @@ def list_records(
     query: Annotated[str, typer.Argument(metavar="[TEXT]", help="List only records that contain this text.")] = "",
     project: Project = None,
     everywhere: Global = False,
+    character: CharacterName = None,
     kinds: Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help=", ".join(KINDS))] = None,
     statuses: Annotated[
         list[str] | None, typer.Option("--status", metavar="STATUS", help=", ".join(STATUSES[:-1]))
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List records, newest first: all of them, or what a project sees."""
+    """List records, newest first: all of them, or what a project or a character sees."""
     if unknown := ({*(kinds or ())} - {*KINDS}) | ({*(statuses or ())} - {*STATUSES}):
         raise typer.BadParameter(f"there is no kind or status {min(unknown)}.")
-    found = open_service().dream_records.find(
-        Query(_scope(project, everywhere), query, kinds or (), statuses or (), -1)
-    )
-    print(json.dumps({"records": found}, indent=2) if as_json else "\n".join(map(_described, found)) or "No records.")
+    dream_records = open_service().dream_records
+    found = dream_records.find(Query(_scope(project, everywhere, character), query, kinds or (), statuses or (), -1))
+    if as_json:
+        print(json.dumps({"records": found}, indent=2))
+    else:
+        print("\n".join(_described(dream_records, record) for record in found) or "No records.")
 
 
 @records.command(epilog=examples('records add --kind vocabulary --title Heron --content "The billing service."'))
@@ -63,6 +67,7 @@ def add(
     kind: Annotated[str, typer.Option("--kind", metavar="KIND", help=", ".join(KINDS))] = "project-fact",
     project: Project = None,
     everywhere: Global = False,
+    character: CharacterName = None,
     tags: Tags = None,
     exceptions: Exceptions = None,
     expires: Expires = None,
@@ -70,7 +75,8 @@ def add(
 ) -> None:
     """Add a record, by default to the project that the current folder is in."""
     given = {"kind": kind, **_fields(title, content, tags, exceptions, expires)}
-    _print(open_service().dream_records.create(_one_project(project, everywhere), given), as_json)
+    dream_records = open_service().dream_records
+    _print(dream_records, dream_records.create(_one_project(project, everywhere, character), given), as_json)
 
 
 @records.command(epilog=examples('records edit 3f2a --content "The invoicing service."'))
@@ -80,6 +86,7 @@ def edit(
     content: Annotated[str | None, typer.Option(metavar="TEXT")] = None,
     project: Project = None,
     everywhere: Global = False,
+    character: CharacterName = None,
     tags: Tags = None,
     exceptions: Exceptions = None,
     expires: Expires = None,
@@ -88,18 +95,24 @@ def edit(
     """Change a record's text, tags, exceptions or expiry."""
     if not (patch := _fields(title, content, tags, exceptions, expires)):
         raise typer.BadParameter("say what to change, such as --content.")
-    dream_records, scope = open_service().dream_records, _scope(project, everywhere)
+    dream_records, scope = open_service().dream_records, _scope(project, everywhere, character)
     record = dream_records.update(_record(dream_records, record_id, scope), patch)
-    _print(dream_records.as_seen_from(scope, record), as_json)
+    _print(dream_records, dream_records.as_seen_from(scope, record), as_json)
 
 
 def _move_command(move: Move) -> Callable[..., None]:
-    """Make the command that accepts, rejects, revokes or promotes a record."""
+    """Make the command that accepts, rejects, revokes, restores or promotes a record."""
 
-    def command(record_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
-        dream_records, scope = open_service().dream_records, _scope(project, everywhere)
+    def command(
+        record_id: Id,
+        project: Project = None,
+        everywhere: Global = False,
+        character: CharacterName = None,
+        as_json: AsJson = False,
+    ) -> None:
+        dream_records, scope = open_service().dream_records, _scope(project, everywhere, character)
         record = dream_records.move(_record(dream_records, record_id, scope), move)
-        _print(dream_records.as_seen_from(scope, record), as_json)
+        _print(dream_records, dream_records.as_seen_from(scope, record), as_json)
 
     return command
 
@@ -108,6 +121,7 @@ _MOVE_HELP: dict[Move, str] = {
     "accept": "Make a candidate active.",
     "reject": "Turn a candidate down.",
     "revoke": "Stop giving a record to agents.",
+    "restore": "Bring back a record that was superseded or revoked.",
     "promote": "Make a record apply in every project.",
 }
 for _move, _help in _MOVE_HELP.items():
@@ -115,10 +129,10 @@ for _move, _help in _MOVE_HELP.items():
 
 
 @records.command(epilog=examples("records remove 3f2a"))
-def remove(record_id: Id, project: Project = None, everywhere: Global = False) -> None:
+def remove(record_id: Id, project: Project = None, everywhere: Global = False, character: CharacterName = None) -> None:
     """Erase a record for good."""
     dream_records = open_service().dream_records
-    record = _record(dream_records, record_id, _scope(project, everywhere))
+    record = _record(dream_records, record_id, _scope(project, everywhere, character))
     dream_records.remove([record])
     print(f"Removed {record['id']}.")
 
@@ -127,43 +141,64 @@ def remove(record_id: Id, project: Project = None, everywhere: Global = False) -
 def export(
     project: Project = None,
     everywhere: Global = False,
+    character: CharacterName = None,
     form: Annotated[Literal["json", "markdown"], typer.Option("--format")] = "json",
 ) -> None:
     """Print every record in full, whatever its status."""
-    found = open_service().dream_records.find(Query(_scope(project, everywhere), limit=-1))
+    found = open_service().dream_records.find(Query(_scope(project, everywhere, character), limit=-1))
     sys.stdout.buffer.write((as_markdown(found) if form == "markdown" else as_json_text(found)).encode())
 
 
 @dream.command(epilog=examples("dream preview --project ."))
-def preview(project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
+def preview(
+    project: Project = None, everywhere: Global = False, character: CharacterName = None, as_json: AsJson = False
+) -> None:
     """Ask the model for a plan, and change nothing yet."""
-    service, scope = open_service(), _one_project(project, everywhere)
+    service, scope = open_service(), _one_project(project, everywhere, character)
     _report(service.dream_plans.as_seen_from(scope, service.dreaming.preview(scope)), as_json)
 
 
 @dream.command(epilog=examples("dream run --global"))
-def run(project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
+def run(
+    project: Project = None, everywhere: Global = False, character: CharacterName = None, as_json: AsJson = False
+) -> None:
     """Ask the model for a plan, and apply it."""
-    service, scope = open_service(), _one_project(project, everywhere)
+    service, scope = open_service(), _one_project(project, everywhere, character)
     _report(service.dream_plans.as_seen_from(scope, service.dreaming.run(scope)), as_json)
 
 
 @dream.command(epilog=examples("dream apply 9c1e"))
-def apply(plan_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
+def apply(
+    plan_id: Id,
+    project: Project = None,
+    everywhere: Global = False,
+    character: CharacterName = None,
+    as_json: AsJson = False,
+) -> None:
     """Apply a plan, unless its records have changed since."""
-    plans, scope = open_service().dream_plans, _scope(project, everywhere)
+    plans, scope = open_service().dream_plans, _scope(project, everywhere, character)
     _report(plans.as_seen_from(scope, plans.apply(_plan(plans, plan_id, scope))), as_json)
 
 
 @dream.command(epilog=examples("dream cancel 9c1e"))
-def cancel(plan_id: Id, project: Project = None, everywhere: Global = False, as_json: AsJson = False) -> None:
+def cancel(
+    plan_id: Id,
+    project: Project = None,
+    everywhere: Global = False,
+    character: CharacterName = None,
+    as_json: AsJson = False,
+) -> None:
     """Drop a plan."""
-    plans, scope = open_service().dream_plans, _scope(project, everywhere)
+    plans, scope = open_service().dream_plans, _scope(project, everywhere, character)
     _report(plans.as_seen_from(scope, plans.cancel(_plan(plans, plan_id, scope))), as_json)
 
 
-def _scope(project: str | None, everywhere: bool) -> str | None:
-    """Turn --project and --global into a project's path, an empty text for global, or None if neither is given."""
+def _scope(project: str | None, everywhere: bool, character: str | None) -> str | None:
+    """Turn the options into a project's or a character's path, an empty text for global, or None if none is given."""
+    if character is not None:
+        if project is not None or everywhere:
+            raise typer.BadParameter("give --character without --project and --global.")
+        return open_service().dream_records.character_named(character)
     if project is not None and everywhere:
         raise typer.BadParameter("give --project or --global, not both.")
     if project is None:
@@ -175,11 +210,11 @@ def _scope(project: str | None, everywhere: bool) -> str | None:
     return found
 
 
-def _one_project(project: str | None, everywhere: bool) -> str:
-    """Like `_scope`, but if neither option is given, use the project that the current folder is in."""
+def _one_project(project: str | None, everywhere: bool, character: str | None) -> str:
+    """Like `_scope`, but if no option is given, use the project that the current folder is in."""
     if not project:
-        project = None if everywhere else "."
-    return _scope(project, everywhere) or ""
+        project = None if everywhere or character is not None else "."
+    return _scope(project, everywhere, character) or ""
 
 
 def _fields(
@@ -220,16 +255,17 @@ def _only_match(things: list[Record], start: str) -> Record | None:
     return next(iter(matching), None)
 
 
-def _described(record: Record) -> str:
+def _described(dream_records: DreamRecords, record: Record) -> str:
     status = "expired" if record["status"] == "active" and is_expired(record, now_ms()) else record["status"]
-    where = shorten(record["scope"].get("projectId", "global"))
+    character = dream_records.name_of_character(project_of(record))
+    where = f"character {character}" if character else shorten(project_of(record) or "global")
     return printable(f"{record['id']}  {record['kind']}, {status}, {where}") + "".join(
         f"\n    {printable(record[key])}" for key in ("title", "content")
     )
 
 
-def _print(record: Record, as_json: bool) -> None:
-    print(json.dumps(record, indent=2) if as_json else _described(record))
+def _print(dream_records: DreamRecords, record: Record, as_json: bool) -> None:
+    print(json.dumps(record, indent=2) if as_json else _described(dream_records, record))
 
 
 def _report(plan: Plan, as_json: bool) -> None:

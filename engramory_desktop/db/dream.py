@@ -32,7 +32,12 @@ _ADDED_TABLES = {
     "owners": (
         "CREATE TABLE owners (path BLOB PRIMARY KEY, project TEXT NOT NULL) WITHOUT ROWID",
         "CREATE INDEX owners_by_project ON owners (project)",
-    )
+    ),
+    "unedited": ("CREATE TABLE unedited (id TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID",),
+    "message_sources": (
+        "CREATE TABLE message_sources (session BLOB NOT NULL, seq INTEGER NOT NULL, time INTEGER NOT NULL,"
+        " speaker TEXT NOT NULL, character BLOB NOT NULL, ended INTEGER NOT NULL, PRIMARY KEY (session, seq))",
+    ),
 }
 
 

@@ -11,19 +11,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from engramory_desktop.dream.inbox import Said
-from engramory_desktop.dream.ledger import add, supersede
+from engramory_desktop.dream.ledger import add, revise, supersede, was_edited
 from engramory_desktop.dream.records import (
     ACTIVITY_STATUSES,
     DESCRIPTIVE,
     LABEL,
+    OBSERVED_TAG,
     TITLE,
     Record,
     identity,
+    is_expired,
     is_text,
     now_ms,
-    scope_for,
 )
-from engramory_desktop.dream.storage import UNEXPIRED, RecordStorage, identity_key, marks
+from engramory_desktop.dream.storage import UNEXPIRED, RecordStorage
 from engramory_desktop.upkeep.secrets import find_secrets
 
 TOKENS = 1_600
@@ -97,15 +98,29 @@ def survivors(items: Sequence[Any], messages: Sequence[Said], session: str) -> l
         found for item in items[:8] if isinstance(item, dict) and (found := _checked(item, dict(messages), session))
     ]
     sound.sort(key=lambda found: max(quote["seq"] for quote in found["evidence"]))
-    return [*{identity(found | {"scope": {}}): found for found in sound}.values()]
+    return [*{_topic(found): found for found in sound}.values()]
 
 
 def keep(storage: RecordStorage, db: sqlite3.Connection, project: str, found: Record) -> None:
-    """Store an observed record, and supersede the active ones that are about the same thing."""
-    identities = [identity_key(found | {"scope": scope_for(path)}) for path in storage.paths(project)]
-    older = storage.select(f"identity IN ({marks(identities)})", *identities)
-    supersede(db, older)
+    """Store an observed record, and supersede the active ones that are about the same thing.
+
+    If the user edited one of those, they stay, and the new record is a candidate. It takes the place of any earlier
+    candidate that was observed on the same thing, so that the user is asked only once.
+    """
+    older = storage.active_like(project, found)
+    for candidate in storage.select(f"{storage.own(project)} AND status = 'candidate'"):
+        if candidate["source"] == "memory" and _topic(candidate) == _topic(found) and not was_edited(db, candidate):
+            revise(db, candidate, {"status": "superseded"})
+    if any(was_edited(db, record) and not is_expired(record, now_ms()) for record in older):
+        found = found | {"status": "candidate"}
+    else:
+        supersede(db, older)
     add(db, project, found | {"supersedes": [record["id"] for record in older][:32] or None})
+
+
+def _topic(record: Record) -> tuple[str, ...] | None:
+    """Return the record's identity without its project."""
+    return identity(record | {"scope": {}})
 
 
 def _checked(item: dict[str, Any], messages: dict[int, str], session: str) -> Record | None:
@@ -142,7 +157,7 @@ def _checked(item: dict[str, Any], messages: dict[int, str], session: str) -> Re
         "source": "memory",
         "title": item["title"].strip(),
         "content": item["content"].strip(),
-        "tags": ["context-schema:1"],
+        "tags": [OBSERVED_TAG],
         "evidence": [
             {"sessionId": session[:200], "seq": one["seq"], "kind": "user", "excerpt": one["quote"]} for one in cited
         ],

@@ -8,11 +8,11 @@ import hashlib
 import json
 import sqlite3
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from engramory_desktop.dream.consolidation import merged, sound_proposals
-from engramory_desktop.dream.ledger import Ledger, add, at_revision, supersede
+from engramory_desktop.dream.consolidation import Proposal, merged, sound_proposals
+from engramory_desktop.dream.ledger import Ledger, add, at_revision, supersede, was_edited
 from engramory_desktop.dream.records import Record, now_ms, with_path
 from engramory_desktop.dream.storage import UNEXPIRED
 from engramory_desktop.messages import Refusal, say
@@ -29,16 +29,17 @@ class Plans:
         self._ledger, self._storage = ledger, ledger.storage
 
     def listed(self, project: str | None) -> list[Plan]:
-        """Return the project's plans and the global ones, newest first."""
+        """Return the plans that the project sees, newest first."""
         plans = (json.loads(text) for (text,) in self._storage.rows("SELECT json FROM plans ORDER BY n DESC"))
         if project is None:
             return [*plans]
-        visible = {*self._storage.paths(project), ""}
+        visible = self._storage.visible_paths(project)
         return [plan for plan in plans if plan.get("projectId", "") in visible]
 
     def get(self, plan_id: str, project: str | None = None) -> Plan:
         plan: Plan | None = json.loads(self._storage.value("SELECT json FROM plans WHERE id = ?", plan_id) or "null")
-        if plan is None or (project is not None and plan.get("projectId", project) not in self._storage.paths(project)):
+        visible = None if project is None else self._storage.visible_paths(project)
+        if plan is None or (visible is not None and plan.get("projectId", "") not in visible):
             raise Refusal("NOT_FOUND", say("There is no such plan."))
         return plan
 
@@ -77,9 +78,11 @@ class Plans:
                 records = [*map(self._ledger.pinned, plan["snapshot"])]
             except Refusal as refusal:
                 return _revise(db, plan, status="stale", error=str(refusal))
-            return _revise(
-                db, plan, proposals=sound_proposals(given, records, self._storage.paths(plan.get("projectId", "")))
-            )
+            project = plan.get("projectId", "")
+            sound = sound_proposals(given, records, self._storage.paths(project))
+            offers = self._storage.select(f"{self._storage.own(project)} AND status IN ('candidate', 'rejected')")
+            edited = {record["id"]: record["revision"] for record in records if was_edited(db, record)}
+            return _revise(db, plan, proposals=[one for one in sound if not _was_offered(one, edited, offers)])
 
     def end(self, plan_id: str, status: str, error: str | None = None) -> Plan:
         """Give an open plan its final status. A plan that has already ended stays as it is."""
@@ -120,7 +123,10 @@ class Plans:
         for proposal in plan["proposals"]:
             sources = [records[source] for source in proposal["sourceIds"]]
             record = merged(proposal, sources)
-            supersede(db, sources if record["status"] == "active" else ())
+            if any(was_edited(db, source) for source in sources):
+                record["status"] = "candidate"
+            if record["status"] == "active":
+                supersede(db, sources)
             add(db, project, record)
         return _revise(db, plan, status="applied" if plan["proposals"] else "noop")
 
@@ -145,6 +151,21 @@ def with_plan_paths(plan: Plan, new_path: Callable[[str], str]) -> Plan:
     """Return a copy of the plan in which each project's path has been put through `new_path`."""
     changed = plan | {"snapshot": [with_path(pin, new_path) for pin in plan["snapshot"]]}
     return changed | {"projectId": new_path(plan["projectId"])} if "projectId" in plan else changed
+
+
+def _was_offered(proposal: Proposal, edited: Mapping[str, int], offers: Sequence[Record]) -> bool:
+    """Say whether the user was already asked about this merge of an edited record, and declined or has yet to answer.
+
+    `edited` gives the revision of each edited record by its id.
+    """
+    sources = {*proposal["sourceIds"]}
+    for offer in offers:
+        pins = offer.get("basis", ())
+        if any(pin["id"] in sources and edited.get(pin["id"]) == pin["revision"] for pin in pins) and (
+            sources <= {offer["id"], *offer["supersedes"]}
+        ):
+            return True
+    return False
 
 
 def _revise(db: sqlite3.Connection, plan: Plan, **changes: object) -> Plan:

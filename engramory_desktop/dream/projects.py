@@ -1,10 +1,34 @@
-"""Spells the path under which a conversation's records are filed. The socket calls this path `projectId`."""
+"""Spells the path under which a conversation's records are filed. The socket calls this path `projectId`.
+
+A character's records are filed under `character:` and the path of its store, so they stay its own when its name
+changes. No directory is spelt like that. An older release therefore takes it for a project in which nobody works, and
+gives its records to no one.
+"""
 
 import os
 import re
+from collections.abc import Iterable
 
 from engramory_desktop.files.paths import is_network
+from engramory_desktop.settings.characters import Character
 from engramory_desktop.store.projects import main_checkout, up_to_git_root
+
+_CHARACTER = "character:"
+
+
+def character_path(store: str) -> str:
+    """Return the path under which the records of the character with this store are filed."""
+    return _CHARACTER + spelt_path(os.path.normpath(store))
+
+
+def is_character(path: str) -> bool:
+    return path.startswith(_CHARACTER)
+
+
+def character_name(path: str, characters: Iterable[Character]) -> str:
+    """Return the name of the character whose records are filed under a path, or its store's name if it is gone."""
+    names = (character.name for character in characters if character_path(character.store) == path)
+    return next(names, path.rpartition("/")[2])
 
 
 def project_path(directory: str | None) -> str:

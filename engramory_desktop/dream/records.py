@@ -18,6 +18,7 @@ STATUSES = ("candidate", "active", "rejected", "superseded", "revoked", "deleted
 ACTIVITY_STATUSES = ("planned", "in-progress", "blocked", "paused", "completed", "cancelled", "unknown")
 ACTIVITY_MS = 7 * 86_400_000
 TITLE, CONTENT, EXCEPTION, LABEL = 160, 4_000, 200, 160  # The most characters that each may have.
+OBSERVED_TAG, MERGED_TAG = "context-schema:1", "dream"  # Dream puts these on the records that it makes.
 
 Check = Callable[[Any, str], None]  # Takes a value and its name, and raises Refusal if the value is not valid.
 
@@ -49,6 +50,16 @@ def with_path(record: Record, new_path: Callable[[str], str]) -> Record:
 
 def is_expired(record: Record, now: int) -> bool:
     return bool(record.get("expiresAt", now + 1) <= now)
+
+
+def internal_tags(record: Record) -> list[str]:
+    """Return the tags that Dream put on the record for its own use. The user neither sees nor edits them."""
+    is_merged = record["source"] == "dream"
+    return [tag for tag in record["tags"] if tag == OBSERVED_TAG or (is_merged and tag == MERGED_TAG)]
+
+
+def visible_tags(record: Record) -> list[str]:
+    return [tag for tag in record["tags"] if tag not in internal_tags(record)]
 
 
 def normal(label: str) -> str:

@@ -1,7 +1,7 @@
 """Reads and writes the records in `dream.db`, and provides the transactions that all of Dream writes in.
 
 Wherever Dream takes a `project`, that is the path of one of the project's checkouts. It stands for all the paths that
-the project owns; `dream.owners` explains that.
+the project owns; `dream.owners` explains that. It can also be a character's path, which `dream.projects` spells.
 """
 
 import contextlib
@@ -13,7 +13,8 @@ from typing import Any
 from engramory_desktop.db.database import UNUSABLE, blob, unblob
 from engramory_desktop.db.dream import dream_database
 from engramory_desktop.dream.block import least_tokens
-from engramory_desktop.dream.records import Record, identity, now_ms, project_of, validate
+from engramory_desktop.dream.projects import is_character
+from engramory_desktop.dream.records import OBSERVED_TAG, Record, identity, now_ms, project_of, scope_for, validate
 from engramory_desktop.messages import Refusal, cause, say
 from engramory_desktop.recall.terms import indexed
 
@@ -72,7 +73,7 @@ class RecordStorage:
         If a project is given, even the empty one, other projects' records are not found.
         """
         found = self.select("id = ?", record_id)
-        if found and (project is None or project_of(found[0]) in (*self.paths(project), "")):
+        if found and (project is None or project_of(found[0]) in self.visible_paths(project)):
             return found[0]
         if self.value("SELECT 1 FROM tombstones WHERE id = ?", record_id):
             raise Refusal("TOMBSTONE", say("That record was removed."))
@@ -88,13 +89,22 @@ class RecordStorage:
         query = "SELECT path FROM owners WHERE project = (SELECT project FROM owners WHERE path = ?1) AND path != ?1"
         return [project, *(unblob(path) for (path,) in self.rows(query, blob(project)))]
 
+    def visible_paths(self, project: str) -> list[str]:
+        """Return the paths whose records a project sees: its own, and the global one unless it is a character."""
+        return [project] if is_character(project) else [*self.paths(project), ""]
+
     def own(self, project: str) -> str:
         """Return the SQL condition for the project's own rows."""
         return _filed_under(self.paths(project))
 
     def visible(self, project: str) -> str:
-        """Return the SQL condition for the project's own records and the global ones."""
-        return _filed_under([*self.paths(project), ""])
+        """Return the SQL condition for the project's visible rows."""
+        return _filed_under(self.visible_paths(project))
+
+    def active_like(self, project: str, record: Record) -> list[Record]:
+        """Return the project's active records that have the same identity as this one."""
+        keys = [identity_key(record | {"scope": scope_for(path)}) for path in self.paths(project)]
+        return self.select(f"identity IN ({marks(keys)})", *keys)
 
     def projects(self) -> list[str]:
         """Return the paths under which records are filed."""
@@ -179,6 +189,7 @@ def erase(db: sqlite3.Connection, record: Record) -> None:
         (record["id"], record.get("supersedes", [record["id"]])[0]),
     ).fetchall():
         db.execute("UPDATE plans SET json = ? WHERE n = ?", (json.dumps(_without(json.loads(text), record)), plan_n))
+    db.execute("DELETE FROM unedited WHERE id = ?", (record["id"],))
     db.execute("INSERT INTO tombstones VALUES (?, ?, ?)", (record["id"], now_ms(), record["revision"]))
     count_change(db, record)
 
@@ -195,7 +206,7 @@ def _without(plan: dict[str, Any], record: Record) -> dict[str, Any]:
     return plan | {"proposals": [one for one in plan["proposals"] if not {*one["sourceIds"]} & {*made_of}]}
 
 
-_BOILERPLATE = (None, "user", "general", "context-schema:1")
+_BOILERPLATE = (None, "user", "general", OBSERVED_TAG)
 
 
 def count_change(db: sqlite3.Connection, record: Record) -> None:

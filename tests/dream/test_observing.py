@@ -144,7 +144,7 @@ def test_switching_either_flag_off_cancels_model_work(rig, model, flag):
 
 @pytest.mark.parametrize(
     ("source", "is_human"),
-    [(None, True), (OWNER, True), ({"kind": "plugin:chat"}, True), (GUEST, False), ({"kind": "schedule"}, False)]
+    [(None, True), (OWNER, True), (GUEST, False), ({"kind": "schedule"}, False)]
     + [({"speaker": {"role": role, "chat": "group"}}, role == "owner") for role in ("owner", "guest", "none")],
 )
 def test_who_is_human_under_private_access(rig, model, source, is_human):

@@ -9,7 +9,6 @@ from functools import partial
 
 from engramory_desktop.db.database import UNUSABLE, unblob
 from engramory_desktop.db.sessions import Sessions
-from engramory_desktop.dream.projects import project_path
 from engramory_desktop.dream.records import now_ms
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.daemon.workers import Workers
@@ -85,8 +84,7 @@ class DreamJobs:
         # A time in the future counts too, or a conversation heard while the clock was ahead would wait for it.
         for session_id in (key for key, one in heard.items() if due and abs(now - one.active) >= idle):
             if (project := self._projects.get(session_id)) is None:
-                session = intake.session(session_id)
-                project = self._projects[session_id] = project_path(session.cwd if session else None)
+                project = self._projects[session_id] = intake.path_of(intake.session(session_id))
             if project in due:
                 self._submit(f"session {session_id}", partial(self._in_turn, session_id, self._dream))
 
@@ -113,8 +111,7 @@ class DreamJobs:
     def _in_turn(self, session_id: str, job: Callable[[str], None]) -> None:
         """Run a job once no other job of the conversation's project is running."""
         if os.path.exists(self._runs.storage.database.path):
-            session = self._runs.intake.session(session_id)
-            path = project_path(session.cwd if session else None)
+            path = self._runs.intake.path_of(self._runs.intake.session(session_id))
             with self._turns.setdefault(self._runs.storage.owner(path) or path, threading.Lock()), self._room:
                 job(session_id)
 

@@ -7,10 +7,12 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from engramory_desktop.audience.speakers import Speaker
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.sessions import Session
 from engramory_desktop.dream.block import render
-from engramory_desktop.dream.inbox import Inbox
+from engramory_desktop.dream.inbox import Inbox, Source, Stored
+from engramory_desktop.dream.projects import character_path, is_character, project_path
 from engramory_desktop.dream.ranking import LONGEST_MESSAGE, key_of, recall
 from engramory_desktop.dream.storage import RecordStorage
 from engramory_desktop.messages import UserError
@@ -18,6 +20,7 @@ from engramory_desktop.service.agents.calls import Caller, directory
 from engramory_desktop.service.agents.conversations import human_words
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.resolving import CallResolver, ResolvedCall
+from engramory_desktop.service.dream.owners_words import is_owners_word, speaker_for_dream
 from engramory_desktop.service.dream.projects import DreamProjects, Workplace
 from engramory_desktop.service.events import Events
 
@@ -56,11 +59,20 @@ class DreamIntake:
         """Resolve a call on behalf of a conversation, from the directory in which it began."""
         return self._resolver.resolve(Caller(session.host, directory(session.cwd), {}, session.id))
 
+    def path_of(self, session: Session | None) -> str:
+        """Return the path under which a conversation's records are filed, without looking up its project."""
+        if session is None:
+            return ""
+        character = self.resolve(session).character
+        return character_path(character.store) if character else project_path(session.cwd)
+
     def workplace(self, call: ResolvedCall, session: Session | None) -> Workplace:
-        """Return where a conversation's records belong, which is the directory in which it began.
+        """Return where a conversation's records belong: to its character, or else to the directory in which it began.
 
         It counts as paused if that project is paused, or the one in which the agent works now.
         """
+        if call.character:
+            return Workplace(character_path(call.character.store), is_paused=False)
         began_in = session.cwd if session else call.caller.cwd
         first = self.resolve(session) if session and directory(began_in) != call.caller.cwd else call
         path, is_paused = self.projects.enter(began_in, first.project)
@@ -81,7 +93,36 @@ class DreamIntake:
             if not self._has_observer(session):
                 self.sweep()  # While the app is closed, nothing else would.
             elif words and workplace.path:
-                self.inbox.add(session.id, words, seq, number, call.settings.dream.max_sessions)
+                speaker = speaker_for_dream(call.caller, source)
+                if speaker and is_owners_word(speaker, in_chat=self._is_chat(session.id, call.caller.profile)):
+                    origin = Source(speaker, workplace.path if call.character else "")
+                    self.inbox.add(session.id, words, origin, seq, number, call.settings.dream.max_sessions)
+
+    def screen(self, session_id: str, path: str) -> None:
+        """Delete a conversation's waiting messages that must not become records under this path.
+
+        The settings may have changed since a message was stored: its profile may now be known as a chat, or its
+        character may be gone. A message that an older release stored names no speaker, so it stays only if every
+        speaker of the conversation whose messages that release kept was the owner.
+        """
+        record, in_chat = self._sessions.find(session_id), self._is_chat(session_id)
+        speakers = [Speaker(*row) for row in record.speakers] if record else []
+        kept = [speaker for speaker in speakers if speaker.why not in ("guest", "group")]
+        character = path if is_character(path) else ""
+
+        def is_unwanted(message: Stored) -> bool:
+            if message.source is None:
+                return not all(is_owners_word(speaker, in_chat=in_chat) for speaker in kept)
+            return message.source.character != character or not is_owners_word(message.source.speaker, in_chat=in_chat)
+
+        self.inbox.drop_where(session_id, is_unwanted)
+
+    def _is_chat(self, session_id: str, profile: str | None = None) -> bool:
+        """Say whether the user has told the app that other people write in this conversation or in its profile."""
+        record = self._sessions.find(session_id)
+        if record is None:
+            return True
+        return (record.session.profile or profile) in self._resolver.settings().chat_profiles
 
     def sweep(self) -> None:
         """Delete the waiting messages that Dream will not observe, because it is off or has no model for them."""

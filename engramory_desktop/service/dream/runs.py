@@ -28,14 +28,14 @@ _SPARE_SECONDS = 60
 
 class DreamRuns:
     def __init__(self, intake: DreamIntake, settings: SettingsFile, environ: Mapping[str, str]) -> None:
-        self.intake = intake
+        self.intake, self.settings = intake, settings
         self.storage, self.inbox, self.projects = intake.storage, intake.inbox, intake.projects
         self.ledger = Ledger(self.storage)
         self.plans = Plans(self.ledger)
         self.controls = Controls(self.storage, settings, environ)
 
     def project_to_learn(self, session: Session | None) -> str:
-        """Return the path of the conversation's project, or an empty text if Dream may do nothing there by itself."""
+        """Return the path of the conversation's project or character. It is empty if Dream may not learn there."""
         if session is None or session.parent:
             return ""
         call = self.intake.resolve(session)
@@ -55,6 +55,7 @@ class DreamRuns:
         if not (project and model) or (cursor is None and self.inbox.is_full(settings.max_sessions)):
             self.inbox.drop(session_id)
             return
+        self.intake.screen(session_id, project)
         messages = self.inbox.waiting(session_id)[-1 if cursor is None else 0 :]
         if not messages:
             return
@@ -73,6 +74,7 @@ class DreamRuns:
         if project != self.project_to_learn(session) or owner != self.storage.owner(project):
             self.inbox.drop(session_id)
             return
+        self.intake.screen(session_id, project)
         with self.storage.writing() as db:
             is_same = {*messages} <= {*self.inbox.waiting(session_id)}
             if is_cancelled() or not is_same or (cursor is None and self.inbox.is_full(settings.max_sessions)):

@@ -1,14 +1,16 @@
 """What the user can do with Dream's records, from the window and the command line alike.
 
-Wherever a method takes a `project`, the empty string means the global records and None means every record.
+Wherever a method takes a `project`, the empty string means the global records and None means every record. A
+character's path stands for its records alone.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from engramory_desktop.dream.ledger import Move, Query
-from engramory_desktop.dream.projects import project_path
+from engramory_desktop.dream.projects import character_name, character_path, is_character, project_path
 from engramory_desktop.dream.records import Record, with_path
+from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.dream.runs import DreamRuns
 
 
@@ -18,7 +20,7 @@ class DreamRecords:
     def __init__(self, runs: DreamRuns, project_folders: Callable[[], Iterable[str]]) -> None:
         """`project_folders` lists the folders in which agents have worked."""
         self._ledger, self._storage, self._projects = runs.ledger, runs.storage, runs.projects
-        self._project_folders = project_folders
+        self._project_folders, self._settings = project_folders, runs.settings
 
     def project_in(self, folder: str) -> str:
         """Return the `project` to pass to the other methods for a folder that the user named."""
@@ -26,6 +28,19 @@ class DreamRecords:
         self._projects.enter_as_user(path)
         self._projects.adopt_all()
         return path
+
+    def character_named(self, name: str) -> str:
+        """Return the `project` to pass to the other methods for a character. Raises `UserError` if there is none."""
+        characters = self._settings.current().characters
+        named = [one for one in characters if one.name == name]
+        named = named or [one for one in characters if one.name.casefold() == name.casefold()]
+        if not named:
+            raise UserError(say("There is no character named {name}.", name=name))
+        return character_path(named[0].store)
+
+    def name_of_character(self, project: str) -> str | None:
+        """Return the name of the character that a `project` stands for, or None if it stands for none."""
+        return character_name(project, self._settings.current().characters) if is_character(project) else None
 
     def has_records(self, project: str) -> bool:
         return bool(self._storage.select(self._storage.own(project), limit=1))
@@ -56,12 +71,13 @@ class DreamRecords:
         return [record for record_id in record_ids for record in self._storage.select("id = ?", record_id)]
 
     def projects(self) -> list[str]:
-        """List the projects that have records, each once and by its present path."""
-        return sorted({*map(self._projects.shown_paths(one_each=True), self._storage.projects())})
+        """List all characters, and the projects that have records. Each project is there once, by its present path."""
+        characters = (character_path(one.store) for one in self._settings.current().characters)
+        return sorted({*map(self._projects.shown_paths(one_each=True), self._storage.projects()), *characters})
 
     def possible_projects(self) -> list[str]:
-        """List the projects that a new record can be given to: those with records, and those where agents worked."""
-        paths = {*self._storage.projects(), *map(project_path, self._project_folders())} - {""}
+        """List what a new record can be given to: all that `projects` lists, and the projects where agents worked."""
+        paths = {*self.projects(), *map(project_path, self._project_folders())} - {""}
         return sorted({*map(self._projects.shown_paths(one_each=True), paths)})
 
     def create(self, project: str, fields: Mapping[str, Any]) -> Record:
@@ -73,7 +89,7 @@ class DreamRecords:
         return self._ledger.update(record["id"], fields, record["revision"])
 
     def move(self, record: Record, move: Move) -> Record:
-        """Accept, reject or revoke a record, or promote it to every project."""
+        """Accept, reject, revoke or restore a record, or promote it to every project."""
         return self._ledger.move(move, record["id"], record["revision"])
 
     def remove(self, records: Sequence[Record]) -> None:

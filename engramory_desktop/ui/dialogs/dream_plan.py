@@ -25,11 +25,14 @@ class DreamDialog(QDialog):
         self._is_asking = False
         self.project, self.changes = Choice(), DiffView(tr("The change"))
         self.project.setAccessibleName(tr("Project"))
-        self.project.offer(project_choices(projects), next(iter(projects), "") if project is None else project)
+        choices = project_choices(actions.service.dream_records, projects)
+        self.project.offer(choices, next(iter(projects), "") if project is None else project)
         self.ask, self.go = button(tr("Ask the model"), self._ask), button(tr("Apply"), self._apply, role="primary")
         self.go.setEnabled(False)
         self.state = label(
-            tr("The 64 newest records that this project sees are sent to the model, which proposes merges."),
+            tr(
+                "The model is sent the 64 newest records that this project or character sees, and proposes merges."
+            ),
             "muted",
             wrap=True,
         )

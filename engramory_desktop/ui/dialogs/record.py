@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
 from engramory_desktop.dream.export import moment_of
-from engramory_desktop.dream.records import CONTENT, TITLE, Record, end_of, project_of
+from engramory_desktop.dream.records import CONTENT, TITLE, Record, end_of, project_of, visible_tags
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.dates import field_date
 from engramory_desktop.ui.actions import Actions
@@ -23,7 +23,9 @@ class RecordDialog(QDialog):
         self._actions, self._record, shown = actions, record, record or {}
         self.kind, self.project = Choice(), Choice()
         self.kind.offer([(name, kind) for kind, name in kind_names().items()], shown.get("kind"))
-        self.project.offer(project_choices(projects), project_of(record) if record else project)
+        self.project.offer(
+            project_choices(actions.service.dream_records, projects), project_of(record) if record else project
+        )
         self.title = QLineEdit(shown.get("title", ""), maxLength=2 * TITLE)
         self.content, self.exceptions = (
             QPlainTextEdit(text, tabChangesFocus=True)
@@ -31,7 +33,9 @@ class RecordDialog(QDialog):
         )
         self.exceptions.setPlaceholderText(tr("Cases in which it does not apply, one on each line"))
         self.exceptions.setMaximumHeight(4 * self.fontMetrics().height())
-        self.tags = QLineEdit(", ".join(shown.get("tags", ())), placeholderText=tr("Separated by commas"))
+        self.tags = QLineEdit(
+            ", ".join(visible_tags(record) if record else ()), placeholderText=tr("Separated by commas")
+        )
         expiry = moment_of(shown["expiresAt"]).astimezone().date().isoformat() if "expiresAt" in shown else ""
         self.expires = QLineEdit(
             expiry,
@@ -42,7 +46,7 @@ class RecordDialog(QDialog):
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         for name, field in (
             (tr("Kind"), self.kind),
-            (tr("Project"), self.project),
+            (tr("Belongs to"), self.project),
             (tr("Title"), self.title),
             (tr("Text"), self.content),
             (tr("Exceptions"), self.exceptions),
@@ -78,7 +82,7 @@ class RecordDialog(QDialog):
         def save() -> Record:
             values = _values(texts)
             if record:
-                return records.update(record, {key: values[key] for key in changed})
+                return records.update(record, {key: values[key] for key in changed}) if changed else record
             return records.create(
                 project, {"kind": kind} | {key: value for key, value in values.items() if value is not None}
             )

@@ -73,7 +73,7 @@ class DreamPage(QWidget):
         self.learn.setChecked(settings.dream_idle_enabled)
         self.inject.setChecked(settings.inject_enabled)
         self.limit.follow(settings.max_calls_per_day)
-        if (now := (snapshot.dream_version, settings, date.today())) != self._followed:
+        if (now := (snapshot.dream_version, settings, snapshot.settings.characters, date.today())) != self._followed:
             self._followed = now
             self.records.load()
             self._fetcher.fetch(self._models.status)
@@ -126,7 +126,9 @@ class DreamPage(QWidget):
         if warning := next(self._warnings(state), None):
             self._banners.addWidget(warning)
         clear(self._runs)
-        lines = [_run_line(run) for run in state.runs] or [form_line(tr("No run yet."), "", None)]
+        records = self._actions.service.dream_records
+        lines = [_run_line(run, project_name(records, run.project)) for run in state.runs]
+        lines = lines or [form_line(tr("No run yet."), "", None)]
         self._runs.addWidget(section(tr("The latest calls to the model"), *lines))
 
     def _warnings(self, state: DreamStatus) -> Iterator[QFrame]:
@@ -175,10 +177,8 @@ def _route_name(settings: DreamSettings, own: Route | None) -> str:
     return name if own else tr("The conversation's own model, or else {model}", model=name)
 
 
-def _run_line(run: Run) -> QFrame:
+def _run_line(run: Run, project: str) -> QFrame:
     what = tr("Observing") if run.purpose == "observe" else tr("Merging")
-    title = row(
-        ElidedLabel(f"{what} · {project_name(run.project)}"), STRETCH, label(clock_time(run.time / 1000), "muted")
-    )
+    title = row(ElidedLabel(f"{what} · {project}"), STRETCH, label(clock_time(run.time / 1000), "muted"))
     outcome = label(translated(describe(run.outcome, run.detail)), "warn" if run.has_failed else "muted", wrap=True)
     return frame("", column(title, outcome, spacing=3, margins=(16, 10, 14, 10)))

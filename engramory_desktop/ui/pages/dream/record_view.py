@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QWidget
 
 from engramory_desktop.dream.export import moment_of
 from engramory_desktop.dream.ledger import MOVES, Move
-from engramory_desktop.dream.records import Record, is_expired, now_ms, project_of
+from engramory_desktop.dream.projects import is_character
+from engramory_desktop.dream.records import Record, is_expired, now_ms, project_of, visible_tags
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.message_boxes import question_box
 from engramory_desktop.ui.pages.dream.terms import activity_name, kind_names, project_name, source_name, status_names
@@ -32,6 +33,7 @@ class RecordView(QFrame):
             "accept": button(tr("Accept"), partial(self._move, "accept"), role="primary"),
             "reject": button(tr("Reject"), partial(self._move, "reject")),
             "revoke": button(tr("Revoke"), partial(self._move, "revoke")),
+            "restore": button(tr("Bring back"), partial(self._move, "restore")),
         }
         self.menu = QMenu(self)
         self._promote = self.menu.addAction(tr("Use in every project"), partial(self._move, "promote"))
@@ -59,11 +61,13 @@ class RecordView(QFrame):
         self._body.setVisible(record is not None)
         clear(self._parts)
         if record:
-            for part in _parts(record, replaced):
+            project = project_name(self._actions.service.dream_records, project_of(record))
+            for part in _parts(record, project, replaced):
                 self._parts.addWidget(part)
             possible = {move for move, (starts, _) in MOVES.items() if record["status"] in starts}
             for move, control in self._moves.items():
                 control.setVisible(move in possible)
+            self._promote.setVisible(not is_character(project_of(record)))
             self._promote.setEnabled(
                 "promote" in possible and bool(project_of(record)) and not is_expired(record, now_ms())
             )
@@ -83,23 +87,25 @@ class RecordView(QFrame):
             actions.show(question_box(question, tr("Remove"), tr("Cancel"), remove))
 
 
-def _parts(record: Record, replaced: Sequence[Record]) -> Iterator[QWidget]:
+def _parts(record: Record, project: str, replaced: Sequence[Record]) -> Iterator[QWidget]:
     context, procedure = record.get("context", {}), record.get("procedure", {})
     facts = (
         kind_names()[record["kind"]],
         status_names()[record["status"]],
         activity_name(context.get("activityStatus", "")),
-        project_name(project_of(record)),
+        project,
     )
     yield _text(record["title"], "heading")
     yield _text(" · ".join(filter(None, facts)), "muted")
     yield _text(record["content"])
+    if record["status"] == "candidate" and replaced:
+        yield _text(tr("Nothing is replaced until you accept this."), "warn")
     steps = [step for name in ("when", "steps", "avoid", "verify") for step in procedure.get(name, ())]
     labels = [context.get(name) for name in ("key", "subject", "domain", "eventTime")]
     about = [
         one
-        for one in (*labels, *context.get("aliases", ()), *record["tags"])
-        if one not in (None, "user", "general", "context-schema:1", "dream")
+        for one in (*labels, *context.get("aliases", ()), *visible_tags(record))
+        if one not in (None, "user", "general")
     ]
     for title, lines in (
         (tr("Your words"), [f"“{one['excerpt']}”" for one in record["evidence"] if one.get("excerpt")]),

@@ -1,4 +1,4 @@
-"""The list of Dream's records, filtered by project, kind and status. It shows only their titles."""
+"""The list of Dream's records, filtered by project or character, kind and status. It shows only their titles."""
 
 from functools import partial
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from engramory_desktop.dream.ledger import Query
+from engramory_desktop.dream.projects import is_character
 from engramory_desktop.dream.records import Record, is_expired, now_ms, project_of
 from engramory_desktop.messages import UserError
 from engramory_desktop.ui.actions import Actions
@@ -24,7 +25,7 @@ _PAGE = 100
 
 class _Listing(NamedTuple):
     records: list[Record]
-    projects: list[str]  # The projects that have records.
+    projects: list[str]  # The characters, and the projects that have records.
 
 
 class RecordsTab(QWidget):
@@ -99,8 +100,12 @@ class RecordsTab(QWidget):
         problem = translated(listing.message) if isinstance(listing, UserError) else ""
         self._listing = _Listing([], []) if isinstance(listing, UserError) else listing
         chosen = self.project.currentData()
-        self.project.offer([(tr("All projects"), None), *project_choices([*{*self.projects, chosen or ""} - {""}])])
-        self.list.show_entries([_entry(record) for record in self._listing.records])
+        projects = [*{*self.projects, chosen or ""} - {""}]
+        everything = tr("All records") if any(map(is_character, projects)) else tr("All projects")
+        self.project.offer([(everything, None), *project_choices(self._records, projects)])
+        self.list.show_entries(
+            [_entry(record, project_name(self._records, project_of(record))) for record in self._listing.records]
+        )
         is_narrowed = self.search.text() or any(
             choice.currentIndex() for choice in (self.project, self.kind, self.status)
         )
@@ -129,7 +134,7 @@ class RecordsTab(QWidget):
             self.view.show_record(*details)
 
 
-def _entry(record: Record) -> TwoLineRow:
+def _entry(record: Record, project: str) -> TwoLineRow:
     status = record["status"]
     if status != "active":
         mark = status_names()[status]
@@ -138,5 +143,5 @@ def _entry(record: Record) -> TwoLineRow:
     else:
         mark = ""
     tone = "warn" if status == "candidate" else ""
-    detail = kind_names()[record["kind"]], project_name(project_of(record)), ago(record["updatedAt"] / 1000)
+    detail = kind_names()[record["kind"]], project, ago(record["updatedAt"] / 1000)
     return TwoLineRow(record["id"], record["title"], " · ".join(detail), mark, tone)

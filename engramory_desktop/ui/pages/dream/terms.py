@@ -4,7 +4,9 @@ import posixpath
 from collections import Counter
 from collections.abc import Sequence
 
+from engramory_desktop.dream.projects import is_character
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.service.dream.user_records import DreamRecords
 from engramory_desktop.ui.texts import one_line, tr
 
 
@@ -49,12 +51,21 @@ def activity_name(status: str) -> str:
     }.get(status, "")
 
 
-def project_name(project: str) -> str:
+def project_name(records: DreamRecords, project: str) -> str:
+    """Name the project or the character that a record belongs to."""
+    if character := records.name_of_character(project):
+        return tr("{name} (character)", name=one_line(character))
     return one_line(posixpath.basename(project) or project) or tr("Global")
 
 
-def project_choices(projects: Sequence[str]) -> list[tuple[str, str]]:
-    """List the projects for a drop-down, each as a title and its id. Projects that share a name show their path."""
-    names = Counter(map(project_name, projects))
-    titled = ((one_line(shorten(one)) if names[project_name(one)] > 1 else project_name(one), one) for one in projects)
-    return [(tr("Global"), ""), *sorted(titled, key=lambda choice: choice[0].casefold())]
+def project_choices(records: DreamRecords, projects: Sequence[str]) -> list[tuple[str, str]]:
+    """List the characters and then the projects for a drop-down, each as a title and its path.
+
+    Projects that share a name show their path.
+    """
+    names = {one: project_name(records, one) for one in projects}
+    counts = Counter(names.values())
+    titled = [(one_line(shorten(one)) if counts[name] > 1 else name, one) for one, name in names.items()]
+    titled.sort(key=lambda choice: choice[0].casefold())
+    characters = [choice for choice in titled if is_character(choice[1])]
+    return [(tr("Global"), ""), *characters, *(choice for choice in titled if choice not in characters)]

@@ -1,0 +1,129 @@
+"""Decides whether a record says the same as a text that is being forgotten. No model is called.
+
+Nobody confirms this choice, so it is stricter than `dream.matching`, whose results the user ticks by hand.
+
+A text is reduced to its wording: the stems of its words, and its runs of Chinese characters. Everyday words such as
+"likes" or 每天 are set apart, because "likes tea" and "likes coffee" are different facts. They count a little when both
+texts have them, and never count alone. Two texts say the same if most of one's wording is found in the other. Less is
+needed if the forgotten text also names the record's topic, which is its key, its title or an alias.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from engramory_desktop.dream.records import Record
+from engramory_desktop.recall.terms import QUESTION_WORDS, is_unspaced, terms
+
+_MOST = 0.75
+_HALF = 0.5
+_SOME = 0.25
+_CHARACTER = 0.5  # The weight of a Chinese character, where a word weighs 1.
+_EVERYDAY_WORD = 0.5
+_STEM = 6
+_LONGEST_TEXT = 40_000  # Characters. The rest of a longer text is not compared.
+_SENTENCE_END = re.compile(r"[。！？；!?;\n]|\.\s")
+_MEANINGLESS = re.compile(r"\buser(?:'s|s)?\b|用户|主人|我们|他们|自己|[我你他她的了吗呢吧啊是在和也都很]")
+_EVERYDAY = re.compile(
+    r"\b(?:(?:dis)?lik(?:e[sd]?|ing)|lov(?:e[sd]?|ing)|hate[sd]?|prefer\w*|favou?rite|enjoys?|wants?|needs?|tak(?:es?|ing)"
+    r"|us(?:e[sd]?|ing)|every|daily|days?|mornings?|evenings?|nights?|always|usually|often|now|currently|recently|said"
+    r"|says|called|named|project|really)\b"
+    r"|喜欢|讨厌|偏好|习惯|希望|想要|需要|使用|服用|每天|每日|每周|早上|早晨|晚上|最近|目前|现在|正在|已经|一直|经常|通常|总是"
+    r"|名字|项目|[吃喝叫爱最]"
+)
+
+
+class _Wording(NamedTuple):
+    stems: frozenset[str]
+    runs: tuple[str, ...]  # Of Chinese or Japanese characters.
+    everyday: frozenset[str]
+
+    @property
+    def weight(self) -> float:
+        return len(self.stems) + _CHARACTER * sum(map(len, self.runs))
+
+    @property
+    def is_one_word(self) -> bool:
+        return self.weight < 2
+
+
+class Forgotten:
+    """What is being forgotten: a note's name, description and body, or a record's title and content."""
+
+    def __init__(self, name: str, description: str, body: str = "") -> None:
+        name, description, body = (text[:_LONGEST_TEXT] for text in (name, description, body))
+        sentences = [one for one in dict.fromkeys(_SENTENCE_END.split(body)) if one.strip()]
+        self._whole = _wording(f"{name}\n{description}\n{body}")
+        self._headline = _wording(f"{name}\n{description}")
+        self._claims = [_wording(text) for text in (description, *sentences[:1])]
+        # A long note holds many words by chance, so each of its sentences is compared by itself.
+        self._passages = [self._headline, *(_wording(f"{name}\n{sentence}") for sentence in sentences)]
+        if len(sentences) <= 3:
+            self._passages.append(self._whole)
+
+    def is_said_by(self, record: Record) -> bool:
+        subject = record.get("context", {}).get("subject", "user")
+        if _wording(subject).weight and not _share(_wording(subject), self._whole):  # It is about someone else.
+            return False
+        has_topic = self.names_topic_of(record)
+        quotes = [one["excerpt"] for one in record["evidence"] if one.get("excerpt")]
+        # One quote can back several records, so it speaks only for those whose topic is being forgotten.
+        return any(self.is_said_in(text, has_topic) for text in [record["content"], *(quotes if has_topic else ())])
+
+    def names_topic_of(self, record: Record) -> bool:
+        return any(_share(topic, self._whole) == 1 for topic in map(_wording, names_of(record)))
+
+    def is_said_in(self, text: str, has_topic: bool = False) -> bool:
+        """Say whether one of the text's sentences, or the text as a whole, states what is being forgotten."""
+        if not _share(_wording(text), self._whole):
+            return False
+        return any(self._is_stated(_wording(part), has_topic) for part in {text, *_SENTENCE_END.split(text)})
+
+    def _is_stated(self, said: _Wording, has_topic: bool) -> bool:
+        for passage in self._passages:
+            share = _share(said, passage)
+            is_in_passing = said.is_one_word and passage is not self._headline and _share(passage, said) < _SOME
+            if (share >= _MOST or (has_topic and share > _HALF)) and not is_in_passing:
+                return True
+        # The text may also hold the whole fact, and more besides.
+        return any(
+            _share(claim, said) >= _MOST and (not claim.is_one_word or (has_topic and claim.everyday & said.everyday))
+            for claim in self._claims
+        )
+
+
+def names_of(record: Record) -> Iterator[str]:
+    """Yield the record's title, and the key and aliases of one that was observed."""
+    yield record["title"]
+    if context := record.get("context"):
+        yield from (context["key"], *context["aliases"])
+
+
+def _wording(text: str) -> _Wording:
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    everyday = frozenset(word[:3] for word in _EVERYDAY.findall(text))
+    text = _MEANINGLESS.sub(" ", _EVERYDAY.sub(" ", text))
+    text = re.sub(r"(?<=\d)(?=[a-z])", " ", text)  # 50mg is 50 mg.
+    words = [term for term in terms(text) if not is_unspaced(term) and term not in QUESTION_WORDS]
+    runs = "".join(char if is_unspaced(char) else " " for char in text).split()
+    stems = frozenset(re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word)[:_STEM] for word in words)
+    return _Wording(stems, tuple(dict.fromkeys(runs)), everyday)
+
+
+def _share(part: _Wording, whole: _Wording) -> float:
+    """Return how much of one wording is found in another, from 0 to 1."""
+    text = " ".join(whole.runs)
+    found = len(part.stems & whole.stems) + _CHARACTER * sum(_characters_found(run, text) for run in part.runs)
+    if not found:
+        return 0
+    bonus = _EVERYDAY_WORD if part.everyday & whole.everyday else 0
+    return (found + bonus) / (part.weight + bonus)
+
+
+def _characters_found(run: str, text: str) -> int:
+    """Count the characters of a run that stand in the text next to the same neighbour."""
+    if len(run) == 1:
+        return int(run in text)
+    starts = [at for at in range(len(run) - 1) if run[at : at + 2] in text]
+    return len({*starts, *(at + 1 for at in starts)})
