@@ -2,8 +2,8 @@
 
 Nobody confirms this choice, so it is stricter than `dream.matching`, whose results the user ticks by hand.
 
-A text is reduced to its wording: the stems of its words, and its runs of Chinese characters. Everyday words such as
-"likes" or 每天 are set apart, because "likes tea" and "likes coffee" are different facts. They count a little when both
+A text is reduced to its wording: the stems of its words, and its runs of Chinese characters. Everyday verbs such as
+"likes" or 吃 are set apart, because "likes tea" and "likes coffee" are different facts. They count a little when both
 texts have them, and never count alone. Two texts say the same if most of one's wording is found in the other. Less is
 needed if the forgotten text also names the record's topic, which is its key, its title or an alias.
 """
@@ -24,14 +24,22 @@ _EVERYDAY_WORD = 0.5
 _STEM = 6
 _LONGEST_TEXT = 40_000  # Characters. The rest of a longer text is not compared.
 _SENTENCE_END = re.compile(r"[。！？；!?;\n]|\.\s")
-_MEANINGLESS = re.compile(r"\buser(?:'s|s)?\b|用户|主人|我们|他们|自己|[我你他她的了吗呢吧啊是在和也都很]")
-_EVERYDAY = re.compile(
-    r"\b(?:(?:dis)?lik(?:e[sd]?|ing)|lov(?:e[sd]?|ing)|hate[sd]?|prefer\w*|favou?rite|enjoys?|wants?|needs?|tak(?:es?|ing)"
-    r"|us(?:e[sd]?|ing)|every|daily|days?|mornings?|evenings?|nights?|always|usually|often|now|currently|recently|said"
-    r"|says|called|named|project|really)\b"
-    r"|喜欢|讨厌|偏好|习惯|希望|想要|需要|使用|服用|每天|每日|每周|早上|早晨|晚上|最近|目前|现在|正在|已经|一直|经常|通常|总是"
-    r"|名字|项目|[吃喝叫爱最]"
+_MEANINGLESS = re.compile(
+    r"\b(?:user(?:'s|s)?|every|daily|days?|mornings?|evenings?|nights?|always|usually|often|now|currently|recently"
+    r"|said|says|project|really)\b"
+    r"|用户|主人|我们|他们|自己|每[天日周晚]|早上|早晨|晚上|最近|目前|现在|正在|已经|一直|经常|通常|总是|因为|项目"
+    r"|一[只个条位名种款台辆]|[我你他她的了吗呢吧啊是在和也都很最]"
 )
+# The everyday verbs, by what they mean.
+_EVERYDAY = {
+    "like": re.compile(r"\b(?:lik(?:e[sd]?|ing)|lov(?:e[sd]?|ing)|prefer\w*|favou?rite|enjoys?)\b|喜欢|喜爱|偏好|爱"),
+    "hate": re.compile(r"\b(?:dislike[sd]?|hate[sd]?)\b|讨厌"),
+    "want": re.compile(r"\b(?:wants?|needs?)\b|希望|想要|需要"),
+    "take": re.compile(r"\b(?:tak(?:es?|ing)|eat(?:s|ing)?|drink(?:s|ing)?)\b|服用|[吃喝]"),
+    "use": re.compile(r"\bus(?:e[sd]?|ing)\b|使用"),
+    "call": re.compile(r"\b(?:called|named)\b|名字|名叫|叫"),
+    "keep": re.compile(r"\b(?:owns|keeps)\b|养"),
+}
 
 
 class _Wording(NamedTuple):
@@ -88,7 +96,7 @@ class Forgotten:
                 return True
         # The text may also hold the whole fact, and more besides.
         return any(
-            _share(claim, said) >= _MOST and (not claim.is_one_word or (has_topic and claim.everyday & said.everyday))
+            _share(claim, said) >= _MOST and (not claim.is_one_word or claim.everyday & said.everyday)
             for claim in self._claims
         )
 
@@ -102,8 +110,9 @@ def names_of(record: Record) -> Iterator[str]:
 
 def _wording(text: str) -> _Wording:
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    everyday = frozenset(word[:3] for word in _EVERYDAY.findall(text))
-    text = _MEANINGLESS.sub(" ", _EVERYDAY.sub(" ", text))
+    everyday = frozenset(meaning for meaning, verbs in _EVERYDAY.items() if verbs.search(text))
+    for pattern in (*_EVERYDAY.values(), _MEANINGLESS):
+        text = pattern.sub(" ", text)
     text = re.sub(r"(?<=\d)(?=[a-z])", " ", text)  # 50mg is 50 mg.
     words = [term for term in terms(text) if not is_unspaced(term) and term not in QUESTION_WORDS]
     runs = "".join(char if is_unspaced(char) else " " for char in text).split()

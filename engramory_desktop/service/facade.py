@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.db.projects import Project
 from engramory_desktop.dream.matching import records_like
+from engramory_desktop.dream.projects import character_path
 from engramory_desktop.dream.records import Record
-from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.paths import resolve, shorten
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.ipc.jsonrpc import call
@@ -191,7 +192,9 @@ class Service:
             text = as_text(read_file(place.real, file) or (head and self.history.records.content(head.hash)) or b"")
         fields = read_fields(text).values
         name = fields.get("name") or os.path.basename(file).removesuffix(".md")
-        return records_like(self.dreaming.ledger, name, f"{fields.get('description', '')} {body_of(text)}")
+        characters = (one for one in self.settings_file.current().characters if resolve(one.store) == place.real)
+        character = next((character_path(one.store) for one in characters), None)
+        return records_like(self.dreaming.ledger, character, name, f"{fields.get('description', '')} {body_of(text)}")
 
     def measure(self, path: str) -> tuple[Index, Cap]:
         """One index file, by its store's own measure. Raises OSError if it cannot be read."""

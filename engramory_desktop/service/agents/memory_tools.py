@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from datetime import date
 
+from engramory_desktop.dream.sameness import Forgotten
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import Refusal
 from engramory_desktop.recall.opening import files_at_address, files_like_address
@@ -12,10 +13,12 @@ from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.context import owners_context, skill_for
 from engramory_desktop.service.agents.requests import AgentRequests
 from engramory_desktop.service.agents.resolving import ResolvedCall
+from engramory_desktop.service.dream.forgetting import DreamForgetting
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
+from engramory_desktop.store.fields import body_of
 from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, first_useful_step, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
@@ -59,17 +62,26 @@ class MemoryTools:
         return reply
 
     def forget(self, caller: Caller, name: str) -> Reply:
-        place, (note, *others) = _find(_places(self._admit(caller, writes=True)), name)
+        """Delete a note, and revoke Dream's records that say the same. If no note has the name, a record may."""
+        call = self._admit(caller, writes=True)
+        dream = DreamForgetting(self._requests.intake(), call)
+        found = next(_named_in_each([scanned(place) for place in _places(call)], name), None)
+        if found is None:
+            return dream.by_name(name, _no_such_note(name))
+        place, (note, *others) = found
         if name != note.file and any(other.name == note.name and other.day != note.day for other in others):
             files = ", ".join(one.file for one in (note, *others))
             raise Refusal("INVALID", f"Notes of several days have this name. Give one of their files: {files}.")
         require_writable(place, note.file)
+        contents: list[bytes] = []
 
         def remove(draft: Draft) -> None:
-            TraceRemover(draft, {note.file: [draft.read(note.file) or b""]}).remove_from_store(note.file)
+            contents.append(draft.read(note.file) or b"")
+            TraceRemover(draft, {note.file: [contents[-1]]}).remove_from_store(note.file)
 
         self._upkeep.change(place, remove, "remove", caller.host)
-        return {"store": place.path, "file": note.file}
+        forgotten = Forgotten(note.name, note.description, body_of(as_text(contents[-1])))
+        return {"store": place.path, "file": note.file} | dream.after_note(forgotten)
 
     def save(self, caller: Caller, given: Fact) -> Reply:
         """Save a note with its pointer, and return the reply with any notices for the agent."""
@@ -164,13 +176,6 @@ def _files_to_read(places: list[Place], name: str) -> list[tuple[Place, str]]:
     stores = [scanned(place) for place in places]
     named = [(place, note.file) for place, notes in _named_in_each(stores, name) for note in notes]
     if found := named or files_like_address(stores, name):
-        return found
-    raise _no_such_note(name)
-
-
-def _find(places: list[Place], name: str) -> tuple[Place, list[Note]]:
-    """Find the notes of a name, the best match first. The name is compared with known notes, and is never a path."""
-    if found := next(_named_in_each([scanned(place) for place in places], name), None):
         return found
     raise _no_such_note(name)
 

@@ -122,7 +122,7 @@ class DreamIntake:
         record = self._sessions.find(session_id)
         if record is None:
             return True
-        return (record.session.profile or profile) in self._resolver.settings().chat_profiles
+        return record.is_group or (record.session.profile or profile) in self._resolver.settings().chat_profiles
 
     def sweep(self) -> None:
         """Delete the waiting messages that Dream will not observe, because it is off or has no model for them."""

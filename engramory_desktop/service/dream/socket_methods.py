@@ -1,4 +1,4 @@
-"""The socket's methods for Dream. The project always comes from the session, never from a parameter."""
+"""The socket's methods for Dream. The project or character always comes from the caller's conversation."""
 
 import contextlib
 from collections.abc import Callable, Mapping
@@ -8,6 +8,7 @@ from typing import Any
 from engramory_desktop.db.sessions import Session
 from engramory_desktop.dream.ledger import EDITABLE, MOVES, Move, Query
 from engramory_desktop.dream.plans import with_plan_paths
+from engramory_desktop.dream.projects import is_character
 from engramory_desktop.dream.ranking import recall
 from engramory_desktop.dream.records import (
     FLAG,
@@ -24,7 +25,7 @@ from engramory_desktop.dream.records import (
 )
 from engramory_desktop.ipc.jsonrpc import Method
 from engramory_desktop.messages import Refusal
-from engramory_desktop.service.agents.calls import directory
+from engramory_desktop.service.agents.calls import directory, identifier
 from engramory_desktop.service.agents.resolving import PAUSED_REFUSAL, CallResolver
 from engramory_desktop.service.agents.socket_methods import Params, caller_of
 from engramory_desktop.service.dream.runs import DreamRuns
@@ -78,9 +79,9 @@ def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
         records = ledger.find(Query(project, limit=-1)) if is_open else []
         if project is None:
             paths = {*map(project_of, records), *(plan.get("projectId", "") for plan in dreams)}
-            paused = {path for path in paths if runs.projects.is_paused(path)}
-            records = [record for record in records if project_of(record) not in paused]
-            dreams = [plan for plan in dreams if plan.get("projectId") not in paused]
+            hidden = {path for path in paths if is_character(path) or runs.projects.is_paused(path)}
+            records = [record for record in records if project_of(record) not in hidden]
+            dreams = [plan for plan in dreams if plan.get("projectId") not in hidden]
         routes = (
             settings.resolve(own, session and session.model) for own in (settings.observe_model, settings.dream_model)
         )
@@ -97,7 +98,9 @@ def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
     def status(params: Params) -> object:
         if params.get("sessionId") is None:
             runs.projects.adopt_all(_STATUS_SECONDS)
-            is_open = not resolver.settings().is_social_anywhere  # The caller could be a guest's conversation.
+            call = resolver.resolve(caller_of({**params, "host": identifier(params.get("host")) or "socket"}))
+            # In social mode the caller could be a guest's conversation. A character's is given no one else's records.
+            is_open = not (call.app_settings.is_social_anywhere or call.character)
             return _as_shown(overview(None, None, is_open=is_open), runs.projects.shown_paths())
         return method(lambda _, project, session: overview(project, session), {}, {}, writes=False)(params)
 
@@ -114,7 +117,7 @@ def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
 
     def find(params: Params, project: str, _: Session) -> object:
         narrowing = {key: params[key] for key in ("kinds", "statuses", "limit", "offset") if key in params}
-        return ledger.find(Query("" if params.get("global") else project, params.get("query", ""), **narrowing))
+        return ledger.find(Query(_scope(params, project), params.get("query", ""), **narrowing))
 
     def recall_records(params: Params, project: str, _: Session) -> object:
         return recall(runs.storage, project, params.get("query", "").strip() or None, params.get("kinds", ()))
@@ -124,7 +127,7 @@ def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
             raise Refusal("SCOPE", "This session has no project. Pass global: true for a global record.")
         if params.get("source") in ("memory", "dream") and params.get("evidence"):
             raise Refusal("INVALID", "Only Dream itself writes records of that source.")
-        return ledger.create("" if params.get("global") else project, _among(params, _CREATED))
+        return ledger.create(_scope(params, project), _among(params, _CREATED))
 
     def update(params: Params, project: str, _: Session) -> object:
         return ledger.update(params["id"], _among(params, EDITABLE), params["expectedRevision"], project)
@@ -154,6 +157,11 @@ def dream_methods(resolver: CallResolver, runs: DreamRuns) -> dict[str, Method]:
         "dream.apply": on_target(plans.apply),
         "dream.cancel": on_target(plans.cancel),
     }
+
+
+def _scope(params: Params, project: str) -> str:
+    """Return the path that a request is about. A character has only its own records, even if it asks for `global`."""
+    return "" if params.get("global") and not is_character(project) else project
 
 
 def _as_shown(result: object, shown_path: Callable[[str], str]) -> object:
