@@ -27,6 +27,10 @@
 <translation>桥接转来的</translation>
 </message>
 <message>
+<source>A character's record stays with that character.</source>
+<translation>角色的记录只属于这个角色，不能用于别处。</translation>
+</message>
+<message>
 <source>A chat bridge's conversation was given the memory of {name}</source>
 <translation>聊天桥接转来的对话得到了{name}的记忆</translation>
 </message>
@@ -195,6 +199,10 @@
 <translation>全部项目</translation>
 </message>
 <message>
+<source>All records</source>
+<translation>全部记录</translation>
+</message>
+<message>
 <source>Also found by</source>
 <translation>相关词</translation>
 </message>
@@ -281,6 +289,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Automatic follows dsh, then the system.</source>
 <translation>“自动”先跟随 dsh，再跟随系统。</translation>
+</message>
+<message>
+<source>Belongs to</source>
+<translation>归属</translation>
 </message>
 <message>
 <source>Blocked</source>
@@ -1411,6 +1423,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>无法使用 {path}，智能体的调用不会被记录：{cause}。</translation>
 </message>
 <message>
+<source>Nothing is replaced until you accept this.</source>
+<translation>在你接受之前，原来的记录不会被替换。</translation>
+</message>
+<message>
 <source>Nothing is wrong with this store.</source>
 <translation>这个记忆库没有问题。</translation>
 </message>
@@ -1943,10 +1959,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这条记录已被删除。</translation>
 </message>
 <message>
-<source>The 64 newest records that this project sees are sent to the model, which proposes merges.</source>
-<translation>把这个项目可见的最新 64 条记录发给模型，由它提出合并建议。</translation>
-</message>
-<message>
 <source>The History tab shows {count:# more file|# more files} to check.</source>
 <translation>另有 {count} 个文件需要检查，见“历史”标签页。</translation>
 </message>
@@ -2065,6 +2077,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The model did not answer within {count:# second|# seconds}.</source>
 <translation>模型在 {count} 秒内没有回答。</translation>
+</message>
+<message>
+<source>The model is sent the 64 newest records that this project or character sees, and proposes merges.</source>
+<translation>这个项目或角色能看到的最新 64 条记录会发给模型，由它提出合并建议。</translation>
 </message>
 <message>
 <source>The model is still working on that plan.</source>
@@ -2193,6 +2209,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The whole store, as it was before this change</source>
 <translation>整个记忆库，回到这次改动之前</translation>
+</message>
+<message>
+<source>There is no character named {name}.</source>
+<translation>没有名叫“{name}”的角色。</translation>
 </message>
 <message>
 <source>There is no host named {host}. Known: {known}.</source>
@@ -2869,6 +2889,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{key} should be {expected}, so {value} is ignored.</source>
 <translation>{key} 应为{expected}，因此忽略了 {value}。</translation>
+</message>
+<message>
+<source>{name} (character)</source>
+<translation>{name}（角色）</translation>
 </message>
 <message>
 <source>{name} could mean several projects. Give one of these: {choices}</source>

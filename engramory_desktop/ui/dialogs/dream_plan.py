@@ -30,9 +30,7 @@ class DreamDialog(QDialog):
         self.ask, self.go = button(tr("Ask the model"), self._ask), button(tr("Apply"), self._apply, role="primary")
         self.go.setEnabled(False)
         self.state = label(
-            tr(
-                "The model is sent the 64 newest records that this project or character sees, and proposes merges."
-            ),
+            tr("The model is sent the 64 newest records that this project or character sees, and proposes merges."),
             "muted",
             wrap=True,
         )

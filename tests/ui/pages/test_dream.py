@@ -161,3 +161,30 @@ def test_forgetting_a_note_offers_the_records_that_say_the_same(window, store, s
     qtbot.waitUntil(lambda: "forgotten" in texts(window))
     assert len(service.dreaming.ledger.find(Query(None))) == 3
     assert b"invoices" not in b"".join(tree(sandbox.app).values())
+
+
+def test_a_characters_record_is_picked_edited_without_internal_tags_and_brought_back(
+    page, service, sandbox, qtbot, dialog
+):
+    add_records(service, sandbox.project)
+    service.settings_file.update_character("小雪", {"profiles": ["snow"]})
+    records, choice = service.dream_records, page.records.project
+    fields = {"kind": "preference", "title": "香菜", "content": "讨厌香菜", "tags": ["context-schema:1", "food"]}
+    record = records.create(records.character_named("小雪"), fields)
+    qtbot.waitUntil(lambda: choice.findText("小雪 (character)") > 0)
+    choice.setCurrentText("小雪 (character)")
+    qtbot.waitUntil(lambda: titles(page) == ["香菜"])
+    pick_row(page, qtbot, "香菜")
+    press(page, "Edit…")
+    form = dialog("RecordDialog")
+    assert form.tags.text() == "food"
+    form.tags.setText("taste")
+    press(form, "Save")
+    qtbot.waitUntil(lambda: "taste" in texts(page))
+    assert records.get(record["id"])["tags"] == ["context-schema:1", "taste"]
+    press(page, "Revoke")
+    qtbot.waitUntil(lambda: titles(page) == [])
+    page.records.status.setCurrentText("Revoked")
+    pick_row(page, qtbot, "香菜")
+    press(page, "Bring back")
+    qtbot.waitUntil(lambda: records.get(record["id"])["status"] == "active")
