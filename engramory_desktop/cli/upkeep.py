@@ -179,9 +179,9 @@ def move(
         target, change = service.relocation.move_to_project(source, project)
         print(printable(f"Moved {shorten(source.path)} to {shorten(target.path)}."))
     elif undo is not None and not store:
-        if (found := service.upkeep.store_moves.containing(undo)) is None:
+        if (source_before := service.upkeep.moved_from(undo)) is None:
             raise UserError(say("History knows no move with the ID {number}.", number=undo))
-        target = service.upkeep.store_moves.places_of(found)[0]
+        target = source_before
         change = service.upkeep.revert(target, undo)
         print(printable(f"The notes are back in {shorten(target.path)}.") if change else "Nothing had to change.")
     else:

@@ -10,9 +10,9 @@ import os
 import sys
 
 from engramory_desktop import relay
+from engramory_desktop.hosts.carriers import CARRIED_HOST
 
 TOOL = "carry_memory"
-_HOST = "claude-code"
 _FIELDS = ("hook_event_name", "source", "session_id", "cwd")
 _EVENTS = ("SessionStart", "UserPromptSubmit")
 _COMMAND_SECONDS = 10
@@ -21,7 +21,7 @@ _COMMAND_SECONDS = 10
 class Carriers:
     def __init__(self, options: dict[str, str]) -> None:
         self._options = {name: value for name, value in options.items() if name != "--host"}
-        self._is_wired = options.get("--host") == _HOST
+        self._is_wired = options.get("--host") == CARRIED_HOST
         self._last_empty: tuple[dict[str, object], int] | None = None  # The event and part, if the last got nothing.
         self._session: object = None
         self._parts_seen: set[int] = set()  # In that session.
@@ -48,7 +48,7 @@ class Carriers:
     def _ask(self, part: int, payload: bytes) -> str:
         options = {**self._options, "--part": str(part)}
         try:
-            reply = relay.ask_app(_HOST, options, payload)
+            reply = relay.ask_app(CARRIED_HOST, options, payload)
             return (_run_hook(options, payload) if reply is None else reply).decode()
         except Exception:  # As with the hook command, no failure may hold up the agent. The app may have been deleted.
             return ""
@@ -60,7 +60,7 @@ def _run_hook(options: dict[str, str], payload: bytes) -> bytes:
     start = [sys.executable, "-I", "-S", relay.__file__]
     if getattr(sys, "frozen", False):
         start = [os.path.join(os.path.dirname(sys.executable), "engramory-hook")]
-    command = [*start, _HOST, *(word for option in options.items() for word in option), "--ask-app", "no"]
+    command = [*start, CARRIED_HOST, *(word for option in options.items() for word in option), "--ask-app", "no"]
     no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     done = subprocess.run(
         command, input=payload, capture_output=True, timeout=_COMMAND_SECONDS, creationflags=no_window

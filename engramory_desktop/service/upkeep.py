@@ -179,6 +179,11 @@ class Upkeep:
         """
         return self.store_moves.move(source, target)
 
+    def moved_from(self, change: int) -> Place | None:
+        """Return the store that was moved, if the change is part of moving a whole store."""
+        move = self.store_moves.containing(change)
+        return self.store_moves.places_of(move)[0] if move else None
+
     def forget(self, place: Place, file: str) -> list[str]:
         """Remove a note from the store and from all the app's files.
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.losses import Loss
-from engramory_desktop.db.store_moves import StoreMove
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.relocation import Moved
@@ -128,24 +127,23 @@ def revert(actions: Actions, place: Place, change: int, earlier: Sequence[int] =
     """
     upkeep, text = actions.service.upkeep, tr("The change was undone.")
 
-    def follow(move: StoreMove | None) -> None:
-        if move is None:
+    def follow(source: Place | None) -> None:
+        if source is None:
             change_store(actions, place, lambda: upkeep.revert(place, change), text)
         else:
             actions.in_background(
-                lambda: undo_move(move),
+                lambda: undo_move(source),
                 tr("Not changed"),
                 lambda back: _go_to_receipt(actions, back.target, text, back.change),
             )
 
-    def undo_move(move: StoreMove) -> Moved:
-        source = upkeep.store_moves.places_of(move)[0]
+    def undo_move(source: Place) -> Moved:
         undone = upkeep.revert(source, change)
         for one in reversed(earlier):
             upkeep.revert(source, one)
         return Moved(source, None if earlier else undone)  # Redoing only one of several moves would mislead.
 
-    actions.in_background(lambda: upkeep.store_moves.containing(change), tr("Not changed"), follow)
+    actions.in_background(lambda: upkeep.moved_from(change), tr("Not changed"), follow)
 
 
 def restore(actions: Actions, place: Place, before: int, file: str | None) -> None:
