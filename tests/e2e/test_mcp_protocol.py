@@ -46,7 +46,7 @@ def server(sandbox, command=(SCRIPTS / "engramory", "mcp")):
 
 def session(call_tool=lambda name, arguments: ("done", False)):
     sent = []
-    return protocol.Session(lambda line: sent.append(json.loads(line)), call_tool, carrying.Carriers({})), sent
+    return protocol.McpSession(lambda line: sent.append(json.loads(line)), call_tool, carrying.Carriers({})), sent
 
 
 @pytest.mark.parametrize("version", [*protocol.HANDSHAKE_VERSIONS, *protocol.STATELESS_VERSIONS, "auto"])
