@@ -11,6 +11,7 @@ needed if the forgotten text also names the record's topic, which is its key, it
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from engramory_desktop.dream.records import Record
@@ -71,8 +72,8 @@ class Forgotten:
             self._passages.append(self._whole)
 
     def is_said_by(self, record: Record) -> bool:
-        subject = record.get("context", {}).get("subject", "user")
-        if _wording(subject).weight and not _share(_wording(subject), self._whole):  # It is about someone else.
+        subject = _wording(record.get("context", {}).get("subject", "user"))
+        if subject.weight and not _share(subject, self._whole):  # It is about someone else.
             return False
         has_topic = self.names_topic_of(record)
         quotes = [one["excerpt"] for one in record["evidence"] if one.get("excerpt")]
@@ -89,7 +90,8 @@ class Forgotten:
         return any(self._is_stated(_wording(part), has_topic) for part in {text, *_SENTENCE_END.split(text)})
 
     def _is_stated(self, said: _Wording, has_topic: bool) -> bool:
-        for passage in self._passages:
+        could_be_in_a_passage = _share(said, self._whole) > _HALF
+        for passage in self._passages if could_be_in_a_passage else ():
             share = _share(said, passage)
             is_in_passing = said.is_one_word and passage is not self._headline and _share(passage, said) < _SOME
             if (share >= _MOST or (has_topic and share > _HALF)) and not is_in_passing:
@@ -108,6 +110,7 @@ def names_of(record: Record) -> Iterator[str]:
         yield from (context["key"], *context["aliases"])
 
 
+@lru_cache(maxsize=64)  # One record's texts are asked for several times in a row.
 def _wording(text: str) -> _Wording:
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     everyday = frozenset(meaning for meaning, verbs in _EVERYDAY.items() if verbs.search(text))

@@ -1424,7 +1424,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>Nothing is replaced until you accept this.</source>
-<translation>在你接受之前，原来的记录不会被替换。</translation>
+<translation>在你采纳之前，原来的记录不会被取代。</translation>
 </message>
 <message>
 <source>Nothing is wrong with this store.</source>

@@ -1,6 +1,8 @@
 """Forgetting from a chat also revokes Dream's records."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from engramory_desktop.dream.sameness import Forgotten
 from engramory_desktop.messages import Refusal
@@ -47,6 +49,16 @@ DEPLOYS = (
 )
 def test_which_records_say_the_same(note, title, content, is_same):
     assert Forgotten(*note).is_said_by({"title": title, "content": content, "evidence": []}) == is_same
+
+
+@given(
+    st.lists(st.sampled_from(["sertraline", "舍曲林", "Postgres", "香菜", "heron", "团子"]), unique=True, min_size=2),
+    st.sampled_from(["The user likes {}.", "Takes {} every morning", "用户每天都吃{}。", "我最喜欢{}"]),
+)
+def test_a_sentence_matches_itself_and_never_the_same_sentence_about_something_else(things, sentence):
+    forgotten = Forgotten("note", sentence.format(things[0]))
+    records = [{"title": thing, "content": sentence.format(thing), "evidence": []} for thing in things]
+    assert [record["title"] for record in records if forgotten.is_said_by(record)] == things[:1]
 
 
 def caller(rig, session="s"):

@@ -73,6 +73,20 @@ def test_dsh_learns_a_term_for_one_project_and_never_from_a_guest(sandbox, obser
     assert {*observed(observer)} <= {EXPLAINED, ASKED, "Heron, alone again."}
 
 
+def test_dsh_learns_for_a_character_alone_and_not_from_an_unstamped_bridge(sandbox, observer, elsewhere, learned):
+    sandbox.configure(**observer.settings(), **{"characters.snow.folders": [str(elsewhere)]})
+    connect(sandbox, "dsh")
+    with sandbox.running(), ScriptedModel() as model, DshWeb(sandbox, model).running() as dsh:
+        dsh.relay(dsh.create(elsewhere), {"kind": "plugin:dsh-onebot"}, text=BY_GUEST)
+        dsh.type(dsh.create(elsewhere), text=EXPLAINED)
+        assert learned() == [EXPLAINED]
+        assert MEANING in dsh.type(dsh.create(elsewhere), text=ASKED)
+        assert FRAME not in dsh.type(dsh.create(), text=ASKED)
+    assert BY_GUEST not in observed(observer)
+    listed = sandbox.run("engramory", "records", "list", "--character", "snow").stdout
+    assert "character snow" in listed
+
+
 def test_claude_code_learns_a_term_for_one_project_and_never_from_a_guest(sandbox, observer, elsewhere, learned):
     connect(sandbox, "claude-code")
     with sandbox.running():
