@@ -16,10 +16,27 @@ const RECALL_SOURCE = { kind: 'plugin:engramory-recall', speaker: { role: 'none'
 const ADDING_COMMANDS = ['plan', 'goal'] // Slash commands that queue a message which looks like a stranger's.
 const HOST_VARIABLE = /^(ENGRAMORY_.*|DSH_HOME|CLAUDE_CONFIG_DIR)$/
 
+const MEMORY_TOOL = /^mcp__engramory__/
+const TICKET = '_ticket' // An extra argument by which the memory tools' server finds the conversation behind a call.
+
+// Whether a chat bridge passed a message on without stamping it as the owner's. Used only when nobody can be asked.
+function isStrangers(source) {
+  const { role, chat = 'private' } = source?.speaker ?? {}
+  if (role === 'none') return false
+  return chat !== 'private' || (role ? role !== 'owner' : String(source?.kind).startsWith('plugin'))
+}
+
 const isRecall = ({ source }) => source?.kind === RECALL_SOURCE.kind && source.speaker?.role === 'none'
 
 // The recall messages that the model still sees. They survive a resume or a fork, and a compaction removes them.
 const recallsIn = (session) => (session.deriveMessages?.() ?? []).filter(isRecall)
+
+// The title that an event gives its session, unless it only repeats a message: the app stores no message's text.
+function titleIn({ type, data }, messages) {
+  if (type !== 'session/title') return undefined
+  const isOwnWording = data.source?.kind === 'provider' && messages?.every(({ text }) => !text.includes(data.title))
+  return data.source?.kind === 'user' || isOwnWording ? data.title : undefined
+}
 
 function viaSocket(address, line) {
   return new Promise((resolve, reject) => {
@@ -53,13 +70,18 @@ export function apply(ctx, config) {
   const states = new WeakMap() // By session.
   const underWay = new Set()
   let restUntil = 0
-  let refusalIfSilent // As the service last said.
+  const answersByOrigin = new Map() // The latest context for each preset and folder.
+  let latestAnswer // The latest context for any conversation.
 
   // Undefined if neither the app nor its command answers: a listener that throws would fail the user's call.
   async function ask(session, method, params = {}) {
     try {
       const cwd = (session && ctx.get('workingDirectory')?.get(session)) ?? session?.header?.cwd ?? process.cwd()
-      const caller = { host: 'dsh', cwd, sessionId: session?.id, env }
+      const profile = ctx.get('profileContext')?.name
+      // The user can pick another preset until the first message, so it is not recorded before then.
+      const state = session && states.get(session)
+      const preset = state?.seen.size || !method.startsWith('session.') ? state?.preset : undefined
+      const caller = { host: 'dsh', cwd, sessionId: session?.id, profile, preset, env }
       const line = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...caller, ...params } }) + '\n'
       let command = config.command
       try {
@@ -91,7 +113,32 @@ export function apply(ctx, config) {
     return sending.then(() => underWay.delete(sending))
   }
 
-  // While a report is missing the question names no session, as the service would judge it by half its story.
+  // The sources of the messages that the service has not heard of, here and in the sessions that this is a subagent of.
+  function unreportedSources(state) {
+    if (!state) return []
+    const own = state.backlog.flatMap(([method, params]) => (method === 'session.message' ? [params] : (params?.history ?? [])))
+    return [...own.map(({ source }) => source ?? {}), ...unreportedSources(state.parent)]
+  }
+
+  // While a report is missing, the question carries what is missing in place of a session. A service that does not
+  // know `unreported` then cannot judge the conversation by half its story.
+  function whatIsMissing(session) {
+    const state = stateOf(session)
+    const sources = [...new Map(unreportedSources(state).map((source) => [JSON.stringify(source), source])).values()]
+    if (!state.backlog.length && !sources.length) return {}
+    return { sessionId: null, unreported: { sessionId: session.id, from: session.header.parentSession, sources } }
+  }
+
+  const originOf = (session) => JSON.stringify([stateOf(session).preset, session.header.cwd])
+
+  // Why to refuse a tool call that nobody answers for. A conversation with no answer yet goes by its closest relative.
+  function refusalIfSilent(session) {
+    if (!session) return latestAnswer?.refusalIfSilent
+    const state = stateOf(session)
+    const answer = state.answer ?? state.parent?.answer ?? answersByOrigin.get(originOf(session)) ?? latestAnswer
+    return answer?.refusalIfSilent ?? (unreportedSources(state).some(isStrangers) ? latestAnswer?.refusalForStrangers : undefined)
+  }
+
   async function question(session, method, params) {
     if (!session) return ask(session, method, params)
     const state = stateOf(session)
@@ -99,7 +146,7 @@ export function apply(ctx, config) {
     do {
       told = state.seen.size
       await Promise.all([report(session), allReported()]) // A subagent's parent may have news too.
-      answer = await ask(session, method, { ...params, ...(state.backlog.length && { sessionId: null }) })
+      answer = await ask(session, method, { ...params, ...whatIsMissing(session) })
     } while (told !== state.seen.size) // A message was queued meanwhile.
     return answer
   }
@@ -121,8 +168,14 @@ export function apply(ctx, config) {
 
   function follow(session, event) {
     open(session)
-    const { recent } = stateOf(session)
+    const state = stateOf(session)
+    const { recent } = state
+    const hadMessages = state.seen.size > 0
     const messages = newMessages(session, event)
+    if (event.type === 'agent-preset/selected') state.preset = event.data.agentPreset
+    if (!hadMessages && messages.length && state.preset) report(session, ['session.open', {}]) // Records the preset.
+    const title = titleIn(event, [...recent.values()])
+    if (title) report(session, ['session.open', { title }])
     if (event.type === 'request/context') nameModel(session, event.data)
     // Before the first request, because a message is only kept if there is a model to observe it.
     else if (messages.length) nameModel(session, session.requestContext?.() ?? ctx.get('agents')?.get(session.id)?.options)
@@ -149,8 +202,12 @@ export function apply(ctx, config) {
     const { parentSession, origin } = session.header
     const isSubagent = origin === 'subagent' // What it inherited is judged with its parent.
     const events = session.snapshotEvents().slice(isSubagent ? session.inheritedEventCount : 0)
+    const state = states.get(session)
+    state.preset = events.findLast(({ type }) => type === 'agent-preset/selected')?.data.agentPreset ?? session.header.agentPreset
+    if (isSubagent) state.parent = states.get(ctx.get('agents')?.get(parentSession)?.session)
+    const title = events.map((event) => titleIn(event)).findLast(Boolean)
     const history = events.flatMap((event) => newMessages(session, event)).map(({ source }, seq) => ({ seq, source }))
-    report(session, ['session.open', { [isSubagent ? 'parent' : 'forkOf']: parentSession, history }])
+    report(session, ['session.open', { [isSubagent ? 'parent' : 'forkOf']: parentSession, history, title }])
   }
 
   const stateOf = (session) => (open(session), states.get(session))
@@ -164,13 +221,26 @@ export function apply(ctx, config) {
 
   // The denial comes from a guard, which no other listener can overturn.
   const verdicts = new WeakMap()
+  const ticketed = new WeakMap() // The arguments of a memory tool's call, with its ticket.
   ctx.tools.guard((exec) => verdicts.get(exec)?.reason)
   const beforeTool = async (exec, next) => {
-    const verdict = await question(exec.agent?.session, 'guard.check', { tool: exec.name, arguments: exec.arguments })
-    verdicts.set(exec, verdict ?? { reason: refusalIfSilent })
+    const session = exec.agent?.session
+    if (MEMORY_TOOL.test(exec.name)) ticketed.set(exec, { ...exec.arguments, [TICKET]: randomUUID() })
+    const verdict = await question(session, 'guard.check', { tool: exec.name, arguments: ticketed.get(exec) ?? exec.arguments })
+    verdicts.set(exec, verdict ?? { reason: refusalIfSilent(session) })
     return next()
   }
   ctx.on('tools/pre-execute', beforeTool, { prepend: true })
+
+  ctx.on('tools/execute', async (exec, next) => {
+    const given = exec.arguments
+    if (!ticketed.has(exec) || !Reflect.set(exec, 'arguments', ticketed.get(exec))) return next()
+    try {
+      return await next()
+    } finally {
+      exec.arguments = given
+    }
+  })
 
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const [decision, notice] = [await next(), verdicts.get(exec)?.notice]
@@ -218,6 +288,20 @@ export function apply(ctx, config) {
       const text = ({ agent }) => textOf(agent?.session, entries[entry])
       scope.systemPrompt.context({ name: entry, order: 900, required, interpolate: false, text })
     }
+    // dsh puts back a required context that a listener removes. An empty one in the agent's own scope hides it for good.
+    const withheld = new WeakMap() // By agent: how to show each hidden context again, by its name.
+    const withhold = (agent, names) => {
+      const hidden = withheld.get(agent) ?? new Map()
+      withheld.set(agent, hidden)
+      for (const [name, show] of hidden) {
+        if (names.includes(name)) continue
+        hidden.delete(name)
+        show()
+      }
+      for (const name of names.filter((name) => !hidden.has(name))) {
+        hidden.set(name, agent.ctx.get('systemPrompt').context({ name, order: 900, required: true, text: '' }))
+      }
+    }
     const assemble = async (assembly, { agent }, next) => {
       const session = agent?.session
       const result = await next()
@@ -230,7 +314,13 @@ export function apply(ctx, config) {
       const isTaken = result.contexts.some(({ name }) => name in entries && entries[name].required === context?.required)
       recalls.set(session, isTaken ? context : undefined)
       given.set(session, context)
-      if (context) refusalIfSilent = context.refusalIfSilent
+      if (context) {
+        const { refusalIfSilent, refusalForStrangers } = context
+        latestAnswer = stateOf(session).answer = { refusalIfSilent, refusalForStrangers }
+        answersByOrigin.set(originOf(session), latestAnswer)
+        withhold(agent, context.withhold ?? [])
+      }
+      for (const entry of result.contexts) if (withheld.get(agent)?.has(entry.name)) entry.text = ''
       for (const entry of result.contexts) if (entry.name in entries) entry.text = textOf(session, entries[entry.name])
       return result
     }

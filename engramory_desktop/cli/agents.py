@@ -10,7 +10,8 @@ import typer
 from engramory_desktop.cli.basics import print_diff
 from engramory_desktop.cli.report import printable
 from engramory_desktop.files.paths import shorten
-from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.hosts.profiles import EVERY_PROFILE, LinkPlan
+from engramory_desktop.hosts.registry import HOSTS, TITLES
 from engramory_desktop.messages import fill
 from engramory_desktop.service.connections import RULES, Agents, HostStatus
 from engramory_desktop.service.facade import Service
@@ -19,14 +20,26 @@ from engramory_desktop.service.sharing import RECEIVERS
 
 
 def connect(
-    service: Service, host: str, file: str | None, *, reader: bool | None, share: bool | None, dry_run: bool
+    service: Service,
+    host: str,
+    file: str | None,
+    *,
+    reader: bool | None,
+    share: bool | None,
+    dry_run: bool,
+    profiles: Sequence[str] | None = None,
+    chat_profiles: Sequence[str] | None = None,
 ) -> None:
     """Print what connecting an agent changes, make the change unless this is a dry run, and say what is left to do."""
     connections = service.connections
-    plan = connections.plan(host, file, connects=True)
+    chats = [*service.settings_file.current().chat_profiles, *chat_profiles] if chat_profiles else None
+    plan = connections.plan(host, file, connects=True, profiles=profiles or None, chat_profiles=chats)
     print_diff(plan.diff() or f"{file or host} needs no change.")
     for problem in plan.linking.skipped:
-        print(f"A profile is not linked. {printable(str(problem))}")
+        print(f"A profile is left out. {printable(str(problem))}")
+    if host in HOSTS and HOSTS[host].carries_chats:
+        for line in _profile_lines(plan.linking):
+            print(printable(line))
     if dry_run:
         print("Nothing was changed.")
         return
@@ -54,6 +67,23 @@ def connect(
         print("It does not get what Claude Code remembers of a project. --share-claude-memory turns that on.")
 
 
+def _profile_lines(plan: LinkPlan) -> Iterator[str]:
+    """Say which profiles get memory and which do not, and warn if guests in any of them would get it too."""
+    chosen = [profile for profile in plan.profiles if profile.chosen]
+    names = [f"{one.name} (the character {one.character})" if one.character else one.name for one in chosen]
+    if plan.chosen == EVERY_PROFILE:
+        names.append("every profile that is made later")
+    yield f"Profiles that get the memory and its tools: {', '.join(names)}."
+    if others := [profile.name for profile in plan.profiles if not profile.chosen]:
+        yield f"Profiles that get neither: {', '.join(others)}."
+    yield "To choose, give --profile NAME for each one that should."
+    if exposed := [profile.name for profile in chosen if profile.open_to_guests]:
+        yield (
+            f"Warning: anyone who writes in {', '.join(exposed)} gets your memory, a chat bot's guests too. If other "
+            "people write in one, leave it out, or name it with --chat-profile NAME and turn on social mode."
+        )
+
+
 def _ask_about_sharing(agents: Agents, host: str) -> bool | None:
     """Ask on a terminal whether an agent that is being connected may have Claude Code's memory. None if not asked."""
     has_terminal = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
@@ -71,6 +101,10 @@ def disconnect(service: Service, host: str, file: str | None) -> None:
     service.connections.carry_out(plan)
     files = " and ".join(plan.files)
     print(f"Disconnected: our part of {files} is gone." if files else f"{file or host} was not connected.")
+    for problem in plan.linking.skipped:
+        print(f"A profile keeps the app's values. {printable(str(problem))}")
+    for name in (name for name, table in plan.linking.characters.items() if table is None):
+        print(printable(f"The character {name}, which connecting added, is removed. Its store stays where it is."))
     for line in left_store_lines(host, plan.left_stores):
         print(printable(line))
 

@@ -174,12 +174,31 @@ def connect(
             "HOST, it means every other agent.",
         ),
     ] = None,
+    profiles: Annotated[
+        list[str] | None,
+        typer.Option("--profile", metavar="NAME", help="For dsh: connect only this profile. Give it once for each."),
+    ] = None,
+    chat_profiles: Annotated[
+        list[str] | None,
+        typer.Option("--chat-profile", metavar="NAME", help="For dsh: other people write in this profile."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
 ) -> None:
     """Give an agent its memory and the guard, or repair its connection."""
     if reader and host == RULES:
         raise typer.BadParameter("a rules file cannot make an agent a reader.")
-    agents.connect(open_service(), host, _rules_file(host, file), reader=reader, share=share, dry_run=dry_run)
+    if (profiles or chat_profiles) and host != "dsh":
+        raise typer.BadParameter("only dsh has profiles.")
+    agents.connect(
+        open_service(),
+        host,
+        _rules_file(host, file),
+        reader=reader,
+        share=share,
+        dry_run=dry_run,
+        profiles=profiles,
+        chat_profiles=chat_profiles,
+    )
 
 
 @app.command(epilog=examples("disconnect codex", "disconnect rules --file AGENTS.md"))

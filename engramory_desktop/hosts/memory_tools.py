@@ -4,6 +4,7 @@ SERVER = "engramory"
 READING = ("memory_search", "memory_read", "memory_context")
 TOOLS = (*READING, "memory_save", "memory_forget", "memory_compact")
 CARRIER = "carry_memory"  # Called by Claude Code's hooks. It is not listed, so no model sees it.
+TICKET = "_ticket"  # An argument that dsh's bridge adds to each call, to tell it from an equal one. No model sees it.
 
 
 def own_tool(name: object) -> str | None:

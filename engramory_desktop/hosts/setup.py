@@ -37,6 +37,7 @@ class Installation(NamedTuple):
     context_size: int  # The characters in the rules and two full indexes.
     is_bundle: bool = False  # Then its own programs stand in for `python` and `root`.
     pins_python: bool = False  # Write `root` with Python's version in it, as the first release did.
+    profiles: tuple[str, ...] | None = None  # The host's profiles to connect. None keeps those that are connected.
 
     def as_released(self) -> "Installation":
         """Return this installation with the hook commands that the first release wrote for it."""

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from engramory_desktop.hosts.registry import as_wired
+from engramory_desktop.mcp_server.finding_callers import CallerFinder
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.mcp_callers import McpCallers
@@ -28,14 +29,13 @@ def open_tools(options: dict[str, str], cwd: str) -> Callable[[str, dict[str, st
     """
     host = options.get("--host", "").lower() or None
     folders, environ = as_wired(options, os.environ)
-    service, callers = Service(environ, folders), McpCallers(folders.data)
+    service = Service(environ, folders)
+    finder = CallerFinder(service.requests.resolver, McpCallers(folders.data), host, cwd, service.environ)
     _until_exit.enter_context(logging_to(folders.logs))
 
     def call(name: str, arguments: dict[str, str]) -> tuple[str, bool]:
         try:
-            # The agent's hook announces each call, which tells us its conversation. If no hook did, the conversation
-            # is unknown, and social mode treats the call as a guest's.
-            caller = callers.claim(host, cwd, name, arguments) or Caller(host or "mcp", cwd, service.environ)
+            caller = finder.caller_of(name, arguments)
             result = _run(service.notes, caller, name, arguments)
         except UserError as error:
             return str(error), True

@@ -1,5 +1,7 @@
 """What an agent is told about the memory tools. Every request to its model pays for this text, so keep it short."""
 
+from engramory_desktop.hosts.memory_tools import TICKET
+
 INSTRUCTIONS = "If your context has no memory index, call memory_context first."
 
 _TEXT = {"type": "string"}
@@ -60,7 +62,7 @@ def checked_arguments(tool: str, given: dict[str, object]) -> dict[str, str]:
         raise ValueError(f"Unknown tool: {tool[:120]}")
     _, required, optional = TOOLS[tool]
     arguments = {}
-    for name in required | optional:
+    for name in (*required, *optional, TICKET):
         value = given.get(name)
         if isinstance(value, str):
             arguments[name] = value

@@ -6,10 +6,9 @@ such as AGENTS.md is handled as a host named `rules`.
 """
 
 import contextlib
-import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import engramory_desktop
@@ -21,7 +20,7 @@ from engramory_desktop.hosts.config_files import changes
 from engramory_desktop.hosts.config_files.changes import Change, Standing
 from engramory_desktop.hosts.config_files.marked_block import MarkedBlock
 from engramory_desktop.hosts.config_files.part import Part, Receipt, Target
-from engramory_desktop.hosts.profiles import LinkPlan
+from engramory_desktop.hosts.profiles import EVERY_PROFILE, LinkPlan
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES, TITLES, host_homes
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.messages import Message, UserError, say
@@ -78,6 +77,7 @@ class Agents(NamedTuple):
     conversations: tuple[Conversation, ...] = ()  # The latest. `Audiences.page` gives the others.
     audience: AudienceStatus = AudienceStatus()
     unlinked_profiles: tuple[str, ...] = ()  # A connected host's profiles that have memory settings of their own.
+    chosen_profiles: tuple[str, ...] = EVERY_PROFILE
     link_problems: tuple[Message, ...] = ()
     host_with_profiles: HostStatus | None = None
 
@@ -104,12 +104,12 @@ class Plan(NamedTuple):
     host: str
     changes: tuple[Change, ...]  # One for each of the host's files.
     connects: bool
-    linking: LinkPlan = LinkPlan({})
+    linking: LinkPlan = LinkPlan()
     left_stores: tuple[LeftStore, ...] = ()  # The stores that a disconnected agent will no longer be given.
 
     @property
     def is_empty(self) -> bool:
-        return not self.files and not self.linking.settings
+        return not self.files and self.linking.is_empty
 
     @property
     def files(self) -> list[str]:
@@ -118,8 +118,7 @@ class Plan(NamedTuple):
 
     def diff(self) -> str:
         """Return the change to every file as a diff, including the change to the app's settings."""
-        taken = [f"+{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.linking.settings.items()]
-        own = "\n".join(["--- settings.toml", "+++ settings.toml", *taken]) if taken else ""
+        own = self.linking.settings_diff()
         return "\n".join(filter(None, [own, *(change.diff() for change in (*self.linking.changes, *self.changes))]))
 
 
@@ -173,7 +172,8 @@ class Connections:
             rules_files=tuple(file for file in files if file.connected or file.todo),
             unlinked_profiles=tuple(profile for profiles in unlinked for profile in profiles),
             host_with_profiles=next((hosts[name] for name in self._links), None),
-            link_problems=tuple(problems if settings.linked_profiles else ()),
+            link_problems=tuple(problems if settings.linked_profiles or settings.plugin_profiles else ()),
+            chosen_profiles=tuple(name for links in self._links.values() for name in links.chosen() or ()),
         )
 
     def mark(self, session_id: str, only_owner: bool) -> None:
@@ -181,18 +181,32 @@ class Connections:
         with self.audiences.saving():
             self._databases.sessions().set_marked(session_id, only_owner)
 
-    def plan(self, host: str, file: str | None = None, *, connects: bool) -> Plan:
-        """Work out what connecting or disconnecting would change. For the host `rules`, `file` names the file."""
-        setup = self._setup(host, file)
+    def plan(
+        self,
+        host: str,
+        file: str | None = None,
+        *,
+        connects: bool,
+        profiles: Sequence[str] | None = None,
+        chat_profiles: Collection[str] | None = None,
+    ) -> Plan:
+        """Work out what connecting or disconnecting would change. For the host `rules`, `file` names the file.
+
+        For a host with profiles, `profiles` are those to connect, and `chat_profiles` are those in which other people
+        write. Where either is None, the present choice is kept, or one is proposed.
+        """
+        links, linking = self._links.get(host), LinkPlan()
+        if links:
+            linking = links.plan(profiles, chat_profiles) if connects else links.plan_unlinking()
+        setup = self._setup(host, file, linking.chosen)
         wired = self._wired()
         targets = [(target, _receipt(wired, target.path)) for target in setup.targets]
         if not connects:
-            plan = Plan(host, tuple(changes.plan_removing(*target) for target in targets), False)
+            plan = Plan(host, tuple(changes.plan_removing(*target) for target in targets), False, linking)
             return plan._replace(left_stores=self.stores_left_by(host)) if plan.files and host != RULES else plan
         if host == RULES and not os.path.isdir(folder := os.path.dirname(setup.file)):
             raise UserError(say("{path} is not a folder.", path=folder))
         first, *others = (changes.plan_adding(*target) for target in targets)
-        linking = self._links[host].plan() if host in self._links else LinkPlan({})
         return Plan(host, (first._replace(receipt=first.receipt | setup.receipt()), *others), True, linking)
 
     def stores_left_by(self, host: str) -> tuple[LeftStore, ...]:
@@ -215,10 +229,10 @@ class Connections:
         links = self._links.get(plan.host)
         if links and plan.connects:  # First, so that the bridge never runs without a profile's social mode.
             links.link(plan.linking)
-        elif links:
-            links.unlink()
         for change in due if plan.connects else reversed(due):  # The tools are never there without the hooks.
             self._apply(plan.host, change, plan.connects)
+        if links and not plan.connects:  # Last, so that the bridge never runs without a profile's character.
+            links.unlink()
         if not is_reader:
             self._set_reader(plan.host, False)
         if not plan.connects:
@@ -240,7 +254,7 @@ class Connections:
                     is_out = False
                     yield error
             try:
-                if host in self._links:
+                if is_out and host in self._links:
                     self._links[host].unlink()
                 if is_out:  # What is left of a reader's wiring must not let it write.
                     self._set_reader(host, False)
@@ -275,12 +289,12 @@ class Connections:
             return self._records.wired()
         return {}
 
-    def _setup(self, host: str, file: str | None = None) -> Setup:
+    def _setup(self, host: str, file: str | None = None, profiles: tuple[str, ...] | None = None) -> Setup:
         if host == RULES and file:
             return Setup((Target(file, self._rules_block()),))
         if host not in TITLES:
             raise UserError(say("There is no host named {host}. Known: {known}.", host=host, known=", ".join(TITLES)))
-        return HOSTS[host].setup(self.installation())
+        return HOSTS[host].setup(self.installation()._replace(profiles=profiles))
 
     def _rules_block(self) -> Part:
         settings = self._settings.current()

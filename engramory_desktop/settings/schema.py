@@ -50,7 +50,8 @@ class Settings(NamedTuple):
     share_claude_memory: bool = False
     share_claude_memory_with: tuple[str, ...] = ()
     share_claude_memory_not_with: tuple[str, ...] = ()
-    linked_profiles: tuple[str, ...] = ()
+    linked_profiles: tuple[str, ...] = ()  # The first release linked these. They share the top-level values.
+    plugin_profiles: tuple[str, ...] = ()  # These are kept in step too, but each keeps its own values.
     chat_profiles: tuple[str, ...] = ()  # The profiles in which other people write.
     characters: tuple[Character, ...] = ()
     notifications: bool = True
@@ -112,6 +113,7 @@ _KINDS = {
     "shareClaudeMemoryWith": HOSTS,
     "shareClaudeMemoryNotWith": HOSTS,
     "linkedProfiles": NAMES,
+    "pluginProfiles": NAMES,
     "chatProfiles": NAMES,
     "notifications": FLAG,
     "history.enabled": FLAG,

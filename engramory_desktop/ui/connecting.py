@@ -3,13 +3,16 @@
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFileDialog
+from shiboken6 import isValid
 
 from engramory_desktop.hosts.registry import HOSTS
+from engramory_desktop.messages import UserError
 from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.dialogs.connect import Choices, PlanDialog
-from engramory_desktop.ui.texts import tr
+from engramory_desktop.ui.dialogs.connect import Choices, PlanDialog, offers_profiles
+from engramory_desktop.ui.texts import tr, translated
+from engramory_desktop.ui.widgets.profile_list import ProfileList
 
 
 def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:
@@ -18,11 +21,13 @@ def offer(actions: Actions, host: HostStatus, *, connects: bool) -> None:
 
     def ask(planned: tuple[Plan, Agents]) -> None:
         plan, agents = planned
-        if plan.is_empty:
+        if plan.is_empty and not offers_profiles(plan):
             actions.changed.emit()
             return
         dialog = PlanDialog(plan, host, agents, actions.autostart.is_on())
-        dialog.confirmed.connect(partial(_carry_out, actions, plan))
+        dialog.confirmed.connect(lambda choices: _carry_out(actions, dialog.plan, choices))
+        if dialog.profiles:
+            dialog.profiles.changed.connect(partial(_plan_again, actions, dialog, dialog.profiles))
         actions.show(dialog)
 
     actions.in_background(
@@ -43,6 +48,30 @@ def offer_rules_file(actions: Actions) -> None:
 def set_sharing(actions: Actions, host: HostStatus, shares: bool) -> None:
     """Record whether an agent is given Claude Code's memory."""
     actions.write(lambda: actions.service.connections.set_sharing(host.name, shares))
+
+
+def _plan_again(actions: Actions, dialog: PlanDialog, profiles: ProfileList) -> None:
+    """Work out the plan for the profiles as they are now ticked, and show it in the dialog."""
+    service, host, chosen, answers = actions.service, dialog.plan.host, profiles.chosen(), profiles.chats()
+    if chosen is None:
+        dialog.await_plan(tr("Tick at least one profile."))
+        return
+
+    def work() -> Plan:
+        unlisted = [name for name in service.settings_file.current().chat_profiles if name not in answers]
+        chats = [*unlisted, *(name for name, is_chat in answers.items() if is_chat)]
+        return service.connections.plan(host, connects=True, profiles=chosen, chat_profiles=chats)
+
+    def show(result: Plan | UserError) -> None:
+        if not isValid(dialog) or (profiles.chosen(), profiles.chats()) != (chosen, answers):
+            return  # The dialog has closed, or a newer plan is on its way.
+        if isinstance(result, UserError):
+            dialog.await_plan(translated(result.message))
+        else:
+            dialog.show_plan(result)
+
+    dialog.await_plan()
+    actions.attempt(work, show)
 
 
 def _carry_out(actions: Actions, plan: Plan, choices: Choices) -> None:

@@ -15,16 +15,17 @@ from tests.support.sandbox import wait_for, write
 
 
 class DshWeb:
-    def __init__(self, sandbox, model):
-        self.sandbox, self.model = sandbox, model
-        self._inbox, self._turns = sandbox.root / "inbox.json", write(sandbox.root / "turns.txt", "")
+    def __init__(self, sandbox, model, profile="web"):
+        self.sandbox, self.model, self.profile = sandbox, model, profile
+        self._inbox = sandbox.root / f"{profile}-inbox.json"
+        self._turns = write(sandbox.root / f"{profile}-turns.txt", "")
 
     @contextlib.contextmanager
     def running(self):
         config = {"inbox": str(self._inbox), "turns": str(self._turns)}
         row = {"id": "chat", "name": str(Path(__file__).with_name("chat-bridge.mjs")), "config": config}
-        command, env = dsh_command(self.sandbox.env, self.model.url, "web", [{"insert": [row]}])
-        log = self.sandbox.root / "dsh.txt"
+        command, env = dsh_command(self.sandbox.env, self.model.url, self.profile, [{"insert": [row]}])
+        log = self.sandbox.root / f"{self.profile}-dsh.txt"
         with log.open("wb") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
             command += ["--no-open", "--port", "0"]
@@ -41,8 +42,11 @@ class DshWeb:
             print(log.read_text())
 
     def call(self, method, **request):
+        return self.invoke(method, request=request)
+
+    def invoke(self, method, **arguments):
         message = {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": method}
-        body = json.dumps(message | {"payload": {"args": {"request": request}}}).encode()
+        body = json.dumps(message | {"payload": {"args": arguments}}).encode()
         post = urllib.request.Request(f"{self._origin}/api/{method}", body, {"content-type": "application/json"})
         with self._client.open(post, timeout=30) as reply:
             result = json.load(reply)["result"]

@@ -35,15 +35,15 @@ def dsh_command(env, url, profile, rows=()):
         {"insert": [{"id": "editor", "name": "@deepseek-ai/dsh-tool-str-replace-editor"}]},
         *rows,
     ]
-    patch = write(Path(env["TMPDIR"]) / "test.patch.yml", json.dumps(rows))
+    patch = write(Path(env["TMPDIR"]) / f"{profile}.patch.yml", json.dumps(rows))
     quiet = {"DSH_TELEMETRY_DISABLED": "1", "DEEPSEEK_API_KEY": "dummy", "DEEPSEEK_BASE_URL": url}
     command = [_installed(SCRIPTS / "dsh", "dsh"), "--profile", profile, "--patch", patch]
     return command, {"DSH_HOME": os.path.join(env["HOME"], ".dsh"), **env, **quiet}
 
 
-def run_dsh(env, cwd, script=(), *, rows=(), prompt="Go on."):
+def run_dsh(env, cwd, script=(), *, rows=(), prompt="Go on.", profile="headless"):
     with ScriptedModel(script) as model:
-        command, env = dsh_command(env, model.url, "headless", rows)
+        command, env = dsh_command(env, model.url, profile, rows)
         _run([*command, prompt], env, cwd)
     return model
 

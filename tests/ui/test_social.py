@@ -1,6 +1,9 @@
 from datetime import date, timedelta
 
-from tests.service.agents.test_dsh_profiles import profile
+from engramory_desktop.service.facade import Service
+from engramory_desktop.ui import connecting
+from engramory_desktop.ui.pages.agents import AgentsPage
+from tests.service.agents.test_dsh_profiles import SOCIAL, profile
 from tests.support.sandbox import write
 from tests.ui.looking import Qt, entries, groups, message_box, press, select, shown_dialog, texts
 
@@ -50,11 +53,30 @@ def test_a_profile_that_comes_later_is_linked_and_gets_each_flip(sandbox, window
     qtbot.waitUntil(lambda: "not linked" in texts(window))
     press(window, "Link…")
     qtbot.waitUntil(lambda: bool(shown_dialog("PlanDialog")))
-    assert "+maxLines = 120" in shown_dialog("PlanDialog").diff.toPlainText()
+    assert '+pluginProfiles = ["web"]' in shown_dialog("PlanDialog").diff.toPlainText()
     press(shown_dialog("PlanDialog"), "Link")
     qtbot.waitUntil(lambda: "not linked" not in texts(window))
     press(window, "Companion mode")
     qtbot.waitUntil(lambda: "companion: true" in file.read_text())
+
+
+def test_connecting_dsh_asks_which_profiles_and_in_which_others_write(sandbox, window, qtbot):
+    profile(sandbox, "snow", SOCIAL)
+    profile(sandbox, "bot", "[]", bundle="else")
+    connections = Service(sandbox.env).connections
+    connecting.offer(window.findChild(AgentsPage)._actions, connections.agents().host_with_profiles, connects=True)
+    qtbot.waitUntil(lambda: bool(shown_dialog("PlanDialog")))
+    dialog = shown_dialog("PlanDialog")
+    assert (dialog.profiles.chosen(), dialog.profiles.warning.isVisible()) == (("snow",), False)
+    assert "The character snow" in texts(dialog)
+    dialog.profiles.boxes["snow"].click()
+    assert "Tick at least one" in texts(dialog)
+    dialog.profiles.boxes["bot"].click()
+    dialog.profiles.chat_boxes["bot"].click()
+    qtbot.waitUntil(lambda: "The other people in bot will get your memory" in texts(dialog))
+    press(dialog, "Connect")
+    qtbot.waitUntil(lambda: "Only these get the memory: bot." in texts(window))
+    assert sandbox.settings.read_text() == 'chatProfiles = ["bot"]\n'
 
 
 def test_plans_stand_soonest_first_and_those_due_are_marked(store, window, qtbot):

@@ -8,6 +8,8 @@ from typing import Any
 from engramory_desktop.files.reading import MIB, as_text, read_json_object, read_whole
 from engramory_desktop.store.listing import list_folder
 
+BUILT_IN_PROFILES = ("desktop", "web", "headless", "sdk", "sdk-minimal", "acp")  # dsh makes each when it is first used.
+
 
 def workspaces(home: str) -> list[str]:
     table = _at(read_json_object(os.path.join(home, "storages", "workspace.json")), "tables", "workspaces")
@@ -15,6 +17,17 @@ def workspaces(home: str) -> list[str]:
     return [
         os.path.normpath(path) for path in found if isinstance(path, str) and os.path.isabs(path) and "\0" not in path
     ]
+
+
+def profiles(home: str) -> list[str]:
+    """List the profiles that exist. The desktop and web profiles come first."""
+    folders = list_folder(os.path.join(home, "profiles"))
+    names = (entry.name for entry in folders if os.path.isfile(os.path.join(entry.path, "package.json")))
+    return sorted(names, key=_interactive_first)
+
+
+def home_patch(home: str) -> str:
+    return os.path.join(home, "cordis.patch.yml")
 
 
 def plugin_profiles(home: str) -> list[str]:

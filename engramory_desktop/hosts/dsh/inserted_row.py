@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.comments import CommentedSeq, TaggedScalar
 
 from engramory_desktop.hosts.config_files.part import Receipt
 from engramory_desktop.hosts.config_files.server_entry import is_ours, name_taken
-from engramory_desktop.hosts.dsh.patch_text import appended, dash_column, last_line, load, offset, settled
+from engramory_desktop.hosts.dsh.patch_text import appended, dash_column, last_line, load, offset, on_one_line, settled
 
 
 class InsertedRow:
@@ -25,15 +25,13 @@ class InsertedRow:
     def added(self, text: str, receipt: Receipt) -> str:
         entries = load(text)
         ours = [row for entry in entries for row in self._ours_in(entry)]
-        if ours == [self._row]:
+        if [_comparable(row) for row in ours] == [_comparable(self._row)]:
             return text
         if ours:
             text = self.removed(text, receipt)
             entries = load(text)
         lines = ["- insert:", f"    - id: {self._row['id']}"]
-        lines += (
-            f"      {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self._row.items() if key != "id"
-        )
+        lines += (f"      {key}: {on_one_line(value)}" for key, value in self._row.items() if key != "id")
         edited = appended(text, entries, {"insert": [self._row]}, lines)
         return settled(text, edited, entries)
 
@@ -64,7 +62,7 @@ class ServerRow(InsertedRow):
 
     def added(self, text: str, receipt: Receipt) -> str:
         name = self._row["config"]["serverName"]
-        for row in (row for entry in load(text) for row in _inserted(entry) if not self._is_ours(row)):
+        for row in (row for row in inserted_rows(text) if not self._is_ours(row)):
             config = row.get("config")
             if row.get("id") == self._row["id"] or (isinstance(config, dict) and config.get("serverName") == name):
                 raise name_taken(name)
@@ -72,6 +70,15 @@ class ServerRow(InsertedRow):
 
     def _is_ours(self, row: dict[str, Any]) -> bool:
         return super()._is_ours(row) and is_ours(row.get("config"))
+
+
+def inserted_rows(text: str) -> list[dict[str, Any]]:
+    """Return every row that a patch file inserts. Raises ValueError if the text cannot be read."""
+    return [row for entry in load(text) for row in _inserted(entry)]
+
+
+def _comparable(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: ("!!js", value.value) if isinstance(value, TaggedScalar) else value for key, value in row.items()}
 
 
 def _inserted(entry: object) -> list[dict[str, Any]]:
@@ -83,8 +90,9 @@ def _without_entry(text: str, entries: CommentedSeq, at: int) -> str:
     """Cut one entry out of the text. If it was the only one, `[]` takes its place, as the file must stay a list."""
     if entries.fa.flow_style():
         start = offset(text, *entries.lc.item(at))
+        as_json = text.replace('!!js "', '     "')  # Our entries are JSON apart from this tag. The length stays.
         with contextlib.suppress(ValueError):
-            return text[:start] + text[json.JSONDecoder().raw_decode(text, start)[1] :].removeprefix(",")
+            return text[:start] + text[json.JSONDecoder().raw_decode(as_json, start)[1] :].removeprefix(",")
         return text
     lines, first, column = text.split("\n"), entries.lc.item(at)[0], dash_column(text, entries, at)
     last = last_line(lines, first, column)

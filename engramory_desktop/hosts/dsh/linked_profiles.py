@@ -1,138 +1,201 @@
-"""Keeps the dsh-engramory plugin's settings, in each linked dsh profile, in step with the app's.
+"""Plans and makes what connecting and disconnecting dsh do to its profiles.
 
-When a profile goes into social mode, the app does too. When a profile leaves social mode, the app stays in it.
-
-The app copies its own values into the profiles when those values change. At other times it leaves the user's edits to
-a profile alone, because turning on social mode in the plugin takes two edits, and the first must not be undone.
+Connecting proposes the profiles that run the dsh-engramory plugin, since those are where the user wanted a memory. If
+none does, it proposes every profile. Each chosen profile with the plugin is then kept in step (`profile_steps`), and a
+companion's becomes a character (`profile_characters`). A profile that is no longer chosen gets back what it had.
 """
 
-import contextlib
-import os
-import threading
-from typing import Any
+from collections.abc import Collection, Sequence
 
-from engramory_desktop.db.agents import AgentRecords
-from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.files.paths import stamp
+from engramory_desktop.files.paths import Stamp, stamp
 from engramory_desktop.hosts.config_files import changes
 from engramory_desktop.hosts.config_files.changes import Change
-from engramory_desktop.hosts.dsh.home import plugin_profiles, profile_patch
-from engramory_desktop.hosts.profiles import LinkPlan
+from engramory_desktop.hosts.dsh import home
+from engramory_desktop.hosts.dsh.profile_characters import (
+    changed_tables,
+    claimant,
+    with_companions,
+    without_companions,
+)
+from engramory_desktop.hosts.dsh.profile_steps import ProfileSteps
+from engramory_desktop.hosts.dsh.profile_values import (
+    Values,
+    differences,
+    plan_writing,
+    read_row,
+    restored_row,
+    wanted_row,
+)
+from engramory_desktop.hosts.profiles import EVERY_PROFILE, LinkPlan, Profile
 from engramory_desktop.messages import Message, UserError, say
-from engramory_desktop.settings.file import SettingsFile
-from engramory_desktop.settings.kinds import field_of
-from engramory_desktop.settings.schema import Settings, is_default, parse
-
-PROFILE = "dsh-profile"  # The host name under which a profile is recorded in the wiring table.
-_WRITTEN = ("companion", "audience", "maxLines", "maxBytes")
-_TAKEN = (*_WRITTEN, "indexName", "indexPath", "injectIndex", "registerSkill", "skill", "language")
-_SOCIAL = {"companion": True, "audience": "social"}
+from engramory_desktop.settings.schema import Settings, parse
 
 
-class LinkedProfiles:
-    def __init__(self, settings: SettingsFile, records: AgentRecords, dsh_home: str, locks: str) -> None:
-        self.problems: dict[str, Message] = {}  # By profile.
-        self._settings = settings
-        self._records = records
-        self._home = dsh_home
-        self._locks = locks
-        self._seen: dict[str, dict[str, Any]] = {}
-        self._lock = threading.Lock()
+class LinkedProfiles(ProfileSteps):
+    _wiring: tuple[Stamp | None, tuple[str, ...] | None] | None = None  # The home patch's stamp, and its choice.
+
+    def chosen(self) -> tuple[str, ...] | None:
+        from engramory_desktop.hosts.dsh.wiring import connected_profiles  # ruamel.yaml is slow to import.
+
+        path = home.home_patch(self._home)
+        now, known = stamp(path), self._wiring
+        if known is None or known[0] != now:
+            try:
+                known = self._wiring = now, changes.read_with(path, connected_profiles)
+            except UserError:  # The host's own status tells the user about this file.
+                return None
+        return known[1]
 
     def unlinked(self) -> list[str]:
-        linked = self._settings.current().linked_profiles
-        return [name for name in plugin_profiles(self._home) if name not in linked]
+        kept, chosen = _kept_in_step(self._settings.current()), self.chosen() or EVERY_PROFILE
+        return [name for name in home.plugin_profiles(self._home) if name not in kept and _is_in(name, chosen)]
 
-    def plan(self) -> LinkPlan:
-        """Work out which settings the app would adopt from the unlinked profiles, and what it would write to them."""
-        now, configs, skipped = self._settings.current(), {}, []
-        for name in self.unlinked():
-            try:
-                configs[name] = _read(profile_patch(self._home, name))
-            except UserError as error:
-                skipped.append(error.message)
-        if not configs:
-            return LinkPlan({}, (), tuple(skipped))
-        taken = {key: value for config in reversed(configs.values()) for key, value in config.items()}
-        if now.social or any(parse(config).social for config in configs.values()):
-            taken |= _SOCIAL
-        new = {field_of(key): getattr(parse(taken), field_of(key)) for key in taken}
-        values = {key: value for key, value in taken.items() if new[field_of(key)] != getattr(now, field_of(key))}
-        edits = (_written_through(profile_patch(self._home, name), now._replace(**new)) for name in configs)
-        return LinkPlan(values | {"linkedProfiles": [*now.linked_profiles, *configs]}, tuple(edits), tuple(skipped))
+    def plan(self, chosen: Sequence[str] | None = None, chats: Collection[str] | None = None) -> LinkPlan:
+        now = self._settings.current()
+        rows, problems = self._read_rows()
+        self._require_known([*(chosen or ()), *(chats or ())])
+        choice = self._proposal(rows, problems) if chosen is None else tuple(dict.fromkeys(chosen))
+        added = {name: row for name, row in rows.items() if _is_in(name, choice) and name not in _kept_in_step(now)}
+        for name in choice:
+            if name in problems and name not in (self.chosen() or ()) and name not in _kept_in_step(now):
+                raise UserError(problems[name])
+        then, restoring, skipped = self._without([name for name in _kept_in_step(now) if not _is_in(name, choice)])
+        then = with_companions(then, added, self._home)._replace(
+            plugin_profiles=(*then.plugin_profiles, *added),
+            chat_profiles=now.chat_profiles if chats is None else tuple(dict.fromkeys(chats)),
+        )
+        writing = []
+        for name, row in added.items():
+            wanted = wanted_row(row, then, claimant(then.characters, name), self._home)
+            writing.append(plan_writing(self._path(name), differences(row, wanted)))
+        skipped += [problem for name, problem in problems.items() if name not in _kept_in_step(now)]
+        names = dict.fromkeys((*home.profiles(self._home), *choice, *(self.chosen() or ())))
+        profiles = (_described(name, choice, then, rows.get(name), problems.get(name)) for name in names)
+        plan = _plan(now, then, [*restoring, *writing], skipped)
+        return plan._replace(chosen=choice, profiles=tuple(profiles))
 
     def link(self, plan: LinkPlan) -> None:
-        if plan.changes != self.plan().changes:
-            raise UserError(say("{path} changed meanwhile, so it was left as it is. Try again.", path=self._home))
-        if plan.settings:
-            self._settings.update(plan.settings)
-            self.keep_in_step()
+        with self._lock:
+            if plan != self.plan(plan.chosen, plan.settings.get("chatProfiles")):
+                raise UserError(say("{path} changed meanwhile, so it was left as it is. Try again.", path=self._home))
+            self._carry_out(plan)
+
+    def plan_unlinking(self) -> LinkPlan:
+        now = self._settings.current()
+        return _plan(now, *self._without(_kept_in_step(now)))
 
     def unlink(self) -> None:
-        """Stop keeping the profiles in step. They keep their values, so a plugin in social mode stays in it."""
-        if linked := self._settings.current().linked_profiles:
-            self._settings.update({"linkedProfiles": None})
-            for name in linked:
-                self._note(profile_patch(self._home, name), None)
-
-    def keep_in_step(self) -> None:
-        """Bring the app and the profiles into step. While nothing changes, this costs one `stat` for each profile."""
         with self._lock:
-            problems = {}
-            for name in self._settings.current().linked_profiles:
-                path = profile_patch(self._home, name)
-                try:
-                    if os.path.basename(name) == name and os.path.isdir(os.path.dirname(path)):
-                        self._step(path)
-                except UserError as error:
-                    problems[name] = error.message
-            self.problems = problems
+            self._carry_out(self.plan_unlinking())
 
-    def _step(self, path: str) -> None:
-        def is_settled(seen: dict[str, Any]) -> bool:
-            return (seen.get("stamp"), seen.get("ours")) == (list(stamp(path) or ()), _ours(self._settings.current()))
-
-        seen = self._seen.get(path, {})
-        if is_settled(seen):
+    def _carry_out(self, plan: LinkPlan) -> None:
+        if plan.is_empty:
             return
-        # The record is read before the file: in that order, another process's write is never taken for the user's.
-        with contextlib.suppress(*UNUSABLE):
-            seen = self._seen[path] = wired.receipt if (wired := self._records.wired().get(path)) else {}
-        if is_settled(seen):
-            return
-        read_at, is_social = stamp(path), parse(_read(path)).social
-        if is_social and not seen.get("social") and not self._settings.current().social:
-            self._settings.update(_SOCIAL)
-        settings = self._settings.current()
-        if seen.get("ours") != _ours(settings) or (settings.social and not is_social):
-            # Recorded first. Otherwise, if the write failed, the profile would keep pulling the app into social mode.
-            self._note(path, seen | {"social": is_social})
-            changes.apply(_written_through(path, settings), self._locks, 0o600)
-            read_at, is_social = None, settings.social
-        self._note(path, {"stamp": list(read_at or ()), "social": is_social, "ours": _ours(settings)})
+        before = self._settings.current()
+        # A character comes before its profile is kept in step and goes after, so the top-level switches never reach it.
+        for name, values in plan.characters.items():
+            if values and values.get("profiles", True):
+                self._settings.update_character(name, values)
+        after = self._settings.current()
+        for name in plan.settings.get("pluginProfiles", ()):
+            if name not in before.plugin_profiles:
+                self._note(name, None)
+                self._note(name, _character_receipt(name, before, after))
+        self._settings.update(plan.settings)
+        dropped = [name for name in _kept_in_step(before) if name not in _kept_in_step(self._settings.current())]
+        for change in plan.changes:
+            if change.path in map(self._path, dropped):  # `keep_in_step` writes the others, and records that it did.
+                changes.apply(change, self._locks, 0o600)
+        for name in dropped:
+            self._note(name, None)
+        for name, values in plan.characters.items():
+            if values is None:
+                self._settings.remove_character(name)
+            elif not values.get("profiles", True):
+                self._settings.update_character(name, values)
+        self.keep_in_step()
 
-    def _note(self, path: str, seen: dict[str, Any] | None) -> None:
-        if seen != self._seen.get(path) or seen is None:
-            self._seen[path] = seen or {}
-            with contextlib.suppress(*UNUSABLE):
-                self._records.set_wired(path, PROFILE, seen)
+    def _without(self, dropped: Collection[str]) -> tuple[Settings, list[Change], list[Message]]:
+        """Return the settings without these profiles, the edits that restore their rows, and why any cannot be."""
+        now, restoring, skipped = self._settings.current(), [], []
+        receipts = {name: self._fresh_receipt(name) for name in dropped}
+        for name, receipt in receipts.items():
+            try:
+                if written := receipt.get("written"):
+                    row = read_row(self._path(name), strictly=False)
+                    restoring.append(plan_writing(self._path(name), differences(row, restored_row(row, written))))
+            except UserError as error:
+                skipped.append(error.message)
+        then = without_companions(now, receipts)._replace(
+            linked_profiles=tuple(name for name in now.linked_profiles if name not in dropped),
+            plugin_profiles=tuple(name for name in now.plugin_profiles if name not in dropped),
+        )
+        return then, restoring, skipped
+
+    def _read_rows(self) -> tuple[dict[str, Values], dict[str, Message]]:
+        """Return the plugin's row of each profile that runs it, and why any could not be read."""
+        rows, problems = {}, {}
+        for name in home.plugin_profiles(self._home):
+            try:
+                rows[name] = read_row(self._path(name))
+            except UserError as error:
+                problems[name] = error.message
+        return rows, problems
+
+    def _proposal(self, rows: Collection[str], problems: dict[str, Message]) -> tuple[str, ...]:
+        if (connected := self.chosen()) is not None:
+            return connected
+        if problems and not rows:  # To propose every profile instead would be the opposite of what the user set up.
+            raise UserError(next(iter(problems.values())))
+        return tuple(rows) or EVERY_PROFILE
+
+    def _require_known(self, names: Sequence[str]) -> None:
+        known = dict.fromkeys((*home.profiles(self._home), *home.BUILT_IN_PROFILES))
+        earlier = (*(self.chosen() or ()), *self._settings.current().chat_profiles)
+        for name in names:
+            if name not in known and name not in earlier:
+                message = say("dsh has no profile named {name}. It has: {known}.", name=name, known=", ".join(known))
+                raise UserError(message)
 
 
-def _ours(settings: Settings) -> dict[str, Any]:
-    values = {key: getattr(settings, field_of(key)) for key in _WRITTEN}
-    return {key: None if is_default(key, value) else value for key, value in values.items()}
+def _is_in(name: str, choice: tuple[str, ...]) -> bool:
+    return choice == EVERY_PROFILE or name in choice
 
 
-def _read(path: str) -> dict[str, Any]:
-    """Read those of the plugin's settings that the app also has, leaving out invalid values."""
-    from engramory_desktop.hosts.dsh.plugin_row import read_config  # ruamel.yaml is slow to import.
-
-    config = changes.read_with(path, read_config)
-    plain = {key: str(value) if isinstance(value, str) else value for key, value in config.items() if key in _TAKEN}
-    return {key: value for key, value in plain.items() if value != "" and not parse({key: value}).complaints}
+def _kept_in_step(settings: Settings) -> tuple[str, ...]:
+    return (*settings.linked_profiles, *settings.plugin_profiles)
 
 
-def _written_through(path: str, settings: Settings) -> Change:
-    from engramory_desktop.hosts.dsh.plugin_row import with_config
+def _plan(now: Settings, then: Settings, edits: list[Change], skipped: list[Message]) -> LinkPlan:
+    lists = {
+        "linkedProfiles": (now.linked_profiles, then.linked_profiles),
+        "pluginProfiles": (now.plugin_profiles, then.plugin_profiles),
+        "chatProfiles": (now.chat_profiles, then.chat_profiles),
+    }
+    values = {key: list(new) for key, (old, new) in lists.items() if set(new) != set(old)}
+    return LinkPlan(values, changed_tables(now, then), tuple(one for one in edits if not one.is_empty), tuple(skipped))
 
-    return changes.plan_editing(path, lambda text: with_config(text, _ours(settings)))
+
+def _described(
+    name: str, choice: tuple[str, ...], settings: Settings, row: Values | None, problem: Message | None
+) -> Profile:
+    character, is_chat = claimant(settings.characters, name), name in settings.chat_profiles
+    is_social = character.social if character else settings.social or parse(row or {}).social
+    return Profile(
+        name,
+        chosen=_is_in(name, choice),
+        runs_plugin=row is not None or problem is not None,
+        is_chat=is_chat,
+        character=character.name if character else None,
+        open_to_guests=not (is_social or (is_chat and settings.is_social_anywhere)),
+        problem=problem,
+    )
+
+
+def _character_receipt(profile: str, before: Settings, after: Settings) -> dict[str, str]:
+    """Say which character connecting gave a profile to. The store is named only if connecting made that character."""
+    character = claimant(after.characters, profile)
+    if character is None or claimant(before.characters, profile):
+        return {}
+    is_new = all(one.name != character.name for one in before.characters)
+    return {"character": character.name, "store": character.store} if is_new else {"character": character.name}

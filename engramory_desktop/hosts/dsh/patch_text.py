@@ -30,7 +30,7 @@ def appended(text: str, entries: CommentedSeq, entry: object, lines: list[str]) 
         at = bracket.end()
         entries.insert(0, entry)  # Right behind the bracket, where no comment or comma is in the way.
         comma = "," if len(entries) > 1 else ""
-        return text[:at] + json.dumps(entry, ensure_ascii=False) + comma + text[at:]
+        return text[:at] + on_one_line(entry) + comma + text[at:]
     ending, indent = line_ending(text), " " * dash_column(text, entries, 0)
     entries.append(entry)
     block = ending.join(indent + line for line in lines)
@@ -40,6 +40,23 @@ def appended(text: str, entries: CommentedSeq, entry: object, lines: list[str]) 
         return text[: end.start()] + block + ending + text[end.start() :]
     # A file without a final newline stays without one, so that removing the entry restores it exactly.
     return text + block + ending if text[-1:] in ("", "\n") else text + ending + block
+
+
+def javascript(expression: str) -> TaggedScalar:
+    """Return a value that dsh works out by running this expression when it loads the row."""
+    value: TaggedScalar = load(f"- !!js {json.dumps(expression, ensure_ascii=False)}")[0]
+    return value
+
+
+def on_one_line(value: object) -> str:
+    """Spell a value as JSON, which is also YAML, except that JavaScript keeps its tag."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{on_one_line(key)}: {on_one_line(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(on_one_line, value)) + "]"
+    if isinstance(value, TaggedScalar):
+        return f"!!js {on_one_line(str(value.value))}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def last_line(lines: list[str], first: int, column: int) -> int:

@@ -24,6 +24,30 @@ def context_for(call: ResolvedCall, others: Others = ()) -> str:
     return call.closed_notice if call.is_guest else owners_context(call, others)
 
 
+def context_beside_skill(call: ResolvedCall, others: Others) -> str:
+    """Return the context for a bridge's conversation, with whatever the skill that all of them share cannot say."""
+    withheld = contexts_to_withhold(call, others)
+    text = context_for(call, [(name, given) for name, given in others if name not in withheld])
+    settings = call.settings
+    if not text or call.is_guest or not settings.characters:
+        return text
+    if call.character and withheld:  # The plugin's skill may name another store.
+        index = os.path.join(call.character.store, settings.index_name)
+        return _joined(text, call.phrases.where_pinned.format(index=index))
+    has_our_rules = settings.register_skill and not settings.skill
+    return _joined(text, call.phrases.report) if has_our_rules and not (settings.companion or call.is_reader) else text
+
+
+def contexts_to_withhold(call: ResolvedCall, others: Others) -> list[str]:
+    """Return the names of the dsh-engramory plugin's contexts that this conversation must not get.
+
+    The plugin gives one store to its whole profile. It knows nothing of characters, or of who counts as a guest.
+    """
+    if call.character or call.is_guest:
+        return [name for name, _ in others if skill.NAME in name.lower()]
+    return []
+
+
 def owners_context(call: ResolvedCall, others: Others = (), *, was_asked_for: bool = False) -> str:
     """Return the context for the owner's conversation. Callers check for guests first.
 
@@ -61,6 +85,21 @@ def skill_for(call: ResolvedCall, *, was_asked_for: bool = False, is_beside_inde
     return skill.rules_for_tools(settings, global_store, call.phrases, recipient)
 
 
+def shared_skill(call: ResolvedCall) -> str:
+    """Return rules that are right for every conversation of a host's process, a character's as well as any other.
+
+    They name no store. What only a companion needs comes with its context.
+    """
+    if not call.settings.register_skill:
+        return ""
+    # Social mode's rules name no path. Their last sentence is for a companion only, so it is left out.
+    settings = call.settings._replace(companion=True, audience="social", index_path=None)
+    phrases = call.phrases._replace(companion_types="")
+    if call.host.name not in HOSTS:
+        return skill.rules_for_files(settings, "", phrases, is_reader=call.is_reader)
+    return skill.rules_for_tools(settings, "", phrases, skill.Recipient(call.is_reader))
+
+
 def offer(call: ResolvedCall) -> Offer:
     """Return all that a host with hooks should be given. It gets the skill as part of its context."""
     if call.is_guest:
@@ -94,9 +133,9 @@ def _indexes(call: ResolvedCall, was_asked_for: bool = False, from_plugin: str =
         places = [place for place in places if not _is_given_by_plugin(place, call, from_plugin)]
     if call.settings.inject_index or was_asked_for:
         return [index_section(place, phrases) for place in places]
-    # The skill of social mode names no path, so the owner's context must.
+    # In social mode, and where there are characters, the skill names no path. So the owner's context must.
     named = (path_section(place, phrases)._replace(body=overflow(place, phrases)) for place in places)
-    return [section for section in named if section.body or call.settings.social]
+    return [section for section in named if section.body or call.settings.social or call.settings.characters]
 
 
 def _is_loaded_by_host(place: Place, call: ResolvedCall) -> bool:

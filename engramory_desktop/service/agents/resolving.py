@@ -191,14 +191,22 @@ class CallResolver:
 
     def settings(self) -> Settings:
         """Return the settings in force. A linked profile that has gone into social mode takes the app along first."""
-        if self._settings.current().linked_profiles:
+        settings = self._settings.current()
+        if settings.linked_profiles or settings.plugin_profiles:
             for links in self._databases.profile_links().values():
                 links.keep_in_step()
         return self._settings.current()
 
+    def _settings_for(self, caller: Caller) -> Settings:
+        """Return the settings in force, with the values that the caller's profile has for itself."""
+        settings = self.settings()
+        if caller.profile in settings.plugin_profiles and (links := self._databases.profile_links().get(caller.host)):
+            return links.settings_for(caller.profile, settings)
+        return settings
+
     def resolve(self, caller: Caller) -> ResolvedCall:
         return ResolvedCall(
-            caller, self.settings(), self._homes, self._databases, self._system_language, self._on_error
+            caller, self._settings_for(caller), self._homes, self._databases, self._system_language, self._on_error
         )
 
     def note_memory_given(self, call: ResolvedCall) -> None:

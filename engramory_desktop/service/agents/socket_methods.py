@@ -10,8 +10,11 @@ from engramory_desktop.db.sessions import Session
 from engramory_desktop.ipc.jsonrpc import INVALID_PARAMS, SERVER_ERROR, Method, RpcError
 from engramory_desktop.recall import skill
 from engramory_desktop.service.agents.calls import Caller, directory, identifier
-from engramory_desktop.service.agents.context import context_for, skill_for
+from engramory_desktop.service.agents.context import context_beside_skill, contexts_to_withhold, shared_skill, skill_for
 from engramory_desktop.service.agents.requests import AgentRequests
+from engramory_desktop.service.agents.resolving import ResolvedCall
+from engramory_desktop.service.agents.unreported import caller_despite_missing_reports
+from engramory_desktop.settings.kinds import as_text
 
 PROTOCOL = 1
 MAX_HISTORY = 100_000
@@ -23,18 +26,28 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
     """Return the methods by the names that callers use."""
     conversations, intake = requests.databases.conversations, requests.intake
 
+    def begin_question(params: Params) -> ResolvedCall:
+        """Resolve a question. A bridge whose reports did not arrive sends `unreported` in place of a session."""
+        caller, missing = caller_of(params), params.get("unreported")
+        return requests.begin(caller if missing is None else caller_despite_missing_reports(requests, caller, missing))
+
     def guard_check(params: Params) -> dict[str, str]:
-        decision = requests.check(requests.begin(caller_of(params)), params.get("tool"), params.get("arguments"))
+        decision = requests.check(begin_question(params), params.get("tool"), params.get("arguments"))
         if decision.reason:
             return {"decision": "deny", "reason": decision.reason}
         return {"decision": "allow", "notice": decision.notice} if decision.notice else {"decision": "allow"}
 
     def context_get(params: Params) -> dict[str, object]:
-        call, said = requests.begin(caller_of(params)), params.get("text")
-        text = context_for(call, _others(params))
+        call, said = begin_question(params), params.get("text")
+        withheld = contexts_to_withhold(call, _others(params))
+        text = context_beside_skill(call, _others(params))
         recent = [(one.get("text"), one.get("source")) for one in _objects(params, "recent")]
         said = said if isinstance(said, str) else intake().latest_text(call.caller, recent)
-        if_silent = {"refusalIfSilent": UNJUDGED_REFUSAL} if call.settings.social or call.is_guest else {}
+        if_silent = {}
+        if call.settings.social or call.is_guest:
+            if_silent["refusalIfSilent"] = UNJUDGED_REFUSAL
+        if call.app_settings.has_social_character or (call.character and call.app_settings.social):
+            if_silent["refusalForStrangers"] = UNJUDGED_REFUSAL
         block, keys = intake().recall(call, said, _recalled(params))
         # Only a bridge that keeps track of what it was given is told the keys.
         tracking = {"recallKeys": keys} if params.get("recalled") is not None else {}
@@ -44,18 +57,23 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
             "recall": block,
             **tracking,
             **if_silent,
+            **({"withhold": withheld} if withheld else {}),
         }
 
     def skill_get(params: Params) -> dict[str, str] | None:
         call = requests.resolver.resolve(caller_of(params))
         if any(skill.NAME in name.lower() and name != skill.NAME for name, _ in _others(params)):
             return None  # A plugin gives the same rules under a name of its own.
-        content = skill_for(call)
+        is_shared = call.caller.session_id is None and bool(call.settings.characters)
+        content = shared_skill(call) if is_shared else skill_for(call)
         return {"name": skill.NAME, "description": call.phrases.description, "content": content} if content else None
 
     def session_open(params: Params) -> dict[str, object]:
         session = _session(params, requests.begin(caller_of(params)).caller)._replace(
-            parent=identifier(params.get("parent")), fork_of=identifier(params.get("forkOf")), model=params.get("model")
+            parent=identifier(params.get("parent")),
+            fork_of=identifier(params.get("forkOf")),
+            model=params.get("model"),
+            title=as_text(params.get("title")),
         )
         history = params.get("history") or []
         is_usable = isinstance(history, list) and len(history) <= MAX_HISTORY

@@ -11,6 +11,7 @@ from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.forms import scrolling
+from engramory_desktop.ui.widgets.profile_list import ProfileList
 
 _LIST_WIDTH, _TALLEST_LIST = 660, 190
 
@@ -47,14 +48,8 @@ class PlanDialog(QDialog):
                 offered.append(self.login)
         title, verb = _title(plan, host)
         self.diff = DiffView(tr("The change"), plan.diff(), wrap=False)
-        paths = ", ".join(map(shorten, plan.files))
-        what = tr("This changes only what is shown, in {paths}.", paths=paths)
-        if plan.linking.settings:
-            what = tr(
-                "These dsh profiles run the dsh-engramory plugin and will be linked: {profiles}. The app adopts "
-                "their settings, and from then on copies its own switches and caps to them.",
-                profiles=", ".join(plan.linking.settings["linkedProfiles"]),
-            )
+        self._what = label("", "muted", wrap=True)
+        self.profiles = ProfileList(plan.linking) if offers_profiles(plan) else None
         parts: list[QWidget] = [banner(translated(problem), "warn") for problem in plan.linking.skipped]
         if is_new:
             tools = tr("It may then use Engramory's memory tools without asking. Nothing else is approved.")
@@ -69,13 +64,16 @@ class PlanDialog(QDialog):
             parts.append(label(together, "muted", wrap=True))
         if plan.left_stores:
             parts += _left_stores(plan, host)
-        go = button(verb, self.accept, role="primary")
-        layout = column(label(title, "heading"), label(what, "muted", wrap=True), spacing=10, margins=(20, 18, 20, 16))
+        go = self._go = button(verb, self.accept, role="primary")
+        layout = column(label(title, "heading"), self._what, spacing=10, margins=(20, 18, 20, 16))
+        if self.profiles:
+            layout.addWidget(self.profiles)
         layout.addWidget(frame("card", row(self.diff, margins=(8, 6, 2, 2))), 1)
         layout.addLayout(column(*parts, *offered, 4, row(STRETCH, button(tr("Cancel"), self.reject), go)))
         self.setLayout(layout)
         self.setWindowTitle(title)
-        self.resize(720, 520)
+        self.resize(720, 660 if self.profiles else 520)
+        self.show_plan(plan)
         go.setDefault(True)
         go.setFocus()
 
@@ -84,6 +82,30 @@ class PlanDialog(QDialog):
             self.confirmed.emit(Choices(self.reader.isChecked(), shares, self.login.isChecked()))
 
         self.accepted.connect(confirm)
+
+    def show_plan(self, plan: Plan) -> None:
+        """Show the plan that confirming will carry out."""
+        self.plan = plan
+        paths = ", ".join(map(shorten, [*plan.files, *(change.path for change in plan.linking.changes)]))
+        if paths:
+            self._what.setText(tr("This changes only what is shown, in {paths}.", paths=paths))
+        else:
+            self._what.setText(tr("This changes only what is shown."))
+        self.diff.show_diff(plan.diff())
+        if self.profiles:
+            self.profiles.describe(plan.linking)
+        self._go.setEnabled(not plan.is_empty)
+
+    def await_plan(self, reason: str = "") -> None:
+        """Allow no confirming until the next plan is shown. `reason` says why there is none."""
+        self._go.setEnabled(False)
+        if reason:
+            self._what.setText(reason)
+            self.diff.show_diff("")
+
+
+def offers_profiles(plan: Plan) -> bool:
+    return plan.connects and bool(plan.linking.profiles)
 
 
 def sharing_warning(host: HostStatus) -> str:
@@ -111,7 +133,7 @@ def _title(plan: Plan, host: HostStatus) -> tuple[str, str]:
     if not plan.connects:
         return tr("Disconnect {host}", host=host.title), tr("Disconnect")
     if host.connected and not host.outdated:
-        return tr("Link dsh's profiles"), tr("Link")
+        return tr("Choose dsh's profiles"), tr("Save") if plan.is_empty else tr("Link")
     if host.connected:
         return tr("Repair the connection to {host}", host=host.title), tr("Repair")
     return tr("Connect {host}", host=host.title), tr("Connect")

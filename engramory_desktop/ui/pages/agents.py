@@ -106,13 +106,19 @@ class AgentsPage(ScrollPage):
         return frame("", column(box, row(warning, margins=(24, 0, 0, 0)), spacing=2))
 
     def _profiles(self, agents: Agents) -> Iterator[QFrame]:
-        if agents.unlinked_profiles and agents.host_with_profiles:
+        host = agents.host_with_profiles
+        if host is None or not host.connected:
+            return
+        if agents.chosen_profiles:
+            meaning = tr("Only these get the memory: {profiles}.", profiles=one_line(", ".join(agents.chosen_profiles)))
+        else:
+            meaning = tr("Every profile gets the memory.")
+        offer = partial(connecting.offer, self._actions, host, connects=True)
+        yield form_line(tr("dsh profiles"), meaning, button(tr("Choose…"), offer))
+        if agents.unlinked_profiles:
             names = one_line(", ".join(agents.unlinked_profiles))
             meaning = tr("These run the dsh-engramory plugin with settings of their own: {profiles}.", profiles=names)
-            link = button(
-                tr("Link…"), partial(connecting.offer, self._actions, agents.host_with_profiles, connects=True)
-            )
-            yield form_line(tr("dsh profiles that are not linked"), meaning, link)
+            yield form_line(tr("dsh profiles that are not linked"), meaning, button(tr("Link…"), offer))
 
     def _rules(self, rules: HostStatus) -> QFrame:
         top = row(*self._buttons(rules))
