@@ -14,7 +14,7 @@ from rich.console import Console
 from engramory_desktop import __version__
 from engramory_desktop.cli import agents, dreaming, installing, projects, report, searching, serving, upkeep
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
-from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES
+from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES, host_named
 from engramory_desktop.messages import UserError, cause, fill, say
 from engramory_desktop.service.connections import RULES
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
@@ -187,7 +187,7 @@ def connect(
     """Give an agent its memory and the guard, or repair its connection."""
     if reader and host == RULES:
         raise typer.BadParameter("a rules file cannot make an agent a reader.")
-    if (profiles or chat_profiles) and host != "dsh":
+    if (profiles or chat_profiles) and not host_named(host).carries_chats:
         raise typer.BadParameter("only dsh has profiles.")
     agents.connect(
         open_service(),

@@ -375,6 +375,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>选择保留哪一方</translation>
 </message>
 <message>
+<source>Choose dsh's profiles</source>
+<translation>选择 dsh 的配置</translation>
+</message>
+<message>
 <source>Choose or name a rules file</source>
 <translation>选择或新建规则文件</translation>
 </message>
@@ -597,6 +601,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Enter opens · Space previews</source>
 <translation>回车打开 · 空格预览</translation>
+</message>
+<message>
+<source>Every profile gets the memory.</source>
+<translation>所有配置都能使用记忆。</translation>
+</message>
+<message>
+<source>Every profile, including any that is made later</source>
+<translation>所有配置，包括以后新建的</translation>
 </message>
 <message>
 <source>Every store is hidden</source>
@@ -991,6 +1003,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>scope 既不是 global 也不是 repo。请改成其中之一，或删掉它。</translation>
 </message>
 <message>
+<source>Its settings cannot be read</source>
+<translation>读不了它的设置</translation>
+</message>
+<message>
 <source>Its settings switch all hooks off ({setting}), so it is not guarded.</source>
 <translation>它的设置关闭了所有钩子（{setting}），因此不受守卫保护。</translation>
 </message>
@@ -1093,10 +1109,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Link</source>
 <translation>关联</translation>
-</message>
-<message>
-<source>Link dsh's profiles</source>
-<translation>关联 dsh 的配置档</translation>
 </message>
 <message>
 <source>Link…</source>
@@ -1503,6 +1515,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>只读取了 {index} 的前 {size} MiB。</translation>
 </message>
 <message>
+<source>Only these get the memory: {profiles}.</source>
+<translation>只有这些能使用记忆：{profiles}。</translation>
+</message>
+<message>
 <source>Only you type in this agent.</source>
 <translation>这个智能体只有你在用。</translation>
 </message>
@@ -1533,6 +1549,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Optional: an environment variable that holds the key</source>
 <translation>可选：改从这个环境变量读取密钥</translation>
+</message>
+<message>
+<source>Other people write here</source>
+<translation>有别人在这里发言</translation>
+</message>
+<message>
+<source>Other people write in {profile}</source>
+<translation>有别人在 {profile} 里发言</translation>
 </message>
 <message>
 <source>Over the cap</source>
@@ -1749,6 +1773,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Runs</source>
 <translation>运行</translation>
+</message>
+<message>
+<source>Runs the dsh-engramory plugin</source>
+<translation>装有 dsh-engramory 插件</translation>
 </message>
 <message>
 <source>Same project</source>
@@ -1991,6 +2019,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>改动已撤销。</translation>
 </message>
 <message>
+<source>The character {name}</source>
+<translation>角色 {name}</translation>
+</message>
+<message>
 <source>The character {name} gets no memory, because {problem}.</source>
 <translation>角色“{name}”得不到记忆，因为{problem}。</translation>
 </message>
@@ -2123,6 +2155,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>笔记已从 {path} 移到这里。</translation>
 </message>
 <message>
+<source>The other people in {profiles} will get your memory until you turn on social mode.</source>
+<translation>开启社交模式之前，{profiles} 里的其他人也会拿到你的记忆。</translation>
+</message>
+<message>
 <source>The other side's</source>
 <translation>对方的</translation>
 </message>
@@ -2243,10 +2279,6 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这些智能体不会标明是谁在发言。没有勾选的智能体得不到记忆。</translation>
 </message>
 <message>
-<source>These dsh profiles run the dsh-engramory plugin and will be linked: {profiles}. The app adopts their settings, and from then on copies its own switches and caps to them.</source>
-<translation>将关联运行 dsh-engramory 插件的 dsh 配置档：{profiles}。本应用会沿用它们的设置，此后把自己的开关和上限同步写入其中。</translation>
-</message>
-<message>
 <source>These run the dsh-engramory plugin with settings of their own: {profiles}.</source>
 <translation>这些配置档运行着 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
 </message>
@@ -2265,6 +2297,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>This changes only what is shown, in {paths}.</source>
 <translation>只会做如下改动，涉及 {paths}。</translation>
+</message>
+<message>
+<source>This changes only what is shown.</source>
+<translation>只会做下面显示的改动。</translation>
 </message>
 <message>
 <source>This computer's</source>
@@ -2351,6 +2387,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>勾选一个步骤，即可查看它会改动什么。</translation>
 </message>
 <message>
+<source>Tick at least one profile.</source>
+<translation>请至少勾选一个配置。</translation>
+</message>
+<message>
 <source>Timed out: the drive of this store does not answer.</source>
 <translation>已超时：此记忆库所在的磁盘没有响应。</translation>
 </message>
@@ -2377,6 +2417,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Undone</source>
 <translation>已撤销</translation>
+</message>
+<message>
+<source>Unless social mode is on, anyone who writes in a ticked profile gets your memory.</source>
+<translation>没开社交模式时，任何人在勾选的配置里发言，都会拿到你的记忆。</translation>
 </message>
 <message>
 <source>Untyped</source>
@@ -2433,6 +2477,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Which agents do only you type in?</source>
 <translation>哪些智能体只有你在用？</translation>
+</message>
+<message>
+<source>Which profiles get the memory and its tools?</source>
+<translation>哪些配置可以使用记忆和记忆工具？</translation>
 </message>
 <message>
 <source>With these steps the index stays over its cap.</source>
@@ -2553,6 +2601,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>d MMM yyyy</source>
 <translation>yyyy年M月d日</translation>
+</message>
+<message>
+<source>dsh has no profile named {name}. It has: {known}.</source>
+<translation>dsh 没有名为 {name} 的配置。现有的是：{known}。</translation>
+</message>
+<message>
+<source>dsh profiles</source>
+<translation>dsh 的配置</translation>
 </message>
 <message>
 <source>dsh profiles that are not linked</source>
