@@ -30,7 +30,11 @@ TOOLS: dict[str, tuple[str, dict[str, object], dict[str, object]]] = {
             "date": _text("YYYY-MM-DD, for moment and upcoming"),
         },
     ),
-    "memory_forget": ("Delete a note that is wrong, or that the user wants forgotten.", {"name": _TEXT}, {}),
+    "memory_forget": (
+        "Forget what is wrong, or what the user wants forgotten.",
+        {"name": _text("A note's name, or the title of a record in engramory-recall")},
+        {},
+    ),
     "memory_compact": ("Make room in a full index, losing nothing. Default: the fullest.", {}, {"scope": _SCOPE}),
 }
 READ_ONLY = ("memory_context", "memory_search", "memory_read")
