@@ -38,6 +38,12 @@ class Checkout(NamedTuple):
     former_id: str = ""  # The project that it belonged to before the user joined that one to this.
     left_at: float | None = None  # When the app found that the checkout is no longer at this path.
 
+    @property
+    def roots(self) -> list[str]:
+        """The folders after which a host may name its memory. Worktrees go by a git folder that lies apart."""
+        is_apart = self.git_folder not in ("", self.path) and os.path.basename(self.git_folder) != ".git"
+        return [self.path, self.git_folder] if is_apart else [self.path]
+
 
 class Project(NamedTuple):
     """A body of work with a stable id, wherever it is checked out."""

@@ -16,7 +16,7 @@ import re
 from engramory_desktop.db.projects import Checkout
 from engramory_desktop.files.birth import birth_mark, is_dated
 from engramory_desktop.files.paths import identity, is_network, resolve, stamp
-from engramory_desktop.store.projects import git_folder_of, main_checkout, up_to_git_root
+from engramory_desktop.store.projects import git_folder_of, is_bare_repository, repository_root, up_to_git_root
 
 # Git's two spellings of a remote: `scheme://user:password@host:port/path`, and `user@host:path`.
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>\[[^\]]*\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)", re.IGNORECASE)
@@ -26,15 +26,18 @@ _SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/\\:]{2,}):(?P<path>.*)")
 def checkout_at(directory: str | None, home: str) -> Checkout | None:
     """Return the checkout around a directory, with its marks but without its origin and root commit.
 
-    Subfolders and worktrees belong to their main checkout. The home folder and a drive's root are no project, and a
-    repository at either does not count for the folders below it.
+    Subfolders and worktrees belong to their main checkout, or to their bare repository. The home folder and a drive's
+    root are no project, and a repository at either does not count for the folders below it.
     """
     if not directory or is_network(directory) or not os.path.isdir(directory):
         return None
     folder = resolve(directory)
-    root = up_to_git_root(folder)[-1]
-    main = main_checkout(root)
-    git_folder = git_folder_of(root)
+    is_bare = is_bare_repository(folder)
+    root = folder if is_bare else up_to_git_root(folder)[-1]
+    git_folder = folder if is_bare else git_folder_of(root)
+    main = repository_root(root)
+    if main == git_folder and git_folder_of(os.path.dirname(main)) == git_folder:
+        main = os.path.dirname(main)  # A bare repository is often kept as `.bare`, in a folder whose `.git` names it.
     if git_folder is None or _is_no_project(root, home) or _is_no_project(main, home):
         return None if _is_no_project(folder, home) else Checkout(folder, folder_birth=birth_mark(folder))
     return Checkout(main, git_folder, birth_mark(main), birth_mark(git_folder), _git_stamp(git_folder))

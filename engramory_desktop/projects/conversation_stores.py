@@ -91,7 +91,8 @@ class StoreChoice(NamedTuple):
 
     def _in_other_checkouts(self) -> list[Place]:
         """A host's folder stays behind when a checkout moves, so the paths that the project has left count too."""
-        if self.project is None or len(self.project.checkouts) < 2:
+        paths = [root for checkout in self.project.checkouts for root in checkout.roots] if self.project else []
+        if self.project is None or len(paths) < 2:
             return []
         present = self.project.paths
 
@@ -102,7 +103,6 @@ class StoreChoice(NamedTuple):
             )
             return [*own, *self._of_hosts(path, self.environ, is_elsewhere=True)]
 
-        paths = [checkout.path for checkout in self.project.checkouts]
         found = probed(stores_of, paths, _PATIENCE_SECONDS)
         return [place for path in paths for place in found.get(path, ())]
 

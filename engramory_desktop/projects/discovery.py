@@ -85,6 +85,10 @@ class Finder:
         """
         return {folder: self._changed.pop(folder) for folder in list(self._changed)}
 
+    def gone_folders(self) -> set[str]:
+        """Return the projects' folders that did not exist when they were last looked at."""
+        return {folder for folder, look in self._looks.copy().items() if look.is_gone}
+
     def find(self, settings: Settings, called_from: Sequence[str], registered: Sequence[str] = ()) -> Found:
         """`called_from` has the folders from which agents called, latest first. `registered` has all checkouts."""
         homes, notices = self._homes, list[Message]()

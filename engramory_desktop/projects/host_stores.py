@@ -42,7 +42,7 @@ def host_store(
 
 def other_users(memory: OwnMemory, store: str, project: Project, others: Iterable[Project], homes: Homes) -> list[str]:
     """Return the folders outside the project for which a host uses, or has filled, the same default store."""
-    own = [checkout.path for checkout in project.checkouts]
+    own = [root for checkout in project.checkouts for root in checkout.roots]
     served = [path for path in own if memory.default_store(homes, path) == store]
     if not served:  # The host goes by a repository around the project, such as one at the home folder.
         return [homes.user]

@@ -49,9 +49,9 @@ class _Owners:
         self._by_checkout = {path: project for project in projects for path in project.paths}
         self._by_default_store = defaultdict[str, list[Project]](list)
         for project in projects:
-            for checkout in project.checkouts:
+            for root in (root for checkout in project.checkouts for root in checkout.roots):
                 for memory in OWN_MEMORIES.values():
-                    self._by_default_store[memory.default_store(homes, checkout.path)].append(project)
+                    self._by_default_store[memory.default_store(homes, root)].append(project)
         self._by_configured_store: dict[str, list[Project]] | None = None
 
     def of(self, place: Place) -> Project | None:

@@ -73,8 +73,10 @@ class ProjectRegistry:
         project, known = found
         seen = seen._replace(origin=known.origin, root_commit=known.root_commit, read_at=known.read_at)
         seen = seen._replace(former_id=known.former_id)
-        if known.git_folder != "" and known.git_folder == seen.git_folder:
-            seen = seen._replace(path=known.path, folder_birth=known.folder_birth)  # A bare repository's worktrees.
+        if (
+            seen.path == seen.git_folder == known.git_folder
+        ):  # A submodule's worktree cannot tell where its main one is.
+            seen = seen._replace(path=known.path, folder_birth=known.folder_birth)
         # Walking a large history after every commit would hold up agents, and a known root commit seldom changes.
         seen = with_git_facts(seen, seconds, trust_root=seconds <= CALL_SECONDS)
         return project if seen == known else self._add(seen)

@@ -87,7 +87,7 @@ class Strays(NamedTuple):
             (project, checkout)
             for project in self.registry.all().values()
             for checkout in project.checkouts
-            if memory.default_store(self.homes, checkout.path) == place.path
+            if any(memory.default_store(self.homes, root) == place.path for root in checkout.roots)
         ]
         present = [(project, checkout) for project, checkout in users if self._is_in_place(checkout)]
         staying = {project.id for project, _ in present}

@@ -9,11 +9,13 @@ from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import Stamp, is_network, resolve, shorten, stamp
 from engramory_desktop.files.probing import probed
-from engramory_desktop.hosts.registry import host_homes
+from engramory_desktop.hosts.registry import OWN_MEMORIES, host_homes
 from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.projects.discovery import Finder, Found
 from engramory_desktop.projects.owners import with_projects
 from engramory_desktop.projects.registry import CALL_SECONDS, PATIENT_SECONDS, ProjectRegistry
+from engramory_desktop.projects.strays import Strays
+from engramory_desktop.service.scans import scanned
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place
@@ -42,10 +44,12 @@ class Catalog:
         self._trouble: tuple[Message, ...] = ()
         self._current: Found | None = None
         self._tagged: tuple[object, tuple[Place, ...]] = None, ()
+        self._environ = environ
+        self._judged: dict[str, tuple[object, bool]] = {}  # By a store's path: what was judged, and if it is stranded.
 
     def keep_current(self, settings: Settings) -> Found:
         """Find the stores, and keep the result for `store_folders`. The running app calls this every few seconds."""
-        self._current = found = self._with_projects(self._search(settings))
+        self._current = found = self._with_strays(self._with_projects(self._search(settings)), settings)
         return found
 
     def store_folders(self, settings: Settings) -> list[str]:
@@ -64,7 +68,7 @@ class Catalog:
             changes = probed(lambda folder: self.register(folder, CALL_SECONDS), folders, 3 * CALL_SECONDS)
             if any(changes.values()):
                 found = self._search(settings)
-        return self._with_projects(found)
+        return self._with_strays(self._with_projects(found), settings)
 
     def folders_to_register(self) -> list[str]:
         """Return the projects' folders that are new, changed or gone since the last call."""
@@ -125,6 +129,37 @@ class Catalog:
             )
             self._tagged = (found.places, found.projects), places
         return found._replace(places=places)
+
+    def _with_strays(self, found: Found, settings: Settings) -> Found:
+        """Mark the stores that the doctor calls stranded.
+
+        The doctor's check is slow. So it is only made for the stores of projects that have left a folder, and only made
+        again when the store's folder, the projects or the missing folders have changed.
+        """
+        gone, suspects = self._finder.gone_folders(), set[str]()
+        for project in found.projects:
+            left = [one for one in project.checkouts if one.left_at is not None or one.path in gone]
+            roots = [root for checkout in left for root in checkout.roots]
+            suspects.update(
+                memory.default_store(self.homes, root) for root in roots for memory in OWN_MEMORIES.values()
+            )
+            if len(left) == len(project.checkouts):
+                suspects.update(self._registry.store_paths(project))
+        places = {f"stray {one.path}": one for one in found.places if one.path in suspects and not one.stranded}
+        strays = Strays(settings, self.homes, self._registry, self._environ)
+
+        def judge(key: str) -> None:
+            place = places[key]
+            state = stamp(place.real), found.projects, gone
+            if self._judged.get(place.path, (None, False))[0] != state:
+                with contextlib.suppress(OSError, *UNUSABLE):
+                    stray = strays.check(scanned(place))
+                    self._judged[place.path] = state, stray is not None and stray.code == "stranded"
+
+        probed(judge, places, CALL_SECONDS)
+        stranded = {one.path for one in places.values() if self._judged.get(one.path, (None, False))[1]}
+        marked = (one._replace(stranded=True) if one.path in stranded else one for one in found.places)
+        return found._replace(places=tuple(marked))
 
     def _complain(self, error: Exception) -> None:
         self._trouble = (

@@ -62,6 +62,28 @@ def main_checkout(root: str) -> str:
     return os.path.dirname(common) if os.path.basename(common) == ".git" else root
 
 
+def is_bare_repository(folder: str) -> bool:
+    """Say whether a folder is itself a git folder, other than a checkout's `.git`."""
+    parts = "HEAD", "objects", "refs"
+    return os.path.basename(folder) != ".git" and all(os.path.exists(os.path.join(folder, part)) for part in parts)
+
+
+def repository_root(cwd: str) -> str:
+    """Return the one folder that stands for a directory's repository, in all of its subfolders and worktrees.
+
+    That is the main checkout. The worktrees of a bare repository have none, so for them it is the git folder itself.
+    Outside git it is the directory.
+    """
+    if is_bare_repository(cwd):
+        return cwd
+    root = up_to_git_root(cwd)[-1]
+    own = work_tree_git_folder(root)
+    if own is None or not os.path.exists(os.path.join(own, "commondir")):
+        return root
+    common = git_folder_of(root) or root
+    return os.path.dirname(common) if os.path.basename(common) == ".git" else common
+
+
 def project_stores(cwd: str, settings: Settings) -> list[ProjectStore]:
     """Return the stores from `cwd` up to its git root, nearest first. For a worktree, add its main checkout's.
 

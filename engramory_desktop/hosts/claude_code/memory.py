@@ -13,7 +13,7 @@ from engramory_desktop.files.reading import read_json_object
 from engramory_desktop.hosts.claude_code.measure import counted_lines
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.store.cap import HostCap, Limit
-from engramory_desktop.store.projects import main_checkout, up_to_git_root
+from engramory_desktop.store.projects import main_checkout, repository_root, up_to_git_root
 
 if TYPE_CHECKING:
     from engramory_desktop.hosts.own_memory import FolderSetting, StoreSearch
@@ -57,11 +57,15 @@ class ClaudeMemory:
     def namesakes(self, checkout: str) -> list[str]:
         from engramory_desktop.store.listing import list_folder
 
-        parent, name = os.path.split(checkout)
-        if name.isascii() and name.isalnum():
-            return []
-        others = (entry for entry in list_folder(parent) if entry.name != name and slug(entry.name) == slug(name))
-        return [entry.path for entry in others if entry.is_dir()]
+        found, folder = list[str](), checkout
+        while (parent := os.path.dirname(folder)) != folder:
+            name = os.path.basename(folder)
+            # Of the folders above the checkout, only those with names outside ASCII are likely to have a namesake.
+            if not name.isascii() or (folder == checkout and not name.isalnum()):
+                alike = (one for one in list_folder(parent) if one.name != name and slug(one.name) == slug(name))
+                found += filter(os.path.isdir, (one.path + checkout.removeprefix(folder) for one in alike))
+            folder = parent
+        return found
 
     def is_easily_confused(self, checkout: str) -> bool:
         """Every letter outside ASCII becomes a dash, so all Chinese names of one length are the same."""
@@ -113,16 +117,22 @@ def auto_memory(config: str, cwd: str, environ: Mapping[str, str]) -> str:
     """Return the auto-memory folder of a conversation in `cwd`, whether or not it exists."""
     if custom := custom_folder(config, cwd):
         return custom
-    name = _project_name(environ) or slug(main_checkout(up_to_git_root(resolve(cwd))[-1]))
+    name = _project_name(environ) or slug(repository_root(resolve(cwd)))
     return os.path.join(config, "projects", name, "memory")
 
 
 def _settings_files(config: str, cwd: str | None) -> list[str]:
-    """Return the settings files that hold for a directory, the most specific first."""
-    folders = dict.fromkeys([cwd, up_to_git_root(cwd)[-1]]) if cwd else ()
-    names = "settings.local.json", "settings.json"
-    in_project = [os.path.join(folder, ".claude", name) for folder in folders for name in names]
-    return [*in_project, os.path.join(config, "settings.json")]
+    """Return the settings files that hold for a directory, the most specific first.
+
+    A worktree also takes the local settings of its main checkout.
+    """
+    users = os.path.join(config, "settings.json")
+    if not cwd:
+        return [users]
+    root = up_to_git_root(cwd)[-1]
+    local = [os.path.join(folder, ".claude", "settings.local.json") for folder in (cwd, root, main_checkout(root))]
+    common = [os.path.join(folder, ".claude", "settings.json") for folder in (cwd, root)]
+    return list(dict.fromkeys([*local, *common, users]))
 
 
 def _folder_named_in(settings_file: str) -> str | None:

@@ -15,7 +15,7 @@ from engramory_desktop.files.paths import is_network, is_within
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.hosts.claude_code.memory import slug
 from engramory_desktop.store.listing import list_folder
-from engramory_desktop.store.projects import main_checkout, up_to_git_root
+from engramory_desktop.store.projects import repository_root
 
 _CWD = re.compile(r'"cwd":\s*("(?:[^"\\]|\\.){1,4096}")')
 _FILE_PATH = re.compile(r'"file_path":\s*("(?:[^"\\]|\\.){1,4096}")')
@@ -43,7 +43,7 @@ def origin_of(folder: str) -> Origin:
         candidate = cwd
         while slug(candidate) != name and (parent := os.path.dirname(candidate)) != candidate:
             candidate = parent
-        for project in (candidate, main_checkout(up_to_git_root(cwd)[-1])):
+        for project in (candidate, repository_root(cwd)):
             if slug(project) == name:
                 return Origin(project, True)
         if not name.startswith("-") and name[1:3] != "--":  # Named through CLAUDE_CODE_PROJECT_DIR_NAME.

@@ -89,7 +89,10 @@ class GuardCheck:
             return Decision(None, verdict.notice, target.real if verdict.result else None, notes=(target.real,))
         pinned = settings.index_path is not None
         try:
-            advice = index_files.advice_for(target, current, verdict.result, pinned)
+            if host_cap is not None and _is_withheld(target, call):
+                advice = index_files.advice_for(target, Current(), None, pinned)  # So that it quotes no line.
+            else:
+                advice = index_files.advice_for(target, current, verdict.result, pinned)
         except Exception:  # A denial stands even without its advice.
             self._on_error()
             advice = ""
@@ -160,6 +163,14 @@ class GuardCheck:
             if refusal := guest.path_refusal(*target, closed, is_hosts_store):
                 return refusal
         return None
+
+
+def _is_withheld(index: Target, call: ResolvedCall) -> bool:
+    """Say whether an index belongs to another host's own memory, which the user has not shared with this agent."""
+    holder = own_store_holding(*index, call.homes, call.caller.cwd, call.caller.env)
+    if holder is None or holder[0] is call.host or call.settings.shares_memory_with(call.caller.host):
+        return False
+    return all(place.real != os.path.dirname(index.real) for place in call.stores.all())
 
 
 def _reaches_other_character(tool_call: Call, call: ResolvedCall, own: Character) -> bool:

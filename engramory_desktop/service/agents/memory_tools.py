@@ -18,7 +18,7 @@ from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
-from engramory_desktop.store.fields import body_of
+from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.model import Index, Note, Place, Store
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, first_useful_step, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
@@ -101,7 +101,9 @@ class MemoryTools:
         self._upkeep.change(place, write, "save", caller.host)
         saved = outcomes[-1]
         notices += [*_about_namesake(saved), *_about_index(place, saved)]
-        if saved.namesake is None:
+        if about_global := _about_global_store(call, place, saved, fact):
+            notices.append(about_global)
+        elif saved.namesake is None:
             notices += _about_twins(places, place, saved.file, fact)
         if faults_for_type(saved.file, fact.type, tuple(label_faults(saved.file, fact.body))):
             notices.append(f'A {fact.type} note needs a "Why:" and a "How to apply:" line. Save it again with both.')
@@ -156,11 +158,24 @@ def _store_for(call: ResolvedCall, fact: Fact) -> Place:
     """Choose the store to save in. A known note is updated where it is, and a project's fact stays in its project."""
     holding = (place for place in _in_scope(call, fact.scope) if namesakes(fact, scanned(place)))
     place = next(holding, None)
-    if place is None and (fact.scope == "repo" or (not fact.scope and fact.type == "project")):
+    if place is None:
+        is_for_project = fact.scope == "repo" or (not fact.scope and fact.type == "project")
+    else:
+        is_for_project = place.kind == "global" and not fact.scope and _holds_as_projects_fact(place, fact)
+    if is_for_project:
         place = call.store_for_new_facts()
     if (place := place or call.stores.local().general) is None:
         raise Refusal("NOT_FOUND", _NO_STORE)
     return place
+
+
+def _holds_as_projects_fact(place: Place, fact: Fact) -> bool:
+    """Say whether the store's note of this name has `scope: repo`.
+
+    Earlier releases saved such notes in the global store. One may be any project's, so another must not replace it.
+    """
+    texts = (as_text(read_file(place.real, note.file) or b"") for note in namesakes(fact, scanned(place)))
+    return any(read_fields(text).values.get("scope") == "repo" for text in texts)
 
 
 def _scope(given: str) -> str:
@@ -206,6 +221,26 @@ def _about_namesake(saved: SaveResult) -> list[str]:
     if other := saved.namesake:
         return [f"This is a new note, because {other.file} is about {other.day}. To replace that one, give its date."]
     return []
+
+
+def _about_global_store(call: ResolvedCall, place: Place, saved: SaveResult, fact: Fact) -> str | None:
+    """Return a notice if the global store seems to hold a project's fact under this name, which every project gets."""
+    general = call.stores.local().general
+    if call.project is None or general is None or general.kind != "global":
+        return None
+    if place.real == general.real:
+        if fact.scope or fact.type != "project":
+            return None
+        return (
+            'Every project gets this note. If it holds only in this one, save it again with scope "repo", and forget '
+            f"{place.path_of(saved.file)}."
+        )
+    if saved.replaced or not (others := namesakes(fact, scanned(general))):
+        return None
+    return (
+        f"It may be a twin of {general.path_of(others[0].file)}, which every project gets. Read that note, and forget "
+        "it by that full path only if it is about this project alone."
+    )
 
 
 def _about_index(place: Place, saved: SaveResult) -> list[str]:

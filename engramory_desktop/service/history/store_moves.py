@@ -21,12 +21,15 @@ from engramory_desktop.store.attachments import copy_attachments, remove_copied,
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import FileEdit, check_edits, check_writable
 from engramory_desktop.store.git.tracked import is_tracked
-from engramory_desktop.store.listing import list_store
+from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.projects import STORE_FOLDER
+from engramory_desktop.upkeep.archive_lists import reachable
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.store_merging import merge_store
 from engramory_desktop.upkeep.history.undo import revert
+from engramory_desktop.upkeep.index_text import pointer_line
+from engramory_desktop.upkeep.outline import append_readably
 
 
 class StoreMoves:
@@ -87,6 +90,8 @@ class StoreMoves:
             _revert(departed, returning)
             ages = {edit.after: leaving.notes[edit.file].modified for edit in arrived if edit.file in leaving.notes}
             returning.ages |= {edit.file: ages[edit.before] for edit in departed if edit.before and edit.before in ages}
+            if move.departure is None:
+                _return_deleted_originals(arrived, leaving, returning)
             _revert(arrived, leaving)
             change = self._carry_out(leaving, returning, reversed_names(move.attachments), "undo")
         for place in (source, target):
@@ -198,6 +203,36 @@ def _check_stores(leaving: Draft, arriving: Draft) -> None:
 def _is_in_git(place: Place) -> bool:
     """Say whether this is a project's own folder that git tracks. A repository of dotfiles does not count."""
     return os.path.basename(place.path) == STORE_FOLDER and place.kind != "global" and is_tracked(place.path)
+
+
+def _return_deleted_originals(arrived: list[FileEdit], copies: Draft, originals: Draft) -> None:
+    """Put back in the old store what was only copied from it and has been deleted there since.
+
+    The copies are about to be removed, and they may be all that is left.
+    """
+    texts = {originals.read(file) for file in originals.notes}
+    for edit in arrived:
+        is_index = edit.file == copies.place.index_name
+        file = originals.place.index_name if is_index else edit.file
+        if edit.after is None or edit.after in texts or (edit.before is not None and not is_index):
+            continue
+        if is_index and originals.read(file) is None:
+            own = set((edit.before or b"").splitlines())
+            originals.write(
+                file, b"".join(one for one in edit.after.splitlines(True) if one.rstrip(b"\r\n") not in own)
+            )
+        elif originals.read(file) is None:
+            originals.write(file, edit.after)
+            if note := copies.notes.get(file):
+                originals.notes[file], originals.ages[file] = note, note.modified
+    index, had = originals.index(), {note.file for note in originals.store.notes}
+    back = [note for note in originals.notes.values() if note.indexed and note.file not in had]
+    listed = reachable(index, originals.read, [*originals.notes.values()], originals.place) if back else set()
+    if unlisted := [note for note in back if note.file not in listed and not is_archived(note.file)]:
+        for note in unlisted:
+            pointer = pointer_line(note.name, note.file, note.description)
+            append_readably(index, [pointer], note.type, originals.is_chinese())
+        originals.write_index(index)
 
 
 def _revert(edits: list[FileEdit], draft: Draft) -> None:
