@@ -10,6 +10,7 @@ from rich.text import Text
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.history.absent_stores import LOST
 from engramory_desktop.store.cap import Cap, Size
+from engramory_desktop.store.dates import YEARLY
 from engramory_desktop.store.listing import is_readme
 from engramory_desktop.store.model import MAX_NAMES, Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
@@ -62,6 +63,8 @@ def _note_json(note: Note) -> dict[str, object]:
     fields = {key: getattr(note, key) for key in ("file", "name", "description", "type", "indexed", "visible")}
     if note.day:
         fields |= {"date": note.day.isoformat(), "due": note.is_due(date.today())}
+    if note.is_yearly and (day := note.current_day(date.today())):
+        fields |= {"repeat": YEARLY, "next": day.isoformat()}
     return fields | ({"problem": str(note.problem)} if note.problem else {})
 
 
@@ -99,8 +102,12 @@ def print_store(console: Console, store: Store) -> None:
         warnings.append("There is more here than can be listed.")
     for warning in warnings:
         console.print(Text(f"  {printable(warning)}", "red"))
-    for group in (*TYPES, UNTYPED):
-        if notes := [note for note in store.notes if note.type == group]:
+    today = date.today()
+    groups = {"due": store.due_plans(today)}
+    for kind in (*TYPES, UNTYPED):
+        groups[kind] = [note for note in store.notes if note.type == kind and not note.is_due(today)]
+    for group, notes in groups.items():
+        if notes:
             console.print(Text(f"  {group} ({len(notes)})", "cyan"))
         for note in notes:
             marks = "".join(f"  {mark}" for mark in _marks(note))
@@ -115,8 +122,10 @@ def _marks(note: Note) -> list[str]:
         marks.append("past the cap")
     elif not note.indexed and not is_readme(note.file):
         marks.append("not in the index")
-    if note.is_due(date.today()):
-        marks.append(f"due {note.day}")
+    if day := note.current_day(date.today()):
+        marks.append(f"due {day}" if note.is_due(date.today()) else str(day))
+    if note.is_yearly:
+        marks.append(YEARLY)
     if note.problem:
         marks.append(printable(str(note.problem)))
     return marks

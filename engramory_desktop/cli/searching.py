@@ -7,6 +7,7 @@ import typer
 
 from engramory_desktop.cli.basics import AsJson, examples, open_service
 from engramory_desktop.cli.report import printable
+from engramory_desktop.db.search import DatedHit
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import WIRED_OPTIONS
 
@@ -35,7 +36,8 @@ def search(
         print(json.dumps({"results": [hit._replace(store=places[hit.store].path)._asdict() for hit in hits]}, indent=2))
         return
     for hit in hits:
-        print(printable(f"{hit.name}  {shorten(places[hit.store].path_of(hit.file))}"))
+        name = f"{hit.name} ({hit.date})" if isinstance(hit, DatedHit) else hit.name
+        print(printable(f"{name}  {shorten(places[hit.store].path_of(hit.file))}"))
     if not hits:
         print("No note matches.")
 

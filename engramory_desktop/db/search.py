@@ -26,6 +26,16 @@ class Hit(NamedTuple):
     description: str
 
 
+class DatedHit(NamedTuple):
+    """A hit that is a moment or a plan, with its day as YYYY-MM-DD. The day is not kept in the database."""
+
+    store: str
+    file: str
+    name: str
+    description: str
+    date: str
+
+
 class IndexedNote(NamedTuple):
     """A note as it goes into the search index. `columns` holds the texts that are searched."""
 

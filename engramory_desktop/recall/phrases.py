@@ -24,6 +24,9 @@ class Phrases(NamedTuple):
     calendar: str
     today: str
     due: str
+    due_today: str
+    due_tomorrow: str
+    yearly: str
     past: str
     more_due: str
 
@@ -76,6 +79,9 @@ ENGLISH = Phrases(
     calendar="Calendar",
     today="Today is {day}.",
     due="Due {day}: {what}",
+    due_today="Due {day}, today: {what}",
+    due_tomorrow="Due {day}, tomorrow: {what}",
+    yearly="[Every year since {first}. Keep this plan; save what happened as a new moment.]",
     past="Past, {day}; ask how it went: {what}",
     more_due="And {count} more that are past.",
     description="How to recall and keep your long-term memory. Load it before you save, change or compact a memory "
@@ -133,9 +139,12 @@ CHINESE = Phrases(
     over="记忆索引 {path} 已超出上限（{excess}），从第 {line} 行起不会被加载。请整理它。",
     calendar="日历",
     today="今天是 {day}。",
-    due="{day} 到期：{what}",
+    due="{day} 快到了：{what}",
+    due_today="{day} 就在今天：{what}",
+    due_tomorrow="{day} 就在明天：{what}",
+    yearly="［从 {first} 起每年一次。保留这条约定，发生的事另记一篇经历。］",
     past="{day} 已过，问问结果如何：{what}",
-    more_due="另有 {count} 条已过期。",
+    more_due="另有 {count} 条约定已过。",
     description="如何回忆和维护你的长期记忆。保存、修改或整理记忆笔记之前，以及用户让你记住或忘掉某件事时，先加载它。",
     where_social="你的上下文会写明记忆库的位置。如果没有写，说明此处不开放记忆：不要去找。",
     where_pinned="你只有一个记忆库，就是 `{index}` 所在的文件夹。不要另找。",

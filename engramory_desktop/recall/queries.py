@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 
 from engramory_desktop.recall.terms import LONGEST_QUERY, any_of, indexed, is_unspaced, phrase, telling_terms, terms
+from engramory_desktop.store.dates import spellings
 
 MOST_TERMS = 32
 _STEMMABLE = re.compile(r"[a-z]{6,}")
@@ -17,6 +19,11 @@ def columns(name: str, description: str, body: str) -> tuple[str, str, str, str]
     """
     spelt = set(_STEMMABLE.findall(f"{name} {description} {body}".lower()))
     return indexed(name), indexed(description), indexed(body), "0 ".join([*spelt, ""])
+
+
+def query_for_day(day: date) -> str:
+    """Return the query for notes whose text mentions a day, however they spell it."""
+    return " OR ".join(f'"{spelt}"' for spelt in spellings(day))
 
 
 def queries(text: str, *, is_typing: bool) -> Iterator[str]:

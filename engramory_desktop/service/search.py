@@ -1,26 +1,37 @@
-"""Searches the notes of any stores, and keeps the search index up to date with the disk."""
+"""Searches the notes of any stores, and keeps the search index up to date with the disk.
+
+The search index holds only words. A note's day is not among them when it stands in the frontmatter, so a search for a
+date asks the stores' scans for the notes of that day, and the search index for the notes that mention it.
+"""
 
 import contextlib
 import os
 import posixpath
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import date
+from functools import cache, partial
 from typing import TypeVar
 
 from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.db.search import Hit, IndexedNote, SearchIndex
+from engramory_desktop.db.search import DatedHit, Hit, IndexedNote, SearchIndex
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import UserError, cause, say
-from engramory_desktop.recall.queries import columns, queries
+from engramory_desktop.recall.queries import columns, queries, query_for_day
+from engramory_desktop.recall.terms import LONGEST_QUERY
+from engramory_desktop.service.scans import scanned
+from engramory_desktop.store.dates import without_date
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.listing import list_folder, list_store, settled_stamp
-from engramory_desktop.store.model import Place
+from engramory_desktop.store.model import Place, Store
+from engramory_desktop.store.note_types import UNTYPED
+from engramory_desktop.store.scan import read_note
 
 T = TypeVar("T")
 SEARCHED_BYTES = MIB
 _PATIENCE_SECONDS = 3
+_ALL = 10**9
 _BATCH = 250  # Notes are indexed in batches of this size, so that a search never waits for more.
 
 
@@ -34,15 +45,27 @@ class Search:
         """Bring the search index up to date with a store. Return whether any note had changed."""
         return self._surely(lambda: self._follow(place))
 
-    def find(self, text: str, places: Sequence[Place], limit: int, *, is_typing: bool = False) -> list[Hit]:
-        """Search the notes as they were last indexed, without looking at the disk."""
+    def find(
+        self, text: str, places: Sequence[Place], limit: int, *, is_typing: bool = False, scans: Sequence[Store] = ()
+    ) -> list[Hit]:
+        """Search the notes as they were last indexed, without looking at the disk. `scans` tell the notes' days."""
         stores = {place.real for place in places}
+        day, words = without_date(text[:LONGEST_QUERY])
+        if day is None:
+            return self._with_words(text, stores, limit, is_typing)
+        mentions = self._surely(partial(self.index.find, query_for_day(day), stores, _ALL))
+        of_day = {(hit.store, hit.file): hit for hit in (*_notes_of_day(scans, day), *mentions)}
+        with_words = self._with_words(words, stores, _ALL, is_typing)
+        with_both = [hit for hit in with_words if (hit.store, hit.file) in of_day]
+        return (with_both or [*of_day.values(), *with_words])[:limit]
+
+    def _with_words(self, text: str, stores: Collection[str], limit: int, is_typing: bool) -> list[Hit]:
         for query in queries(text, is_typing=is_typing):
             if hits := self._surely(partial(self.index.find, query, stores, limit)):
                 return hits
         return []
 
-    def find_afresh(self, text: str, places: Sequence[Place], limit: int) -> list[Hit]:
+    def find_afresh(self, text: str, places: Sequence[Place], limit: int) -> list[Hit | DatedHit]:
         """Index the notes that changed, then search. A store on a hung drive is searched as last indexed."""
         answering = probed(list_folder, (place.real for place in places if place.usable), _PATIENCE_SECONDS)
 
@@ -50,9 +73,12 @@ class Search:
             for place in places:
                 if place.real in answering or not place.usable:
                     self._follow(place)
-            return self.find(text, places, limit)
+            return self.find(text, places, limit, scans=scans)
 
-        return self._surely(search)
+        readable = {place.real: place for place in places if place.real in answering}
+        is_dated = without_date(text[:LONGEST_QUERY])[0] is not None
+        scans = [scanned(place) for place in readable.values()] if is_dated else []
+        return _with_days(self._surely(search), readable)
 
     def forget_deleted(self, like: Place) -> None:
         """Erase the words of deleted notes from the search index.
@@ -105,6 +131,34 @@ class Search:
                 place.real, [_entry(place, file, stamps[file]) for file in changed[start : start + _BATCH]]
             )
         return bool(gone or changed)
+
+
+def _notes_of_day(scans: Sequence[Store], day: date) -> list[Hit]:
+    return [
+        Hit(store.place.real, note.file, note.name, note.description)
+        for store in scans
+        for note in (*store.notes, *store.archive)
+        if note.falls_on(day)
+    ]
+
+
+def _with_days(hits: list[Hit], places: Mapping[str, Place]) -> list[Hit | DatedHit]:
+    """Add the day to each hit that is a moment or a plan. `places` has the stores that can be read, by real path."""
+
+    @cache
+    def scanned_days(store: str) -> dict[str, date | None]:
+        return {note.file: note.day for note in scanned(places[store]).notes}
+
+    def day_of(hit: Hit) -> date | None:
+        try:
+            note = read_note(hit.store, hit.file)
+        except OSError:
+            return None
+        if note.type == UNTYPED and (note.stated or note.created):  # Its heading in the index may give it a type.
+            return scanned_days(hit.store).get(hit.file)
+        return note.day
+
+    return [DatedHit(*hit, str(day)) if hit.store in places and (day := day_of(hit)) else hit for hit in hits]
 
 
 def _entry(place: Place, file: str, stamp: str) -> IndexedNote:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from datetime import date
+from itertools import product
 
 from engramory_desktop.messages import Message, say
 
@@ -30,6 +31,42 @@ _IN_A_FIELD = [
 ]
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}")
 _FOUR_DIGITS = re.compile(r"\d{4}")
+
+YEARLY, NEVER = "yearly", "never"
+_REPEATS = {
+    **dict.fromkeys((YEARLY, "year", "every year", "annual", "annually", "每年"), YEARLY),
+    **dict.fromkeys((NEVER, "no", "none", "once", "false", "不重复"), NEVER),
+}
+
+
+def repeat_named(spelt: str) -> str | None:
+    """Return `YEARLY` or `NEVER` for the value of a `repeat` field, or None if it means neither."""
+    return _REPEATS.get(spelt.strip().casefold())
+
+
+def without_date(text: str) -> tuple[date | None, str]:
+    """Return the first date in a search text, and the text without that date."""
+    plain = unicodedata.normalize("NFKC", text).strip()
+    if not _FOUR_DIGITS.search(plain):
+        return None, text
+    for pattern in _IN_PROSE + _IN_A_FIELD:
+        for found in pattern.finditer(plain):
+            if day := _first(found[0], [pattern]):
+                return day, f"{plain[: found.start()]} {plain[found.end() :].lstrip('日号')}".strip()
+    return None, text
+
+
+def spellings(day: date) -> list[str]:
+    """Return the ways in which prose spells a day. Punctuation is left out, because a search ignores it."""
+    year, name = day.year, _MONTHS[day.month - 1]
+    months, days = {str(day.month), f"{day.month:02}"}, {str(day.day), f"{day.day:02}"}
+    ending = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}.get(day.day, "th")
+    found = [f"{day:%Y%m%d}"]
+    for month, number in product(months, days):
+        found += [f"{year} {month} {number}", f"{year} 年 {month} 月 {number}"]
+    for month, number in product({name, name[:3], name.replace("september", "sept")}, {*days, f"{day.day}{ending}"}):
+        found += [f"{month} {number} {year}", f"{number} {month} {year}"]
+    return sorted(found)
 
 
 def stated_date(fields: Mapping[str, str], name: str, body: str) -> tuple[date | None, Message | None]:

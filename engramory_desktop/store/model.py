@@ -66,15 +66,51 @@ class Note(NamedTuple):
     problem: Message | None = None
     stated: date | None = None  # This and `created` are read only for a note whose type may be `moment` or `upcoming`.
     created: date | None = None
+    says_yearly: bool = False  # Its `repeat` field. Only a plan repeats, so ask `is_yearly`.
 
     @property
     def day(self) -> date | None:
         """The day that a `moment` or an `upcoming` note is about. Other types have none."""
         return {"moment": self.stated or self.created, "upcoming": self.stated}.get(self.type)
 
+    @property
+    def is_yearly(self) -> bool:
+        """Whether this is a plan that comes round every year, such as a birthday."""
+        return self.says_yearly and self.type == "upcoming"
+
+    def current_day(self, today: date) -> date | None:
+        """Return the note's day. For a yearly plan, that is its next one, unless the last one has only just passed."""
+        if not (self.is_yearly and self.stated):
+            return self.day
+        if self.stated >= today:
+            return self.stated
+        years = range(max(today.year - 1, self.stated.year), today.year + 2)
+        days = (_anniversary(self.stated, year) for year in years)
+        return next(day for day in days if (today - day).days <= DUE_DAYS)
+
+    def falls_on(self, day: date) -> bool:
+        """Say whether the note is about this day. A yearly plan is about its day in every year from its first on."""
+        if self.is_yearly and self.stated and day >= self.stated:
+            return day == _anniversary(self.stated, day.year)
+        return day == self.day
+
     def is_due(self, today: date) -> bool:
         """Say whether this is an `upcoming` note whose day is near or has passed."""
-        return self.type == "upcoming" and self.stated is not None and (self.stated - today).days <= DUE_DAYS
+        day = self.current_day(today) if self.type == "upcoming" else None
+        return day is not None and (day - today).days <= DUE_DAYS
+
+
+def days_until(note: Note, today: date) -> int:
+    """Count the days from today to a dated note's current day. The count is negative once that has passed."""
+    return ((note.current_day(today) or today) - today).days
+
+
+def _anniversary(day: date, year: int) -> date:
+    """Return the same day in another year. In a year with no 29 February, that day is kept on the 28th."""
+    try:
+        return day.replace(year=year)
+    except ValueError:
+        return date(year, 2, 28)
 
 
 class Index(NamedTuple):
@@ -115,6 +151,12 @@ class Store(NamedTuple):
     def past_cap(self) -> list[Note]:
         """The notes that agents do not see, because their pointers are below the cut line."""
         return [note for note in self.notes if note.indexed and not note.visible]
+
+    def due_plans(self, today: date) -> list[Note]:
+        """Return the plans that are due. Those still to come are first, soonest first, and then the past ones."""
+        due = sorted((note for note in self.notes if note.is_due(today)), key=lambda note: days_until(note, today))
+        coming = [note for note in due if days_until(note, today) >= 0]
+        return coming + [note for note in reversed(due) if days_until(note, today) < 0]
 
     def first_names(self, count: int = MAX_NAMES) -> "Store":
         """Return a copy for display that holds at most `count` notes."""

@@ -7,12 +7,13 @@ could change again without its modification time changing.
 import os
 import posixpath
 import time
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, cause, say
-from engramory_desktop.store.dates import field_date, stated_date
+from engramory_desktop.store.dates import YEARLY, field_date, repeat_named, stated_date
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
 from engramory_desktop.store.listing import SETTLED_SECONDS, is_archived, list_store
@@ -164,17 +165,28 @@ def _read_note(root: str, file: str, info: os.stat_result) -> _Parsed:
             problem = say("It is not UTF-8, so agents may misread it. Save it as UTF-8.")
     except OSError as error:
         text, fields, problem = "", {}, say("It cannot be read: {cause}.", cause=cause(error))
+    note = note_from(file, fields, text)
+    note = note._replace(modified=info.st_mtime, problem=problem or note.problem)
+    return _Parsed(note, listed, lines_with_bare_names(file, text))
+
+
+def note_from(file: str, fields: Mapping[str, str], text: str) -> Note:
+    """Describe a note from its frontmatter's fields and its whole text, without looking at the disk."""
     folder, slash, _ = file.partition("/")
     kind = type_named(fields.get("type", "")) or (type_named(folder) if slash else None) or UNTYPED
     name = fields.get("name") or posixpath.basename(file)[:-3]
-    note = Note(file, name, fields.get("description", ""), kind, info.st_mtime, problem=problem)
-    naming = lines_with_bare_names(file, text)
+    note = Note(file, name, fields.get("description", ""), kind, 0)
     if kind not in (*DATED_TYPES, UNTYPED):  # An untyped note may yet take its type from a heading.
-        return _Parsed(note, listed, naming)
-    stated, unread = stated_date(fields, f"{name}\n{posixpath.basename(file)}", body_of(text))
-    problem = problem or (unread if kind != UNTYPED else None)
-    return _Parsed(
-        note._replace(stated=stated, created=field_date(fields.get("created", "")), problem=problem), listed, naming
+        return note
+    stated, problem = stated_date(fields, f"{name}\n{posixpath.basename(file)}", body_of(text))
+    repeat = fields.get("repeat") or fields.get("repeats", "")
+    if kind == "upcoming" and repeat and repeat_named(repeat) is None:
+        problem = problem or say("A plan can only repeat yearly, so repeat: {value} is ignored.", value=repeat[:40])
+    return note._replace(
+        stated=stated,
+        created=field_date(fields.get("created", "")),
+        says_yearly=repeat_named(repeat) == YEARLY,
+        problem=problem if kind != UNTYPED else None,
     )
 
 

@@ -84,6 +84,7 @@ def kind_name(place: Place) -> str:
 
 def group_name(group: str) -> str:
     return {
+        "due": tr("Due"),
         "user": tr("User"),
         "feedback": tr("Feedback"),
         "project": tr("Project"),
@@ -160,6 +161,10 @@ def due_name(day: date) -> str:
 
 def day_name(day: date) -> str:
     return QLocale().toString(QDate(day.year, day.month, day.day), tr("d MMM yyyy"))
+
+
+def month_name(day: date) -> str:
+    return QLocale().toString(QDate(day.year, day.month, 1), tr("MMMM yyyy"))
 
 
 def clock_time(moment: float) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from engramory_desktop.files.writing import line_ending
+from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import CHINESE_NAMES, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
 
@@ -114,6 +115,14 @@ def pointer_line(name: str, file: str, hook: str = "") -> str:
     hook = " ".join(hook.split())
     hook = hook if len(hook) <= HOOK_LENGTH else hook[: HOOK_LENGTH - 1].rstrip() + "…"
     return f"- [{escaped(name) or escaped(file)}]({link_target(file)})" + (f" — {escaped(hook)}" if hook else "")
+
+
+def pointer_to(note: Note, file: str | None = None) -> str:
+    """Return a note's index line. That of a moment starts its hook with the day. `file` is for a note that moves."""
+    hook = note.description
+    if note.type == "moment" and note.day and not hook.startswith(day := note.day.isoformat()) and day not in note.name:
+        hook = f"{day}: {hook}" if hook else day
+    return pointer_line(note.name, file or note.file, hook)
 
 
 def escaped(text: str) -> str:

@@ -95,6 +95,10 @@
 <translation>有一条消息的发言人标记无法识别。</translation>
 </message>
 <message>
+<source>A plan can only repeat yearly, so repeat: {value} is ignored.</source>
+<translation>约定只能每年重复，所以 repeat: {value} 不起作用。</translation>
+</message>
+<message>
 <source>A record needs a title of up to {title} characters and a text of up to {content}.</source>
 <translation>记录需要标题（最多 {title} 字）和内容（最多 {content} 字）。</translation>
 </message>
@@ -577,6 +581,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Dropped {count:# item|# items} from the model, because your own words did not back {count:it|them}.</source>
 <translation>模型给出的 {count} 项内容没有你的原话作依据，已丢弃。</translation>
+</message>
+<message>
+<source>Due</source>
+<translation>近期约定</translation>
 </message>
 <message>
 <source>Edit the record</source>
@@ -1123,6 +1131,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>正在查找记忆库…</translation>
 </message>
 <message>
+<source>MMMM yyyy</source>
+<translation>yyyy年M月</translation>
+</message>
+<message>
 <source>Made {count:# merge|# merges}.</source>
 <translation>完成了 {count} 项合并。</translation>
 </message>
@@ -1281,6 +1293,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No conversation yet.</source>
 <translation>还没有对话。</translation>
+</message>
+<message>
+<source>No date</source>
+<translation>没有日期</translation>
 </message>
 <message>
 <source>No index</source>
@@ -2599,6 +2615,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>不含密码和查询参数的 http 或 https 地址</translation>
 </message>
 <message>
+<source>archived</source>
+<translation>已归档</translation>
+</message>
+<message>
 <source>d MMM yyyy</source>
 <translation>yyyy年M月d日</translation>
 </message>
@@ -2625,6 +2645,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>due tomorrow</source>
 <translation>就在明天</translation>
+</message>
+<message>
+<source>every year</source>
+<translation>每年</translation>
 </message>
 <message>
 <source>expired on {day}</source>
@@ -2809,10 +2833,6 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count} days ago</source>
 <translation>{count} 天前</translation>
-</message>
-<message>
-<source>{count} due</source>
-<translation>{count} 项到期</translation>
 </message>
 <message>
 <source>{count} indexes went over their cap</source>

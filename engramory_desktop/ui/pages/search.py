@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -16,7 +17,7 @@ from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.store.preview import Preview
-from engramory_desktop.ui.texts import store_name, tr, translated
+from engramory_desktop.ui.texts import day_name, store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row, search_field
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
 
@@ -91,9 +92,8 @@ class SearchPage(QWidget):
             at = bisect_left(listed, hit.file, key=lambda note: note.file)
             return listed[at] if at < len(listed) and listed[at].file == hit.file else None
 
-        hits = self._actions.service.search.find(
-            text, [store.place for store in stores.values()], _SHOWN, is_typing=True
-        )
+        places = [store.place for store in stores.values()]
+        hits = self._actions.service.search.find(text, places, _SHOWN, is_typing=True, scans=[*stores.values()])
         return text, [(stores[hit.store], note) for hit in hits if (note := note_of(hit))]
 
     def _show_results(self, result: tuple[str, list[tuple[Store, Note]]] | UserError) -> None:
@@ -145,4 +145,6 @@ def _entry(store: Store, note: Note) -> TwoLineRow:
         mark, tone = tr("past the cap"), "over"
     else:
         mark, tone = "", ""
-    return TwoLineRow(store.place.path_of(note.file), note.name, store_name(store.place), mark, tone, note.type)
+    day = note.current_day(date.today())
+    detail = f"{day_name(day)} · {store_name(store.place)}" if day else store_name(store.place)
+    return TwoLineRow(store.place.path_of(note.file), note.name, detail, mark, tone, note.type)

@@ -25,7 +25,7 @@ from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Group, G
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.relinking import encoded, move_notes, readable, rebased
-from engramory_desktop.upkeep.index_text import IndexText, pointer_line
+from engramory_desktop.upkeep.index_text import IndexText, pointer_line, pointer_to
 from engramory_desktop.upkeep.outline import Outline, append_readably, top_of
 
 _PERSONAL, _EXEMPT = ("user", "feedback"), ("self", "upcoming")
@@ -73,7 +73,7 @@ def retire(draft: Draft, notes: Sequence[Note], *, drop_emptied: bool = False) -
     first_lines = {file: entry.span.start for entry in reversed(outline.entries) for file in entry.files}
     first_lines |= {entry.owner: entry.span.start for entry in reversed(outline.entries)}
     for note in sorted(notes, key=lambda note: first_lines.get(note.file, 0)):
-        item = taken.get(note.file) or [pointer_line(note.name, note.file, note.description)]
+        item = taken.get(note.file) or [pointer_to(note)]
         section = groups.trail(first_lines.get(note.file, -1))
         if note.type != UNTYPED and (not section or type_named(section)):
             section = _heading(note.type, chinese)

@@ -17,7 +17,7 @@ from engramory_desktop.store.note_types import TYPES, UNTYPED
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.note_text import note_text
 from engramory_desktop.upkeep.filing import Subject, file_above_sections, file_pointers
-from engramory_desktop.upkeep.index_text import IndexText, pointer_line
+from engramory_desktop.upkeep.index_text import IndexText, pointer_line, pointer_to
 
 _SUB_INDEX = "more-notes.md"
 _OWN_SUB_INDEX = re.compile(r"more-notes(?:-\d+)?\.md")
@@ -30,7 +30,7 @@ _BY_IMPORTANCE = (*TYPES, UNTYPED)
 def lines_for(notes: Iterable[Note]) -> dict[str, Subject]:
     """Return a pointer line for each note, with those about the user first, as they matter most."""
     return {
-        pointer_line(note.name, note.file, note.description): Subject(note.type, posixpath.dirname(note.file))
+        pointer_to(note): Subject(note.type, posixpath.dirname(note.file))
         for note in sorted(notes, key=lambda note: _BY_IMPORTANCE.index(note.type))
     }
 

@@ -15,7 +15,7 @@ from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Groups
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.relinking import decoded, encoded, move_notes, readable, rebased, redirected
 from engramory_desktop.upkeep.filing import Subject, file_above_sections, file_pointers
-from engramory_desktop.upkeep.index_text import IndexText, links_in, pointer_line
+from engramory_desktop.upkeep.index_text import IndexText, links_in, pointer_to
 from engramory_desktop.upkeep.outline import MARKER, Outline, label, top_of
 
 
@@ -37,7 +37,7 @@ def bring_back(draft: Draft, file: str) -> None:
     outline = Outline(draft)
     if outline.files.isdisjoint({file, *_twin(draft, file)}):
         subject = Subject(note.type, posixpath.dirname(live_name(file)))
-        _put_back(draft, item or [pointer_line(note.name, file, note.description)], subject, section)
+        _put_back(draft, item or [pointer_to(note, file)], subject, section)
     move_notes(draft, {file: live_name(file)})
     _check_room(draft, before)
 
@@ -49,7 +49,7 @@ def move_above_cut(draft: Draft, file: str) -> None:
         return
     _untangle(draft, file)
     outline = Outline(draft)
-    item = outline.taken({file}).get(file) or [pointer_line(note.name, file, note.description)]
+    item = outline.taken({file}).get(file) or [pointer_to(note, file)]
     rest = outline.swapped(outline.parting({file}))
     sections = [(at, kind) for at, _, title in rest.headings() if (kind := type_named(title))]
     places = [(at + 1, item) for at, kind in sections if kind == note.type][:1]
@@ -93,7 +93,7 @@ def move_to_store(source: Draft, target: Draft, file: str) -> None:
     target.ages[name] = note.modified
     target.notes[name] = note._replace(file=name)
     if name not in Outline(target).files:
-        lines = _pointing_at(source, item, file, name) or [pointer_line(note.name, name, note.description)]
+        lines = _pointing_at(source, item, file, name) or [pointer_to(note, name)]
         _file_pointer(target, lines, Subject(note.type, posixpath.dirname(name)))
     _check_room(target, before)
     source.write(file, None)

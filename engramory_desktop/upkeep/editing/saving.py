@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import Refusal
-from engramory_desktop.store.dates import field_date, stated_date
+from engramory_desktop.store.dates import NEVER, YEARLY, field_date, repeat_named, stated_date
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.listing import is_readme
 from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.store.note_types import TYPES, type_named
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
+from engramory_desktop.store.scan import note_from
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.note_names import candidates, file_stem, notes_named
 from engramory_desktop.upkeep.editing.note_text import split_frontmatter, with_fields
 from engramory_desktop.upkeep.filing import Subject, file_above_sections, file_pointers
-from engramory_desktop.upkeep.index_text import IndexText, pointer_line
+from engramory_desktop.upkeep.index_text import IndexText, pointer_to
 from engramory_desktop.upkeep.secrets import find_secrets
 
 LONGEST_NAME, LONGEST_DESCRIPTION, LARGEST_BODY = 120, 1_000, 64 * 1024
@@ -39,6 +40,7 @@ class Fact(NamedTuple):
     body: str
     scope: str = ""
     date: str = ""
+    repeat: str = ""  # `yearly` or `never`. If it is empty, a plan that is saved again repeats as it did before.
 
 
 class SaveResult(NamedTuple):
@@ -67,13 +69,19 @@ def checked(fact: Fact) -> Fact:
         raise Refusal("INVALID", "A note needs a name, a description and a body.")
     if (kind := type_named(fact.type)) is None:
         raise Refusal("INVALID", f"The type must be one of {', '.join(TYPES)}.")
-    day = field_date((fact.date or read_fields(f"---\n{frontmatter}---\n").values.get("date", ""))[:100])
+    in_body = read_fields(f"---\n{frontmatter}---\n").values
+    day = field_date((fact.date or in_body.get("date", ""))[:100])
     if fact.date and day is None:
         raise Refusal("INVALID", "The date is not one real, certain day. Write it as 2026-03-05.")
+    repeat = repeat_named(fact.repeat or in_body.get("repeat", ""))
+    if fact.repeat and repeat is None:
+        raise Refusal("INVALID", f'The repeat must be "{YEARLY}" or "{NEVER}".')
+    if repeat == YEARLY and kind != "upcoming":
+        raise Refusal("INVALID", "Only a plan can repeat. Save it with the type upcoming, or leave repeat out.")
     if secrets := find_secrets(f"{name}\n{description}\n{body}"):
         what = f"{secrets[0].kind}: {secrets[0].masked}"
         raise Refusal("SECRET", f"Nothing was saved: it holds a secret ({what}). Save only where that is kept.")
-    return Fact(name, description, kind, body, fact.scope, day.isoformat() if day else "")
+    return Fact(name, description, kind, body, fact.scope, day.isoformat() if day else "", repeat or "")
 
 
 def namesakes(fact: Fact, store: Store) -> list[Note]:
@@ -92,7 +100,8 @@ def require_writable(place: Place, file: str) -> None:
 def save(draft: Draft, fact: Fact, today: date) -> SaveResult:
     """Write the note and its pointer into the draft. A note of the same name is replaced."""
     same_name, day = namesakes(fact, draft.store), _day_of(fact)
-    old = next((note for note in same_name if not _is_another_event(note, fact, day, today)), None)
+    yearly = [note for note in same_name if note.is_yearly]  # A plan is not confused with a moment that it led to.
+    old = next((note for note in (*yearly, *same_name) if not _is_another_event(note, fact, day, today)), None)
     if old:
         require_writable(draft.place, old.file)
         file = old.file
@@ -104,9 +113,15 @@ def save(draft: Draft, fact: Fact, today: date) -> SaveResult:
     given = f"---\n{split_frontmatter(body)[0]}---\n"
     if any("created" in read_fields(text).values for text in (as_text(before), given)):
         del fields["created"]
-    draft.write(file, with_fields(before, fields, body))
-    draft.notes[file] = Note(file, fact.name, fact.description, fact.type, 0)
-    saved = _point(draft, file, fact, was_indexed=bool(old and old.indexed))
+    if fact.repeat == NEVER and not (old and old.says_yearly):
+        del fields["repeat"]
+    data = with_fields(before, fields, body)
+    written = note_from(file, read_fields(as_text(data)).values, as_text(data))
+    if fact.repeat == YEARLY and written.day is None:
+        raise Refusal("INVALID", "A yearly plan needs a date. If you do not know its first year, give its next day.")
+    draft.write(file, data)
+    draft.notes[file] = written._replace(name=fact.name, description=fact.description, type=fact.type)
+    saved = _point(draft, draft.notes[file], was_indexed=bool(old and old.indexed))
     return saved._replace(replaced=bool(old), namesake=same_name[0] if same_name and not old else None)
 
 
@@ -120,6 +135,8 @@ def _is_another_event(note: Note, fact: Fact, day: date | None, today: date) -> 
     """Whether a note of the same name is about another day, like last month's "dinner", and so must be kept."""
     if "moment" not in (note.type, fact.type) or note.day is None:
         return False
+    if note.is_yearly or fact.repeat == YEARLY:  # The plan stays, and each year's moment is a note of its own.
+        return True
     if day:
         return day != note.day
     if note.type == "upcoming":  # A plan becomes a moment once its day has come.
@@ -128,14 +145,14 @@ def _is_another_event(note: Note, fact: Fact, day: date | None, today: date) -> 
     return fact.type == "moment" and today not in (note.day, note.created)
 
 
-def _point(draft: Draft, file: str, fact: Fact, *, was_indexed: bool) -> SaveResult:
+def _point(draft: Draft, note: Note, *, was_indexed: bool) -> SaveResult:
     """Add or update the note's pointer. As with the guard, the index may not grow past its cap."""
-    index, cap = draft.index(), draft.place.cap
+    index, cap, file = draft.index(), draft.place.cap, note.file
     if index.is_wide():
         return SaveResult(file, False, "is not UTF-8")
     before, pointers, untouched = cap.measure(index.data()), index.pointers(), index.data()
     own = [pointer for pointer, found in resolved(pointers, [*draft.notes.values()], draft.place) if found == file]
-    line, subject = pointer_line(fact.name, file, fact.description), Subject(fact.type, posixpath.dirname(file))
+    line, subject = pointer_to(note), Subject(note.type, posixpath.dirname(file))
     if own:
         _update_pointer(index, own[0], line, subject, draft.is_chinese())
     elif not was_indexed:  # Otherwise a sub-index or a bare name leads to it, and the index need not grow.

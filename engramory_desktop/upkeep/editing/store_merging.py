@@ -29,7 +29,7 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.index_merging import has_content, new_passages, with_passages
 from engramory_desktop.upkeep.editing.relinking import decoded, encoded, readable, relinked_for_merge
 from engramory_desktop.upkeep.history.modes import folders_of, read_modes
-from engramory_desktop.upkeep.index_text import IndexText, pointer_line
+from engramory_desktop.upkeep.index_text import IndexText, pointer_line, pointer_to
 from engramory_desktop.upkeep.outline import Outline, append_readably
 
 _OVERFLOW = "index-merged.md"
@@ -195,9 +195,7 @@ def _add_missing_pointers(target: Draft, index: IndexText, notes: list[Note]) ->
         reached |= {pointer.target for pointer in mentioned(naming, everything, target.place)}
     for note in notes:
         if note.file not in reached:
-            append_readably(
-                index, [pointer_line(note.name, note.file, note.description)], note.type, target.is_chinese()
-            )
+            append_readably(index, [pointer_to(note)], note.type, target.is_chinese())
 
 
 def _merge_index(source: Draft, target: Draft, arriving: IndexText) -> None:

@@ -1,22 +1,20 @@
-"""A store's notes, grouped by type. The list shows only names, so it is safe on a shared screen."""
+"""A store's notes, in the groups of `note_groups`. It shows only names, so it is safe on a shared screen."""
 
 from datetime import date
-from operator import attrgetter
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
 
-from engramory_desktop.store.listing import is_readme
+from engramory_desktop.store.listing import is_archived, is_readme
 from engramory_desktop.store.model import Note, Store
-from engramory_desktop.store.note_types import TYPES, UNTYPED
 from engramory_desktop.ui import theme
+from engramory_desktop.ui.pages.store.note_groups import ARCHIVE, TIMELINE, Month, Row, note_groups
 from engramory_desktop.ui.texts import ago, day_name, due_name, group_name, one_line, tooltip, tr, translated
 from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
 
-ARCHIVE = "archive"
 Mark = tuple[str, str]  # The text of a pill, and the name of its colour.
 AnyIndex = QModelIndex | QPersistentModelIndex
 
@@ -32,7 +30,7 @@ class NoteList(QTreeView):
         self._path = ""
         self._items = QStandardItemModel(self)
         self._notes: dict[str, Note] = {}
-        self._groups: dict[str, list[Note]] = {}
+        self._groups: dict[str, list[Row]] = {}
         self.setModel(self._items)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(tr("Notes"))
@@ -57,17 +55,13 @@ class NoteList(QTreeView):
     def current_note(self) -> Note | None:
         return self.note_at(self.currentIndex())
 
+    def notes_in(self, group: str) -> list[Note]:
+        return [row for row in self._groups[group] if isinstance(row, Note)]
+
     def marks_of(self, group: str) -> list[Mark]:
         """Sum up the marks of a group's notes, for its heading to show while the group is folded."""
-        notes, today = () if group == ARCHIVE else self._groups[group], date.today()
-        hidden = sum(note.indexed and not note.visible for note in notes)
-        due = sum(note.is_due(today) for note in notes)
-        marks = []
-        if hidden:
-            marks.append((tr("{count} past the cap", count=hidden), "over"))
-        if due:
-            marks.append((tr("{count} due", count=due), "accent"))
-        return marks
+        hidden = sum(note.indexed and not note.visible for note in self.notes_in(group))
+        return [(tr("{count} past the cap", count=hidden), "over")] if hidden else []
 
     def show_store(self, store: Store) -> None:
         """Update the list in place, so that the selection and the top row stay where they are."""
@@ -95,21 +89,23 @@ class NoteList(QTreeView):
             self.setCurrentIndex(index)
 
     def _fill(self, store: Store, current: Note | None) -> None:
-        groups = {kind: [note for note in store.notes if note.type == kind] for kind in (*TYPES, UNTYPED)}
-        groups[ARCHIVE] = list(store.archive)
         before, before_groups = self._notes, self._groups
-        self._groups = {kind: _in_order(notes) for kind, notes in groups.items() if notes}
-        self._notes = {_key(note): note for notes in self._groups.values() for note in notes}
+        self._groups = note_groups(store, date.today())
+        self._notes = {_key(note): note for group in self._groups for note in self.notes_in(group)}
         headings = sync_children(self._items.invisibleRootItem(), list(self._groups))
         for heading, (kind, notes) in zip(headings, self._groups.items(), strict=True):
             if notes == before_groups.get(kind):
                 continue
             heading.setText(group_name(kind))
-            heading.setAccessibleText(f"{group_name(kind)} ({len(notes)})")
+            heading.setAccessibleText(f"{group_name(kind)} ({len(self.notes_in(kind))})")
             keys = [_key(note) for note in notes]
             for item, key, note in zip(sync_children(heading, keys), keys, notes, strict=True):
+                if isinstance(note, Month):
+                    item.setText(note.title)
+                    item.setFlags(Qt.ItemFlag.NoItemFlags)  # The arrow keys pass over it.
+                    continue
                 if note != before.get(key) or not item.text():
-                    _describe(item, note, kind == ARCHIVE)
+                    _describe(item, note)
                 if current and note.file == current.file and self.currentIndex() != item.index():
                     self.setCurrentIndex(item.index())
             self.setExpanded(heading.index(), kind not in self._folded())
@@ -151,42 +147,37 @@ def note_tooltip(note: Note) -> str:
     return tooltip(one_line(note.name), one_line(note.file), translated(note.problem) if note.problem else "")
 
 
-def _key(note: Note) -> str:
+def _key(note: Row) -> str:
     """Make the key by which a note's row is found again after an update.
 
     It includes the name, so that renaming a note replaces only that row. It is ASCII, because a file name that is not
     valid Unicode would not survive as a Qt string.
     """
-    return ascii(f"{note.name}/{note.file}")
+    return ascii(note.title if isinstance(note, Month) else f"{note.name}/{note.file}")
 
 
-def _in_order(notes: list[Note]) -> list[Note]:
-    """Sort dated moments latest first, then other dated notes soonest first, and then the rest by name."""
-    by_name = sorted(notes, key=lambda note: (note.name.casefold(), note.file))
-    moments = [note for note in by_name if note.day and note.type == "moment"]
-    plans = [note for note in by_name if note.day and note.type != "moment"]
-    moments.sort(key=attrgetter("day"), reverse=True)
-    plans.sort(key=attrgetter("day"))
-    return moments + plans + [note for note in by_name if not note.day]
-
-
-def _marks(note: Note, archived: bool) -> list[Mark]:
-    marks = []
-    if not (archived or note.visible or is_readme(note.file)):
+def _marks(note: Note) -> list[Mark]:
+    if is_archived(note.file):
+        return [(tr("archived"), "muted")] if note.type == TIMELINE else []
+    marks, day = [], note.current_day(date.today())
+    if not (note.visible or is_readme(note.file)):
         marks.append((tr("past the cap"), "over") if note.indexed else (tr("not in the index"), "warn"))
-    if not archived and note.day and note.is_due(date.today()):
-        marks.append((due_name(note.day), "accent"))
+    if day and note.is_due(date.today()):
+        marks.append((due_name(day), "accent"))
+    if note.is_yearly:
+        marks.append((tr("every year"), "muted"))
     return marks
 
 
 def _draw_marks(painter: QPainter, area: QRect, marks: list[Mark]) -> None:
     for text, tone in marks:
-        area.adjust(0, 0, -rows.draw_at_right(painter, area, text, tone, f"{tone}_soft") - 8, 0)
+        fill = "hover" if tone == "muted" else f"{tone}_soft"
+        area.adjust(0, 0, -rows.draw_at_right(painter, area, text, tone, fill) - 8, 0)
 
 
-def _describe(item: QStandardItem, note: Note, archived: bool) -> None:
+def _describe(item: QStandardItem, note: Note) -> None:
     item.setText(one_line(note.name) or one_line(note.file))
-    if (marks := _marks(note, archived)) or note.problem or item.accessibleDescription():
+    if (marks := _marks(note)) or note.problem or item.accessibleDescription():
         details = (*(text for text, _ in marks), translated(note.problem) if note.problem else "")
         item.setAccessibleDescription(" ".join(filter(None, details)))
 
@@ -201,26 +192,49 @@ class _Delegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         painter.save()
-        rows.draw_background(painter, option, "hover")
-        area = option.rect.adjusted(6, 0, -10, 0)
-        if note := self._view.note_at(index):
-            archived = index.parent().data(KEY) == ARCHIVE
-            if note.problem:
-                theme.draw_icon(painter, "warning", "warn", rows.icon_area(area.left() + 21, area, 14))
-            area.adjust(44, 0, 0, 0)
-            if area.width() > 300:
-                when = day_name(note.day) if note.day else ago(note.modified)
-                area.adjust(0, 0, -max(rows.draw_at_right(painter, area, when, "muted") + 12, 92), 0)
-            _draw_marks(painter, area, _marks(note, archived))
-            rows.draw_text(painter, area, index.data(), "muted" if archived else "text", theme.font())
+        area, note = option.rect.adjusted(6, 0, -10, 0), self._view.note_at(index)
+        if note or not index.parent().isValid():
+            rows.draw_background(painter, option, "hover")
+        if index.parent().data(KEY) == TIMELINE and not (note and note.problem):
+            _draw_timeline(painter, area, index, is_month=note is None)
+        if note:
+            _draw_note(painter, area, note, index.data())
+        elif index.parent().isValid():
+            rows.draw_text(painter, area.adjusted(44, 0, 0, 0), index.data(), "accent", theme.font(0.9, bold=True))
         else:
-            group, is_open = index.data(KEY), self._view.isExpanded(index)
-            theme.draw_icon(
-                painter, "unfolded" if is_open else "folded", "muted", rows.icon_area(area.left(), area, 14)
-            )
-            theme.draw_icon(painter, group, "accent", rows.icon_area(area.left() + 20, area))
-            area.adjust(44, 0, 0, 0)
-            _draw_marks(painter, area, [] if is_open else self._view.marks_of(group))
-            area.adjust(rows.draw_text(painter, area, index.data(), "text", theme.font(bold=True)) + 8, 0, 0, 0)
-            rows.draw_text(painter, area, str(index.model().rowCount(index)), "muted", theme.font())
+            self._draw_heading(painter, area, index)
         painter.restore()
+
+    def _draw_heading(self, painter: QPainter, area: QRect, index: AnyIndex) -> None:
+        group, is_open = index.data(KEY), self._view.isExpanded(index)
+        theme.draw_icon(painter, "unfolded" if is_open else "folded", "muted", rows.icon_area(area.left(), area, 14))
+        theme.draw_icon(painter, group, "accent", rows.icon_area(area.left() + 20, area))
+        area.adjust(44, 0, 0, 0)
+        _draw_marks(painter, area, [] if is_open else self._view.marks_of(group))
+        area.adjust(rows.draw_text(painter, area, index.data(), "text", theme.font(bold=True)) + 8, 0, 0, 0)
+        rows.draw_text(painter, area, str(len(self._view.notes_in(group))), "muted", theme.font())
+
+
+def _draw_note(painter: QPainter, area: QRect, note: Note, name: str) -> None:
+    if note.problem:
+        theme.draw_icon(painter, "warning", "warn", rows.icon_area(area.left() + 21, area, 14))
+    area.adjust(44, 0, 0, 0)
+    if area.width() > 300:
+        day = note.current_day(date.today())
+        when = day_name(day) if day else ago(note.modified)
+        area.adjust(0, 0, -max(rows.draw_at_right(painter, area, when, "muted") + 12, 92), 0)
+    _draw_marks(painter, area, _marks(note))
+    rows.draw_text(painter, area, name, "muted" if is_archived(note.file) else "text", theme.font())
+
+
+def _draw_timeline(painter: QPainter, area: QRect, index: AnyIndex, *, is_month: bool) -> None:
+    """Draw one row's piece of the timeline, with a large dot for a month and a small one for a moment."""
+    dot = QPointF(area.left() + 28.5, area.center().y() + 1)
+    is_last = index.row() == index.model().rowCount(index.parent()) - 1
+    top, bottom = dot.y() if index.row() == 0 else area.top(), dot.y() if is_last else area.bottom() + 1
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.fillRect(QRectF(dot.x() - 0.5, top, 1, bottom - top), theme.colour("outline"))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour("accent" if is_month else "faint"))
+    radius = 4 if is_month else 2.5
+    painter.drawEllipse(dot, radius, radius)
