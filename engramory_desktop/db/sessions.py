@@ -197,18 +197,17 @@ def _record(db: sqlite3.Connection, session_id: str) -> StoredSession | None:
 
 def _records(db: sqlite3.Connection, condition: str, *values: object) -> list[StoredSession]:
     """Return the conversations that meet an SQL condition, each with its speakers."""
+    columns = (
+        "id, host, cwd, parent, fork_of, profile, preset, title, model, active, marked, is_group, was_given_memory"
+    )
     records = []
-    for row in db.execute(f"SELECT * FROM {_SESSIONS} WHERE {condition}", values).fetchall():
-        names = "id", "host", "cwd", "parent", "fork_of", "profile", "preset", "title"
-        texts: dict[str, Any] = {name: None if row[name] is None else unblob(row[name]) for name in names}
-        speakers = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", (row["id"],))
-        record = StoredSession(
-            Session(**texts, model=json.loads(row["model"] or "null")),
-            row["active"],
-            bool(row["marked"]),
-            [(unblob(host), why, unblob(kind)) for host, why, kind in speakers],
-            bool(row["is_group"]),
-            bool(row["was_given_memory"]),
+    for key, *row in db.execute(f"SELECT {columns} FROM {_SESSIONS} WHERE {condition}", values).fetchall():
+        *texts, model, active, marked, is_group, was_given_memory = row
+        host, cwd, parent, fork_of, profile, preset, title = (unblob(text) if text else None for text in texts)
+        session = Session(
+            unblob(key), host or "", cwd, parent, fork_of, model and json.loads(model), profile, preset, title
         )
-        records.append(record)
+        rows = db.execute("SELECT host, why, kind FROM speakers WHERE session = ? ORDER BY rowid", (key,))
+        speakers = [(unblob(through), why, unblob(kind)) for through, why, kind in rows]
+        records.append(StoredSession(session, active, bool(marked), speakers, bool(is_group), bool(was_given_memory)))
     return records

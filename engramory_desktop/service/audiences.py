@@ -72,6 +72,7 @@ class Audiences:
     def __init__(self, settings: SettingsFile, databases: AgentDatabases) -> None:
         self._settings = settings
         self._databases = databases
+        self._counted: tuple[Settings | None, dict[str, tuple[StoredSession, bool]]] = None, {}
 
     def page(self, query: str = "", start: int = 0) -> Page:
         """Return a page of the conversations whose details hold every word of the query, the latest first."""
@@ -89,9 +90,7 @@ class Audiences:
         if not settings.is_social_anywhere:
             return AudienceStatus(self.leaks())
         self._databases.leaks().clear()  # They have ended. After a return to Private, the next one is news again.
-        records = self._databases.sessions().given_memory_since(time.time() - _IN_USE_SECONDS)
-        judged = (self._judged(record, settings) for record in records if _may_be_chat(record))
-        return AudienceStatus(closed_with_memory=sum(1 for one in judged if not one.is_open))
+        return AudienceStatus(closed_with_memory=self._count_closed_with_memory(settings))
 
     def leaks(self) -> tuple[Leak, ...]:
         """Return the leaks that still go on, and that the user has not answered."""
@@ -135,6 +134,20 @@ class Audiences:
         except UNUSABLE as error:
             path = self._databases.records().database.path
             raise UserError(say("Could not write {path}: {cause}.", path=path, cause=cause(error))) from error
+
+    def _count_closed_with_memory(self, settings: Settings) -> int:
+        """Count the closed chats that hold memory. This runs after every message, so it judges only what changed."""
+        earlier_settings, earlier = self._counted
+        judged = {}
+        for record in filter(
+            _may_be_chat, self._databases.sessions().given_memory_since(time.time() - _IN_USE_SECONDS)
+        ):
+            known = earlier.get(record.session.id) if settings is earlier_settings else None
+            if known is None or known[0] != record:
+                known = record, self._judged(record, settings).is_open
+            judged[record.session.id] = known
+        self._counted = settings, judged
+        return sum(1 for _, is_open in judged.values() if not is_open)
 
     def _judged(self, record: StoredSession, settings: Settings) -> Conversation:
         """Judge a conversation just as its next call would be."""

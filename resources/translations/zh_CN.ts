@@ -356,7 +356,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Characters</source>
-<translation>字符数</translation>
+<translation>角色</translation>
 </message>
 <message>
 <source>Checking…</source>
@@ -2628,7 +2628,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>dsh profiles</source>
-<translation>dsh 的配置</translation>
+<translation>dsh 配置（profile）</translation>
 </message>
 <message>
 <source>dsh profiles that are not linked</source>

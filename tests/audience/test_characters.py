@@ -44,7 +44,7 @@ class Chats:
         self.count += 1
         session, params = f"s{self.count}", params | ({"cwd": str(self.sandbox.home / folder)} if folder else {})
         self.ask("session.open", sessionId=session, **params)
-        self.ask("session.message", sessionId=session, text="Hello", source=source)
+        self.ask("session.message", sessionId=session, text="Hello", source=source, host=params.get("host", "dsh"))
         return session
 
     def given(self, session):

@@ -4,12 +4,16 @@ import sqlite3
 import tempfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from engramory_desktop.db import database
+from engramory_desktop.messages import Refusal
+from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.hook import answer_hook
+from engramory_desktop.service.agents.note_methods import note_methods
 from engramory_desktop.service.agents.socket_methods import public_methods
+from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
 from tests.audience.test_speakers import TYPED
 from tests.support.sandbox import Sandbox, make_store, write
@@ -191,3 +195,141 @@ def test_from_a_guests_first_message_on_nothing_of_the_store_is_given(steps):
                 wrote[name].add(step)
             if social:
                 assert {name: app.is_open(name) for name in wrote} == {name: is_owners(name) for name in wrote}
+
+
+class Household:
+    """A social character, a private one and a coding profile, each with a note and a record that only it may see."""
+
+    WORDS = {"snow": "icicle", "fish": "minnow", "work": "compiler"}  # noqa: RUF012
+
+    def __init__(self, sandbox):
+        self.sandbox = sandbox
+        sandbox.env["DSH_HOME"] = str(sandbox.global_store.parent)
+        self.stores = {"snow": sandbox.home / "hill", "fish": sandbox.home / "pond", "work": sandbox.global_store}
+        self.configure(top_level_social=False)
+        self.restart()
+        for profile, word in self.WORDS.items():
+            make_store(self.stores[profile], [f"{word}-note"])
+            self.ask("session.open", profile, profile=profile)
+            self.ask("session.message", profile, source=TYPED)
+            self.ask(
+                "records.create", profile, kind="preference", title="Likes tea", content=f"Likes tea: {word}-record"
+            )
+
+    def configure(self, top_level_social):
+        switches = 'companion = true\naudience = "social"\n' if top_level_social else ""
+        tables = [
+            f"[characters.{name}]\nstore = '{self.stores[name]}'\naudience = '{audience}'\nprofiles = ['{name}']\n"
+            for name, audience in (("snow", "social"), ("fish", "private"))
+        ]
+        write(self.sandbox.settings, switches + "".join(tables))
+
+    def restart(self):
+        self.service = service = Service(self.sandbox.env)
+        self.methods = public_methods(service.requests) | note_methods(service.notes)
+        self.methods |= dream_methods(service.requests.resolver, service.dreaming)
+
+    def ask(self, method, session, **params):
+        return self.methods[method]({"host": "dsh", "cwd": str(self.sandbox.project), "sessionId": session, **params})
+
+    def told(self, session):
+        """Return all that a conversation can get by any method."""
+        requests = [
+            ("context.get", {"text": "Which tea do I like?"}),
+            ("skill.get", {}),
+            ("status", {}),
+            ("records.list", {}),
+            ("records.list", {"global": True}),
+            ("records.recall", {"query": "tea"}),
+            ("notes.search", {"query": "note"}),
+            *(("notes.read", {"name": f"{word}-note"}) for word in self.WORDS.values()),
+        ]
+        replies = []
+        for method, params in requests:
+            with contextlib.suppress(Refusal):
+                replies.append(self.ask(method, session, **params))
+        with contextlib.suppress(Refusal):
+            replies.append(self.service.notes.context(Caller("dsh", str(self.sandbox.project), {}, session)))
+        return json.dumps(replies, default=str)
+
+    def reachable(self, session):
+        """Return the profiles whose index the guard lets a conversation read, or quotes in its advice."""
+        found = set()
+        for profile, store in self.stores.items():
+            path = {"file_path": str(store / "MEMORY.md")}
+            read = self.ask("guard.check", session, tool="read", arguments=path)
+            overfill = self.ask("guard.check", session, tool="write", arguments=path | {"content": "x\n" * 300})
+            if read["decision"] == "allow" or self.WORDS[profile] in overfill["reason"]:
+                found.add(profile)
+        return found
+
+
+SOURCES = {"owner": TYPED, "guest": GUEST, "bare": BARE, "bridged": {"kind": "plugin:onebot"}}
+HOUSEHOLD_STEPS = st.tuples(
+    st.sampled_from([*SOURCES, "fork", "subagent", "group", "mark", "restart", "flip"]),
+    st.integers(0, 20),
+    st.sampled_from(list(Household.WORDS)),
+)
+
+
+@settings(max_examples=15, phases=[Phase.generate])  # Shrinking a failure would take minutes.
+@given(st.lists(HOUSEHOLD_STEPS, min_size=4, max_size=12))
+def test_no_guest_gets_a_word_of_any_store_or_record_and_no_character_a_word_of_anothers(steps):
+    with tempfile.TemporaryDirectory() as root:
+        home, top_level_social = Household(Sandbox(root)), False
+        profiles = {name: name for name in home.WORDS}  # By conversation.
+        wrote = {name: {"owner"} for name in profiles}
+        parents, marked, groups = {}, set(), set()
+
+        def is_open(name):
+            is_social = profiles[name] == "snow" or (profiles[name] == "work" and top_level_social)
+            unstamped = {"bridged", "bare"} if is_social else {"bridged"}
+            if name in groups or "guest" in wrote[name] or (wrote[name] & unstamped and name not in marked):
+                return False
+            return is_open(parents[name]) if name in parents else True
+
+        def check(name):
+            told, own = home.told(name), profiles[name]
+            seen = {f"{word}-{kind}" for word in home.WORDS.values() for kind in ("note", "record")}
+            seen = {word for word in seen if word in told}
+            if is_open(name):
+                assert seen == {f"{home.WORDS[own]}-note", f"{home.WORDS[own]}-record"}
+                assert own == "work" or home.reachable(name) - {"work"} == {own}
+            else:
+                assert (seen, home.reachable(name), str(home.sandbox.home) in told) == (set(), set(), False)
+
+        for step, pick, other_profile in steps:
+            name, new = list(profiles)[pick % len(profiles)], str(len(profiles))
+            if step == "restart":
+                home.restart()
+            elif step == "flip":
+                top_level_social = not top_level_social
+                home.configure(top_level_social)
+            elif step == "group":
+                groups ^= {name}
+                home.service.connections.audiences.mark_group(name, name in groups)
+            elif step == "mark":
+                marked ^= {name}
+                home.service.connections.mark(name, name in marked)
+            elif step in ("fork", "subagent"):
+                # It stays with its character, even if it runs in another's profile.
+                profile = "work" if profiles[name] == "work" else other_profile
+                home.ask("session.open", new, profile=profile, **{"forkOf" if step == "fork" else "parent": name})
+                profiles[new], wrote[new] = profiles[name], set(wrote[name] if step == "fork" else ())
+                if step == "subagent":
+                    home.ask("session.message", new, source=BARE)
+                if parent := (name if step == "subagent" else parents.get(name)):
+                    parents[new] = parent
+                if step == "fork" and name in groups:
+                    groups.add(new)
+                name = new
+            else:
+                home.ask("session.message", name, source=SOURCES[step])
+                wrote[name].add(step)
+            check(name)
+        for name in profiles:
+            check(name)
+        listed = home.service.connections.audiences.page().conversations
+        assert {one.session.id: one.is_open for one in listed} == {
+            name: is_open(name) for name in profiles if name not in parents
+        }

@@ -86,3 +86,37 @@ def test_plans_stand_soonest_first_and_those_due_are_marked(store, window, qtbot
     qtbot.waitUntil(lambda: groups(window).get("Upcoming") == ["z", "y", "x", "w"])
     marks = [select(window, name).data(Qt.ItemDataRole.AccessibleDescriptionRole) for name in "zyx"]
     assert marks == ["not in the index past due", "not in the index due in 2 days", "not in the index"]
+
+
+def test_a_leak_stays_in_the_window_until_one_click_makes_its_character_social(sandbox, desktop, window, qtbot):
+    write(sandbox.settings, '[characters."小雪"]\nprofiles = ["snow"]\n')
+    caller = {"host": "dsh", "sessionId": "qq-10001", "profile": "snow"}
+    sandbox.call("session.open", **caller, title="<b>同学群</b>")
+    sandbox.call("session.message", **caller, source={"kind": "plugin:onebot", "speaker": {"role": "guest"}})
+    sandbox.call("context.get", **caller)
+    qtbot.waitUntil(lambda: "A guest's conversation was given the memory of 小雪" in texts(window))
+    assert "Switch 小雪 to Social" in entries(desktop.tray.menu)
+    window.go_to("agents")
+    press(window, "Switch to Social")
+    assert "Memory is closed" in sandbox.call("context.get", **caller)["text"]
+    qtbot.waitUntil(lambda: "It was given memory before it was closed" in texts(window))
+    qtbot.waitUntil(lambda: "1 closed conversation still holds memory" in texts(window))
+    assert "was given the memory" not in texts(window)
+    for detail in ("<b>同学群</b>", "qq-10001", "plugin:onebot", "Profile: snow", "Character: 小雪"):
+        assert detail in texts(window)
+
+
+def test_an_old_conversation_is_found_and_marked_as_a_group(sandbox, window, qtbot):
+    for number in range(25):
+        sandbox.call("session.message", host="dsh", sessionId=f"chat-{number:02}", source={"kind": "user"})
+    window.go_to("agents")
+    qtbot.waitUntil(lambda: "1 to 20 of 25" in texts(window))
+    assert "A guest's" not in texts(window)
+    press(window, "Older")
+    qtbot.waitUntil(lambda: "chat-00" in texts(window))
+    window.pages["agents"].conversations.field.setText("chat-03")
+    qtbot.waitUntil(lambda: "chat-00" not in texts(window))
+    press(window, "This is a group")
+    qtbot.waitUntil(lambda: "You marked it as a group." in texts(window))
+    press(window, "Not a group")
+    qtbot.waitUntil(lambda: "A group's" not in texts(window))

@@ -41,6 +41,7 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
         call, said = begin_question(params), params.get("text")
         withheld = contexts_to_withhold(call, _others(params))
         text = context_beside_skill(call, _others(params))
+        requests.resolver.note_memory_given(call)
         recent = [(one.get("text"), one.get("source")) for one in _objects(params, "recent")]
         said = said if isinstance(said, str) else intake().latest_text(call.caller, recent)
         if_silent = {}
@@ -64,7 +65,8 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
         call = requests.resolver.resolve(caller_of(params))
         if any(skill.NAME in name.lower() and name != skill.NAME for name, _ in _others(params)):
             return None  # A plugin gives the same rules under a name of its own.
-        is_shared = call.caller.session_id is None and bool(call.settings.characters)
+        # The shared skill names no store, so it is also the one for a guest.
+        is_shared = bool(call.settings.characters) and (call.caller.session_id is None or call.is_guest)
         content = shared_skill(call) if is_shared else skill_for(call)
         return {"name": skill.NAME, "description": call.phrases.description, "content": content} if content else None
 
