@@ -107,6 +107,25 @@ def tour(dark, language, destination):
             screen.open_menu(app)
             screen.do("key", "Down", "Down", "Right")
             shoot("tray", "root", "-crop", "520x380+760+0", "-fill", "#5d6785", "-draw", "color 0,0 floodfill")
+            screen.do("key", "Escape", "Escape")
+            sample.add_characters(sandbox, chinese=language == "zh")
+            sandbox.run("engramory-desktop", env=screen.env)
+            character_tour(screen, wait_for(lambda: screen.main_window(app)), shoot)
+
+
+def character_tour(screen, window, shoot):
+    time.sleep(3)
+    screen.press(window, "ctrl+1")
+    screen.click(window, 100, 205)
+    shoot("character", window)
+    screen.press(window, "ctrl+2", "End")
+    shoot("timeline", window)
+    screen.press(window, "ctrl+1", "Menu")
+    time.sleep(0.5)
+    screen.do("key", "Up", "Up", "Return")
+    time.sleep(1)
+    shoot("character-edit", "root")
+    screen.do("key", "Escape")
 
 
 def upkeep_tour(screen, window, shop, shoot):

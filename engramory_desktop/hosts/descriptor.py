@@ -78,6 +78,14 @@ class Host:
         """Return the project folders that the host's own files list."""
         return []
 
+    def profiles(self, homes: Homes) -> list[str]:
+        """Return the names of the host's profiles, by which a character can claim conversations."""
+        return []
+
+    def presets(self, homes: Homes) -> list[str]:
+        """Return the names of the agent presets that the user has added to the host."""
+        return []
+
     def language(self, homes: Homes) -> str | None:
         """Return the language that the user chose in the host, if it has such a setting."""
         return None

@@ -58,7 +58,7 @@ def _run(notes: MemoryTools, caller: Caller, name: str, arguments: dict[str, str
             return notes.read(caller, arguments["name"])
         case "memory_save":
             fact = Fact(arguments["name"], arguments["description"], arguments["type"], arguments["body"], scope, day)
-            return notes.save(caller, fact)
+            return notes.save(caller, fact._replace(repeat=_optional(arguments, "repeat")))
         case "memory_forget":
             return notes.forget(caller, arguments["name"])
         case "memory_compact":

@@ -15,7 +15,7 @@ def _text(description: str) -> dict[str, str]:
 # Each tool's description, its required arguments and its optional arguments. Every argument is a string.
 TOOLS: dict[str, tuple[str, dict[str, object], dict[str, object]]] = {
     "memory_context": ("Get your long-term memory's indexes and rules.", {}, {}),
-    "memory_search": ("Search all your notes, archived ones too, by a few key words.", {"query": _TEXT}, {}),
+    "memory_search": ("Search all your notes, archived ones too, by a few key words or a date.", {"query": _TEXT}, {}),
     "memory_read": ("Read a note or sub-index by name, pointer or full path.", {"name": _TEXT}, {}),
     "memory_save": (
         "Save one fact and its index line. An existing name is replaced, so read it first. Never save secrets.",
@@ -28,6 +28,7 @@ TOOLS: dict[str, tuple[str, dict[str, object], dict[str, object]]] = {
         {
             "scope": {**_SCOPE, "description": "repo: holds only in this project. global: holds in all"},
             "date": _text("YYYY-MM-DD, for moment and upcoming"),
+            "repeat": _text("For upcoming: yearly or never"),
         },
     ),
     "memory_forget": (

@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import Stamp, is_network, path_is_link, resolve, stamp
+from engramory_desktop.files.paths import Stamp, is_network, is_within, path_is_link, resolve, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
@@ -130,6 +130,8 @@ class Finder:
         for one in settings.characters:
             if one.problem is None:
                 named(f"character {one.name}", one.store, "character", partial(self._character, one, settings))
+            else:
+                probes[f"character {one.name}"] = partial(self._broken_character, one, settings)
         for path in settings.stores:
             named(f"folder {path}", path, "folder", partial(self._folder, path, settings))
         if time.monotonic() >= self._rest_until or self._places[0] is not settings:
@@ -158,6 +160,13 @@ class Finder:
 
     def _character(self, character: Character, settings: Settings) -> list[Place]:
         return [places.character_place(character, settings)]
+
+    def _broken_character(self, character: Character, settings: Settings) -> list[Place]:
+        """Keep listing a broken character's store, so that its history goes on, if it exists and is its own alone."""
+        others = (other.store for other in settings.characters if other.name != character.name)
+        place = places.character_place(character, settings)
+        is_shared = any(is_within(resolve(store).casefold(), place.real.casefold()) for store in others)
+        return [place] if os.path.lexists(place.index_path) and not is_shared else []
 
     def _pinned(self, settings: Settings) -> list[Place]:
         place = places.pinned_place(settings, self._homes, None)

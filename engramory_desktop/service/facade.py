@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 
+from engramory_desktop.audience.characters import troubles
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.db.projects import Project
 from engramory_desktop.dream.matching import records_like
@@ -28,6 +29,7 @@ from engramory_desktop.service.agents.memory_tools import MemoryTools
 from engramory_desktop.service.agents.requests import AgentRequests
 from engramory_desktop.service.audiences import describe_leak
 from engramory_desktop.service.catalog import Catalog
+from engramory_desktop.service.characters import Characters
 from engramory_desktop.service.connections import Connections
 from engramory_desktop.service.daemon.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
 from engramory_desktop.service.daemon.workers import Workers
@@ -90,6 +92,9 @@ class Service:
         self.connections = Connections(self.folders, self.settings_file, environ, resolver, databases)
         self.projects = Projects(databases.projects, self.events.projects_changed.emit)
         self.history = History(self.folders, self.settings_file)
+        self.characters = Characters(
+            self.folders, self.settings_file, self.catalog.homes, databases.sessions(), self.history
+        )
         self.search = Search(self.folders.data)
         self.upkeep = Upkeep(
             self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese, self._findings_of_place
@@ -129,7 +134,14 @@ class Service:
         results = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
         results = with_absences_explained(self.history.records, results)
         return Survey(
-            results, settings.complaints + found.notices + self.damage_notices() + self._leak_notices(), True, projects
+            results,
+            settings.complaints
+            + self._character_notices(settings)
+            + found.notices
+            + self.damage_notices()
+            + self._leak_notices(),
+            True,
+            projects,
         )
 
     def _leak_notices(self) -> tuple[Message, ...]:
@@ -139,6 +151,15 @@ class Service:
                 for leak in self.connections.audiences.leaks()
             )
         return ()
+
+    def _character_notices(self, settings: Settings) -> tuple[Message, ...]:
+        """Name the characters that claim nothing, or what another does. Broken ones are among the complaints."""
+        return tuple(
+            say("{name}: {trouble}", name=character.name, trouble=trouble)
+            for character in settings.characters
+            if not character.problem
+            for trouble in troubles(character, settings.characters)
+        )
 
     def damage_notices(self) -> tuple[Message, ...]:
         return tuple(

@@ -55,6 +55,22 @@ class SettingsFile:
         """Set keys of a character's table, which is made if need be. A value of None removes its key."""
         self._edit(lambda _: {("characters", name, key): value for key, value in values.items()})
 
+    def replace_character(self, former: str | None, name: str, values: Mapping[str, object]) -> None:
+        """Give a character exactly these keys, and take out the table named `former` in the same write."""
+
+        def change(raw: Mapping[str, object]) -> Mapping[tuple[str, ...], object]:
+            tables = raw.get("characters")
+            table = tables.get(name) if isinstance(tables, dict) else None
+            unknown = [key for key in table if key not in values] if isinstance(table, dict) else []
+            keys: dict[tuple[str, ...], object] = {
+                ("characters", name, key): value for key, value in (dict(values) | dict.fromkeys(unknown)).items()
+            }
+            if former is not None and former != name:
+                keys["characters", former] = None
+            return keys
+
+        self._edit(change)
+
     def remove_character(self, name: str) -> None:
         """Take a character out of the settings. Its store stays where it is."""
         self._edit(lambda _: {("characters", name): None})

@@ -3,6 +3,7 @@
 import heapq
 import time
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -10,11 +11,12 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from engramory_desktop.service.daemon.running import Snapshot
-from engramory_desktop.store.model import Store
+from engramory_desktop.store.model import Note, Store, days_until
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.character_actions import set_audience
 from engramory_desktop.ui.leaks import switch_to_social
 from engramory_desktop.ui.store_actions import undo_loss
-from engramory_desktop.ui.texts import figure, level_name, menu_text, store_name, tr
+from engramory_desktop.ui.texts import due_name, figure, level_name, menu_text, store_name, tr
 from engramory_desktop.ui.widgets.gauges import tray_icon
 from engramory_desktop.ui.widgets.switches import audience_names
 
@@ -22,6 +24,7 @@ APP_NAME = "Engramory Desktop"
 DORMANT_SECONDS = 30 * 24 * 3600
 _MENU_STORES = 5
 _RECENT_NOTES = 5
+_MENU_PLANS = 5
 
 
 def fullest_first(stores: Sequence[Store], now: float) -> tuple[list[Store], list[Store]]:
@@ -41,6 +44,14 @@ def fullest_first(stores: Sequence[Store], now: float) -> tuple[list[Store], lis
             else:
                 active.append(store)
     return active, resting
+
+
+def due_plans(stores: Sequence[Store], today: date) -> list[tuple[Store, Note]]:
+    """Return the due plans of the stores that are not hidden: those still to come first, then the latest past ones."""
+    due = [(store, note) for store in stores if not store.place.hidden for note in store.due_plans(today)]
+    due.sort(key=lambda plan: abs(days_until(plan[1], today)))
+    coming = [plan for plan in due if days_until(plan[1], today) >= 0]
+    return coming + [plan for plan in due if days_until(plan[1], today) < 0]
 
 
 class Tray(QSystemTrayIcon):
@@ -73,6 +84,8 @@ class Tray(QSystemTrayIcon):
             lines = [f"{store_name(store.place)[:40]}: {level_name(store.gauge.state)}", numbers]
         else:
             lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
+        if due := len(due_plans(snapshot.stores, date.today())):
+            lines.append(tr("{count:# plan is|# plans are} due", count=due))
         has_loss = any(snapshot.kept.of(store.place).losses for store in snapshot.stores if not store.place.hidden)
         if (
             has_loss
@@ -105,6 +118,7 @@ class Tray(QSystemTrayIcon):
                 text = tr("Undo the loss in {name}", name=menu_text(store_name(store.place), 28))
                 _add_item(menu, text, partial(undo_loss, self._actions, store.place, losses[-1]))
         menu.addSeparator()
+        self._add_due_plans()
         active, resting = fullest_first(self._snapshot.stores, time.time())
         for store in (active + resting)[:_MENU_STORES]:
             self._add_store(store)
@@ -113,6 +127,22 @@ class Tray(QSystemTrayIcon):
         menu.addSeparator()
         _add_item(menu, tr("Settings…"), self.settings_wanted.emit)
         _add_item(menu, tr("Quit"), self.quit_wanted.emit)
+
+    def _add_due_plans(self) -> None:
+        today = date.today()
+        due = due_plans(self._snapshot.stores, today)
+        for store, note in due[:_MENU_PLANS]:
+            parts = (
+                menu_text(note.name, 28),
+                due_name(note.current_day(today) or today),
+                menu_text(store_name(store.place), 16),
+            )
+            _add_item(self.menu, "  ·  ".join(parts), partial(self._actions.open_file, store, note.file))
+        if len(due) > _MENU_PLANS:
+            text = tr("{count:# more plan|# more plans}…", count=len(due) - _MENU_PLANS)
+            _add_item(self.menu, text, partial(self._actions.store_wanted.emit, due[_MENU_PLANS][0].place.path))
+        if due:
+            self.menu.addSeparator()
 
     def _add_store(self, store: Store) -> None:
         menu = self.menu.addMenu(f"{menu_text(store_name(store.place), 28)}  ·  {figure(store)}")
@@ -130,11 +160,17 @@ class Tray(QSystemTrayIcon):
         flip = partial(self._actions.set_companion, not settings.companion)
         _add_item(self.menu, tr("Companion mode"), flip, checked=settings.companion)
         if settings.companion:
-            menu = self.menu.addMenu(tr("Memory access"))
-            group = QActionGroup(menu)
-            for audience, name in audience_names().items():
-                choose = partial(self._actions.set_audience, audience)
-                group.addAction(_add_item(menu, name, choose, checked=audience == settings.audience))
+            self._add_audiences(tr("Memory access"), settings.audience, self._actions.set_audience)
+        for character in settings.characters:
+            state = tr("Needs fixing") if character.problem else audience_names()[character.audience]
+            choose = partial(set_audience, self._actions, character)
+            self._add_audiences(f"{menu_text(character.name, 28)}  ·  {state}", character.audience, choose)
+
+    def _add_audiences(self, title: str, current: str, choose: Callable[[str], None]) -> None:
+        menu = self.menu.addMenu(title)
+        group = QActionGroup(menu)
+        for audience, name in audience_names().items():
+            group.addAction(_add_item(menu, name, partial(choose, audience), checked=audience == current))
 
 
 def _add_item(menu: QMenu, text: str, on_trigger: Callable[[], object], checked: bool | None = None) -> QAction:

@@ -12,10 +12,12 @@ import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to sto
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.character_actions import edit_character
 from engramory_desktop.ui.leaks import leak_banner
 from engramory_desktop.ui.pages.agents import agents_banner
 from engramory_desktop.ui.pages.empty import EmptyPage
 from engramory_desktop.ui.pages.search import SearchPage
+from engramory_desktop.ui.pages.store.character_parts import CharacterPage
 from engramory_desktop.ui.pages.store.page import StorePage
 from engramory_desktop.ui.pages.store.project_parts import first_question, question_banner
 from engramory_desktop.ui.pages.table import PAGES
@@ -25,7 +27,7 @@ from engramory_desktop.ui.view_state import STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
 from engramory_desktop.ui.widgets.losses_banner import losses_banner
 from engramory_desktop.ui.widgets.status_bar import StatusBar
-from engramory_desktop.ui.widgets.store_list import StoreList
+from engramory_desktop.ui.widgets.store_list import StoreList, key_of, storeless_characters
 from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
 
 _NOTICES_SHOWN = 3
@@ -45,6 +47,8 @@ class Window(QMainWindow):
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
         self.store_list, self.store_page = StoreList(), StorePage(actions, view_state)
         self.empty_page, self.search_page = EmptyPage(actions), SearchPage(actions)
+        self.character_page = CharacterPage(actions)
+        self._stores_caption = frame("", row(label(tr("Stores"), "caption"), margins=(11, 6, 0, 4)))
         self.pages = {page.name: page.build(actions) for page in PAGES}
         self.page_buttons = {
             page.name: button(translated(page.title), partial(self.go_to, page.name), page.icon, "nav")
@@ -55,6 +59,7 @@ class Window(QMainWindow):
         self._stack = QStackedWidget()
         for widget in (self._waiting, self.empty_page, self.store_page, self.search_page, *self.pages.values()):
             self._stack.addWidget(cast(QWidget, widget))
+        self._stack.addWidget(self.character_page)
         self._notices = column()
         self._notice_area = frame("", row(self._notices, margins=(22, 14, 22, 0)))
         self.status = StatusBar(actions)
@@ -93,8 +98,18 @@ class Window(QMainWindow):
         self._show_hidden_count(len([store for store in snapshot.stores if store.place.hidden]))
         listed = [store for store in snapshot.stores if self._view_state.shows_hidden or not store.place.hidden]
         wanted = self._wanted_page()
-        store = self._choose_store(listed) if wanted == STORE_PAGE else None
-        self.store_list.show_stores(listed, store.place.path if store else None, snapshot.kept)
+        storeless = storeless_characters(snapshot)
+        character = None
+        if wanted == STORE_PAGE:
+            character = storeless.get(self._view_state.store or "") or (
+                None if listed else next(iter(storeless.values()), None)
+            )
+        store = self._choose_store(listed) if wanted == STORE_PAGE and character is None else None
+        self.store_list.show_characters(snapshot.settings.characters, storeless)
+        self.store_list.show_stores(
+            listed, store.place.path if store else character and key_of(character.name), snapshot.kept
+        )
+        self._stores_caption.setVisible(not self.store_list.headings)
         for name, page_button in self.page_buttons.items():
             page_button.setChecked(name == wanted)
         if wanted in self.pages:
@@ -103,6 +118,9 @@ class Window(QMainWindow):
         elif wanted == _SEARCH_PAGE:
             self.search_page.search(snapshot, listed)
             self._stack.setCurrentWidget(self.search_page)
+        elif character:
+            self.character_page.show_character(character, snapshot.settings)
+            self._stack.setCurrentWidget(self.character_page)
         elif store:
             self.store_page.show_store(store, snapshot)
             self._stack.setCurrentWidget(self.store_page)
@@ -161,6 +179,9 @@ class Window(QMainWindow):
             return None
         if self._view_state.store is None and self._snapshot.complete:
             self._view_state.store = self._most_urgent(stores).place.path
+        for place in (store.place for store in stores):  # A character may be chosen before its store is listed.
+            if place.kind == "character" and self._view_state.store == key_of(place.name):
+                self._view_state.store = place.path
         wanted = (store for store in stores if self._view_state.store in (store.place.path, store.place.real))
         return next(wanted, stores[0])
 
@@ -211,6 +232,8 @@ class Window(QMainWindow):
         self.add_menu.addAction(tr("Add a folder…"), lambda: actions.add_store())
         self.add_menu.addAction(tr("Create a project's store…"), actions.create_project_store)
         self.add_menu.addAction(tr("Create the global store"), actions.create_global_store)
+        self.add_menu.addSeparator()
+        self.add_menu.addAction(tr("Add a character…"), lambda: edit_character(actions, None))
         # `setMenu` is not used, because the style sheet then ignores the button's padding.
         add = button(tr("Add…"), icon="add", role="nav")
         add.clicked.connect(lambda: self.add_menu.popup(add.mapToGlobal(add.rect().topRight())))
@@ -218,8 +241,17 @@ class Window(QMainWindow):
         for toggle in (self.toggle_hidden, *self.page_buttons.values()):
             toggle.setCheckable(True)
         quit_button = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
-        heading = row(label(tr("Stores"), "caption"), margins=(11, 6, 0, 4))
-        parts = self.search_page.field, 2, heading, self.store_list, add, self.toggle_hidden, 4, frame("rule"), 4
+        parts = (
+            self.search_page.field,
+            2,
+            self._stores_caption,
+            self.store_list,
+            add,
+            self.toggle_hidden,
+            4,
+            frame("rule"),
+            4,
+        )
         layout = column(*parts, *self.page_buttons.values(), quit_button, spacing=2, margins=(8, 10, 8, 8))
         sidebar = frame("sidebar", layout)
         sidebar.setFixedWidth(max(220, 16 * self.fontMetrics().height() - 30))

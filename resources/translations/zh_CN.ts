@@ -27,6 +27,10 @@
 <translation>桥接转来的</translation>
 </message>
 <message>
+<source>A character needs a name.</source>
+<translation>角色需要一个名字。</translation>
+</message>
+<message>
 <source>A character's record stays with that character.</source>
 <translation>角色的记录只属于这个角色，不能用于别处。</translation>
 </message>
@@ -95,6 +99,10 @@
 <translation>有一条消息的发言人标记无法识别。</translation>
 </message>
 <message>
+<source>A new folder, named after the character</source>
+<translation>以角色名字命名的新文件夹</translation>
+</message>
+<message>
 <source>A plan can only repeat yearly, so repeat: {value} is ignored.</source>
 <translation>约定只能每年重复，所以 repeat: {value} 不起作用。</translation>
 </message>
@@ -129,6 +137,18 @@
 <message>
 <source>Activity</source>
 <translation>当前工作</translation>
+</message>
+<message>
+<source>Add</source>
+<translation>添加</translation>
+</message>
+<message>
+<source>Add a character</source>
+<translation>添加角色</translation>
+</message>
+<message>
+<source>Add a character…</source>
+<translation>添加角色…</translation>
 </message>
 <message>
 <source>Add a folder…</source>
@@ -367,8 +387,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>选择文件…</translation>
 </message>
 <message>
+<source>Choose a folder in which you talk with this character</source>
+<translation>选择你和这个角色聊天时所在的文件夹</translation>
+</message>
+<message>
 <source>Choose a folder that holds memory notes</source>
 <translation>选择存放记忆笔记的文件夹</translation>
+</message>
+<message>
+<source>Choose a folder…</source>
+<translation>选择文件夹…</translation>
 </message>
 <message>
 <source>Choose a project</source>
@@ -385,6 +413,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Choose or name a rules file</source>
 <translation>选择或新建规则文件</translation>
+</message>
+<message>
+<source>Choose the folder for this character's notes</source>
+<translation>选择存放这个角色笔记的文件夹</translation>
 </message>
 <message>
 <source>Choose the project that these notes belong to</source>
@@ -453,6 +485,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Connect…</source>
 <translation>连接…</translation>
+</message>
+<message>
+<source>Conversations with any of these use its memory alone. A preset outranks a profile, and a profile a folder.</source>
+<translation>符合任意一项的对话只使用它的记忆。预设优先于配置，配置优先于文件夹。</translation>
 </message>
 <message>
 <source>Copied</source>
@@ -587,6 +623,18 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>近期约定</translation>
 </message>
 <message>
+<source>Each character has its own switch, on its page.</source>
+<translation>每个角色在自己的页面上另有开关。</translation>
+</message>
+<message>
+<source>Edit or rename the character…</source>
+<translation>编辑角色或改名…</translation>
+</message>
+<message>
+<source>Edit the character</source>
+<translation>编辑角色</translation>
+</message>
+<message>
 <source>Edit the record</source>
 <translation>编辑记录</translation>
 </message>
@@ -621,6 +669,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Every store is hidden</source>
 <translation>所有记忆库都已隐藏</translation>
+</message>
+<message>
+<source>Everyone who writes to this character will get its memory again, guests too.</source>
+<translation>所有和这个角色聊天的人都会重新得到它的记忆，包括访客。</translation>
 </message>
 <message>
 <source>Exceptions</source>
@@ -685,6 +737,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Folders to check for a project's store.</source>
 <translation>在这些文件夹中查找项目记忆库。</translation>
+</message>
+<message>
+<source>Folders, in any agent</source>
+<translation>文件夹（适用于所有智能体）</translation>
 </message>
 <message>
 <source>For all projects</source>
@@ -971,6 +1027,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>它的连接配置不完整，或对应应用的另一个位置或另一套设置。重新连接即可修复。</translation>
 </message>
 <message>
+<source>Its conversations</source>
+<translation>属于它的对话</translation>
+</message>
+<message>
 <source>Its date, {value}, is not one certain day. Write it as 2026-03-05.</source>
 <translation>它的日期“{value}”不能确定是哪一天。请写成 2026-03-05 的形式。</translation>
 </message>
@@ -995,6 +1055,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>文件头不会被读取：缺少结尾的 ---。</translation>
 </message>
 <message>
+<source>Its guests may then get your usual memory too, unless you switch to Social at the top.</source>
+<translation>之后它的访客也可能得到你平时的记忆，除非你在窗口顶部切换到社交模式。</translation>
+</message>
+<message>
 <source>Its messages are marked as yours by {source}.</source>
 <translation>{source} 已标明消息是你发的。</translation>
 </message>
@@ -1007,6 +1071,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>它的名称是空的，按原名称写的双链和保存都找不到它。请重新填写名称。</translation>
 </message>
 <message>
+<source>Its notes so far stay in {path}.</source>
+<translation>它已有的笔记仍留在 {path}。</translation>
+</message>
+<message>
 <source>Its scope is neither global nor repo. Make it one of them, or remove it.</source>
 <translation>scope 既不是 global 也不是 repo。请改成其中之一，或删掉它。</translation>
 </message>
@@ -1017,6 +1085,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its settings switch all hooks off ({setting}), so it is not guarded.</source>
 <translation>它的设置关闭了所有钩子（{setting}），因此不受守卫保护。</translation>
+</message>
+<message>
+<source>Its store</source>
+<translation>记忆库</translation>
 </message>
 <message>
 <source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
@@ -1147,6 +1219,14 @@ Every conversation gets your memory again, including those that other people rea
 <translation>设为可写</translation>
 </message>
 <message>
+<source>Make {name} private?
+
+Everyone who writes to this character gets its memory again, guests too.</source>
+<translation>让 {name} 退出社交模式？
+
+所有和这个角色聊天的人都会重新得到它的记忆，包括访客。</translation>
+</message>
+<message>
 <source>Make {path} a separate project again</source>
 <translation>把 {path} 恢复为独立项目</translation>
 </message>
@@ -1255,12 +1335,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>已移动</translation>
 </message>
 <message>
+<source>Name</source>
+<translation>名字</translation>
+</message>
+<message>
 <source>Name the model.</source>
 <translation>请填写模型名称。</translation>
 </message>
 <message>
 <source>Near the cap</source>
 <translation>接近上限</translation>
+</message>
+<message>
+<source>Needs fixing</source>
+<translation>设置有误</translation>
 </message>
 <message>
 <source>New conversations are not observed, because the limit of {count:# conversation|# conversations} (maxSessions) has been reached.</source>
@@ -1285,6 +1373,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>No call yet. It is connected from its next start.</source>
 <translation>还没有调用过。连接会在它下次启动时生效。</translation>
+</message>
+<message>
+<source>No conversation is this character's yet. Give it a profile, a preset or a folder.</source>
+<translation>这个角色还没有自己的对话。请给它选一个配置、预设或文件夹。</translation>
 </message>
 <message>
 <source>No conversation matches.</source>
@@ -1375,6 +1467,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>无</translation>
 </message>
 <message>
+<source>None yet</source>
+<translation>还没有</translation>
+</message>
+<message>
 <source>Not a group</source>
 <translation>不是群聊</translation>
 </message>
@@ -1409,6 +1505,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Not found</source>
 <translation>未找到</translation>
+</message>
+<message>
+<source>Not in use</source>
+<translation>尚未使用</translation>
 </message>
 <message>
 <source>Not memory indexes</source>
@@ -1539,6 +1639,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>这个智能体只有你在用。</translation>
 </message>
 <message>
+<source>Only you write to it. All its conversations get its memory.</source>
+<translation>只有你和它聊天。它的所有对话都会得到它的记忆。</translation>
+</message>
+<message>
 <source>Open</source>
 <translation>打开</translation>
 </message>
@@ -1573,6 +1677,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Other people write in {profile}</source>
 <translation>有别人在 {profile} 里发言</translation>
+</message>
+<message>
+<source>Other people write to it too. Only conversations that are yours alone get its memory.</source>
+<translation>别人也会和它聊天。只有你一个人参与的对话才会得到它的记忆。</translation>
 </message>
 <message>
 <source>Over the cap</source>
@@ -1615,6 +1723,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>偏好</translation>
 </message>
 <message>
+<source>Preset {name}</source>
+<translation>预设 {name}</translation>
+</message>
+<message>
 <source>Preset: {name}</source>
 <translation>预设：{name}</translation>
 </message>
@@ -1633,6 +1745,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Procedure</source>
 <translation>步骤</translation>
+</message>
+<message>
+<source>Profile {name}</source>
+<translation>配置 {name}</translation>
 </message>
 <message>
 <source>Profile: {name}</source>
@@ -1723,6 +1839,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>从列表移除（保留文件）</translation>
 </message>
 <message>
+<source>Remove the character (keeps its notes)…</source>
+<translation>移除角色（保留笔记）…</translation>
+</message>
+<message>
 <source>Remove the mark</source>
 <translation>取消标记</translation>
 </message>
@@ -1731,12 +1851,24 @@ Every conversation gets your memory again, including those that other people rea
 <translation>去掉 {count} 个重复、失效或多余的行</translation>
 </message>
 <message>
+<source>Remove {name}?
+
+Its notes stay in {path}. Its conversations become ordinary ones, and get your usual memory.</source>
+<translation>移除 {name}？
+
+它的笔记仍留在 {path}。它的对话会变回普通对话，改用你平时的记忆。</translation>
+</message>
+<message>
 <source>Remove {path} from this list</source>
 <translation>从此列表移除 {path}</translation>
 </message>
 <message>
 <source>Remove “{title}” for good? This cannot be undone.</source>
 <translation>彻底删除“{title}”？此操作无法撤销。</translation>
+</message>
+<message>
+<source>Remove…</source>
+<translation>移除…</translation>
 </message>
 <message>
 <source>Repair</source>
@@ -1983,6 +2115,18 @@ Every conversation gets your memory again, including those that other people rea
 <translation>状态为 {status} 的记录不能这样操作。</translation>
 </message>
 <message>
+<source>That folder is the store of {other}. Each character needs its own.</source>
+<translation>这个文件夹是 {other} 的记忆库。每个角色都要有自己的记忆库。</translation>
+</message>
+<message>
+<source>That folder is the store {name}. Agents that use it see this character's notes.</source>
+<translation>这个文件夹是记忆库“{name}”。使用它的智能体也能看到这个角色的笔记。</translation>
+</message>
+<message>
+<source>That folder overlaps the store {path}, so their notes would mix.</source>
+<translation>这个文件夹和记忆库 {path} 互相包含，两边的笔记会混在一起。</translation>
+</message>
+<message>
 <source>That location is closed in this conversation.</source>
 <translation>这个对话不能访问该位置。</translation>
 </message>
@@ -2057,6 +2201,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The conversation's own model, or else {model}</source>
 <translation>对话自己的模型，否则用 {model}</translation>
+</message>
+<message>
+<source>The folder exists. Any notes in it become this character's memory.</source>
+<translation>这个文件夹已经存在，里面的笔记会成为这个角色的记忆。</translation>
 </message>
 <message>
 <source>The folder {folder} cannot be read, so its notes are missing.</source>
@@ -2261,6 +2409,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>The whole store, as it was before this change</source>
 <translation>整个记忆库，回到这次改动之前</translation>
+</message>
+<message>
+<source>There is already a character named {name}.</source>
+<translation>已经有一个叫 {name} 的角色了。</translation>
 </message>
 <message>
 <source>There is no character named {name}.</source>
@@ -2623,6 +2775,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>yyyy年M月d日</translation>
 </message>
 <message>
+<source>dsh agent presets</source>
+<translation>dsh 智能体预设</translation>
+</message>
+<message>
 <source>dsh has no profile named {name}. It has: {known}.</source>
 <translation>dsh 没有名为 {name} 的配置。现有的是：{known}。</translation>
 </message>
@@ -2723,8 +2879,20 @@ Every conversation gets your memory again, including those that other people rea
 <translation>该地址</translation>
 </message>
 <message>
+<source>the folder {path}</source>
+<translation>文件夹 {path}</translation>
+</message>
+<message>
 <source>the name of an environment variable</source>
 <translation>一个环境变量的名字</translation>
+</message>
+<message>
+<source>the preset {name}</source>
+<translation>预设 {name}</translation>
+</message>
+<message>
+<source>the profile {name}</source>
+<translation>配置 {name}</translation>
 </message>
 <message>
 <source>the record of conversations cannot be read</source>
@@ -2791,6 +2959,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{count} 条匹配</translation>
 </message>
 <message>
+<source>{count:# more plan|# more plans}…</source>
+<translation>还有 {count} 条约定…</translation>
+</message>
+<message>
 <source>{count:# note lies|# notes lie} past the cap, so agents do not see {count:it|them}.</source>
 <translation>有 {count} 条笔记在上限之外，智能体看不到。</translation>
 </message>
@@ -2809,6 +2981,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{count:# note|# notes} dropped out of the index.</source>
 <translation>{count} 条笔记从索引中消失了。</translation>
+</message>
+<message>
+<source>{count:# plan is|# plans are} due</source>
+<translation>有 {count} 条近期约定</translation>
 </message>
 <message>
 <source>{count:# store|# stores}</source>
@@ -3001,6 +3177,14 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>{name} seems to have lost memory</source>
 <translation>{name} 似乎丢失了记忆</translation>
+</message>
+<message>
+<source>{name}: {trouble}</source>
+<translation>{name}：{trouble}</translation>
+</message>
+<message>
+<source>{other} also claims {claim}. While both do, those conversations get no memory.</source>
+<translation>{other} 也选了{claim}。两个角色都选它时，这些对话得不到任何记忆。</translation>
 </message>
 <message>
 <source>{other} claims the same conversations</source>

@@ -57,6 +57,25 @@ def add_companion_notes(store, chinese=False):
         write(store / "MEMORY.md", f"- [{name}]({name}.md)\n" + (store / "MEMORY.md").read_text("utf-8"))
 
 
+def add_characters(sandbox, chinese=False):
+    """Add a social character with a life behind it, and one that is not in use yet."""
+    name = "小雪" if chinese else "Snow"
+    store = write(sandbox.home / ".engramory" / "characters" / name / "MEMORY.md", "").parent
+    add_companion_notes(store, chinese)
+    birthday = "你的生日" if chinese else "your-birthday"
+    first = date.today().replace(year=date.today().year - 28) + timedelta(2)
+    write(store / "birthday.md", f"---\nname: {birthday}\ntype: upcoming\ndate: {first}\nrepeat: yearly\n---\n")
+    write(store / "MEMORY.md", (store / "MEMORY.md").read_text("utf-8") + f"- [{birthday}](birthday.md)\n")
+    met = note("初次见面" if chinese else "the-day-we-met", "moment", "2026-02-14")
+    write(store / "archive" / "2026-02" / "met.md", met)
+    for profile in ("web", "snow", "work"):
+        write(sandbox.home / ".dsh" / "profiles" / profile / "package.json", "{}")
+    write(store.parent / ("大肥鱼" if chinese else "Fish") / "MEMORY.md", "")
+    tables = f'[characters."{name}"]\naudience = "social"\nprofiles = ["snow"]\nfolders = ["~/chat/snow"]\n'
+    tables += f'[characters."{"大肥鱼" if chinese else "Fish"}"]\n'
+    write(sandbox.settings, f"{sandbox.settings.read_text('utf-8')}\n{tables}")
+
+
 def add_records(service, project, chinese=False):
     rows = (
         (

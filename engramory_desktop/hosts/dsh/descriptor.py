@@ -47,6 +47,16 @@ class Dsh(Host):
 
         return workspaces(homes.of(self))
 
+    def profiles(self, homes: Homes) -> list[str]:
+        from engramory_desktop.hosts.dsh.home import profiles
+
+        return profiles(homes.of(self))
+
+    def presets(self, homes: Homes) -> list[str]:
+        from engramory_desktop.hosts.dsh.presets import own_presets
+
+        return own_presets(homes.of(self))
+
     def language(self, homes: Homes) -> str | None:
         from engramory_desktop.hosts.dsh.home import language
 

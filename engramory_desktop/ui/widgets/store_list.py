@@ -1,19 +1,37 @@
-"""The sidebar's list of stores, each with a small gauge. A project with several stores has one entry."""
+"""The sidebar's list of stores, each with a small gauge. A project with several stores has one entry.
 
-from collections.abc import Sequence
+If there are characters, they come first, and the list has a heading for each of its two sections.
+"""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QStandardItemModel
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
+from engramory_desktop.audience.characters import troubles
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.history_jobs import HistoryStatus
+from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.settings.characters import Character
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.texts import figure, kind_name, level_name, one_line, store_name, tooltip, tr
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.gauges import draw_bar
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
+
+
+def key_of(name: str) -> str:
+    """Return what stands for a character in place of a store's path, if it has no listed store."""
+    return f"character:{name}"
+
+
+def storeless_characters(snapshot: Snapshot) -> dict[str, Character]:
+    """Return, by their keys, the characters under whose name no store is listed."""
+    named = {store.place.name for store in snapshot.stores if store.place.kind == "character"}
+    characters = snapshot.settings.characters if snapshot.complete else ()
+    return {key_of(character.name): character for character in characters if character.name not in named}
 
 
 class StoreList(QListView):
@@ -24,34 +42,66 @@ class StoreList(QListView):
         self.stores: dict[str, Store] = {}  # The store that each entry shows and opens, by the entry's key.
         self.groups: dict[str, list[Store]] = {}  # All the stores that each entry stands for.
         self.kept = HistoryStatus()
+        self.headings: dict[str, str] = {}  # The text of each section's heading, by the entry's key.
+        self.storeless: Mapping[str, Character] = {}
+        self.states: dict[str, tuple[str, bool]] = {}  # For each character's name, its subtitle and if that warns.
         self._items = QStandardItemModel(self)
         self._updating = False
         self.setModel(self._items)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(tr("Stores"))
-        self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.selectionModel().selectionChanged.connect(self._announce)
 
+    def show_characters(self, characters: Sequence[Character], storeless: Mapping[str, Character]) -> None:
+        """Take note of the characters. They are drawn by the next `show_stores`."""
+        self.storeless = storeless
+        self.states = {character.name: _state_of(character, characters) for character in characters}
+
+    def subtitle(self, key: str) -> tuple[str, bool]:
+        """Return the line under an entry's name, and whether it warns of a character's trouble."""
+        if key in self.storeless:
+            return self.states[self.storeless[key].name]
+        store = self.stores[key]
+        if store.place.kind == "character" and store.place.name in self.states and not store.place.hidden:
+            return self.states[store.place.name]
+        return _subtitle(store, len(self.groups[key])), False
+
+    def _keys(self) -> list[str]:
+        """Return the keys of all entries in order, and set the headings that they need."""
+        characters = [*(key for key, store in self.stores.items() if store.place.kind == "character"), *self.storeless]
+        others = [key for key in self.stores if key not in characters]
+        self.headings = {"characters": tr("Characters"), "stores": tr("Stores")} if characters else {}
+        if not characters:
+            return others
+        return ["characters", *characters, "stores", *others] if others else ["characters", *characters]
+
     def show_stores(self, stores: Sequence[Store], selected: str | None, kept: HistoryStatus) -> None:
         self.kept = kept
         before, self.groups = self.groups, _grouped(stores)
         self.stores = {key: self._most_urgent(group) for key, group in self.groups.items()}
         self._updating = True
-        items = sync_children(self._items.invisibleRootItem(), list(self.groups))
-        for item, (key, group) in zip(items, self.groups.items(), strict=True):
-            if before.get(key) != group or not item.text():
+        keys = self._keys()
+        for item, key in zip(sync_children(self._items.invisibleRootItem(), keys), keys, strict=True):
+            group = self.groups.get(key, [])
+            if key in self.headings:
+                item.setText(self.headings[key])
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+            elif key in self.storeless:
+                item.setText(one_line(self.storeless[key].name))
+                item.setAccessibleText(f"{item.text()}, {self.subtitle(key)[0]}")
+            elif before.get(key) != group or not item.text() or group[0].place.kind == "character":
                 store = self.stores[key]
                 project = store.place.project
                 name = one_line(project.name) if project and len(group) > 1 else store_name(store.place)
                 item.setText(name)
                 item.setToolTip(tooltip(name, *(shorten(one.place.path) for one in group), figure(store)))
-                described = (name, _subtitle(store, len(group)), figure(store), level_name(store.gauge.state))
+                described = (name, self.subtitle(key)[0], figure(store), level_name(store.gauge.state))
                 item.setAccessibleText(", ".join(filter(None, described)))
-            is_wanted = any(one.place.path == selected for one in group)
+            is_wanted = key == selected or any(one.place.path == selected for one in group)
             if is_wanted and not self.selectionModel().isSelected(item.index()):
                 self.setCurrentIndex(item.index())
         if selected is None:
@@ -67,7 +117,16 @@ class StoreList(QListView):
 
     def _announce(self) -> None:
         if not self._updating and (selected := self.selectedIndexes()):
-            self.chosen.emit(self.stores[selected[0].data(KEY)].place.path)
+            key = selected[0].data(KEY)
+            self.chosen.emit(key if key in self.storeless else self.stores[key].place.path)
+
+
+def _state_of(character: Character, characters: Sequence[Character]) -> tuple[str, bool]:
+    if not troubles(character, characters):
+        return tr("Social") if character.social else tr("Private"), False
+    if character.problem or character.presets or character.profiles or character.folders:
+        return tr("Needs fixing"), True
+    return tr("Not in use"), False
 
 
 def _grouped(stores: Sequence[Store]) -> dict[str, list[Store]]:
@@ -100,18 +159,31 @@ class _Delegate(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        if index.data(KEY) in self._view.headings:
+            return QSize(100, option.fontMetrics.height() + 14)
         return QSize(100, 2 * max(option.fontMetrics.height(), 16) + 20)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        store = self._view.stores[index.data(KEY)]
-        subtitle = _subtitle(store, len(self._view.groups[index.data(KEY)]))
-        state, resting = store.gauge.state, store.place.hidden or store.place.stranded
         painter.save()
-        rows.draw_background(painter, option, "track")
-        area = option.rect.adjusted(11, 9, -11, -7)
+        if index.data(KEY) in self._view.headings:
+            rows.draw_text(
+                painter, option.rect.adjusted(11, 4, 0, 0), index.data(), "muted", theme.font(0.9, bold=True)
+            )
+        else:
+            rows.draw_background(painter, option, "track")
+            self._draw_entry(painter, option.rect.adjusted(11, 9, -11, -7), index)
+        painter.restore()
+
+    def _draw_entry(self, painter: QPainter, area: QRect, index: QModelIndex | QPersistentModelIndex) -> None:
+        store, (subtitle, warns) = self._view.stores.get(index.data(KEY)), self._view.subtitle(index.data(KEY))
         top, bottom = area.adjusted(0, 0, 0, -area.height() // 2), area.adjusted(0, area.height() // 2, 0, 0)
+        if store is None:
+            rows.draw_text(painter, top, index.data(), "text", theme.font(bold=True))
+            rows.draw_text(painter, bottom, subtitle, "over" if warns else "muted", theme.font(0.9))
+            return
+        state, resting = store.gauge.state, store.place.hidden or store.place.stranded
         is_bad = state == "over" or bool(self._view.kept.of(store.place).losses)
         if store.place.hidden or is_bad or store.problem:
             mark = "hidden" if store.place.hidden else "warning"
@@ -126,5 +198,4 @@ class _Delegate(QStyledItemDelegate):
             bar = QRectF(bottom.right() - 55, bottom.center().y() - 1, 56, 5)
             draw_bar(painter, bar, store.fullness, "faint" if resting else state, "outline")
             bottom.adjust(0, 0, -62, 0)
-        rows.draw_text(painter, bottom, subtitle, "muted", theme.font(0.9))
-        painter.restore()
+        rows.draw_text(painter, bottom, subtitle, "over" if warns else "muted", theme.font(0.9))

@@ -1,5 +1,7 @@
 """The switches for companion mode and memory access. Both appear at the top of the window and in Settings."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QFrame
 
 from engramory_desktop.settings.schema import Settings
@@ -18,10 +20,16 @@ def companion_switch(actions: Actions) -> Switch:
     return switch
 
 
-class AccessSwitch(QFrame):
-    """Chooses between private and social mode."""
+def audience_meaning(audience: str) -> str:
+    if audience == "social":
+        return tr("Other people write to it too. Only conversations that are yours alone get its memory.")
+    return tr("Only you write to it. All its conversations get its memory.")
 
-    def __init__(self, actions: Actions) -> None:
+
+class AudienceSwitch(QFrame):
+    """Chooses between private and social. A click calls `choose` with the audience."""
+
+    def __init__(self, choose: Callable[[str], None]) -> None:
         super().__init__()
         self.setObjectName("segments")
         self.setAccessibleName(tr("Memory access"))
@@ -29,11 +37,24 @@ class AccessSwitch(QFrame):
         for audience, choice in self.choices.items():
             # The buttons are not an exclusive group, in which an arrow key would change the mode by accident.
             choice.setCheckable(True)
-            choice.clicked.connect(lambda _=False, audience=audience: actions.set_audience(audience))
+            choice.clicked.connect(lambda _=False, audience=audience: choose(audience))
         self.setLayout(row(*self.choices.values(), spacing=0, margins=(2, 2, 2, 2)))
+
+    def show_audience(self, audience: str) -> None:
+        for name, choice in self.choices.items():
+            choice.setChecked(name == audience)
+
+
+class AccessSwitch(AudienceSwitch):
+    """Chooses the audience of the conversations that are no character's."""
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__(actions.set_audience)
 
     def show_settings(self, settings: Settings) -> None:
         self.setEnabled(settings.companion)
-        self.setToolTip("" if settings.companion else tooltip(tr("Applies only while companion mode is on.")))
-        for audience, choice in self.choices.items():
-            choice.setChecked((audience == "social") == settings.social)
+        hints = [] if settings.companion else [tr("Applies only while companion mode is on.")]
+        if settings.characters:
+            hints.append(tr("Each character has its own switch, on its page."))
+        self.setToolTip(tooltip(*hints) if hints else "")
+        self.show_audience("social" if settings.social else "private")

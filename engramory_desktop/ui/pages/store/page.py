@@ -1,6 +1,7 @@
 """The page of one store: its name, a banner for any loss, and the tabs Notes, Health and History."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -14,6 +15,7 @@ from engramory_desktop.service.history.losses import describe
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.pages.store.character_parts import CharacterBar
 from engramory_desktop.ui.pages.store.health_tab import HealthTab
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.notes_tab import NotesTab
@@ -46,6 +48,7 @@ class StorePage(QWidget):
         self._receipt: store_actions.Receipt | None = None
         self._shown_receipt: store_actions.Receipt | None = None
         self._announced: object = None
+        self._today = date.today()
         self._name, self._kind, self._path = ElidedLabel(role="title"), label(role="chip"), ElidedLabel(role="muted")
         self.open_index = button(tr("Open the index"), lambda: self._on_store(actions.open_index), "index")
         self.open_folder = button(tr("Open the folder"), lambda: self._on_store(actions.open_folder), "folder")
@@ -72,8 +75,10 @@ class StorePage(QWidget):
         title.insertWidget(1, self._kind, 0, Qt.AlignmentFlag.AlignVCenter)
         header = row(self.open_index, self.open_folder, more)
         header.insertLayout(0, column(title, self._path, spacing=3), 1)
-        self.project_bar = ProjectBar(actions)
-        layout = column(header, self.project_bar, self._banners, spacing=12, margins=(22, 18, 22, 18))
+        self.project_bar, self.character_bar = ProjectBar(actions), CharacterBar(actions)
+        layout = column(
+            header, self.character_bar, self.project_bar, self._banners, spacing=12, margins=(22, 18, 22, 18)
+        )
         layout.addWidget(self._tabs, 1)
         self.setLayout(layout)
 
@@ -93,6 +98,9 @@ class StorePage(QWidget):
         place, history_state, history_on = store.place, snapshot.kept.of(store.place), snapshot.settings.history_enabled
         self.notes_tab.others = [other for other in snapshot.stores if not other.place.hidden]
         self.project_bar.show_store(store, snapshot)
+        self.character_bar.show_character(place.name if place.kind == "character" else None, snapshot.settings)
+        if self._today != date.today():  # Other plans are due now, though the store is unchanged.
+            self._today, self.store = date.today(), None
         if store is self.store and (history_state, history_on) == (self._history_state, self._history_on):
             return
         if store is not self.store:
@@ -180,3 +188,4 @@ class StorePage(QWidget):
             remove = tr("Remove from the list (keeps the files)")
             self.menu.addAction(remove, lambda: actions.set_member("stores", place.path, False))
         self.project_bar.add_menu_entries(self.menu)
+        self.character_bar.add_menu_entries(self.menu)
