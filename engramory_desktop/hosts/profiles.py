@@ -34,10 +34,11 @@ class LinkPlan(NamedTuple):
     skipped: tuple[Message, ...] = ()
     chosen: tuple[str, ...] = EVERY_PROFILE
     profiles: tuple[Profile, ...] = ()
+    stores: Mapping[str, bool] = {}  # The folders to add to the `stores` setting (True), or to take out of it.
 
     @property
     def is_empty(self) -> bool:
-        return not (self.settings or self.characters or self.changes)
+        return not (self.settings or self.characters or self.changes or self.stores)
 
     def settings_diff(self) -> str:
         """Return the change to the app's settings in the form of a diff."""
@@ -49,6 +50,7 @@ class LinkPlan(NamedTuple):
             ]
 
         changed = lines(self.settings)
+        changed += [f"{'+' if is_added else '-'}stores: {path}" for path, is_added in self.stores.items()]
         for name, values in self.characters.items():
             table = f"[characters.{json.dumps(name, ensure_ascii=False)}]"
             changed += [f"-{table}"] if values is None else [f"+{table}", *lines(values)]

@@ -5,7 +5,8 @@ none does, it proposes every profile. Each chosen profile with the plugin is the
 companion's becomes a character (`profile_characters`). A profile that is no longer chosen gets back what it had.
 """
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
 
 from engramory_desktop.files.paths import Stamp, stamp
 from engramory_desktop.hosts.config_files import changes
@@ -22,6 +23,7 @@ from engramory_desktop.hosts.dsh.profile_values import (
     Values,
     differences,
     plan_writing,
+    plugin_index,
     read_row,
     restored_row,
     wanted_row,
@@ -64,6 +66,7 @@ class LinkedProfiles(ProfileSteps):
             plugin_profiles=(*then.plugin_profiles, *added),
             chat_profiles=now.chat_profiles if chats is None else tuple(dict.fromkeys(chats)),
         )
+        then = then._replace(stores=(*then.stores, *self._unlisted_pins(added.values(), then)))
         writing = []
         for name, row in added.items():
             wanted = wanted_row(row, then, claimant(then.characters, name), self._home)
@@ -100,7 +103,11 @@ class LinkedProfiles(ProfileSteps):
         for name in plan.settings.get("pluginProfiles", ()):
             if name not in before.plugin_profiles:
                 self._note(name, None)
-                self._note(name, _character_receipt(name, before, after))
+                store = self._pinned_store(read_row(self._path(name)))
+                listed = {"listed": store} if store and plan.stores.get(store) else {}
+                self._note(name, _character_receipt(name, before, after) | listed)
+        for path, is_added in plan.stores.items():
+            self._settings.set_member("stores", path, is_added)
         self._settings.update(plan.settings)
         dropped = [name for name in _kept_in_step(before) if name not in _kept_in_step(self._settings.current())]
         for change in plan.changes:
@@ -126,11 +133,23 @@ class LinkedProfiles(ProfileSteps):
                     restoring.append(plan_writing(self._path(name), differences(row, restored_row(row, written))))
             except UserError as error:
                 skipped.append(error.message)
+        staying = (self._fresh_receipt(name).get("listed") for name in now.plugin_profiles if name not in dropped)
+        unlisted = {receipt.get("listed") for receipt in receipts.values()}.difference(staying)
         then = without_companions(now, receipts)._replace(
+            stores=tuple(path for path in now.stores if path not in unlisted),
             linked_profiles=tuple(name for name in now.linked_profiles if name not in dropped),
             plugin_profiles=tuple(name for name in now.plugin_profiles if name not in dropped),
         )
         return then, restoring, skipped
+
+    def _pinned_store(self, row: Values) -> str | None:
+        index = plugin_index(row, self._home) if "indexPath" in row else None
+        return index and os.path.dirname(index)
+
+    def _unlisted_pins(self, rows: Iterable[Values], settings: Settings) -> list[str]:
+        """Return the pinned stores that are not listed yet. A listed one gets history and is closed to guests."""
+        known = {*settings.stores, *(character.store for character in settings.characters)}
+        return [store for store in dict.fromkeys(map(self._pinned_store, rows)) if store and store not in known]
 
     def _read_rows(self) -> tuple[dict[str, Values], dict[str, Message]]:
         """Return the plugin's row of each profile that runs it, and why any could not be read."""
@@ -173,7 +192,9 @@ def _plan(now: Settings, then: Settings, edits: list[Change], skipped: list[Mess
         "chatProfiles": (now.chat_profiles, then.chat_profiles),
     }
     values = {key: list(new) for key, (old, new) in lists.items() if set(new) != set(old)}
-    return LinkPlan(values, changed_tables(now, then), tuple(one for one in edits if not one.is_empty), tuple(skipped))
+    stores = {path: path in then.stores for path in sorted(set(now.stores) ^ set(then.stores))}
+    edits = [edit for edit in edits if not edit.is_empty]
+    return LinkPlan(values, changed_tables(now, then), tuple(edits), tuple(skipped), stores=stores)
 
 
 def _described(

@@ -8,7 +8,7 @@ from engramory_desktop.ui.texts import one_line, tr
 from engramory_desktop.ui.widgets.basics import ElidedLabel, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
 
-_TALLEST = 150
+_TALLEST = 180
 _LONGEST_NAME = 32
 
 

@@ -86,6 +86,7 @@ def test_profiles_whose_values_differ_stay_different_and_nothing_outlives_discon
     assert chosen(sandbox) == ("desk", "fish", "snow", "work")
     assert tomllib.loads(sandbox.settings.read_text()) == {
         "pluginProfiles": ["desk", "fish", "snow", "work"],
+        "stores": [str(sandbox.home / "desk")],
         "characters": {
             "snow": {"store": f"~{os.sep}snow", "audience": "social", "profiles": ["snow"]},
             "fish": {"store": f"~{os.sep}fish", "profiles": ["fish"]},
@@ -93,6 +94,8 @@ def test_profiles_whose_values_differ_stay_different_and_nothing_outlives_discon
     }
     assert [stores_in(sandbox, name) for name in chosen(sandbox)] == [["desk"], ["fish"], ["snow"], ["global"]]
     assert stores_in(sandbox, "snow", GUEST) == []
+    peek = {"host": "dsh", "profile": "snow", "tool": "read", "arguments": {"file_path": str(sandbox.home / "desk/a")}}
+    assert public_methods(Service(sandbox.env).requests)["guard.check"](peek)["decision"] == "deny"
     resolver = Service(sandbox.env).requests.resolver
     caps = [resolver.resolve(Caller("dsh", None, {}, profile=name)).settings.max_lines for name in ("desk", "work")]
     assert caps == [7, 200]
