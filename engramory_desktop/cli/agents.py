@@ -64,7 +64,10 @@ def connect(
     if host in RECEIVERS and status.gets_claude_memory:
         print("It gets what Claude Code remembers of a project. --no-share-claude-memory stops that.")
     elif agents.could_share_with(host):
-        print("It does not get what Claude Code remembers of a project. --share-claude-memory turns that on.")
+        print(
+            "It does not get what Claude Code remembers of a project, which includes what agents that share those "
+            "notes save there. --share-claude-memory turns that on."
+        )
 
 
 def _profile_lines(plan: LinkPlan) -> Iterator[str]:
@@ -93,6 +96,7 @@ def _ask_about_sharing(agents: Agents, host: str) -> bool | None:
     if status.connected or status.gets_claude_memory:
         return None
     print(f"{status.title} can also get what Claude Code remembers of each project, and add to it.")
+    print("Without that, it misses the project facts that you tell Claude Code, or an agent that shares its notes.")
     return typer.confirm(f"This sends Claude Code's notes to the vendor of {status.title}'s model. Share them?", True)
 
 

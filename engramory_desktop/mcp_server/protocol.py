@@ -29,7 +29,7 @@ PARSE_ERROR, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS, UNSUPPORTED_VERSION = -
 _CALLS_AT_ONCE = 8
 _META = "io.modelcontextprotocol/"
 _SERVER_INFO = {"name": "engramory", "version": __version__}
-_ABOUT = {"capabilities": {"tools": {"listChanged": False}}, "instructions": schemas.INSTRUCTIONS}
+_CAPABILITIES = {"tools": {"listChanged": False}}
 # The server announces only tools, but some clients ask for the other lists all the same.
 _LISTS: dict[str, Json] = {
     "tools/list": {"tools": schemas.listing()},
@@ -47,8 +47,12 @@ class McpSession:
         write: Callable[[bytes], None],
         call_tool: Callable[[str, dict[str, str]], tuple[str, bool]],
         carriers: carrying.Carriers,
+        is_paused: bool = False,
     ) -> None:
         """`write` sends one line. `call_tool` returns a tool's text, and whether that text reports a failure."""
+        self._about: Json = {"capabilities": _CAPABILITIES}
+        if not is_paused:
+            self._about["instructions"] = schemas.INSTRUCTIONS
         self._write = write
         self._call_tool = call_tool
         self._carriers = carriers
@@ -110,12 +114,14 @@ class McpSession:
         if method == "initialize":
             wanted = params.get("protocolVersion")
             agreed = wanted if wanted in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1]
-            self._send({"id": request_id, "result": {"protocolVersion": agreed, "serverInfo": _SERVER_INFO, **_ABOUT}})
+            self._send(
+                {"id": request_id, "result": {"protocolVersion": agreed, "serverInfo": _SERVER_INFO, **self._about}}
+            )
         elif version is not None and version not in STATELESS_VERSIONS:
             data = {"supported": STATELESS_VERSIONS, "requested": version[:120] if isinstance(version, str) else ""}
             self.refuse(request_id, UNSUPPORTED_VERSION, "Unsupported protocol version", data)
         elif method == "server/discover":
-            answer({"supportedVersions": STATELESS_VERSIONS, **_ABOUT, **caching})
+            answer({"supportedVersions": STATELESS_VERSIONS, **self._about, **caching})
         elif method == "ping":
             answer({})
         elif method in _LISTS:

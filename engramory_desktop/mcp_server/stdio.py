@@ -7,6 +7,7 @@ import sys
 from _thread import allocate_lock
 
 from engramory_desktop.mcp_server.carrying import Carriers
+from engramory_desktop.mcp_server.paused_folders import is_in_paused_folder
 from engramory_desktop.mcp_server.protocol import INVALID_REQUEST, McpSession
 
 TYPE_CHECKING = False  # Importing `typing` would slow the start.
@@ -41,7 +42,8 @@ def serve(options: dict[str, str]) -> None:
         except OSError:  # The client has gone. The calls that it has already sent are still carried out.
             return
 
-    session = McpSession(write, _Tools(options, os.getcwd()).call, Carriers(options))
+    is_paused = is_in_paused_folder(options.get("--data"), os.getcwd())
+    session = McpSession(write, _Tools(options, os.getcwd()).call, Carriers(options), is_paused)
     with open(source, "rb") as lines:
         while line := lines.readline(LONGEST_LINE + 1):
             if len(line) > LONGEST_LINE and not line.endswith(b"\n"):

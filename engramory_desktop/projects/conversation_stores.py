@@ -140,7 +140,9 @@ class StoreChoice(NamedTuple):
 
     def _hosts_for_saving(self) -> Iterator[Place]:
         directory = self._local_directory()
-        for name, store in self._host_stores(directory, self.environ) if directory and self.project else ():
+        if not (directory and self.project and os.path.isdir(directory)):
+            return
+        for name, store in self._host_stores(directory, self.environ):
             is_installed = name == self.host or HOSTS[name].is_installed(self.homes, self.environ)
             if is_installed and not store.is_shared and not self._may_come_to_be_shared(name, store):
                 yield self._host_place(name, store)

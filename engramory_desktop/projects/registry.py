@@ -9,6 +9,7 @@ Every method raises `db.database.UNUSABLE` if `projects.db` cannot be used.
 """
 
 import contextlib
+import json
 import os
 import sqlite3
 import time
@@ -23,6 +24,7 @@ from engramory_desktop.db.projects import (
     write_project,
 )
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.writing import replace_file
 from engramory_desktop.projects import kept_stores
 from engramory_desktop.projects.checkouts import (
     checkout_at,
@@ -44,6 +46,7 @@ class ProjectRegistry:
     def __init__(self, data_folder: str, home: str) -> None:
         self.database = projects_database(data_folder)
         self._home = home
+        self._paused_folders = os.path.join(data_folder, "paused-folders.json")
         self._cached: tuple[str, Projects] = "", {}
 
     def all(self) -> Projects:
@@ -204,10 +207,21 @@ class ProjectRegistry:
 
     def _write(self, db: sqlite3.Connection, project: Project) -> Project:
         write_project(db, project)
+        if project.paused or os.path.exists(self._paused_folders):
+            self._list_paused_folders(db)
         if any(map(os.path.isdir, self.store_paths(project))):
             with contextlib.suppress(OSError):  # The next save writes them.
                 kept_stores.write_cards(self._home, project)
         return project
+
+    def _list_paused_folders(self, db: sqlite3.Connection) -> None:
+        """Write the file that `mcp_server.paused_folders` reads, or remove it if no project is paused."""
+        folders = [path for project in read_projects(db).values() if project.paused for path in project.paths]
+        with contextlib.suppress(OSError):  # The tools refuse a paused project without it too.
+            if folders:
+                replace_file(self._paused_folders, json.dumps(folders).encode())
+            else:
+                os.remove(self._paused_folders)
 
 
 def _known_checkout(

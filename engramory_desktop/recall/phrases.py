@@ -92,12 +92,12 @@ ENGLISH = Phrases(
     companion_types="As a companion you also keep `moment`, `upcoming` and `self` notes.",
     title="# Keeping your memory",
     use_tools="You share a memory with the user's other agents. Use the memory tools for it, not files or the shell. "
-    "Open notes that look relevant with `memory_read`.",
+    "Open relevant notes with `memory_read`.",
     fetch_index="No index is loaded for you, so read it yourself with `memory_context`.",
-    what_to_save="Save what a later conversation will need and could not find out: who the user is (`user`), how you "
+    what_to_save="Save what later conversations need and cannot find out: who the user is (`user`), how you "
     "should work (`feedback`), goals and decisions (`project`), where things are (`reference`). Skip what the "
     "repository says, what matters only now, and values that change. Write dates in full. Update a note rather than "
-    "add its twin. Most turns save nothing.",
+    "add its twin. Save even if the index is full. Most turns save nothing.",
     give_scope="Always give a `scope`.",
     beside_project_store="Your own memory directory is the exception: go on keeping this project's facts there, as "
     "your instructions say. Other projects do not see it, so save what holds in all of them with `memory_save` and "
@@ -157,7 +157,7 @@ CHINESE = Phrases(
     what_to_save="保存以后的对话用得上、又无法自行查到的事：用户是谁（`user`）、你该怎么做事（`feedback`）、"
     "目标和决定（`project`）、东西在哪里（`reference`）。仓库里已写明的、只在眼下有用的、会变的数值都不要存。"
     "名字和正文用中文，原因和用法两行写作“为什么：”和“怎么用：”，日期写完整。能更新就不要另写一篇。"
-    "大多数轮次不需要保存。",
+    "大多数轮次不需要保存，但不要因为索引满了就丢掉该记的事。",
     give_scope="每次都写明 `scope`。",
     beside_project_store="你自己的记忆目录是例外：本项目的事照你的指令继续记在那里。其他项目看不到它，"
     '所以对所有项目都成立的事，请用 `memory_save` 加 `scope: "global"` 保存。',

@@ -803,8 +803,8 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>请填写变量的名字（如 DEEPSEEK_API_KEY），而不是密钥本身。</translation>
 </message>
 <message>
-<source>Give {host} what Claude Code remembers of each project? This sends those notes to the vendor of its model.</source>
-<translation>要把 Claude Code 记住的各项目内容提供给 {host} 吗？这会把这些笔记发送给它所用模型的厂商。</translation>
+<source>Give {host} what Claude Code remembers of each project? This sends those notes to the vendor of its model. Without them, it misses the project facts that you tell Claude Code, or an agent that shares its notes.</source>
+<translation>要把 Claude Code 记住的各项目内容提供给 {host} 吗？这会把这些笔记发送给它所用模型的厂商。不共享的话，你告诉 Claude Code 或与它共用笔记的智能体的项目情况，它都不会知道。</translation>
 </message>
 <message>
 <source>Global</source>
@@ -2503,8 +2503,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>此项目已暂停。</translation>
 </message>
 <message>
-<source>This sends Claude Code's notes to the vendor of {host}'s model.</source>
-<translation>这会把 Claude Code 的笔记发送给 {host} 所用模型的厂商。</translation>
+<source>This sends Claude Code's notes to the vendor of {host}'s model. Without it, {host} misses the project facts that you tell Claude Code, or an agent that shares its notes.</source>
+<translation>这会把 Claude Code 的笔记发送给 {host} 所用模型的厂商。不共享的话，你告诉 Claude Code 或与它共用笔记的智能体的项目情况，{host} 都不会知道。</translation>
 </message>
 <message>
 <source>This store holds more than can be listed, so some notes are not shown.</source>

@@ -140,3 +140,44 @@ def test_undoing_a_copy_from_a_tracked_store_puts_back_deleted_originals(sandbox
         before[store / "b.md"],
     ]
     assert (given(Service(sandbox.env), shop), given(Service(sandbox.env), blog)) == (["a", "b"], ["own"])
+
+
+@pytest.mark.parametrize("subfolder", ["", "docs"])
+def test_a_conversation_stays_in_its_project_when_the_folder_is_renamed(sandbox, service, shop, subfolder):
+    (shop / subfolder).mkdir(exist_ok=True)
+    save(service, shop / subfolder, "first", host="dsh")
+    renamed = shop.rename(shop.with_name("store"))
+    save(service, shop / subfolder, "second")
+    assert given(service, renamed) == ["first", "second"]
+    save(service, shop / subfolder, "third")
+    assert given(service, renamed) == given(service, shop / subfolder) == ["first", "second", "third"]
+    assert not sandbox.global_store.exists()
+
+
+def test_a_bridge_on_another_system_has_a_project_for_each_of_its_folders(sandbox):
+    def knows(cwd):
+        return "(tests.md)" in json.dumps(sandbox.call("context.get", host="bridge", cwd=cwd))
+
+    fact = {"name": "tests", "description": "Run make", "type": "reference", "body": "Text.", "scope": "repo"}
+    with sandbox.running():
+        for cwd in ("c:\\work\\billing", "/no/such/workspace"):
+            sandbox.call("notes.save", host="bridge", cwd=cwd, **fact)
+        assert all(map(knows, ["C:\\work\\billing\\", "C:/Work/billing", "/no/such/workspace/"]))
+        assert not any(map(knows, ["C:\\work\\blog", "C:\\", "/no/such/other", str(sandbox.project)]))
+        assert stranded(sandbox) == set()
+        assert sandbox.run("engramory", "pause", "billing").returncode == 0
+        assert not knows("c:\\work\\billing")
+
+
+def test_the_mcp_server_gives_no_advice_in_a_paused_project(sandbox, shop):
+    def advises(cwd):
+        opening = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize"})
+        data = Service(sandbox.env).folders.data
+        answer = sandbox.run("engramory", "mcp", "--data", data, stdin=f"{opening}\n", cwd=cwd).stdout
+        return "instructions" in json.loads(answer)["result"]
+
+    other = make_repository(shop.with_name("shopfront"))
+    sandbox.run("engramory", "pause", shop)
+    assert (advises(shop), advises(shop / ".git"), advises(other)) == (False, False, True)
+    sandbox.run("engramory", "resume", shop)
+    assert advises(shop)

@@ -16,6 +16,7 @@ class Caller(NamedTuple):
     session_id: str | None = None
     profile: str | None = None  # The named set of the host's settings that it runs under.
     preset: str | None = None  # The host's agent preset, or persona.
+    foreign_cwd: str | None = None  # In place of `cwd`, the directory of a bridge on another operating system.
 
 
 class Decision(NamedTuple):

@@ -4,9 +4,11 @@ The guard, the context, the memory tools and Dream all take the resulting `Resol
 out again.
 """
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from engramory_desktop.files.paths import is_network
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import host_homes, host_named
 from engramory_desktop.messages import Refusal, cause
@@ -60,6 +62,7 @@ class ResolvedCall:
         self._databases = databases
         self._on_error = on_error
         self._project = Lazy(self._find_project)
+        self._project_of_stores = Lazy(lambda: self.project or self._find_project_by_spelling())
         self._stores = Lazy(self._find_stores)
         self._is_guest = Lazy(self._judge_audience)
         self._language = Lazy(lambda: language(self.settings, self.homes, system_language()))
@@ -76,7 +79,8 @@ class ResolvedCall:
 
     @property
     def is_paused(self) -> bool:
-        return self.project is not None and self.project.paused
+        project = self._project_of_stores()
+        return project is not None and project.paused
 
     @property
     def stores(self) -> "ConversationStores":
@@ -123,7 +127,7 @@ class ResolvedCall:
         if self.character:
             return None
         try:
-            project = self.project or self._databases.projects().project_at(self.caller.cwd)
+            project = self._project_of_stores() or self._databases.projects().project_at(self.caller.cwd)
             return self._store_choice(project).store_for_new_facts()
         except UNUSABLE as error:  # The global store is no way out: there, the fact would reach every other project.
             raise Refusal("FAILED", f"The project's store cannot be set up: {cause(error)}. Tell the user.") from error
@@ -147,7 +151,7 @@ class ResolvedCall:
         from engramory_desktop.projects.places import character_place
 
         if self.character is None:
-            return self._store_choice(self.project).stores()
+            return self._store_choice(self._project_of_stores()).stores()
         return ConversationStores(
             general=None if self.character.problem else character_place(self.character, self.settings)
         )
@@ -161,6 +165,21 @@ class ResolvedCall:
             return None
         try:
             return self._databases.projects().project_at(self.caller.cwd)
+        except UNUSABLE:
+            self._on_error()
+            return None
+
+    def _find_project_by_spelling(self) -> "Project | None":
+        """Find the project of a directory that is gone, or that is not on this machine."""
+        from engramory_desktop.db.database import UNUSABLE
+        from engramory_desktop.projects.out_of_reach import project_by_spelling
+
+        cwd = self.caller.cwd
+        is_in_reach = cwd is not None and not is_network(cwd) and os.path.isdir(cwd)
+        if is_in_reach or self.character or self.is_background_agent or not (spelt := cwd or self.caller.foreign_cwd):
+            return None
+        try:
+            return project_by_spelling(spelt, self._databases.projects().all().values())
         except UNUSABLE:
             self._on_error()
             return None

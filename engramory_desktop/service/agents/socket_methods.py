@@ -125,19 +125,23 @@ def caller_of(params: Params) -> Caller:
     variables = env.items() if isinstance(env, dict) else ()
     usable = {name: str(value) for name, value in variables if type(value) in (str, int) and "\0" not in str(value)}
     session_id, profile, preset = (identifier(params.get(key)) for key in ("sessionId", "profile", "preset"))
-    return Caller(host.lower(), directory(params.get("cwd")), usable, session_id, profile, preset)
+    cwd = directory(params.get("cwd"))
+    return Caller(host.lower(), cwd, usable, session_id, profile, preset, None if cwd else _spelt_directory(params))
+
+
+def _spelt_directory(params: Params) -> str | None:
+    """Return `cwd` if it is an absolute path on any operating system. A bridge may run on another one than the app."""
+    spelt = params["cwd"].strip() if isinstance(params.get("cwd"), str) else ""
+    return spelt if re.fullmatch(r"(?:[A-Za-z]:)?[\\/][^\0]{0,4000}", spelt) else None
 
 
 def _session(params: Params, caller: Caller) -> Session:
     if caller.session_id is None:
         raise _invalid("sessionId must be a text of 1 to 256 characters.")
-    # A bridge may run on another operating system, and its directory still names a project.
-    spelt = params["cwd"].strip() if isinstance(params.get("cwd"), str) else ""
-    is_foreign = re.fullmatch(r"(?:[A-Za-z]:)?[\\/][^\0]{0,4000}", spelt)
     return Session(
         caller.session_id,
         caller.host,
-        spelt if is_foreign else caller.cwd,
+        _spelt_directory(params) or caller.cwd,
         profile=caller.profile,
         preset=caller.preset,
     )

@@ -109,7 +109,11 @@ def offers_profiles(plan: Plan) -> bool:
 
 
 def sharing_warning(host: HostStatus) -> str:
-    return tr("This sends Claude Code's notes to the vendor of {host}'s model.", host=host.title)
+    return tr(
+        "This sends Claude Code's notes to the vendor of {host}'s model. Without it, {host} misses the project facts "
+        "that you tell Claude Code, or an agent that shares its notes.",
+        host=host.title,
+    )
 
 
 def _left_stores(plan: Plan, host: HostStatus) -> list[QWidget]:

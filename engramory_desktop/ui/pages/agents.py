@@ -188,7 +188,8 @@ def agents_banner(agents: Agents, actions: Actions) -> QWidget | None:
 def _sharing_offer(host: HostStatus, actions: Actions) -> QWidget:
     """Offer Claude Code's memory to an agent that was connected without being asked. Either answer ends the offer."""
     question = tr(
-        "Give {host} what Claude Code remembers of each project? This sends those notes to the vendor of its model.",
+        "Give {host} what Claude Code remembers of each project? This sends those notes to the vendor of its model. "
+        "Without them, it misses the project facts that you tell Claude Code, or an agent that shares its notes.",
         host=host.title,
     )
     answer = partial(connecting.set_sharing, actions, host)
