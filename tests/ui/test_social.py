@@ -83,7 +83,7 @@ def test_plans_stand_soonest_first_and_those_due_are_marked(store, window, qtbot
     for name, when in (("w", "someday"), ("x", 4), ("y", 2), ("z", -1)):
         day = when if name == "w" else date.today() + timedelta(when)
         write(store / f"{name}.md", f"---\ntype: upcoming\ndate: {day}\n---\n")
-    qtbot.waitUntil(lambda: groups(window).get("Upcoming") == ["z", "y", "x", "w"])
+    qtbot.waitUntil(lambda: [*map(groups(window).get, ("Due", "Upcoming"))] == [["y", "z"], ["x", "w"]])
     marks = [select(window, name).data(Qt.ItemDataRole.AccessibleDescriptionRole) for name in "zyx"]
     assert marks == ["not in the index past due", "not in the index due in 2 days", "not in the index"]
 
