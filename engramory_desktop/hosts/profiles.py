@@ -8,7 +8,7 @@ from engramory_desktop.messages import Message
 from engramory_desktop.settings.schema import Settings
 
 if TYPE_CHECKING:
-    from engramory_desktop.hosts.config_files.changes import Change
+    from engramory_desktop.hosts.config_files.changes import ConfigChange
 
 EVERY_PROFILE: tuple[str, ...] = ()  # The choice that names no profile. It also covers those that are made later.
 
@@ -30,7 +30,7 @@ class LinkPlan(NamedTuple):
 
     settings: Mapping[str, Any] = {}
     characters: Mapping[str, Mapping[str, Any] | None] = {}  # The keys to set, by name. None removes the character.
-    changes: "tuple[Change, ...]" = ()
+    changes: "tuple[ConfigChange, ...]" = ()
     skipped: tuple[Message, ...] = ()
     chosen: tuple[str, ...] = EVERY_PROFILE
     profiles: tuple[Profile, ...] = ()

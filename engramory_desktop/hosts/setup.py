@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engramory_desktop.files import bundle
 from engramory_desktop.hosts.config_files.json_hooks import Group
-from engramory_desktop.hosts.config_files.part import Receipt, Target
+from engramory_desktop.hosts.config_files.part import ConfigFile, Receipt
 from engramory_desktop.hosts.config_files.server_entry import MODULE, ServerEntry
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import Message
@@ -95,7 +95,7 @@ def nothing_to_do(text: str, receipt: Receipt, has_called: bool) -> Message | No
 class Setup(NamedTuple):
     """What Connect writes into one host's files."""
 
-    targets: tuple[Target, ...]  # The first one holds the hooks. `todo` and `receipt` are about that file.
+    targets: tuple[ConfigFile, ...]  # The first one holds the hooks. `todo` and `receipt` are about that file.
     # Says what the user still has to do, given the file's text, its receipt, and whether the host has called since.
     todo: Callable[[str, Receipt, bool], Message | None] = nothing_to_do
     receipt: Callable[[], Receipt] = dict  # Gives what to add to the receipt whenever the file is changed.

@@ -17,9 +17,9 @@ from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files import bundle
 from engramory_desktop.files.paths import shorten, stamp
 from engramory_desktop.hosts.config_files import changes
-from engramory_desktop.hosts.config_files.changes import Change, Standing
+from engramory_desktop.hosts.config_files.changes import ConfigChange, PartState
 from engramory_desktop.hosts.config_files.marked_block import MarkedBlock
-from engramory_desktop.hosts.config_files.part import Part, Receipt, Target
+from engramory_desktop.hosts.config_files.part import ConfigFile, Part, Receipt
 from engramory_desktop.hosts.profiles import EVERY_PROFILE, LinkPlan
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES, TITLES, host_homes
 from engramory_desktop.hosts.setup import Installation, Setup
@@ -102,7 +102,7 @@ class Plan(NamedTuple):
     """What connecting or disconnecting one agent would do."""
 
     host: str
-    changes: tuple[Change, ...]  # One for each of the host's files.
+    changes: tuple[ConfigChange, ...]  # One for each of the host's files.
     connects: bool
     linking: LinkPlan = LinkPlan()
     left_stores: tuple[LeftStore, ...] = ()  # The stores that a disconnected agent will no longer be given.
@@ -140,7 +140,7 @@ class Connections:
         self._records = databases.records()
         self._links = databases.profile_links()
         self._known: dict[str, tuple[object, HostStatus]] = {}
-        self._standings: dict[str, tuple[object, Standing | Message]] = {}
+        self._part_states: dict[str, tuple[object, PartState | Message]] = {}
 
     def installation(self) -> Installation:
         """Describe this copy of the app, as far as a host needs to know it to start the hook and the tools."""
@@ -262,7 +262,7 @@ class Connections:
             except UserError as error:
                 yield error
 
-    def _every_target(self, host: str, wired: dict[str, Wired]) -> list[Target]:
+    def _every_target(self, host: str, wired: dict[str, Wired]) -> list[ConfigFile]:
         """List a host's files, including any that were wired while a variable such as CODEX_HOME pointed elsewhere."""
         recorded = [path for path, record in wired.items() if record.host == host]
         if host == RULES:
@@ -273,7 +273,7 @@ class Connections:
         elsewhere = (by_name.get(os.path.basename(path), here[-1])._replace(path=path) for path in recorded)
         return list({target.path: target for target in (*here, *elsewhere)}.values())
 
-    def _apply(self, host: str, change: Change, connects: bool) -> bool:
+    def _apply(self, host: str, change: ConfigChange, connects: bool) -> bool:
         made = changes.apply(change, self._folders.locks, 0o666 if host == RULES else 0o600)
         if not made.is_empty:
             with contextlib.suppress(*UNUSABLE):  # Without a receipt, disconnecting is only less exact.
@@ -291,9 +291,11 @@ class Connections:
 
     def _setup(self, host: str, file: str | None = None, profiles: tuple[str, ...] | None = None) -> Setup:
         if host == RULES and file:
-            return Setup((Target(file, self._rules_block()),))
+            return Setup((ConfigFile(file, self._rules_block()),))
         if host not in TITLES:
-            raise UserError(say("There is no host named {host}. Known: {known}.", host=host, known=", ".join(TITLES)))
+            raise UserError(
+                say("There is no agent named {host}. Use one of: {known}.", host=host, known=", ".join(TITLES))
+            )
         return HOSTS[host].setup(self.installation()._replace(profiles=profiles))
 
     def _rules_block(self) -> Part:
@@ -324,14 +326,14 @@ class Connections:
         )
 
     def _wiring_status(self, status: HostStatus, setup: Setup, wired: dict[str, Wired], has_called: bool) -> HostStatus:
-        results = [self._standing(target) for target in setup.targets]
-        standings = [result for result in results if isinstance(result, Standing)]
-        status = status._replace(connected=any(standing.is_in for standing in standings))
+        results = [self._part_state(target) for target in setup.targets]
+        states = [result for result in results if isinstance(result, PartState)]
+        status = status._replace(connected=any(state.is_in for state in states))
         if problems := [result for result in results if isinstance(result, Message)]:
             return status._replace(todo=problems[0])
         if not status.connected:
             return status
-        if not all(standing.is_current for standing in standings):
+        if not all(state.is_current for state in states):
             return status._replace(outdated=True, todo=_OUTDATED)
         receipt = _receipt(wired, setup.file)
         try:
@@ -340,15 +342,15 @@ class Connections:
             todo = error.message
         return status._replace(todo=todo)
 
-    def _standing(self, target: Target) -> Standing | Message:
+    def _part_state(self, target: ConfigFile) -> PartState | Message:
         """Say whether our part is in a file and up to date. A file is parsed again only when it has changed."""
         key = stamp(target.path), self._settings.current()
-        if (known := self._standings.get(target.path)) is None or known[0] != key:
+        if (known := self._part_states.get(target.path)) is None or known[0] != key:
             try:
-                known = key, changes.standing(target)
+                known = key, changes.part_state(target)
             except UserError as error:
                 known = key, error.message
-            self._standings[target.path] = known
+            self._part_states[target.path] = known
         return known[1]
 
 

@@ -1,4 +1,4 @@
-"""The service as a library: what a command or the window can ask for, whether or not the app is running."""
+"""Offers everything that a command or the window can ask for, whether or not the app is running."""
 
 import contextlib
 import os
@@ -62,6 +62,8 @@ PREVIEW_LIMIT = MIB
 
 
 class Service:
+    """Builds the parts of the service, connects them, and holds the operations that need several of them."""
+
     def __init__(
         self,
         environ: Mapping[str, str],
@@ -70,8 +72,9 @@ class Service:
         stays_running: bool = False,
         system_language: Callable[[], str] | None = None,
     ) -> None:
-        """With `stays_running`, agents' calls are recorded in the background, so that no agent waits for that.
+        """Set up the service.
 
+        With `stays_running`, agents' calls are recorded in the background, so that no agent waits for that.
         `system_language` is for the tray app, which knows the language better than the environment does.
         """
         self.environ = environ
@@ -107,9 +110,11 @@ class Service:
         self.dream_models = DreamModels(self.dreaming, self.settings_file)
 
     def command_settings(self) -> Settings:
+        """Return the settings with this process's environment variables applied."""
         return with_overrides(self.settings_file.current(), self.environ)
 
     def is_running(self) -> bool:
+        """Say whether the app answers on its socket."""
         try:
             return bool(call(self.folders.socket, "hello", {}, 2))
         except OSError:
@@ -162,6 +167,7 @@ class Service:
         )
 
     def damage_notices(self) -> tuple[Message, ...]:
+        """Return a notice for each damaged database that was set aside and is still in the data folder."""
         return tuple(
             say(
                 "A damaged database was set aside, and a new one begun. Move or delete {path} to clear this.",
@@ -218,7 +224,7 @@ class Service:
         return records_like(self.dreaming.ledger, character, name, f"{fields.get('description', '')} {body_of(text)}")
 
     def measure(self, path: str) -> tuple[Index, Cap]:
-        """One index file, by its store's own measure. Raises OSError if it cannot be read."""
+        """Measure one index file against the cap of its store. Raises OSError if it cannot be read."""
         cwd = os.getcwd()
         target = locate(os.path.expanduser(path), cwd) or Target(path, path)
         cap = cap_for(self.command_settings(), host_cap_of(target, self.catalog.homes, cwd, self.environ))
@@ -229,24 +235,25 @@ class Service:
         return self.requests.databases.records().projects()
 
     def owner_context(self, cwd: str, host: str) -> str:
+        """Return the context that an agent in this folder gets when it talks with the owner."""
         return owners_context(self.requests.resolver.resolve(Caller(host, absolute(cwd), self.environ)))
 
     def create_store(self, project: str | None, system_language: str) -> tuple[Place, bool]:
-        """The global store, or a project's. Says whether it had to be made."""
+        """Create a project's store, or the global one if `project` is None. Return it, and whether it is new."""
         settings = self.command_settings()
         if project is None:
             place = places.global_place(settings, self.catalog.homes)
         else:
             place = places.place_at(prepare_project(absolute(project), self.folders.locks), "project", settings)
         made = create_store(place, self.folders.locks, self.language(system_language) == "zh", settings.companion)
-        with contextlib.suppress(UserError):  # The store is made all the same.
+        with contextlib.suppress(UserError):  # The store has been created even if history cannot record it.
             self.history.record(place)
         if project is not None:
             self.catalog.add_project(absolute(project))
         return place, made
 
     def preview(self, store: Store, file: str) -> tuple[str, bool]:
-        """A note's text, and whether that is all of it."""
+        """Return a note's text up to `PREVIEW_LIMIT`, and whether that is all of it."""
         path = checked_path(store, file)
         try:
             data, info = read_head(path, PREVIEW_LIMIT, follow=False)

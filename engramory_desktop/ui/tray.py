@@ -86,7 +86,7 @@ class Tray(QSystemTrayIcon):
             lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
         if due := len(due_plans(snapshot.stores, date.today())):
             lines.append(tr("{count:# plan is|# plans are} due", count=due))
-        has_loss = any(snapshot.kept.of(store.place).losses for store in snapshot.stores if not store.place.hidden)
+        has_loss = any(snapshot.history.of(store.place).losses for store in snapshot.stores if not store.place.hidden)
         if (
             has_loss
             or snapshot.notices
@@ -113,7 +113,7 @@ class Tray(QSystemTrayIcon):
             )
             _add_item(menu, text, partial(switch_to_social, self._actions, leak))
         for store in self._snapshot.stores:
-            losses = self._snapshot.kept.of(store.place).losses
+            losses = self._snapshot.history.of(store.place).losses
             if losses and not store.place.hidden:
                 text = tr("Undo the loss in {name}", name=menu_text(store_name(store.place), 28))
                 _add_item(menu, text, partial(undo_loss, self._actions, store.place, losses[-1]))

@@ -107,7 +107,7 @@ class Window(QMainWindow):
         store = self._choose_store(listed) if wanted == STORE_PAGE and character is None else None
         self.store_list.show_characters(snapshot.settings.characters, storeless)
         self.store_list.show_stores(
-            listed, store.place.path if store else character and key_of(character.name), snapshot.kept
+            listed, store.place.path if store else character and key_of(character.name), snapshot.history
         )
         self._stores_caption.setVisible(not self.store_list.headings)
         for name, page_button in self.page_buttons.items():
@@ -187,7 +187,7 @@ class Window(QMainWindow):
 
     def _most_urgent(self, stores: list[Store]) -> Store:
         """Prefer a store that has lost memory, and then one that is over its cap."""
-        candidates = [store for store in stores if self._snapshot.kept.of(store.place).losses] or stores
+        candidates = [store for store in stores if self._snapshot.history.of(store.place).losses] or stores
         return next((store for store in candidates if store.gauge.state == "over"), candidates[0])
 
     def _show_notices(self, snapshot: Snapshot) -> None:
@@ -195,7 +195,7 @@ class Window(QMainWindow):
         on_store = self._wanted_page() == STORE_PAGE
         hosts = [host._replace(last_call=None) for host in snapshot.agents.hosts] if on_store else []
         shown = [store.place for store in snapshot.stores if not store.place.hidden]
-        with_losses = [place for place in shown if snapshot.kept.of(place).losses]
+        with_losses = [place for place in shown if snapshot.history.of(place).losses]
         question = first_question(snapshot) if on_store else None
         leaks = snapshot.agents.audience.leaks[:_NOTICES_SHOWN]
         wanted = snapshot.guard_problem, snapshot.notices, hosts, with_losses, question, leaks

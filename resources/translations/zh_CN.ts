@@ -24,31 +24,31 @@
 </message>
 <message>
 <source>A bridge's</source>
-<translation>桥接转来的</translation>
+<translation>来自桥接程序</translation>
 </message>
 <message>
 <source>A character needs a name.</source>
-<translation>角色需要一个名字。</translation>
+<translation>请给角色起个名字。</translation>
 </message>
 <message>
 <source>A character's record stays with that character.</source>
-<translation>角色的记录只属于这个角色，不能用于别处。</translation>
+<translation>角色的记录只归这个角色，不能用在别处。</translation>
 </message>
 <message>
 <source>A chat bridge's conversation was given the memory of {name}</source>
-<translation>聊天桥接转来的对话得到了{name}的记忆</translation>
+<translation>“{name}”的记忆已提供给一个来自桥接程序的对话</translation>
 </message>
 <message>
 <source>A chat bridge's conversation was given your memory</source>
-<translation>聊天桥接转来的对话得到了你的记忆</translation>
+<translation>你的记忆已提供给一个来自桥接程序的对话</translation>
 </message>
 <message>
 <source>A damaged database was set aside, and a new one begun. Move or delete {path} to clear this.</source>
-<translation>一个损坏的数据库已被移到一旁，并已新建一个。移走或删除 {path} 即可消除此提示。</translation>
+<translation>有个数据库损坏了，已另行存放并新建了一个。移走或删除 {path} 即可消除此提示。</translation>
 </message>
 <message>
 <source>A file's last known version is always kept.</source>
-<translation>每个文件最后已知的版本始终保留。</translation>
+<translation>每个文件的最新版本会一直保留。</translation>
 </message>
 <message>
 <source>A group's</source>
@@ -56,47 +56,47 @@
 </message>
 <message>
 <source>A guest's</source>
-<translation>访客的</translation>
+<translation>有访客</translation>
 </message>
 <message>
 <source>A guest's conversation was given the memory of {name}</source>
-<translation>访客的对话得到了{name}的记忆</translation>
+<translation>“{name}”的记忆已提供给一个有访客的对话</translation>
 </message>
 <message>
 <source>A guest's conversation was given your memory</source>
-<translation>访客的对话得到了你的记忆</translation>
+<translation>你的记忆已提供给一个有访客的对话</translation>
 </message>
 <message>
 <source>A guest's message came from {source}.</source>
-<translation>有一条访客消息来自 {source}。</translation>
+<translation>有访客通过 {source} 发过消息。</translation>
 </message>
 <message>
 <source>A message came from a group chat, through {source}.</source>
-<translation>有一条消息来自群聊，经由 {source}。</translation>
+<translation>有群聊消息通过 {source} 发来。</translation>
 </message>
 <message>
 <source>A message came from a terminal, an editor, or a bridge that names no speaker.</source>
-<translation>有一条消息来自终端、编辑器，或不标明发言人的桥接程序。</translation>
+<translation>有消息来自终端、编辑器，或不标明发言人的桥接程序。</translation>
 </message>
 <message>
 <source>A message came from {source}.</source>
-<translation>有一条消息来自 {source}。</translation>
+<translation>有消息来自 {source}。</translation>
 </message>
 <message>
 <source>A message came through dsh's web API with no time zone, or from another user.</source>
-<translation>有一条消息经 dsh 的 Web API 发来，没有时区，或来自其他用户。</translation>
+<translation>有消息通过 dsh 的 Web API 发来，但没带时区，或出自其他用户。</translation>
 </message>
 <message>
 <source>A message could not be recorded, so its speaker is not known.</source>
-<translation>有一条消息没能记录下来，无法知道是谁发的。</translation>
+<translation>有条消息没能记下来，不知道是谁发的。</translation>
 </message>
 <message>
 <source>A message did not say who wrote it.</source>
-<translation>有一条消息没有标明是谁发的。</translation>
+<translation>有条消息没有标明是谁发的。</translation>
 </message>
 <message>
 <source>A message named its speaker in a way that cannot be read.</source>
-<translation>有一条消息的发言人标记无法识别。</translation>
+<translation>有条消息的发言人标记无法识别。</translation>
 </message>
 <message>
 <source>A new folder, named after the character</source>
@@ -104,7 +104,7 @@
 </message>
 <message>
 <source>A plan can only repeat yearly, so repeat: {value} is ignored.</source>
-<translation>约定只能每年重复，所以 repeat: {value} 不起作用。</translation>
+<translation>约定只支持每年重复，repeat: {value} 不起作用。</translation>
 </message>
 <message>
 <source>A record needs a title of up to {title} characters and a text of up to {content}.</source>
@@ -112,11 +112,11 @@
 </message>
 <message>
 <source>A record that the user did not write needs evidence.</source>
-<translation>不是用户写的记录必须有依据。</translation>
+<translation>不是用户亲自写的记录，必须附上依据。</translation>
 </message>
 <message>
 <source>A record that this rests on has changed or expired.</source>
-<translation>它所依据的某条记录已改变或已过期。</translation>
+<translation>它依据的某条记录已被修改或已失效。</translation>
 </message>
 <message>
 <source>A restart is needed</source>
@@ -124,7 +124,7 @@
 </message>
 <message>
 <source>A store is a folder of markdown in which an agent keeps what it learns: one small note for each fact, and an index that it loads every time. Engramory shows how full that index is, and which notes the agent can no longer see.</source>
-<translation>记忆库是一个 Markdown 文件夹，智能体把学到的东西记在里面：每件事一条小笔记，外加一份每次都会加载的索引。Engramory 会显示索引有多满，以及哪些笔记智能体已经看不到了。</translation>
+<translation>记忆库就是一个 Markdown 文件夹，智能体把学到的东西记在里面：一件事一条笔记，再加一份每次都会加载的索引。Engramory 会告诉你索引还剩多少空间，哪些笔记智能体已经看不到了。</translation>
 </message>
 <message>
 <source>Accept</source>
@@ -188,15 +188,15 @@
 </message>
 <message>
 <source>Agents do not see its index from line {line} on.</source>
-<translation>智能体看不到索引第 {line} 行起的内容。</translation>
+<translation>索引从第 {line} 行起，智能体就看不到了。</translation>
 </message>
 <message>
 <source>Agents do not see what lies past the cap.</source>
-<translation>智能体看不到上限之外的内容。</translation>
+<translation>超出上限的部分，智能体看不到。</translation>
 </message>
 <message>
 <source>Agents load only this much of an index. The guard refuses a write that would grow it further.</source>
-<translation>智能体只加载索引的这么多内容。会让索引继续变大的写入将被拒绝。</translation>
+<translation>智能体最多只加载这么多索引内容。再往里加，写入就会被拦截。</translation>
 </message>
 <message>
 <source>Agents on this computer</source>
@@ -212,7 +212,7 @@
 </message>
 <message>
 <source>Agents there get no memory from Engramory and cannot use its memory tools, and Dream does not listen. The guard and history go on. An agent's own memory, such as Claude Code's, still loads.</source>
-<translation>那里的智能体不会从 Engramory 获得记忆，也不能使用记忆工具，Dream 也不再聆听。守卫和历史记录照常运行。智能体自带的记忆（例如 Claude Code 的）仍会加载。</translation>
+<translation>暂停后，项目里的智能体不再从 Engramory 获得记忆，也不能用记忆工具，Dream 也停止学习。防护和历史照常工作。智能体自带的记忆（如 Claude Code 的）仍会加载。</translation>
 </message>
 <message>
 <source>All kinds</source>
@@ -232,11 +232,11 @@
 </message>
 <message>
 <source>Also give it what Claude Code remembers of a project</source>
-<translation>同时提供 Claude Code 对项目的记忆</translation>
+<translation>同时共享 Claude Code 的项目记忆</translation>
 </message>
 <message>
 <source>An agent changed the store in the meantime, so the plan was made again.</source>
-<translation>期间有智能体写入，方案已重新生成。</translation>
+<translation>智能体刚刚改动了记忆库，方案已重新生成。</translation>
 </message>
 <message>
 <source>An agent could not save to {name}</source>
@@ -244,11 +244,11 @@
 </message>
 <message>
 <source>An agent gets up to five records that relate to your message. No model is called for this.</source>
-<translation>最多五条与你的消息相关的记录，不调用模型。</translation>
+<translation>智能体最多会收到五条与你的消息相关的记录，这一步不调用模型。</translation>
 </message>
 <message>
 <source>An agent's own memory folder cannot be withheld, because the agent loads it by itself. This applies to {agents}.</source>
-<translation>智能体自带的记忆文件夹由它自己加载，无法对访客隐藏。这涉及 {agents}。</translation>
+<translation>{agents} 会自行加载自带的记忆文件夹，这部分记忆无法对访客隐藏。</translation>
 </message>
 <message>
 <source>An earlier version of Engramory Desktop is still running. To restart it, quit it from its tray menu, and start it again.</source>
@@ -256,7 +256,7 @@
 </message>
 <message>
 <source>Another OpenAI-compatible one</source>
-<translation>其他兼容 OpenAI 的服务</translation>
+<translation>其他兼容 OpenAI 的服务商</translation>
 </message>
 <message>
 <source>Any other agent</source>
@@ -280,7 +280,7 @@
 </message>
 <message>
 <source>Archive the coldest…</source>
-<translation>归档最久未动的…</translation>
+<translation>归档久未使用的笔记…</translation>
 </message>
 <message>
 <source>Archive the line</source>
@@ -288,19 +288,19 @@
 </message>
 <message>
 <source>Archive the {count:coldest note|# coldest notes}</source>
-<translation>归档 {count} 条最久未动的笔记</translation>
+<translation>归档 {count} 条最久没用的笔记</translation>
 </message>
 <message>
 <source>Archive the {count:coldest user or feedback note|# coldest user and feedback notes}</source>
-<translation>归档 {count} 条最久未动的用户和反馈笔记</translation>
+<translation>归档 {count} 条最久没用的“用户”和“反馈”笔记</translation>
 </message>
 <message>
 <source>Are you the only one who writes in this conversation, or reads it?
 
 It gets your memory from its next message on. If a bridge brings other people into it without saying so, as a group chat can, they can learn what the character knows of you.</source>
-<translation>这个对话只有你一个人发言和阅读吗？
+<translation>这个对话只有你一个人发言，也只有你能看到吗？
 
-从下一条消息起，它会获得你的记忆。如果桥接程序不加说明地带入了别人（比如群聊），他们就可能得知角色所知道的关于你的事。</translation>
+从下一条消息起，它就能获得你的记忆。如果桥接程序把别人带了进来却没有标明（比如群聊），角色知道的你的事，他们也可能问出来。</translation>
 </message>
 <message>
 <source>Ask the model</source>
@@ -312,7 +312,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Automatic follows dsh, then the system.</source>
-<translation>“自动”先跟随 dsh，再跟随系统。</translation>
+<translation>选“自动”时，优先跟随 dsh，其次跟随系统。</translation>
 </message>
 <message>
 <source>Belongs to</source>
@@ -324,7 +324,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Both mean {name}, and not two projects that you joined. To undo a join, give the two folders.</source>
-<translation>两者都指 {name}，而不是你合为一个的两个项目。要撤销，请给出那两个文件夹。</translation>
+<translation>两个名称指的都是 {name}，不是你关联过的两个项目。要取消关联，请指定那两个文件夹。</translation>
 </message>
 <message>
 <source>Both stores had a {file}, and they differ. The one that moved is now {name}.</source>
@@ -356,7 +356,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Cases in which it does not apply, one on each line</source>
-<translation>不适用的情形，每行一条</translation>
+<translation>哪些情况不适用，每行一条</translation>
 </message>
 <message>
 <source>Changed {file}</source>
@@ -404,11 +404,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Choose a side</source>
-<translation>选择保留哪一方</translation>
+<translation>选择保留哪一份</translation>
 </message>
 <message>
 <source>Choose dsh's profiles</source>
-<translation>选择 dsh 的配置</translation>
+<translation>选择 dsh profile</translation>
 </message>
 <message>
 <source>Choose or name a rules file</source>
@@ -428,7 +428,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.</source>
-<translation>无论这里如何设置，Claude Code 自己的记忆库最多 200 行、25,000 个字符。</translation>
+<translation>不论这里怎么设，Claude Code 自带的记忆库最多只有 200 行、25,000 个字符。</translation>
 </message>
 <message>
 <source>Close</source>
@@ -440,19 +440,19 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Compact</source>
-<translation>压缩</translation>
+<translation>精简</translation>
 </message>
 <message>
 <source>Compact {name}</source>
-<translation>压缩 {name}</translation>
+<translation>精简 {name}</translation>
 </message>
 <message>
 <source>Compacted</source>
-<translation>已压缩</translation>
+<translation>已精简</translation>
 </message>
 <message>
 <source>Compact…</source>
-<translation>压缩…</translation>
+<translation>精简…</translation>
 </message>
 <message>
 <source>Companion mode</source>
@@ -476,7 +476,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Connect it as a reader, which gets the memory but cannot change it</source>
-<translation>设为只读：它能获得记忆，但不能修改</translation>
+<translation>以只读方式连接：能获得记忆，但不能修改</translation>
 </message>
 <message>
 <source>Connect {host}</source>
@@ -488,7 +488,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Conversations with any of these use its memory alone. A preset outranks a profile, and a profile a folder.</source>
-<translation>符合任意一项的对话只使用它的记忆。预设优先于配置，配置优先于文件夹。</translation>
+<translation>符合任意一项的对话，只使用这个角色的记忆。有冲突时先看预设，再看 profile，最后看文件夹。</translation>
 </message>
 <message>
 <source>Copied</source>
@@ -496,7 +496,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Copies versions, counts and the end of the log for a bug report. It includes no notes and no keys.</source>
-<translation>版本、数量统计和日志末尾，供报告问题时使用。不含笔记和密钥。</translation>
+<translation>复制版本号、统计数字和最近的日志，方便反馈问题。不含笔记和密钥。</translation>
 </message>
 <message>
 <source>Copy diagnostics</source>
@@ -524,7 +524,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Current</source>
-<translation>当前的</translation>
+<translation>当前</translation>
 </message>
 <message>
 <source>Days to keep</source>
@@ -584,7 +584,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Dream learns after each turn, and merges records when a project is idle.</source>
-<translation>每轮对话之后学习，项目空闲时合并。</translation>
+<translation>Dream 在每轮对话后学习，在项目空闲时整合记录。</translation>
 </message>
 <message>
 <source>Dream learns nothing until you pick a model. Until then nothing leaves this computer.</source>
@@ -592,19 +592,19 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Dream now</source>
-<translation>立即整理</translation>
+<translation>立即整合</translation>
 </message>
 <message>
 <source>Dream now uses this model.</source>
-<translation>Dream 现在使用这个模型。</translation>
+<translation>Dream 已改用这个模型。</translation>
 </message>
 <message>
 <source>Dream now…</source>
-<translation>立即整理…</translation>
+<translation>立即整合…</translation>
 </message>
 <message>
 <source>Dream's model needs a table [providers.{name}] with a baseUrl.</source>
-<translation>Dream 的模型需要一个带 baseUrl 的 [providers.{name}] 表。</translation>
+<translation>Dream 的模型还缺少设置：请添加 [providers.{name}] 并填写 baseUrl。</translation>
 </message>
 <message>
 <source>Dream's records cannot be read: {cause}.</source>
@@ -624,11 +624,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Each character has its own switch, on its page.</source>
-<translation>每个角色在自己的页面上另有开关。</translation>
+<translation>每个角色另有自己的开关，在角色页面上。</translation>
 </message>
 <message>
 <source>Edit or rename the character…</source>
-<translation>编辑角色或改名…</translation>
+<translation>编辑或重命名角色…</translation>
 </message>
 <message>
 <source>Edit the character</source>
@@ -652,7 +652,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Engramory Desktop's own settings and data are not for agents to write.</source>
-<translation>智能体不能改写 Engramory Desktop 自己的设置和数据。</translation>
+<translation>智能体不能修改 Engramory Desktop 自身的设置和数据。</translation>
 </message>
 <message>
 <source>Enter opens · Space previews</source>
@@ -660,11 +660,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Every profile gets the memory.</source>
-<translation>所有配置都能使用记忆。</translation>
+<translation>所有 profile 都能获得记忆。</translation>
 </message>
 <message>
 <source>Every profile, including any that is made later</source>
-<translation>所有配置，包括以后新建的</translation>
+<translation>所有 profile，包括以后新建的</translation>
 </message>
 <message>
 <source>Every store is hidden</source>
@@ -672,7 +672,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Everyone who writes to this character will get its memory again, guests too.</source>
-<translation>所有和这个角色聊天的人都会重新得到它的记忆，包括访客。</translation>
+<translation>所有和这个角色聊天的人又都能获得它的记忆，包括访客。</translation>
 </message>
 <message>
 <source>Exceptions</source>
@@ -680,7 +680,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Expired</source>
-<translation>已过期</translation>
+<translation>已失效</translation>
 </message>
 <message>
 <source>Feedback</source>
@@ -692,7 +692,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Files that are named like an index but are not one. Add one from a denial on the Agents page.</source>
-<translation>与索引同名、但并不是索引的文件。可在“智能体”页的拒绝记录中添加。</translation>
+<translation>与索引同名、其实不是索引的文件。可从“智能体”页的拦截列表里添加。</translation>
 </message>
 <message>
 <source>Find a conversation</source>
@@ -720,7 +720,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Fold {count:# moment|# moments} into the archive, by month</source>
-<translation>把 {count} 条经历按月收进归档</translation>
+<translation>把 {count} 条经历按月归档</translation>
 </message>
 <message>
 <source>Folder</source>
@@ -732,7 +732,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Folders of notes to show in addition to those that are found automatically.</source>
-<translation>除自动发现的之外，还要显示的笔记文件夹。</translation>
+<translation>除了自动找到的，还要显示哪些笔记文件夹。</translation>
 </message>
 <message>
 <source>Folders to check for a project's store.</source>
@@ -748,7 +748,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>For role-play characters. They also remember moments that you shared, your plans and how they have changed, and are told what is due.</source>
-<translation>用于角色扮演。角色还会记住你们的经历、你的约定和它自己的变化，也知道哪些约定快到了。</translation>
+<translation>适合角色扮演。角色还会记住你们的经历、你的约定和它自己的变化，也知道哪些约定快到了。</translation>
 </message>
 <message>
 <source>Forget for good</source>
@@ -780,19 +780,19 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Gets no memory</source>
-<translation>得不到记忆</translation>
+<translation>无法获得记忆</translation>
 </message>
 <message>
 <source>Git does not ignore this store, so its notes could be committed. Add it to .gitignore.</source>
-<translation>git 没有忽略这个记忆库，笔记可能被提交。请把它加入 .gitignore。</translation>
+<translation>Git 没有忽略这个记忆库，笔记可能被提交。请把它加入 .gitignore。</translation>
 </message>
 <message>
 <source>Git tracks {path}, so its files were copied. Remove them with git if nobody else needs them.</source>
-<translation>{path} 由 Git 跟踪，所以只复制了其中的文件。如果别人不再需要，请用 git 删除它们。</translation>
+<translation>{path} 已纳入 Git 管理，所以文件只是复制了一份。如果别人用不到，请用 git 删除原文件。</translation>
 </message>
 <message>
 <source>Git tracks {path}, so the notes would reach everyone who clones the repository. If you want that, add it to your listed stores first.</source>
-<translation>{path} 由 Git 跟踪，克隆这个仓库的人都会拿到这些笔记。如果这正是你想要的，请先把它添加到记忆库列表。</translation>
+<translation>{path} 已纳入 Git 管理，克隆这个仓库的人都会拿到这些笔记。如果确实要这样，请先把它添加到记忆库列表。</translation>
 </message>
 <message>
 <source>Give records to agents</source>
@@ -812,15 +812,15 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Guard not running</source>
-<translation>守卫未运行</translation>
+<translation>防护未运行</translation>
 </message>
 <message>
 <source>Guard running</source>
-<translation>守卫运行中</translation>
+<translation>防护运行中</translation>
 </message>
 <message>
 <source>Health</source>
-<translation>健康</translation>
+<translation>体检</translation>
 </message>
 <message>
 <source>Hidden</source>
@@ -836,7 +836,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Hide a store from its ⋯ menu. It stays guarded.</source>
-<translation>可在记忆库的 ⋯ 菜单中隐藏。隐藏后仍受守卫保护。</translation>
+<translation>可在记忆库的 ⋯ 菜单中隐藏。隐藏后防护依然有效。</translation>
 </message>
 <message>
 <source>Hide this store</source>
@@ -848,35 +848,35 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>History cannot be used ({path}): {cause}.</source>
-<translation>历史记录无法使用（{path}）：{cause}。</translation>
+<translation>历史功能不可用（{path}）：{cause}。</translation>
 </message>
 <message>
 <source>History does not know the whole store before change {number}.</source>
-<translation>历史记录不掌握第 {number} 次改动之前整个记忆库的状态。</translation>
+<translation>历史里没有第 {number} 次改动之前的完整记忆库。</translation>
 </message>
 <message>
 <source>History is switched off, so nothing new is recorded.</source>
-<translation>历史记录已关闭，不再记录新的改动。</translation>
+<translation>历史功能已关闭，不再记下新的改动。</translation>
 </message>
 <message>
 <source>History is switched off, so what a restore replaces would be lost. Switch it on first.</source>
-<translation>历史记录已关闭，恢复时被替换的内容会丢失。请先开启。</translation>
+<translation>历史功能已关闭，恢复时被覆盖的内容会丢失。请先开启。</translation>
 </message>
 <message>
 <source>History knows no move with the ID {number}.</source>
-<translation>历史记录里没有编号为 {number} 的移动。</translation>
+<translation>历史里没有编号为 {number} 的移动操作。</translation>
 </message>
 <message>
 <source>History needs {size} MB, which is over its limit of {limit} MB. It keeps each file's last version, each store's last week and what open alerts need. Raise history.maxMegabytes to clear this notice.</source>
-<translation>历史需要 {size} MB，超过了 {limit} MB 的上限。每个文件的最新版本、每个记忆库最近一周的更改，以及未处理的提醒所需的内容都会保留。调高 history.maxMegabytes 即可消除此提示。</translation>
+<translation>历史需要 {size} MB，超过了 {limit} MB 的限额。每个文件的最新版本、每个记忆库最近一周的改动，以及未处理的提醒要用到的内容都会保留。调高 history.maxMegabytes 即可消除此提示。</translation>
 </message>
 <message>
 <source>History no longer has {file}. Archive its line instead.</source>
-<translation>历史记录里已没有 {file}。请改为归档它的索引行。</translation>
+<translation>历史里已经没有 {file} 了。请改为归档它的索引行。</translation>
 </message>
 <message>
 <source>If so, agents in each get the notes of both.</source>
-<translation>如果是，两边的智能体都会获得双方的笔记。</translation>
+<translation>如果是，关联后两边的智能体都能获得双方的笔记。</translation>
 </message>
 <message>
 <source>In progress</source>
@@ -884,11 +884,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>In social mode their conversations count as yours, unless a chat bridge says that a guest is writing.</source>
-<translation>社交模式下，与这些智能体的对话算作你的，除非聊天桥接程序标明是访客在发言。</translation>
+<translation>社交模式下，这些智能体里的对话都算你本人的，除非桥接程序标明有访客发言。</translation>
 </message>
 <message>
 <source>In social mode, a conversation gets your memory only if you alone have written in it. Conversations that are running keep what they were given.</source>
-<translation>社交模式下，只有你一个人发过言的对话才能获得你的记忆。正在进行的对话会保留已经得到的内容。</translation>
+<translation>社交模式下，只有你一个人发过言的对话才能获得你的记忆。进行中的对话已经拿到的内容不会收回。</translation>
 </message>
 <message>
 <source>In the project's folder</source>
@@ -900,7 +900,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Is {one} the same project as {other}? They have the same first commit, as a fork or a template would.</source>
-<translation>{one} 和 {other} 是同一个项目吗？它们的第一个提交相同，复刻或模板也会如此。</translation>
+<translation>{one} 和 {other} 是同一个项目吗？它们的首次提交相同，不过也可能只是分叉仓库，或用了同一个模板。</translation>
 </message>
 <message>
 <source>Is {one} the same project as {other}? They have the same git remote.</source>
@@ -908,7 +908,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>It began before Engramory was connected.</source>
-<translation>它在连接 Engramory 之前就开始了。</translation>
+<translation>这个对话在连接 Engramory 之前就开始了。</translation>
 </message>
 <message>
 <source>It cannot be read: {cause}.</source>
@@ -920,11 +920,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>It has a second frontmatter block, whose fields are not read. Merge it into the first.</source>
-<translation>它有第二个文件头，其中的字段不会被读取。请把它并入第一个。</translation>
+<translation>有两个文件头，第二个里的字段不会被读取。请把这些字段移到第一个里。</translation>
 </message>
 <message>
 <source>It has been given memory, which anyone who writes here can ask about.</source>
-<translation>它已经得到了记忆，在这里发言的人都可能问出来。</translation>
+<translation>这个对话已经拿到过记忆，在这里发言的人都可能问出来。</translation>
 </message>
 <message>
 <source>It has no known type. Set its type field to user, feedback, project or reference.</source>
@@ -948,31 +948,31 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>It holds git's conflict markers. Compare the two sides and pick one.</source>
-<translation>含有 git 的冲突标记。请对比双方并选择一方。</translation>
+<translation>含有 Git 冲突标记。请对比两份内容，保留其中一份。</translation>
 </message>
 <message>
 <source>It holds git's conflict markers. Keep the pointers of both sides.</source>
-<translation>含有 git 的冲突标记。请保留双方的索引行。</translation>
+<translation>含有 Git 冲突标记。请把两边的索引行都保留下来。</translation>
 </message>
 <message>
 <source>It holds what looks like a secret ({kind}: {masked}). Revoke that, and save only where it is kept.</source>
-<translation>疑似含有密钥（{kind}：{masked}）。请吊销它，笔记里只记它存放在哪里。</translation>
+<translation>疑似含有密钥（{kind}：{masked}）。请作废这个密钥，笔记里只记它存放在哪里。</translation>
 </message>
 <message>
 <source>It is a conflict copy of {file}, which is gone. Keep the copy, or delete it.</source>
-<translation>这是 {file} 的冲突副本，而原文件已不在。请保留或删除这个副本。</translation>
+<translation>这是 {file} 的冲突副本，原文件已不存在。请选择保留还是删除。</translation>
 </message>
 <message>
 <source>It is a conflict copy of {file}. Compare the two and pick one.</source>
-<translation>这是 {file} 的冲突副本。请对比两者并选择一个。</translation>
+<translation>这是 {file} 的冲突副本。请对比两份内容，保留其中一份。</translation>
 </message>
 <message>
 <source>It is a conflict copy of {file}. Keep the pointers of both.</source>
-<translation>这是 {file} 的冲突副本。请保留两者的索引行。</translation>
+<translation>这是 {file} 的冲突副本。请把两边的索引行都保留下来。</translation>
 </message>
 <message>
 <source>It is a link, which is not followed. Put the file itself there.</source>
-<translation>这是一个链接，不会被跟随。请把文件本身放在这里。</translation>
+<translation>这是一个链接，不会读取它指向的内容。请把文件本身放到这里。</translation>
 </message>
 <message>
 <source>It is empty. Restore it from History, or delete it and its pointer.</source>
@@ -980,7 +980,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>It is larger than {size} MiB, so it is left out of history and not checked. Split or shorten it.</source>
-<translation>超过 {size} MiB，因此不进入历史，也不做检查。请拆分或缩短。</translation>
+<translation>超过 {size} MiB，不会存入历史，也不做检查。请拆分或缩短。</translation>
 </message>
 <message>
 <source>It is not UTF-8, so agents may misread it. Save it as UTF-8.</source>
@@ -988,19 +988,19 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>It is over its cap: agents see nothing from line {line} on. Compact it.</source>
-<translation>已超上限：从第 {line} 行起智能体都看不到。请压缩。</translation>
+<translation>已超出上限：从第 {line} 行起，智能体都看不到。请精简索引。</translation>
 </message>
 <message>
 <source>It is over its cap: agents see nothing from line {line} on. Compact it. Not visible: {notes}</source>
-<translation>已超上限：从第 {line} 行起智能体都看不到。请压缩。看不到的笔记：{notes}</translation>
+<translation>已超出上限：从第 {line} 行起，智能体都看不到。请精简索引。看不到的笔记：{notes}</translation>
 </message>
 <message>
 <source>It is over its cap: agents see nothing from line {line} on. Nothing more can be moved out of it, so edit it or merge notes.</source>
-<translation>它超出了上限：智能体看不到第 {line} 行及以后的内容。已经没有可以移出的内容，请编辑它或合并笔记。</translation>
+<translation>已超出上限：从第 {line} 行起，智能体都看不到。已经没有可以移出的内容，请手动编辑索引，或把几条笔记并成一条。</translation>
 </message>
 <message>
 <source>It may then use Engramory's memory tools without asking. Nothing else is approved.</source>
-<translation>此后它可以直接使用 Engramory 的记忆工具，不再询问。其他任何东西都不会被预先批准。</translation>
+<translation>之后它使用 Engramory 的记忆工具时不再询问你。其他权限不变。</translation>
 </message>
 <message>
 <source>It points to {target}, which is gone. Restore it, or archive the line.</source>
@@ -1008,23 +1008,23 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>It points to {target}, which is not there. Write it, or archive the line.</source>
-<translation>指向的 {target} 不存在。请写出它，或归档这一行。</translation>
+<translation>指向的 {target} 不存在。请补写这条笔记，或归档这一行。</translation>
 </message>
 <message>
 <source>It runs in a profile in which other people write.</source>
-<translation>它所在的配置里也有别人发言。</translation>
+<translation>它所在的 profile 里也有别人发言。</translation>
 </message>
 <message>
 <source>It was changed meanwhile, and is now at revision {number}.</source>
-<translation>它在此期间被改过，现在是第 {number} 版。</translation>
+<translation>这条记录刚被改过，现在是第 {number} 版。</translation>
 </message>
 <message>
 <source>It was given memory before it was closed, and its agent still has that.</source>
-<translation>停止提供记忆之前，它已经得到过记忆，智能体仍然记得那些内容。</translation>
+<translation>这个对话在停用记忆之前拿到过记忆，智能体仍然记得那些内容。</translation>
 </message>
 <message>
 <source>Its connection is incomplete, or was made when the app had another location or other settings. Repair it by connecting again.</source>
-<translation>它的连接配置不完整，或对应应用的另一个位置或另一套设置。重新连接即可修复。</translation>
+<translation>连接不完整，或者连接之后应用换了位置、改了设置。重新连接即可修复。</translation>
 </message>
 <message>
 <source>Its conversations</source>
@@ -1032,11 +1032,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its date, {value}, is not one certain day. Write it as 2026-03-05.</source>
-<translation>它的日期“{value}”不能确定是哪一天。请写成 2026-03-05 的形式。</translation>
+<translation>无法确定“{value}”是哪一天。请按 2026-03-05 的格式填写。</translation>
 </message>
 <message>
 <source>Its frontmatter is never closed. Add a line of --- below the last field.</source>
-<translation>文件头没有闭合。请在最后一个字段下面加一行 ---。</translation>
+<translation>文件头缺少结束标记。请在最后一个字段下面加一行 ---。</translation>
 </message>
 <message>
 <source>Its frontmatter is not read. Remove what stands above the first ---.</source>
@@ -1056,7 +1056,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its guests may then get your usual memory too, unless you switch to Social at the top.</source>
-<translation>之后它的访客也可能得到你平时的记忆，除非你在窗口顶部切换到社交模式。</translation>
+<translation>之后它的访客也可能获得你平时的记忆，除非你在窗口顶部切换到社交模式。</translation>
 </message>
 <message>
 <source>Its messages are marked as yours by {source}.</source>
@@ -1064,7 +1064,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its name differs from {other} only in case, so some systems keep just one of them. Rename it.</source>
-<translation>名称与 {other} 只有大小写之差，有些系统只会保留其一。请改名。</translation>
+<translation>名称与 {other} 只差大小写，有些系统只会保留其中一个。请改名。</translation>
 </message>
 <message>
 <source>Its name is blank, so wikilinks and saves by that name miss it. Write the name again.</source>
@@ -1080,11 +1080,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its settings cannot be read</source>
-<translation>读不了它的设置</translation>
+<translation>无法读取它的设置</translation>
 </message>
 <message>
 <source>Its settings switch all hooks off ({setting}), so it is not guarded.</source>
-<translation>它的设置关闭了所有钩子（{setting}），因此不受守卫保护。</translation>
+<translation>它的设置关闭了所有钩子（{setting}），防护因此不起作用。</translation>
 </message>
 <message>
 <source>Its store</source>
@@ -1092,7 +1092,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
-<translation>{field} 不是一个确定的真实日期。请写成 2026-03-05。</translation>
+<translation>{field} 不是有效、明确的日期。请按 2026-03-05 的格式填写。</translation>
 </message>
 <message>
 <source>Keep Private</source>
@@ -1104,11 +1104,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Keep apart</source>
-<translation>保持分开</translation>
+<translation>不是同一个</translation>
 </message>
 <message>
 <source>Keep both sides</source>
-<translation>保留双方</translation>
+<translation>两边都保留</translation>
 </message>
 <message>
 <source>Keep history</source>
@@ -1116,11 +1116,11 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Keep the other</source>
-<translation>保留对方的</translation>
+<translation>保留另一份</translation>
 </message>
 <message>
 <source>Keep this one</source>
-<translation>保留本机的</translation>
+<translation>保留这一份</translation>
 </message>
 <message>
 <source>Kept by Engramory</source>
@@ -1132,7 +1132,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Key's variable</source>
-<translation>密钥变量</translation>
+<translation>密钥环境变量</translation>
 </message>
 <message>
 <source>Kind</source>
@@ -1144,7 +1144,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Last call {time}</source>
-<translation>最近一次调用 {time}</translation>
+<translation>上次调用：{time}</translation>
 </message>
 <message>
 <source>Last day</source>
@@ -1152,7 +1152,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Last denial {time}</source>
-<translation>最近一次拒绝 {time}</translation>
+<translation>上次拦截：{time}</translation>
 </message>
 <message>
 <source>Learn from what I say</source>
@@ -1176,7 +1176,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 Every conversation gets your memory again, including those that other people reach through a chat bridge.</source>
 <translation>要退出社交模式吗？
 
-所有对话都会重新获得你的记忆，包括别人通过聊天桥接发起的对话。</translation>
+所有对话都会重新获得你的记忆，包括别人通过桥接程序参与的对话。</translation>
 </message>
 <message>
 <source>Lesson</source>
@@ -1188,15 +1188,15 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>Link</source>
-<translation>关联</translation>
+<translation>接入</translation>
 </message>
 <message>
 <source>Link…</source>
-<translation>关联…</translation>
+<translation>接入…</translation>
 </message>
 <message>
 <source>Lists the app with your other applications.</source>
-<translation>把本应用和其他应用列在一起。</translation>
+<translation>在系统的应用菜单里显示本应用。</translation>
 </message>
 <message>
 <source>Looking for stores…</source>
@@ -1208,7 +1208,7 @@ Every conversation gets your memory again, including those that other people rea
 </message>
 <message>
 <source>Made {count:# merge|# merges}.</source>
-<translation>完成了 {count} 项合并。</translation>
+<translation>完成了 {count} 项整合。</translation>
 </message>
 <message>
 <source>Make a reader</source>
@@ -1222,13 +1222,13 @@ Every conversation gets your memory again, including those that other people rea
 <source>Make {name} private?
 
 Everyone who writes to this character gets its memory again, guests too.</source>
-<translation>让 {name} 退出社交模式？
+<translation>要让“{name}”退出社交模式吗？
 
-所有和这个角色聊天的人都会重新得到它的记忆，包括访客。</translation>
+所有和这个角色聊天的人又都能获得它的记忆，包括访客。</translation>
 </message>
 <message>
 <source>Make {path} a separate project again</source>
-<translation>把 {path} 恢复为独立项目</translation>
+<translation>取消与 {path} 的关联</translation>
 </message>
 <message>
 <source>Making a plan…</source>
@@ -1236,7 +1236,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Maximum bytes</source>
-<translation>最多字节数</translation>
+<translation>字节数上限</translation>
 </message>
 <message>
 <source>Maximum calls a day</source>
@@ -1244,7 +1244,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Maximum lines</source>
-<translation>最多行数</translation>
+<translation>行数上限</translation>
 </message>
 <message>
 <source>Maximum size in megabytes</source>
@@ -1256,7 +1256,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Memory is closed in this conversation.</source>
-<translation>这个对话不开放记忆。</translation>
+<translation>这个对话不能使用记忆。</translation>
 </message>
 <message>
 <source>Menu entry</source>
@@ -1272,7 +1272,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Merged by Dream</source>
-<translation>由 Dream 合并</translation>
+<translation>由 Dream 整合</translation>
 </message>
 <message>
 <source>Merge…</source>
@@ -1280,7 +1280,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Merging</source>
-<translation>合并</translation>
+<translation>整合</translation>
 </message>
 <message>
 <source>Model</source>
@@ -1296,15 +1296,15 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>More for this record</source>
-<translation>这条记录的更多操作</translation>
+<translation>更多操作</translation>
 </message>
 <message>
 <source>More for this store</source>
-<translation>此记忆库的更多操作</translation>
+<translation>更多操作</translation>
 </message>
 <message>
 <source>Move above the cut</source>
-<translation>移到截断线之前</translation>
+<translation>移到上限以内</translation>
 </message>
 <message>
 <source>Move the notes</source>
@@ -1312,7 +1312,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Move the text of {count:# long line or passage|# long lines or passages} into notes</source>
-<translation>把 {count} 处长行或大段叙述的文字移入笔记</translation>
+<translation>把 {count} 处过长的行或段落移入笔记</translation>
 </message>
 <message>
 <source>Move to a project…</source>
@@ -1352,35 +1352,35 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>New conversations are not observed, because the limit of {count:# conversation|# conversations} (maxSessions) has been reached.</source>
-<translation>新对话不再被观察：已达 {count} 个的上限（maxSessions）。</translation>
+<translation>对话数已达 {count} 个的上限（maxSessions），不再从新对话中学习。</translation>
 </message>
 <message>
 <source>Newer</source>
-<translation>较新</translation>
+<translation>上一页</translation>
 </message>
 <message>
 <source>No agent gains or loses a note.</source>
-<translation>没有智能体会多得或失去笔记。</translation>
+<translation>各智能体能看到的笔记不变。</translation>
 </message>
 <message>
 <source>No agent is guarded yet.</source>
-<translation>还没有智能体受到守卫。</translation>
+<translation>还没有为任何智能体开启防护。</translation>
 </message>
 <message>
 <source>No agent is guarded yet. Connect:</source>
-<translation>还没有智能体受到守卫。连接：</translation>
+<translation>还没有开启防护。连接智能体：</translation>
 </message>
 <message>
 <source>No call yet. It is connected from its next start.</source>
-<translation>还没有调用过。连接会在它下次启动时生效。</translation>
+<translation>还没有调用过。重启这个智能体后，连接才会生效。</translation>
 </message>
 <message>
 <source>No conversation is this character's yet. Give it a profile, a preset or a folder.</source>
-<translation>这个角色还没有自己的对话。请给它选一个配置、预设或文件夹。</translation>
+<translation>这个角色还没有自己的对话。请给它选一个 profile、预设或文件夹。</translation>
 </message>
 <message>
 <source>No conversation matches.</source>
-<translation>没有符合的对话。</translation>
+<translation>没有匹配的对话。</translation>
 </message>
 <message>
 <source>No conversation yet.</source>
@@ -1396,11 +1396,11 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>No line differs. Only the line endings or a byte order mark may have changed.</source>
-<translation>没有哪一行不同。可能只是换行符或字节顺序标记变了。</translation>
+<translation>各行内容都相同，可能只是换行符或字节顺序标记变了。</translation>
 </message>
 <message>
 <source>No longer guarded</source>
-<translation>已不再守卫</translation>
+<translation>防护已失效</translation>
 </message>
 <message>
 <source>No memory store yet</source>
@@ -1428,11 +1428,11 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>No pointer leads to it, and the index has no room for one. Compact the index first.</source>
-<translation>没有索引行指向它，而索引已经放不下新的一行。请先压缩索引。</translation>
+<translation>索引里没有这条笔记，也放不下新的一行了。请先精简索引。</translation>
 </message>
 <message>
 <source>No pointer leads to it, so agents will not find it. Add one to the index.</source>
-<translation>没有索引行指向它，智能体找不到。请在索引里加一行。</translation>
+<translation>索引里没有这条笔记，智能体找不到它。请添加索引行。</translation>
 </message>
 <message>
 <source>No program could open it: {cause}.</source>
@@ -1448,15 +1448,15 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>No run yet.</source>
-<translation>还没有运行过。</translation>
+<translation>还没有调用过模型。</translation>
 </message>
 <message>
 <source>No store has changed in 30 days</source>
-<translation>30 天内没有记忆库发生变化</translation>
+<translation>近 30 天没有记忆库有改动</translation>
 </message>
 <message>
 <source>No text is lost: it moves into notes or the archive. History is off, so there is no undo.</source>
-<translation>文字不会丢失，只是移入笔记或归档。历史记录已关闭，因此无法撤销。</translation>
+<translation>文字不会丢失，只是移入笔记或归档。历史功能已关闭，因此无法撤销。</translation>
 </message>
 <message>
 <source>No text is lost: it moves into notes or the archive. You can undo this afterwards.</source>
@@ -1484,7 +1484,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Not changed</source>
-<translation>未作更改</translation>
+<translation>未作改动</translation>
 </message>
 <message>
 <source>Not connected</source>
@@ -1512,15 +1512,15 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Not memory indexes</source>
-<translation>非记忆索引</translation>
+<translation>不算索引的文件</translation>
 </message>
 <message>
 <source>Not merged</source>
-<translation>未合并</translation>
+<translation>未能合并</translation>
 </message>
 <message>
 <source>Not moved</source>
-<translation>未移动</translation>
+<translation>未能移动</translation>
 </message>
 <message>
 <source>Not opened</source>
@@ -1536,19 +1536,19 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Nothing has been denied.</source>
-<translation>还没有拒绝过任何调用。</translation>
+<translation>还没有拦截过任何调用。</translation>
 </message>
 <message>
 <source>Nothing is in social mode, so every conversation gets memory, whoever writes in it.</source>
-<translation>社交模式没有在任何地方开启，所以不论谁在发言，每个对话都能获得记忆。</translation>
+<translation>目前没有开启社交模式，不论谁发言，每个对话都能获得记忆。</translation>
 </message>
 <message>
 <source>Nothing is recorded yet.</source>
-<translation>还没有记录。</translation>
+<translation>还没有历史。</translation>
 </message>
 <message>
 <source>Nothing is remembered of agents' calls, because {path} cannot be used: {cause}.</source>
-<translation>无法使用 {path}，智能体的调用不会被记录：{cause}。</translation>
+<translation>无法使用 {path}，智能体的调用情况不会保存：{cause}。</translation>
 </message>
 <message>
 <source>Nothing is replaced until you accept this.</source>
@@ -1560,11 +1560,11 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Nothing to merge.</source>
-<translation>没有可合并的。</translation>
+<translation>没有需要整合的记录。</translation>
 </message>
 <message>
 <source>Nothing to note.</source>
-<translation>没有可记的。</translation>
+<translation>没有需要记下的内容。</translation>
 </message>
 <message>
 <source>Nothing was changed. {reason}</source>
@@ -1576,27 +1576,27 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Observing</source>
-<translation>观察</translation>
+<translation>学习</translation>
 </message>
 <message>
 <source>Observing and merging</source>
-<translation>观察和合并</translation>
+<translation>学习和整合</translation>
 </message>
 <message>
 <source>Offline: its drive or the folder around it is not there. Nothing counts as deleted.</source>
-<translation>已离线：所在的磁盘或上级文件夹不在。不会被当作删除。</translation>
+<translation>已离线：找不到所在的磁盘或上级文件夹。笔记不会被当作已删除。</translation>
 </message>
 <message>
 <source>Older</source>
-<translation>较早</translation>
+<translation>下一页</translation>
 </message>
 <message>
 <source>Once you use this model, the app sends the following to {where}. After each turn, it sends your own new messages (at most 4, of up to 2,000 characters each) and 4 recent records. For merging, it sends up to 64 records. It never sends your notes, your files, or what agents and guests say.</source>
-<translation>启用后会发送到 {where}：每轮对话后你自己的新消息（最多 4 条，每条 2,000 字）和 4 条最近的记录；合并时最多 64 条记录。你的笔记、文件，以及智能体和访客说的话都不会发送。</translation>
+<translation>启用后，会向 {where} 发送这些内容：每轮对话后，发送你本人的新消息（最多 4 条，每条最多 2,000 字）和最近的 4 条记录；整合时，最多发送 64 条记录。你的笔记、文件，以及智能体和访客说的话都不会发送。</translation>
 </message>
 <message>
 <source>One of these two stores lies inside the other, so they cannot be merged.</source>
-<translation>这两个记忆库中有一个位于另一个之内，无法合并。</translation>
+<translation>这两个记忆库一个套着另一个，无法合并。</translation>
 </message>
 <message>
 <source>Only I write here</source>
@@ -1612,11 +1612,11 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Only protected notes and lines that cannot be moved remain. To make room, edit the index or merge notes.</source>
-<translation>剩下的都是受保护的笔记和无法移动的行。要腾出空间，请编辑索引或合并笔记。</translation>
+<translation>只剩受保护的笔记和无法移动的行了。要腾出空间，请手动编辑索引，或把几条笔记并成一条。</translation>
 </message>
 <message>
 <source>Only protected notes remain. They are archived only if you choose that.</source>
-<translation>剩下的都是受保护的笔记。只有在你选择后才会归档。</translation>
+<translation>只剩受保护的笔记了。除非你主动选择，否则不会归档。</translation>
 </message>
 <message>
 <source>Only some of the stores were merged into this one.</source>
@@ -1632,7 +1632,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Only these get the memory: {profiles}.</source>
-<translation>只有这些能使用记忆：{profiles}。</translation>
+<translation>只有这些 profile 能获得记忆：{profiles}。</translation>
 </message>
 <message>
 <source>Only you type in this agent.</source>
@@ -1640,7 +1640,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Only you write to it. All its conversations get its memory.</source>
-<translation>只有你和它聊天。它的所有对话都会得到它的记忆。</translation>
+<translation>只有你和它聊天，所有对话都能获得它的记忆。</translation>
 </message>
 <message>
 <source>Open</source>
@@ -1680,7 +1680,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Other people write to it too. Only conversations that are yours alone get its memory.</source>
-<translation>别人也会和它聊天。只有你一个人参与的对话才会得到它的记忆。</translation>
+<translation>别人也会和它聊天。只有你单独参与的对话才能获得它的记忆。</translation>
 </message>
 <message>
 <source>Over the cap</source>
@@ -1712,7 +1712,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Pinned</source>
-<translation>已固定</translation>
+<translation>指定位置</translation>
 </message>
 <message>
 <source>Planned</source>
@@ -1740,19 +1740,19 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Private gives every conversation your memory. Social is for a character that other people can reach: once a guest writes, that conversation gets no memory and cannot open a store with its file tools. It prevents accidents, not attacks: a shell can still read the notes, and some agents load their own memory regardless.</source>
-<translation>专属：每个对话都能获得你的记忆。社交：适用于别人也能联系到的角色，一旦有访客发言，那个对话就得不到记忆，也不能用文件工具打开记忆库。它防的是意外，不是攻击：命令行仍能读取笔记，有些智能体也总会加载自带的记忆。</translation>
+<translation>专属：每个对话都能获得你的记忆。社交：适合别人也能找它聊天的角色；一旦有访客发言，那个对话就无法获得记忆，也不能用文件工具打开记忆库。这只能防止无意泄露，防不了蓄意攻击：命令行仍能读取笔记，有些智能体也总会加载自带的记忆。</translation>
 </message>
 <message>
 <source>Procedure</source>
-<translation>步骤</translation>
+<translation>流程</translation>
 </message>
 <message>
 <source>Profile {name}</source>
-<translation>配置 {name}</translation>
+<translation>profile {name}</translation>
 </message>
 <message>
 <source>Profile: {name}</source>
-<translation>配置：{name}</translation>
+<translation>profile：{name}</translation>
 </message>
 <message>
 <source>Project</source>
@@ -1760,7 +1760,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Project fact</source>
-<translation>项目事实</translation>
+<translation>项目信息</translation>
 </message>
 <message>
 <source>Projects</source>
@@ -1768,7 +1768,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Proposed {count:# merge|# merges}.</source>
-<translation>提出了 {count} 项合并。</translation>
+<translation>提出了 {count} 项整合建议。</translation>
 </message>
 <message>
 <source>Provider</source>
@@ -1792,7 +1792,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Recent denials</source>
-<translation>最近的拒绝记录</translation>
+<translation>最近的拦截</translation>
 </message>
 <message>
 <source>Recent notes</source>
@@ -1804,15 +1804,15 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Records changed while the model worked, so its answer was set aside.</source>
-<translation>模型工作期间记录有变化，它的回答未被采用。</translation>
+<translation>模型处理期间记录有变动，这次的结果没有采用。</translation>
 </message>
 <message>
 <source>Records every change to every store, on this computer only. Without it there is no undo and no loss alert.</source>
-<translation>记录每个记忆库的每次改动，只存在本机。关闭后无法撤销，也没有丢失提醒。</translation>
+<translation>记下各个记忆库的每次改动，只保存在本机。关闭后无法撤销，记忆丢失时也不会提醒。</translation>
 </message>
 <message>
 <source>Records stay, and nothing more is sent.</source>
-<translation>记录保留，之后不再发送任何内容。</translation>
+<translation>已有的记录会保留，之后不再发送任何内容。</translation>
 </message>
 <message>
 <source>Reference</source>
@@ -1820,11 +1820,11 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Reject</source>
-<translation>拒绝</translation>
+<translation>不采纳</translation>
 </message>
 <message>
 <source>Rejected</source>
-<translation>已拒绝</translation>
+<translation>未采纳</translation>
 </message>
 <message>
 <source>Remove</source>
@@ -1848,13 +1848,13 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Remove {count:# repeated, dead or spare line|# repeated, dead or spare lines}</source>
-<translation>去掉 {count} 个重复、失效或多余的行</translation>
+<translation>去掉 {count} 行重复、失效或多余的内容</translation>
 </message>
 <message>
 <source>Remove {name}?
 
 Its notes stay in {path}. Its conversations become ordinary ones, and get your usual memory.</source>
-<translation>移除 {name}？
+<translation>要移除“{name}”吗？
 
 它的笔记仍留在 {path}。它的对话会变回普通对话，改用你平时的记忆。</translation>
 </message>
@@ -1900,19 +1900,19 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Resume</source>
-<translation>恢复</translation>
+<translation>取消暂停</translation>
 </message>
 <message>
 <source>Resume this project</source>
-<translation>恢复此项目</translation>
+<translation>取消暂停此项目</translation>
 </message>
 <message>
 <source>Revoke</source>
-<translation>撤回</translation>
+<translation>作废</translation>
 </message>
 <message>
 <source>Revoked</source>
-<translation>已撤回</translation>
+<translation>已作废</translation>
 </message>
 <message>
 <source>Rules file</source>
@@ -1920,7 +1920,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Runs</source>
-<translation>运行</translation>
+<translation>调用日志</translation>
 </message>
 <message>
 <source>Runs the dsh-engramory plugin</source>
@@ -1936,7 +1936,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Saved in the keyring. Leave empty to keep the saved key.</source>
-<translation>保存在系统钥匙串里。留空则沿用已保存的。</translation>
+<translation>密钥已存入系统钥匙串。留空则继续使用。</translation>
 </message>
 <message>
 <source>Search</source>
@@ -1948,7 +1948,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Search cannot be used: {cause}.</source>
-<translation>搜索无法使用：{cause}。</translation>
+<translation>搜索不可用：{cause}。</translation>
 </message>
 <message>
 <source>Search results</source>
@@ -2016,15 +2016,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Social mode: guests get no memory</source>
-<translation>社交模式：访客得不到记忆</translation>
+<translation>社交模式：访客无法获得记忆</translation>
 </message>
 <message>
 <source>Social mode: {count:# closed conversation still holds|# closed conversations still hold} memory</source>
-<translation>社交模式：{count} 个对话仍留有先前得到的记忆</translation>
+<translation>社交模式：{count} 个已停用记忆的对话仍留有之前的记忆</translation>
 </message>
 <message>
 <source>Something needs your attention in the window</source>
-<translation>窗口中有需要你处理的问题</translation>
+<translation>有问题需要处理，请打开窗口</translation>
 </message>
 <message>
 <source>Start Engramory at login</source>
@@ -2064,11 +2064,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Stranded</source>
-<translation>已失联</translation>
+<translation>项目已移走</translation>
 </message>
 <message>
 <source>Such as {day}. Empty: no end (a week for an activity)</source>
-<translation>例如 {day}。留空：永久有效；当前工作为一周</translation>
+<translation>例如 {day}。留空则长期有效（“当前工作”为一周）</translation>
 </message>
 <message>
 <source>Switch it on</source>
@@ -2084,7 +2084,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Switch {name} to Social</source>
-<translation>把{name}切换到社交模式</translation>
+<translation>把“{name}”切换到社交模式</translation>
 </message>
 <message>
 <source>Switches</source>
@@ -2096,7 +2096,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Tells you when memory is lost, an index goes over its cap, or an agent stays unable to save.</source>
-<translation>记忆丢失、索引超过上限，或智能体一直无法保存时通知。</translation>
+<translation>记忆丢失、索引超出上限，或智能体一直无法保存时通知你。</translation>
 </message>
 <message>
 <source>Test</source>
@@ -2108,7 +2108,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>That address did not answer as an OpenAI-compatible endpoint does.</source>
-<translation>这个地址的回应不像兼容 OpenAI 的接口。</translation>
+<translation>这个地址似乎不是兼容 OpenAI 的接口。</translation>
 </message>
 <message>
 <source>That cannot be done to a record that is {status}.</source>
@@ -2116,7 +2116,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>That folder is the store of {other}. Each character needs its own.</source>
-<translation>这个文件夹是 {other} 的记忆库。每个角色都要有自己的记忆库。</translation>
+<translation>这个文件夹已是“{other}”的记忆库。每个角色都要有自己的记忆库。</translation>
 </message>
 <message>
 <source>That folder is the store {name}. Agents that use it see this character's notes.</source>
@@ -2124,7 +2124,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>That folder overlaps the store {path}, so their notes would mix.</source>
-<translation>这个文件夹和记忆库 {path} 互相包含，两边的笔记会混在一起。</translation>
+<translation>这个文件夹和记忆库 {path} 一个套着另一个，两边的笔记会混在一起。</translation>
 </message>
 <message>
 <source>That location is closed in this conversation.</source>
@@ -2136,11 +2136,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>That project has just been joined to another, so nothing was changed.</source>
-<translation>该项目刚刚并入了另一个项目，因此未作更改。</translation>
+<translation>这个项目刚刚关联到了另一个项目，因此未作改动。</translation>
 </message>
 <message>
 <source>That record has expired.</source>
-<translation>这条记录已过期。</translation>
+<translation>这条记录已失效。</translation>
 </message>
 <message>
 <source>That record was removed.</source>
@@ -2160,7 +2160,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The app starts in the tray, without opening the window.</source>
-<translation>只进入托盘，不打开窗口。</translation>
+<translation>启动后只显示托盘图标，不打开窗口。</translation>
 </message>
 <message>
 <source>The best {count} matches</source>
@@ -2180,11 +2180,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The character {name}</source>
-<translation>角色 {name}</translation>
+<translation>角色“{name}”</translation>
 </message>
 <message>
 <source>The character {name} gets no memory, because {problem}.</source>
-<translation>角色“{name}”得不到记忆，因为{problem}。</translation>
+<translation>角色“{name}”无法获得记忆，因为{problem}。</translation>
 </message>
 <message>
 <source>The connection broke off in mid-reply ({detail}).</source>
@@ -2196,11 +2196,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The conversation's own model, if it is on one of your providers</source>
-<translation>对话自己的模型（须属于你配置的服务商）</translation>
+<translation>对话正在用的模型（须来自你设置的服务商）</translation>
 </message>
 <message>
 <source>The conversation's own model, or else {model}</source>
-<translation>对话自己的模型，否则用 {model}</translation>
+<translation>对话正在用的模型，用不了时改用 {model}</translation>
 </message>
 <message>
 <source>The folder exists. Any notes in it become this character's memory.</source>
@@ -2212,11 +2212,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The guard cannot listen on {path}: {cause}.</source>
-<translation>守卫无法监听 {path}：{cause}。</translation>
+<translation>防护功能无法监听 {path}：{cause}。</translation>
 </message>
 <message>
 <source>The index had no room for everything, so the rest is listed in {file}, to which it points.</source>
-<translation>索引放不下全部内容，其余的列在 {file} 中，索引里有指向它的链接。</translation>
+<translation>索引放不下全部内容，其余的列在 {file} 里，索引中留有它的链接。</translation>
 </message>
 <message>
 <source>The index is cut at line {line}.</source>
@@ -2224,7 +2224,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The index is full, and no write has passed since. Open the store to make room.</source>
-<translation>索引已满，此后没有任何写入成功。请打开记忆库腾出空间。</translation>
+<translation>索引已满，之后的写入都没有成功。请打开记忆库腾出空间。</translation>
 </message>
 <message>
 <source>The index is nearing its cap.</source>
@@ -2232,7 +2232,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The index is over its cap, so agents do not load all of it. Compact it.</source>
-<translation>索引超出了上限，智能体无法完整加载。请压缩它。</translation>
+<translation>索引超出了上限，智能体加载不全。请精简索引。</translation>
 </message>
 <message>
 <source>The index lost more than half of its text.</source>
@@ -2240,15 +2240,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The index of {store} has no room for that ({excess}). Compact it first.</source>
-<translation>{store} 的索引已放不下（{excess}）。请先压缩。</translation>
+<translation>{store} 的索引放不下了（{excess}）。请先精简。</translation>
 </message>
 <message>
 <source>The index was compacted.</source>
-<translation>索引已压缩。</translation>
+<translation>索引已精简。</translation>
 </message>
 <message>
 <source>The latest calls to the model</source>
-<translation>最近对模型的调用</translation>
+<translation>最近的模型调用</translation>
 </message>
 <message>
 <source>The list of projects in {path} cannot be used: {cause}.</source>
@@ -2256,11 +2256,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The memory index is already over its cap ({excess}), and the result of this edit cannot be worked out.</source>
-<translation>记忆索引已经超出上限（{excess}），而且无法算出这次修改的结果。</translation>
+<translation>记忆索引已经超出上限（{excess}），而且无法预知这次修改的结果。</translation>
 </message>
 <message>
 <source>The menu entry was not changed: {cause}.</source>
-<translation>应用菜单项未更改：{cause}。</translation>
+<translation>未能更改应用菜单项：{cause}。</translation>
 </message>
 <message>
 <source>The model answers as it should.</source>
@@ -2268,7 +2268,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The model could not be reached at {detail}.</source>
-<translation>连不上 {detail} 的模型。</translation>
+<translation>连不上模型（{detail}）。</translation>
 </message>
 <message>
 <source>The model did not answer within {count:# second|# seconds}.</source>
@@ -2276,7 +2276,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The model is sent the 64 newest records that this project or character sees, and proposes merges.</source>
-<translation>这个项目或角色能看到的最新 64 条记录会发给模型，由它提出合并建议。</translation>
+<translation>这个项目或角色能看到的最新 64 条记录会发给模型，由它提出整合建议。</translation>
 </message>
 <message>
 <source>The model is still working on that plan.</source>
@@ -2324,23 +2324,23 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The other side's</source>
-<translation>对方的</translation>
+<translation>另一份</translation>
 </message>
 <message>
 <source>The pinned index {path} is relative, so each conversation has its own and none can be listed.</source>
-<translation>固定的索引 {path} 是相对路径，每个对话各有一份，因此无法列出。</translation>
+<translation>指定的索引 {path} 是相对路径，每个对话各有一份，因此无法列出。</translation>
 </message>
 <message>
 <source>The pointer on line {line} cannot be moved. Write it as [name](file).</source>
-<translation>第 {line} 行的链接无法移动。请写成 [名称](文件)。</translation>
+<translation>第 {line} 行的索引行无法移动。请写成 [名称](文件)。</translation>
 </message>
 <message>
 <source>The pointer to {file} is too long to fit above the cut. Shorten it first.</source>
-<translation>{file} 的索引行太长，截断线之前放不下。请先缩短。</translation>
+<translation>{file} 的索引行太长，上限以内放不下。请先缩短。</translation>
 </message>
 <message>
 <source>The project {name} has no folder now. Give the folder that it is in.</source>
-<translation>项目 {name} 的文件夹已不存在。请给出它现在所在的文件夹。</translation>
+<translation>项目 {name} 的文件夹已不存在。请指定它现在所在的文件夹。</translation>
 </message>
 <message>
 <source>The project {path} has no memory yet. `engramory init` there makes one.</source>
@@ -2360,7 +2360,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The provider's rate limit or quota is reached.</source>
-<translation>已达到服务商的频率限制或额度。</translation>
+<translation>请求太频繁，或服务商的额度已用完。</translation>
 </message>
 <message>
 <source>The proxy cannot be used. Its address must begin with http://, https://, socks5:// or socks5h://. Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.</source>
@@ -2368,11 +2368,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The setting indexPath replaces every project's store, so nothing was moved.</source>
-<translation>indexPath 设置取代了所有项目的记忆库，所以没有移动任何内容。</translation>
+<translation>设置了 indexPath 后，所有项目都改用那一个记忆库，所以没有移动任何内容。</translation>
 </message>
 <message>
 <source>The side that you do not keep goes to the archive.</source>
-<translation>未保留的一方会放进归档。</translation>
+<translation>没有保留的那一份会归档。</translation>
 </message>
 <message>
 <source>The store is already at {path}.</source>
@@ -2400,27 +2400,27 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The user has paused shared memory in this project.</source>
-<translation>这个项目的共享记忆已暂停。</translation>
+<translation>用户已暂停这个项目的共享记忆。</translation>
 </message>
 <message>
 <source>The variable {detail} is not set for this app, so there is no key.</source>
-<translation>本应用的环境里没有变量 {detail}，因此没有密钥。</translation>
+<translation>本应用读不到环境变量 {detail}，所以没有密钥可用。</translation>
 </message>
 <message>
 <source>The whole store, as it was before this change</source>
-<translation>整个记忆库，回到这次改动之前</translation>
+<translation>把整个记忆库恢复到这次改动之前</translation>
 </message>
 <message>
 <source>There is already a character named {name}.</source>
-<translation>已经有一个叫 {name} 的角色了。</translation>
+<translation>已经有一个叫“{name}”的角色了。</translation>
+</message>
+<message>
+<source>There is no agent named {host}. Use one of: {known}.</source>
+<translation>没有名为 {host} 的智能体。可用的有：{known}。</translation>
 </message>
 <message>
 <source>There is no character named {name}.</source>
 <translation>没有名叫“{name}”的角色。</translation>
-</message>
-<message>
-<source>There is no host named {host}. Known: {known}.</source>
-<translation>没有名为 {host} 的宿主。可用的有：{known}。</translation>
 </message>
 <message>
 <source>There is no such plan.</source>
@@ -2436,19 +2436,19 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>There is nothing to compact.</source>
-<translation>没有可压缩的内容。</translation>
+<translation>没有可精简的内容。</translation>
 </message>
 <message>
 <source>There is nothing to merge. A store that git tracks, or that lies in a subfolder, stays as it is. Agents are still given it.</source>
-<translation>没有可合并的内容。由 git 跟踪或位于子文件夹中的记忆库保持原样，仍会提供给智能体。</translation>
+<translation>没有可合并的记忆库。已纳入 Git 管理或位于子文件夹的记忆库保持原样，智能体照常能用。</translation>
 </message>
 <message>
 <source>These agents do not say who is writing. Any that you leave unticked gets no memory.</source>
-<translation>这些智能体不会标明是谁在发言。没有勾选的智能体得不到记忆。</translation>
+<translation>这些智能体不会标明是谁在发言。未勾选的将无法获得记忆。</translation>
 </message>
 <message>
 <source>These run the dsh-engramory plugin with settings of their own: {profiles}.</source>
-<translation>这些配置档运行着 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
+<translation>这些 profile 装有 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
 </message>
 <message>
 <source>This agent is connected as a reader: it may read the memory, but not write it.</source>
@@ -2456,11 +2456,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This call could not be checked, so it is refused in this conversation.</source>
-<translation>这次调用无法检查，所以在这个对话里被拒绝。</translation>
+<translation>无法检查这次调用，所以在这个对话里不予执行。</translation>
 </message>
 <message>
 <source>This call reaches another character's memory.</source>
-<translation>这次调用会碰到另一个角色的记忆。</translation>
+<translation>这次调用会访问其他角色的记忆。</translation>
 </message>
 <message>
 <source>This changes only what is shown, in {paths}.</source>
@@ -2468,7 +2468,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This changes only what is shown.</source>
-<translation>只会做下面显示的改动。</translation>
+<translation>只会做下面这些改动。</translation>
 </message>
 <message>
 <source>This computer's</source>
@@ -2480,7 +2480,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This folder cannot be read, so its notes are missing. Check its permissions.</source>
-<translation>无法读取这个文件夹，其中的笔记缺失。请检查权限。</translation>
+<translation>无法读取这个文件夹，其中的笔记未列出。请检查权限。</translation>
 </message>
 <message>
 <source>This folder cannot be read: {cause}.</source>
@@ -2488,7 +2488,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This folder does not exist. It is shown again as soon as it does.</source>
-<translation>此文件夹不存在。它一旦出现就会重新显示。</translation>
+<translation>这个文件夹不存在。等它出现后会重新显示。</translation>
 </message>
 <message>
 <source>This is a group</source>
@@ -2508,27 +2508,27 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This store holds more than can be listed, so some notes are not shown.</source>
-<translation>此记忆库的内容多于可列出的数量，部分笔记未显示。</translation>
+<translation>这个记忆库内容太多，部分笔记没有显示。</translation>
 </message>
 <message>
 <source>This store is hidden from the tray and from notifications, but it is still guarded.</source>
-<translation>已隐藏：不计入托盘，也不发通知，但仍受守卫保护。</translation>
+<translation>已隐藏：不在托盘里显示，也不发通知，但防护依然有效。</translation>
 </message>
 <message>
 <source>This store is not used: it is a link to {real}, outside its project.</source>
-<translation>此记忆库未被使用：它是指向项目之外 {real} 的链接。</translation>
+<translation>这个记忆库没有启用：它是一个链接，指向项目之外的 {real}。</translation>
 </message>
 <message>
 <source>This store is stranded: its project has left {old}, and {agent} gives its notes to another project.</source>
-<translation>已失联：它的项目已离开 {old}，{agent} 正把这些笔记交给另一个项目。</translation>
+<translation>项目已从 {old} 移走，{agent} 现在把这些笔记给了另一个项目。</translation>
 </message>
 <message>
 <source>This store is stranded: its project is no longer at {old}, so {agent} does not load it.</source>
-<translation>已失联：它的项目已不在 {old}，所以 {agent} 不会加载它。</translation>
+<translation>项目已从 {old} 移走，所以 {agent} 不会再加载这个记忆库。</translation>
 </message>
 <message>
 <source>This store is stranded: its project is no longer at {old}.</source>
-<translation>已失联：它的项目已不在 {old}。</translation>
+<translation>这个记忆库的项目已从 {old} 移走。</translation>
 </message>
 <message>
 <source>This store's files were deleted. History can bring them back.</source>
@@ -2544,7 +2544,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This system has no keyring that can be used. Put the key into an environment variable, start the app with it, and name that variable here (the setting apiKeyEnv).</source>
-<translation>这个系统没有可用的钥匙串。请把密钥放进环境变量，带着它启动应用，并在这里填写变量名（即设置 apiKeyEnv）。</translation>
+<translation>系统里没有可用的钥匙串。请先把密钥设为环境变量再启动应用，然后在这里填写变量名（对应设置项 apiKeyEnv）。</translation>
 </message>
 <message>
 <source>This write would take the memory index past its cap: {excess}.</source>
@@ -2556,7 +2556,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Tick at least one profile.</source>
-<translation>请至少勾选一个配置。</translation>
+<translation>请至少勾选一个 profile。</translation>
 </message>
 <message>
 <source>Timed out: the drive of this store does not answer.</source>
@@ -2576,7 +2576,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Undo the loss in {name}</source>
-<translation>撤销 {name} 的丢失</translation>
+<translation>恢复 {name} 丢失的记忆</translation>
 </message>
 <message>
 <source>Undo this change</source>
@@ -2588,7 +2588,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Unless social mode is on, anyone who writes in a ticked profile gets your memory.</source>
-<translation>没开社交模式时，任何人在勾选的配置里发言，都会拿到你的记忆。</translation>
+<translation>没开社交模式时，在勾选的 profile 里发言的人都能获得你的记忆。</translation>
 </message>
 <message>
 <source>Untyped</source>
@@ -2620,7 +2620,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Vocabulary</source>
-<translation>用语</translation>
+<translation>常用说法</translation>
 </message>
 <message>
 <source>Warn above this many bytes</source>
@@ -2640,7 +2640,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>What was lost is back.</source>
-<translation>丢失的内容已找回。</translation>
+<translation>丢失的内容已恢复。</translation>
 </message>
 <message>
 <source>Which agents do only you type in?</source>
@@ -2648,15 +2648,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Which profiles get the memory and its tools?</source>
-<translation>哪些配置可以使用记忆和记忆工具？</translation>
+<translation>哪些 profile 可以使用记忆和记忆工具？</translation>
 </message>
 <message>
 <source>With these steps the index stays over its cap.</source>
-<translation>只做这些步骤，索引仍然超过上限。</translation>
+<translation>只做这些步骤，索引仍会超出上限。</translation>
 </message>
 <message>
 <source>Without the steps that were left out, the index stays above its warning level.</source>
-<translation>不执行未勾选的步骤，索引仍会高于警戒线。</translation>
+<translation>不做未勾选的步骤，索引仍会接近上限。</translation>
 </message>
 <message>
 <source>Would replace</source>
@@ -2664,7 +2664,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Write the last day in the form 2026-03-05.</source>
-<translation>有效期请写成 2026-03-05。</translation>
+<translation>有效期请按 2026-03-05 的格式填写。</translation>
 </message>
 <message>
 <source>Writer</source>
@@ -2672,15 +2672,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Writes the rules for keeping memory into a marked block of a file such as AGENTS.md. That agent's writes are not guarded.</source>
-<translation>把记忆的使用规则写进 AGENTS.md 之类文件中带标记的一段。该智能体的写入不受守卫保护。</translation>
+<translation>把记忆的使用规则写进 AGENTS.md 等文件，单独占一段并加上标记。防护对这个智能体的写入不起作用。</translation>
 </message>
 <message>
 <source>Written by an agent</source>
-<translation>由智能体写下</translation>
+<translation>智能体添加</translation>
 </message>
 <message>
 <source>Written by you</source>
-<translation>由你写下</translation>
+<translation>你添加的</translation>
 </message>
 <message>
 <source>You marked it as a group.</source>
@@ -2692,7 +2692,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>You typed in dsh's own window.</source>
-<translation>你是在 dsh 自己的窗口里输入的。</translation>
+<translation>你是在 dsh 自己的窗口里发的消息。</translation>
 </message>
 <message>
 <source>Your words</source>
@@ -2700,7 +2700,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Yours</source>
-<translation>你的</translation>
+<translation>你本人</translation>
 </message>
 <message>
 <source>[Only the start of this note is shown.]</source>
@@ -2708,7 +2708,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>[[{target}]] matches no note. Correct the name, or write that note.</source>
-<translation>[[{target}]] 没有对应的笔记。请改正名称，或写出这条笔记。</translation>
+<translation>[[{target}]] 没有对应的笔记。请改正名称，或补写这条笔记。</translation>
 </message>
 <message>
 <source>[{count:# more line is|# more lines are} not shown.]</source>
@@ -2732,11 +2732,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>a list of full paths</source>
-<translation>完整路径的列表</translation>
+<translation>一组完整路径</translation>
 </message>
 <message>
 <source>a list of names</source>
-<translation>名称的列表</translation>
+<translation>一组名称</translation>
 </message>
 <message>
 <source>a number of 1 or more, without quotes</source>
@@ -2780,15 +2780,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>dsh has no profile named {name}. It has: {known}.</source>
-<translation>dsh 没有名为 {name} 的配置。现有的是：{known}。</translation>
+<translation>dsh 没有名为 {name} 的 profile。现有的是：{known}。</translation>
 </message>
 <message>
 <source>dsh profiles</source>
-<translation>dsh 配置（profile）</translation>
+<translation>dsh profile</translation>
 </message>
 <message>
 <source>dsh profiles that are not linked</source>
-<translation>未关联的 dsh 配置档</translation>
+<translation>尚未接入的 dsh profile</translation>
 </message>
 <message>
 <source>due in {count} days</source>
@@ -2808,7 +2808,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>expired on {day}</source>
-<translation>已于 {day} 过期</translation>
+<translation>已于 {day} 失效</translation>
 </message>
 <message>
 <source>holds until {day}</source>
@@ -2836,7 +2836,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>its store holds that of {other}</source>
-<translation>它的记忆库里套着{other}的记忆库</translation>
+<translation>它的记忆库里套着“{other}”的记忆库</translation>
 </message>
 <message>
 <source>its store is also that of {other}</source>
@@ -2892,11 +2892,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>the profile {name}</source>
-<translation>配置 {name}</translation>
+<translation>名为 {name} 的 profile</translation>
 </message>
 <message>
 <source>the record of conversations cannot be read</source>
-<translation>无法读取对话记录</translation>
+<translation>无法读取对话列表</translation>
 </message>
 <message>
 <source>today</source>
@@ -2916,11 +2916,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{agents} will gain notes. What an agent is given reaches the vendor of its model.</source>
-<translation>{agents} 将获得更多笔记。智能体获得的内容会发送给其模型的提供商。</translation>
+<translation>{agents} 能看到的笔记会变多。提供给智能体的内容都会发给它所用模型的服务商。</translation>
 </message>
 <message>
 <source>{agents} will lose notes, because not every agent is given that store.</source>
-<translation>{agents} 将失去笔记，因为并非每个智能体都能使用该记忆库。</translation>
+<translation>{agents} 会看不到部分笔记，因为不是每个智能体都能用那个记忆库。</translation>
 </message>
 <message>
 <source>{agent} does not load these notes, because it now keeps the memory of {project} in {path}.</source>
@@ -2928,7 +2928,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{agent} has no memory folder for this project alone, so it only gets these notes while connected.</source>
-<translation>{agent} 没有专属于这个项目的记忆文件夹，所以只有在已连接时才能拿到这些笔记。</translation>
+<translation>{agent} 没有这个项目单独的记忆文件夹，所以只有保持连接才能获得这些笔记。</translation>
 </message>
 <message>
 <source>{agent} keeps the memory of several projects in this one folder, so each gets the others' notes: {projects}. Rename one of them, or give it a memory folder of its own in {agent}'s settings.</source>
@@ -2936,7 +2936,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{amount} of {most} used. The warning starts above {warn}.</source>
-<translation>{amount} / {most}。超过 {warn} 时提醒。</translation>
+<translation>已用 {amount} / {most}。超过 {warn} 时提醒。</translation>
 </message>
 <message>
 <source>{count:# agent|# agents} connected</source>
@@ -2964,7 +2964,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{count:# note lies|# notes lie} past the cap, so agents do not see {count:it|them}.</source>
-<translation>有 {count} 条笔记在上限之外，智能体看不到。</translation>
+<translation>有 {count} 条笔记超出了上限，智能体看不到。</translation>
 </message>
 <message>
 <source>{count:# note lost most of its|# notes lost most of their} text.</source>
@@ -3000,7 +3000,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{count:# store|# stores} watched</source>
-<translation>正在监视 {count} 个记忆库</translation>
+<translation>正在监测 {count} 个记忆库</translation>
 </message>
 <message>
 <source>{count:This record of Dream seems|These records of Dream seem} to say the same. Tick {count:it|any} to remove it with the note.</source>
@@ -3024,11 +3024,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{count} plans are waiting. Apply or cancel some.</source>
-<translation>有 {count} 个方案在等待。请应用或取消一些。</translation>
+<translation>已有 {count} 个方案待处理。请先应用或取消一些。</translation>
 </message>
 <message>
 <source>{count} to fix</source>
-<translation>{count} 项待修</translation>
+<translation>{count} 项待修复</translation>
 </message>
 <message>
 <source>{count} today</source>
@@ -3048,7 +3048,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{file} had been made again. That text is now in history.</source>
-<translation>{file} 曾被重新创建，那份内容现在保存在历史中。</translation>
+<translation>{file} 后来被重新创建过，那份内容已存入历史。</translation>
 </message>
 <message>
 <source>{file} is a link, which could lead anywhere on this computer.</source>
@@ -3060,7 +3060,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{file} is in the archive. Bring it back first.</source>
-<translation>{file} 在归档里。请先取回。</translation>
+<translation>{file} 已归档。请先恢复。</translation>
 </message>
 <message>
 <source>{file} is larger than {size} MiB.</source>
@@ -3088,7 +3088,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{file} was edited after this change made it, so it was kept.</source>
-<translation>{file} 由这次更改创建，之后又被编辑过，因此予以保留。</translation>
+<translation>{file} 由这次改动创建，但后来又编辑过，所以保留了下来。</translation>
 </message>
 <message>
 <source>{file} was restored.</source>
@@ -3096,7 +3096,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{file}, as it was before this change</source>
-<translation>{file}，回到这次改动之前</translation>
+<translation>把 {file} 恢复到这次改动之前</translation>
 </message>
 <message>
 <source>{file}, line {line}</source>
@@ -3112,7 +3112,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{host} will stop seeing these notes. They stay where they are, as plain markdown.</source>
-<translation>{host} 将不再看到下列笔记。它们仍是普通的 markdown 文件，留在原处。</translation>
+<translation>{host} 将看不到下列笔记。它们仍是普通的 Markdown 文件，留在原处。</translation>
 </message>
 <message>
 <source>{index} cannot be read: {cause}.</source>
@@ -3128,7 +3128,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{key} is ignored: a key belongs in the keyring, or in a variable that apiKeyEnv names.</source>
-<translation>{key} 被忽略：密钥应放在钥匙串里，或放在 apiKeyEnv 指定的变量里。</translation>
+<translation>已忽略 {key}：密钥应放在钥匙串里，或放在 apiKeyEnv 指定的环境变量里。</translation>
 </message>
 <message>
 <source>{key} is ignored: it must stand above [{table}].</source>
@@ -3148,7 +3148,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{name} could mean several projects. Give one of these: {choices}</source>
-<translation>{name} 可能指多个项目。请给出其中之一：{choices}</translation>
+<translation>{name} 可能指多个项目。请指定其中之一：{choices}</translation>
 </message>
 <message>
 <source>{name} could mean several stores. Give one of these: {paths}</source>
@@ -3156,7 +3156,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{name} is back.</source>
-<translation>{name} 已取回。</translation>
+<translation>{name} 已恢复。</translation>
 </message>
 <message>
 <source>{name} is in the archive.</source>
@@ -3184,11 +3184,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{other} also claims {claim}. While both do, those conversations get no memory.</source>
-<translation>{other} 也选了{claim}。两个角色都选它时，这些对话得不到任何记忆。</translation>
+<translation>“{other}”也选了{claim}。两个角色都选它时，这些对话无法获得任何记忆。</translation>
 </message>
 <message>
 <source>{other} claims the same conversations</source>
-<translation>“{other}”也认领了同样的对话</translation>
+<translation>“{other}”也选了同样的对话</translation>
 </message>
 <message>
 <source>{path} cannot be read, so it was left as it is: {cause}.</source>
@@ -3196,7 +3196,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} cannot be read: {cause}. Until it is fixed, the last good settings apply and nothing is saved.</source>
-<translation>无法读取 {path}：{cause}。修好之前，将沿用上一份有效设置，且不会保存任何更改。</translation>
+<translation>无法读取 {path}：{cause}。修好之前，会沿用上一份有效设置，也不会保存任何改动。</translation>
 </message>
 <message>
 <source>{path} changed meanwhile, so it was left as it is. Try again.</source>
@@ -3212,7 +3212,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} is a link, which git does not follow. Make it a plain file.</source>
-<translation>{path} 是一个链接，git 不会跟随它。请改为普通文件。</translation>
+<translation>{path} 是一个链接，Git 不会读取它指向的内容。请改为普通文件。</translation>
 </message>
 <message>
 <source>{path} is neither a store nor a project with memory, so nothing was changed. To make it a store, put an empty {index} there.</source>
@@ -3228,7 +3228,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} is not a project. Give a project's folder.</source>
-<translation>{path} 不是项目。请给出项目的文件夹。</translation>
+<translation>{path} 不是项目。请指定项目的文件夹。</translation>
 </message>
 <message>
 <source>{path} keeps changing, so it was left as it is. Try again.</source>
@@ -3236,7 +3236,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} was damaged, and was set aside. Try again.</source>
-<translation>{path} 已损坏，被移到一旁。请重试。</translation>
+<translation>{path} 已损坏，已另行存放。请重试。</translation>
 </message>
 <message>
 <source>{path} was left as it is: {cause}.</source>
@@ -3256,7 +3256,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{program} ended with status {status}</source>
-<translation>{program} 以状态 {status} 退出</translation>
+<translation>{program} 已退出，退出码为 {status}</translation>
 </message>
 <message>
 <source>{reason} Check its permissions.</source>
@@ -3288,11 +3288,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{what}. In Social mode, only your own conversations get it.</source>
-<translation>{what}。切换到社交模式后，只有你自己的对话才能得到。</translation>
+<translation>{what}。切换到社交模式后，只有你本人的对话才能获得记忆。</translation>
 </message>
 <message>
 <source>{what}. In Social mode, only your own conversations get it. Switching also turns on companion mode.</source>
-<translation>{what}。切换到社交模式后，只有你自己的对话才能得到；大肥鱼模式也会一并开启。</translation>
+<translation>{what}。切换到社交模式后，只有你本人的对话才能获得记忆；大肥鱼模式也会一并开启。</translation>
 </message>
 <message>
 <source>{what}. Switch to Social in the window, or in the settings file.</source>

@@ -110,7 +110,7 @@ def test_the_running_app_answers_and_the_relay_imports_nothing_slow(sandbox):
 def test_it_exits_0_whatever_it_is_given(sandbox):
     unknown, bare = sandbox.run("engramory-hook", "nobody", stdin="{}"), sandbox.run("engramory-hook")
     assert (unknown.returncode, unknown.stdout, bare.returncode) == (0, "", 0)
-    assert "no host named nobody" in unknown.stderr
+    assert "no agent named nobody" in unknown.stderr
     assert "usage" in bare.stdout
 
 

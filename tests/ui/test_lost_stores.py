@@ -14,12 +14,12 @@ def stores(sandbox, monkeypatch):
 
 
 def test_one_click_brings_back_every_store_of_a_deleted_agent_folder(stores, window, desktop, sandbox, qtbot):
-    qtbot.waitUntil(lambda: len(desktop.daemon.snapshot.kept.trails) == 4)  # The global store too.
+    qtbot.waitUntil(lambda: len(desktop.daemon.snapshot.history.by_store) == 4)  # The global store too.
     before = [tree(store) for store in stores]
     shutil.rmtree(sandbox.home / ".claude")
     qtbot.waitUntil(lambda: "3 stores lost memory" in texts(window), timeout=20_000)
     assert "Offline" not in texts(window)
     press(window, "Bring them all back")
-    qtbot.waitUntil(lambda: not any(trail.losses for trail in desktop.daemon.snapshot.kept.trails.values()))
+    qtbot.waitUntil(lambda: not any(history.losses for history in desktop.daemon.snapshot.history.by_store.values()))
     assert [tree(store) for store in stores] == before
     qtbot.waitUntil(lambda: "lost memory" not in texts(window))  # The window is redrawn a moment after the snapshot.

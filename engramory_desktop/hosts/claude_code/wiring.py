@@ -14,7 +14,7 @@ from engramory_desktop.hosts.claude_code.protocol import PROTOCOL
 from engramory_desktop.hosts.config_files import jsonc
 from engramory_desktop.hosts.config_files.json_hooks import Group, Groups, JsonHooks
 from engramory_desktop.hosts.config_files.json_tools import JsonApprovals, JsonServer
-from engramory_desktop.hosts.config_files.part import Parts, Receipt, Target
+from engramory_desktop.hosts.config_files.part import ConfigFile, Parts, Receipt
 from engramory_desktop.hosts.memory_tools import CARRIER, SERVER, TOOLS
 from engramory_desktop.hosts.setup import HOOK_SECONDS, Installation, Setup, group
 from engramory_desktop.messages import Message, say
@@ -31,8 +31,8 @@ def setup(app: Installation, home: str) -> Setup:
     approvals = JsonApprovals(_TOOLS)
     earlier = Parts(JsonHooks(_released_groups(app)), approvals) if _has_posix_shell(app) else None
     targets = (
-        Target(os.path.join(home, "settings.json"), Parts(JsonHooks(_groups(app)), approvals), earlier=earlier),
-        Target(_state_file(app, home), _server(app, bare=True), is_busy=True, earlier=_server(app, bare=False)),
+        ConfigFile(os.path.join(home, "settings.json"), Parts(JsonHooks(_groups(app)), approvals), earlier=earlier),
+        ConfigFile(_state_file(app, home), _server(app, bare=True), is_busy=True, earlier=_server(app, bare=False)),
     )
     return Setup(targets, _todo)
 

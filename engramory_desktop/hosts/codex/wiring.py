@@ -6,7 +6,7 @@ import tomllib
 
 from engramory_desktop.files.reading import MIB, as_text, read_whole
 from engramory_desktop.hosts.config_files.json_hooks import Group, JsonHooks
-from engramory_desktop.hosts.config_files.part import Parts, Receipt, Retired, Target
+from engramory_desktop.hosts.config_files.part import ConfigFile, Parts, Receipt, Retired
 from engramory_desktop.hosts.config_files.toml_default import TomlDefault
 from engramory_desktop.hosts.config_files.toml_server import TomlServer
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
@@ -35,8 +35,8 @@ def setup(app: Installation, home: str) -> Setup:
     server = TomlServer(SERVER, {**app.tools_entry("codex"), "omit_tools_from": ["deferred"], "tools": approved})
     # The first release's server needed more than the second that Codex waits by default.
     grace = TomlDefault("mcp_optional_startup_grace_ms", 5000, "time for the memory tools to start")
-    tools = Target(config, Parts(server, Retired(grace)), is_busy=True, earlier=Parts(server, grace))
-    return Setup((Target(file, hooks, drops_bom=True), tools), todo, receipt)
+    tools = ConfigFile(config, Parts(server, Retired(grace)), is_busy=True, earlier=Parts(server, grace))
+    return Setup((ConfigFile(file, hooks, drops_bom=True), tools), todo, receipt)
 
 
 def _groups(app: Installation) -> dict[str, Group]:

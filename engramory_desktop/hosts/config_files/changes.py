@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_whole
 from engramory_desktop.files.writing import REMOVE, update_file
-from engramory_desktop.hosts.config_files.part import Receipt, Target
+from engramory_desktop.hosts.config_files.part import ConfigFile, Receipt
 from engramory_desktop.hosts.config_files.preview import masked_diff
 from engramory_desktop.messages import UserError, cause, say
 
@@ -19,14 +19,14 @@ T = TypeVar("T")
 _BOM = "\ufeff"
 
 
-class Change(NamedTuple):
+class ConfigChange(NamedTuple):
     """A planned change to one file, as its bytes before and after."""
 
     path: str
     before: bytes | None  # Here and in `after`, None means that there is no file.
     after: bytes | None
     receipt: Receipt
-    redo: Callable[[bytes | None], "Change"] | None = None  # Plans it again, if the file has changed meanwhile.
+    redo: Callable[[bytes | None], "ConfigChange"] | None = None  # Plans it again, if the file has changed meanwhile.
 
     @property
     def is_empty(self) -> bool:
@@ -38,7 +38,7 @@ class Change(NamedTuple):
         old_name, new_name = ("/dev/null" if data is None else self.path for data in (self.before, self.after))
         return masked_diff(old, new, old_name, new_name, hides_values=self.path.endswith((".json", ".toml")))
 
-    def fitted(self, current: bytes | None) -> "Change":
+    def fitted(self, current: bytes | None) -> "ConfigChange":
         """Return the change that applies to the file's current bytes.
 
         Raises UserError if it cannot be planned again.
@@ -50,7 +50,7 @@ class Change(NamedTuple):
         return self.redo(current)
 
 
-class Standing(NamedTuple):
+class PartState(NamedTuple):
     """Whether the app's part is in a file, and whether it is complete and for this copy of the app."""
 
     is_in: bool
@@ -66,7 +66,7 @@ def _read(path: str) -> bytes | None:
         raise _unreadable(path, error) from error
 
 
-def standing(target: Target) -> Standing:
+def part_state(target: ConfigFile) -> PartState:
     """Find out whether the app's part is in the file and up to date.
 
     No edit is worked out where the part is missing or up to date, which keeps this cheap for a large file.
@@ -74,34 +74,34 @@ def standing(target: Target) -> Standing:
     data = _read(target.path)
     with _reading(target.path):
         if not target.part.is_in(text := _text(data)):
-            return Standing(False, False)
+            return PartState(False, False)
         has_bad_bom = target.drops_bom and (data or b"").startswith(_BOM.encode())
         forms = [target.part, target.earlier] if target.earlier else [target.part]
-        return Standing(True, not has_bad_bom and any(form.added(text, {}) == text for form in forms))
+        return PartState(True, not has_bad_bom and any(form.added(text, {}) == text for form in forms))
 
 
-def plan_adding(target: Target, earlier: Receipt) -> Change:
+def plan_adding(target: ConfigFile, earlier: Receipt) -> ConfigChange:
     """Plan adding the app's part to a file, or bringing it up to date. `earlier` is the receipt from last time."""
     path, part = target.path, target.part
 
-    def plan(before: bytes | None) -> Change:
+    def plan(before: bytes | None) -> ConfigChange:
         with _reading(path):
             is_in = part.is_in(_text(before))
             receipt = {**earlier} if is_in else {"existed": before is not None, "folders": _missing_folders(path)}
             after = _edited(before, lambda text: part.added(text, receipt))
         if target.drops_bom and after.startswith(_BOM.encode()):
             after, receipt["bom"] = after.removeprefix(_BOM.encode()), True
-        return Change(path, before, after, receipt, plan if target.is_busy else None)
+        return ConfigChange(path, before, after, receipt, plan if target.is_busy else None)
 
     return plan(_read(path))
 
 
-def plan_removing(target: Target, receipt: Receipt) -> Change:
+def plan_removing(target: ConfigFile, receipt: Receipt) -> ConfigChange:
     """Plan taking the app's part out of a file. A file that the app created is deleted if nothing else is in it."""
     path, part = target.path, target.part
 
-    def plan(before: bytes | None) -> Change:
-        change = Change(path, before, before, receipt, plan if target.is_busy else None)
+    def plan(before: bytes | None) -> ConfigChange:
+        change = ConfigChange(path, before, before, receipt, plan if target.is_busy else None)
         with _reading(path):
             if not part.is_in(_text(before)):
                 return change
@@ -121,15 +121,15 @@ def read_with(path: str, parse: Callable[[str], T]) -> T:
         return parse(_text(data))
 
 
-def plan_editing(path: str, edit: Callable[[str], str]) -> Change:
+def plan_editing(path: str, edit: Callable[[str], str]) -> ConfigChange:
     """Plan any edit of a file's text. `edit` raises ValueError for a text that it cannot read."""
     before = _read(path)
     with _reading(path):
         after = _edited(before, edit)
-    return Change(path, before, after or before, {})
+    return ConfigChange(path, before, after or before, {})
 
 
-def refreshed(change: Change) -> Change:
+def refreshed(change: ConfigChange) -> ConfigChange:
     """Check a change against its file as it is now, and return it ready to apply.
 
     This raises what `apply` would, so that several files can be checked before the first one is written.
@@ -137,7 +137,7 @@ def refreshed(change: Change) -> Change:
     return change if change.is_empty else change.fitted(_read(change.path))
 
 
-def apply(change: Change, locks: str, mode: int) -> Change:
+def apply(change: ConfigChange, locks: str, mode: int) -> ConfigChange:
     """Make the change, and return it as it was made. If it deletes the file, the folders made for it go too."""
 
     def swap(current: bytes | None) -> bytes | None:

@@ -60,7 +60,7 @@ class Retired:
         return self._part.removed(text, receipt)
 
 
-class Target(NamedTuple):
+class ConfigFile(NamedTuple):
     """A configuration file, and the part that the app adds to it."""
 
     path: str

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from engramory_desktop.files.paths import Stamp, stamp
 from engramory_desktop.hosts.config_files import changes
-from engramory_desktop.hosts.config_files.changes import Change
+from engramory_desktop.hosts.config_files.changes import ConfigChange
 from engramory_desktop.hosts.dsh import home
 from engramory_desktop.hosts.dsh.profile_characters import (
     changed_tables,
@@ -122,7 +122,7 @@ class LinkedProfiles(ProfileSteps):
                 self._settings.update_character(name, values)
         self.keep_in_step()
 
-    def _without(self, dropped: Collection[str]) -> tuple[Settings, list[Change], list[Message]]:
+    def _without(self, dropped: Collection[str]) -> tuple[Settings, list[ConfigChange], list[Message]]:
         """Return the settings without these profiles, the edits that restore their rows, and why any cannot be."""
         now, restoring, skipped = self._settings.current(), [], []
         receipts = {name: self._fresh_receipt(name) for name in dropped}
@@ -185,7 +185,7 @@ def _kept_in_step(settings: Settings) -> tuple[str, ...]:
     return (*settings.linked_profiles, *settings.plugin_profiles)
 
 
-def _plan(now: Settings, then: Settings, edits: list[Change], skipped: list[Message]) -> LinkPlan:
+def _plan(now: Settings, then: Settings, edits: list[ConfigChange], skipped: list[Message]) -> LinkPlan:
     lists = {
         "linkedProfiles": (now.linked_profiles, then.linked_profiles),
         "pluginProfiles": (now.plugin_profiles, then.plugin_profiles),

@@ -13,7 +13,7 @@ from typing import Any
 
 from engramory_desktop.files.paths import resolve
 from engramory_desktop.hosts.config_files import changes
-from engramory_desktop.hosts.config_files.changes import Change
+from engramory_desktop.hosts.config_files.changes import ConfigChange
 from engramory_desktop.settings.characters import Character
 from engramory_desktop.settings.kinds import as_full_path, field_of
 from engramory_desktop.settings.schema import Settings, is_default, parse
@@ -45,7 +45,7 @@ def read_row(path: str, *, strictly: bool = True) -> Values:
     return changes.read_with(path, read)
 
 
-def plan_writing(path: str, values: Values) -> Change:
+def plan_writing(path: str, values: Values) -> ConfigChange:
     from engramory_desktop.hosts.dsh.plugin_row import with_config
 
     return changes.plan_editing(path, lambda text: with_config(text, values))

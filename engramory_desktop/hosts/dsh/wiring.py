@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from engramory_desktop.hosts.config_files.part import Parts, Receipt, Target
+from engramory_desktop.hosts.config_files.part import ConfigFile, Parts, Receipt
 from engramory_desktop.hosts.dsh.home import home_patch
 from engramory_desktop.hosts.dsh.inserted_row import InsertedRow, ServerRow, inserted_rows
 from engramory_desktop.hosts.dsh.patch_text import javascript
@@ -30,7 +30,7 @@ def setup(app: Installation, home: str) -> Setup:
     bridge = {"id": _BRIDGE, "name": Path(resource("dsh-bridge.mjs")).as_uri(), "config": config}
     server = {"transport": "stdio", "serverName": SERVER, **app.tools_entry("dsh")}
     tools = {"id": _TOOLS, "name": "@deepseek-ai/dsh-mcp-client", "config": server}
-    return Setup((Target(home_patch(home), _Rows(bridge, tools, app.profiles)),))
+    return Setup((ConfigFile(home_patch(home), _Rows(bridge, tools, app.profiles)),))
 
 
 def connected_profiles(text: str) -> tuple[str, ...] | None:

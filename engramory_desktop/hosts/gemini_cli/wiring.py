@@ -6,7 +6,7 @@ from functools import partial
 from engramory_desktop.hosts.config_files import jsonc
 from engramory_desktop.hosts.config_files.json_hooks import JsonHooks
 from engramory_desktop.hosts.config_files.json_tools import JsonServer
-from engramory_desktop.hosts.config_files.part import Parts, Receipt, Target
+from engramory_desktop.hosts.config_files.part import ConfigFile, Parts, Receipt
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.setup import HOOK_SECONDS, Installation, Setup, group
 from engramory_desktop.messages import Message, say
@@ -18,7 +18,7 @@ _MEMORY = "|".join(f"mcp_{SERVER}_{tool}" for tool in TOOLS)
 
 def setup(app: Installation, home: str) -> Setup:
     path = os.path.join(home, "settings.json")
-    return Setup((Target(path, _parts(app), drops_bom=True, earlier=_parts(app.as_released())),), _todo)
+    return Setup((ConfigFile(path, _parts(app), drops_bom=True, earlier=_parts(app.as_released())),), _todo)
 
 
 def _parts(app: Installation) -> Parts:

@@ -1,4 +1,4 @@
-"""What a conversation is given: its indexes, a companion's calendar, and the rules for keeping them."""
+"""Builds what a conversation is given: its indexes, a companion's calendar, and the rules for keeping them."""
 
 import os
 from collections.abc import Sequence

@@ -31,7 +31,7 @@ def answer_hook(requests: AgentRequests, fields: list[str], data: bytes, stand_i
     """
     host, part, host_cwd, *variables = fields
     if host not in TITLES:
-        raise UserError(say("There is no host named {host}. Known: {known}.", host=host, known=", ".join(TITLES)))
+        raise UserError(say("There is no agent named {host}. Use one of: {known}.", host=host, known=", ".join(TITLES)))
     try:
         payload = json.loads(data.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):

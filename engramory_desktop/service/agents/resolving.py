@@ -103,7 +103,7 @@ class ResolvedCall:
 
     @property
     def language(self) -> str:
-        """`en` or `zh`."""
+        """The language to answer in, `en` or `zh`."""
         return self._language()
 
     @property
@@ -129,7 +129,7 @@ class ResolvedCall:
         try:
             project = self._project_of_stores() or self._databases.projects().project_at(self.caller.cwd)
             return self._store_choice(project).store_for_new_facts()
-        except UNUSABLE as error:  # The global store is no way out: there, the fact would reach every other project.
+        except UNUSABLE as error:  # The global store is no fallback, because the fact would reach every project.
             raise Refusal("FAILED", f"The project's store cannot be set up: {cause(error)}. Tell the user.") from error
 
     def saves_in_hosts_folder(self) -> bool:
@@ -192,6 +192,8 @@ class ResolvedCall:
 
 
 class CallResolver:
+    """Turns a `Caller` into a `ResolvedCall`."""
+
     def __init__(
         self,
         settings: SettingsFile,
@@ -209,7 +211,9 @@ class CallResolver:
         self._system_language = system_language
 
     def settings(self) -> Settings:
-        """Return the settings in force. A linked profile that has gone into social mode takes the app along first."""
+        """Return the settings in force. If a linked profile has entered social mode, the app is switched
+        to it first.
+        """
         settings = self._settings.current()
         if settings.linked_profiles or settings.plugin_profiles:
             for links in self._databases.profile_links().values():

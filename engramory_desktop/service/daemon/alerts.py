@@ -50,13 +50,13 @@ class Alerts:
         """Note that a write to this index passed, so that its agent is no longer stuck."""
         self._denied.pop(index, None)
 
-    def due(self, stores: Sequence[Store], kept: HistoryStatus) -> list[Alert]:
+    def due(self, stores: Sequence[Store], history: HistoryStatus) -> list[Alert]:
         """Return the alerts to show now. Each is returned only once."""
-        return self._crossings(stores) + self._stuck_writes(stores) + self._losses(stores, kept)
+        return self._crossings(stores) + self._stuck_writes(stores) + self._losses(stores, history)
 
-    def _losses(self, stores: Sequence[Store], kept: HistoryStatus) -> list[Alert]:
+    def _losses(self, stores: Sequence[Store], history: HistoryStatus) -> list[Alert]:
         shown = (store.place for store in stores if not store.place.hidden)
-        new = [(place, loss) for place in shown for loss in kept.of(place).losses if loss not in self._lost]
+        new = [(place, loss) for place in shown for loss in history.of(place).losses if loss not in self._lost]
         self._lost.update(loss for _, loss in new[:_MOST_AT_ONCE])  # The rest are announced at the next call.
         return [
             Alert(

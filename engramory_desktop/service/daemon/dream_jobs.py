@@ -37,6 +37,8 @@ SELECT path FROM counts WHERE owner IN due UNION SELECT path FROM owners WHERE p
 
 
 class DreamJobs:
+    """Starts Dream's background work at the right moments."""
+
     def __init__(self, runs: DreamRuns, sessions: Sessions, events: Events, on_change: Callable[[], None]) -> None:
         self.version = 0  # Counts up whenever the Dream page could show something else.
         self._runs, self._sessions, self._on_change = runs, sessions, on_change
@@ -51,6 +53,7 @@ class DreamJobs:
         events.dream_changed.listen(self._changed)
 
     def tick(self) -> None:
+        """Start whatever work is due. The running app calls this every few seconds."""
         if os.path.exists(self._runs.storage.database.path):
             self._submit("tick", self._tick)
 
@@ -78,6 +81,7 @@ class DreamJobs:
             self._dream_where_idle()
 
     def _dream_where_idle(self) -> None:
+        """Start a run for each idle conversation whose project is due."""
         intake, due = self._runs.intake, self._due()
         now, idle, heard = time.time(), self._runs.controls.settings.idle_ms / 1000, intake.heard.copy()
         self._projects = {key: project for key, project in self._projects.copy().items() if key in heard}
@@ -89,6 +93,7 @@ class DreamJobs:
                 self._submit(f"session {session_id}", partial(self._in_turn, session_id, self._dream))
 
     def _due(self) -> set[str]:
+        """Return the projects that have enough changes to consolidate, and have rested since the last attempt."""
         rows = self._runs.storage.rows(_DUE, LEAST_CHANGES, now_ms(), REST_MS)
         return {unblob(path) for (path,) in rows if path}
 
@@ -102,7 +107,7 @@ class DreamJobs:
         if has_model and project in self._due() and not runs.controls.is_paused():
             runs.run(project, session)
         else:
-            self._projects[session_id] = ""  # Until its next turn.
+            self._projects[session_id] = ""  # Skip this session until its next turn.
 
     def _observe_soon(self, session_id: str) -> None:
         self._projects.pop(session_id, None)
@@ -117,7 +122,8 @@ class DreamJobs:
 
     def _submit(self, key: str, job: Callable[[], None]) -> None:
         def harmlessly() -> None:
-            with contextlib.suppress(UserError, *UNUSABLE):  # The Dream page shows it, as a run or as a failed save.
+            # The Dream page shows the failure, as a run or a failed save.
+            with contextlib.suppress(UserError, *UNUSABLE):
                 job()
 
         self._workers.submit(key, harmlessly)

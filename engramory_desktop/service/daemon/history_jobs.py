@@ -43,18 +43,18 @@ class StoreHistory(NamedTuple):
     whereabouts: Whereabouts = "here"
 
 
-_NO_TRAIL = StoreHistory()
+_NO_HISTORY = StoreHistory()
 
 
 class HistoryStatus(NamedTuple):
     """The state of every store's history, as the window and the tray show it."""
 
-    trails: Mapping[str, StoreHistory] = MappingProxyType({})  # By a store's real path.
+    by_store: Mapping[str, StoreHistory] = MappingProxyType({})  # By a store's real path.
     notices: tuple[Message, ...] = ()
     searchable: int = 0  # Counts up whenever a search could have other results.
 
     def of(self, place: Place) -> StoreHistory:
-        return self.trails.get(place.real, _NO_TRAIL)
+        return self.by_store.get(place.real, _NO_HISTORY)
 
     def explained(self, store: Store) -> Store:
         """Return the store with the problem that says whether it is offline or deleted, which a scan cannot tell."""
@@ -68,7 +68,7 @@ class HistoryJobs:
     """Schedules and runs the history work. `on_change` is called whenever its status changes."""
 
     def __init__(self, upkeep: Upkeep, on_change: Callable[[], None]) -> None:
-        self.kept = HistoryStatus()
+        self.status = HistoryStatus()
         self._upkeep, self._history = upkeep, upkeep.history
         self._on_change = on_change
         self._workers = Workers()  # Not the monitor's, so that recording a large new store delays no gauge.
@@ -83,7 +83,7 @@ class HistoryJobs:
         self._size_notices: tuple[Message, ...] = ()
         self._clock_read = time.monotonic(), time.time()
         self._trusted_time = 0.0
-        self._thread = threading.Thread(target=self._run, name="keeper", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="history jobs", daemon=True)
 
     def start(self) -> None:
         self._survey()
@@ -166,12 +166,12 @@ class HistoryJobs:
     def _survey(self) -> None:
         """Read the status of all stores from the database, and report it if it changed."""
         records, notices = self._history.records, dict.fromkeys([*self._problems.copy().values(), *self._size_notices])
-        trails = self.kept.trails
+        by_store = self.status.by_store
         try:
             with self._history.explaining():
                 stores, latest, unseen = records.stores(), records.latest(), records.unseen()
                 losses = self._upkeep.losses.alert_records.open()
-            trails = {
+            by_store = {
                 known.real: StoreHistory(
                     latest.get(known.id, (0, 0))[0],
                     unseen.get(known.id, 0),
@@ -182,8 +182,8 @@ class HistoryJobs:
             }
         except UserError as error:
             notices[error.message] = None
-        if (kept := HistoryStatus(trails, tuple(notices), self._searchable)) != self.kept:
-            self.kept = kept
+        if (status := HistoryStatus(by_store, tuple(notices), self._searchable)) != self.status:
+            self.status = status
             self._on_change()
 
     def _after(self, seconds: float, key: str, job: Callable[[], None]) -> None:

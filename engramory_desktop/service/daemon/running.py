@@ -49,7 +49,7 @@ class Snapshot(NamedTuple):
     complete: bool = False
     guard_problem: Message | None = None
     agents: Agents = Agents()
-    kept: HistoryStatus = HistoryStatus()
+    history: HistoryStatus = HistoryStatus()
     dream_version: int = 0
     projects: tuple[Project, ...] = ()
 
@@ -76,9 +76,9 @@ class Daemon:
         self._registering = Workers(stuck_seconds=2)  # Git may take long, and many at once would load the machine.
         self._face = face
         self._alerts = Alerts(clock)
-        self._keeper = HistoryJobs(service.upkeep, lambda: self._monitor.wake())
+        self._history_jobs = HistoryJobs(service.upkeep, lambda: self._monitor.wake())
         self._monitor: Monitor = Monitor(
-            service.settings_file, self._find, self._workers, self._on_turn, self._keeper.saw
+            service.settings_file, self._find, self._workers, self._on_turn, self._history_jobs.saw
         )
         self._dream = DreamJobs(
             service.dreaming, service.requests.databases.sessions(), service.events, self._monitor.wake
@@ -104,21 +104,21 @@ class Daemon:
             make_private_folder(self._service.folders.config)
         self._keep_listening()
         self.snapshot = self.snapshot._replace(guard_problem=self._guard_problem)
-        self._keeper.start()
+        self._history_jobs.start()
         self._monitor.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._dream.stop()
         self._monitor.stop()
-        self._keeper.stop()
+        self._history_jobs.stop()
         if self._server:
             self._server.close()
 
     def look_again(self) -> None:
         """Refresh the stores and history's status now."""
         self._monitor.look_again()
-        self._keeper.look_again()
+        self._history_jobs.look_again()
 
     def _find(self, settings: Settings) -> Found:
         self._workers.submit("agents", self._look_at_agents)
@@ -126,7 +126,7 @@ class Daemon:
         found = self._service.catalog.keep_current(settings)
         for folder in self._service.catalog.folders_to_register():
             self._registering.submit(folder, partial(self._register, folder))
-        self._keeper.follow(settings)
+        self._history_jobs.follow(settings)
         absent = absent_places(self._service.history.records, found.places, settings)
         return Found((*found.places, *absent), (*found.notices, *self._service.damage_notices()), found.projects)
 
@@ -195,21 +195,21 @@ class Daemon:
         settings = self._service.settings_file.current()
         if settings.history_enabled and not self._history_was_on:
             for store in survey.stores:
-                self._keeper.saw(store.place)
-        kept, self._history_was_on = self._keeper.kept, settings.history_enabled
-        stores = tuple(map(kept.explained, survey.stores))
-        notices = settings.complaints + survey.notices + self._agents.link_problems + kept.notices
+                self._history_jobs.saw(store.place)
+        history, self._history_was_on = self._history_jobs.status, settings.history_enabled
+        stores = tuple(map(history.explained, survey.stores))
+        notices = settings.complaints + survey.notices + self._agents.link_problems + history.notices
         if self.installed_code.look(every=_UPGRADE_CHECK_SECONDS):
             notices = (RESTART_NEEDED, *notices)
             if settings.notifications and not self._has_asked_for_restart:
                 self._has_asked_for_restart = True
                 self._face.show_alert(Alert(say("A restart is needed"), RESTART_NEEDED, None))
         snapshot = Snapshot(
-            settings, stores, notices, survey.complete, self._guard_problem, self._agents, kept, self._dream.version
+            settings, stores, notices, survey.complete, self._guard_problem, self._agents, history, self._dream.version
         )._replace(projects=survey.projects)
         if snapshot != self.snapshot:
             self.snapshot = snapshot
             self._face.show_snapshot(snapshot)
-        for alert in self._alerts.due(stores, kept):
+        for alert in self._alerts.due(stores, history):
             if settings.notifications:
                 self._face.show_alert(alert)

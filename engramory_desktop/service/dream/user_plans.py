@@ -8,7 +8,7 @@ from engramory_desktop.messages import Message
 from engramory_desktop.service.dream.runs import DreamRuns
 
 
-class Preview(NamedTuple):
+class PlanPreview(NamedTuple):
     plan: Plan
     outcome: Message  # How the call to the model went.
 
@@ -31,13 +31,13 @@ class DreamPlans:
         """Return one plan. Raises `Refusal` if there is none."""
         return self._plans.get(plan_id)
 
-    def preview(self, project: str) -> Preview:
+    def preview(self, project: str) -> PlanPreview:
         """Ask the model for a plan, and say how that went. A plan that proposes nothing is closed at once."""
         plan = self._runs.preview(project)
         run = next(run for run in latest_runs(self._runs.storage) if run.purpose == "dream" and run.project == project)
         if plan["status"] == "preview" and not plan["proposals"]:
             plan = self._plans.end(plan["id"], "noop")
-        return Preview(plan, describe(run.outcome, run.detail))
+        return PlanPreview(plan, describe(run.outcome, run.detail))
 
     def apply(self, plan: Plan) -> Plan:
         """Carry out a plan. Raises `Refusal` if the plan or its records have changed since it was read."""

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog
 from engramory_desktop.dream.plans import Plan
 from engramory_desktop.dream.records import Record
 from engramory_desktop.messages import Refusal, UserError
-from engramory_desktop.service.dream.user_plans import Preview
+from engramory_desktop.service.dream.user_plans import PlanPreview
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.dream.terms import project_choices
 from engramory_desktop.ui.texts import tr, translated
@@ -61,7 +61,7 @@ class DreamDialog(QDialog):
         for control in (self.ask, self.project):
             control.setEnabled(not on)
 
-    def _preview(self, project: str) -> tuple[Preview, str]:
+    def _preview(self, project: str) -> tuple[PlanPreview, str]:
         """Ask the model, and write its plan as a diff from the old records to the merged ones."""
         preview = self._plans.preview(project)
         blocks = []
@@ -70,7 +70,7 @@ class DreamDialog(QDialog):
             blocks.append("\n".join([*(f"- {_as_line(source)}" for source in sources), f"+ {_as_line(proposal)}"]))
         return preview, "\n\n".join(blocks)
 
-    def _show_plan(self, result: tuple[Preview, str] | UserError) -> None:
+    def _show_plan(self, result: tuple[PlanPreview, str] | UserError) -> None:
         self._set_asking(False)
         if isinstance(result, UserError):
             self.state.setText(translated(result.message))

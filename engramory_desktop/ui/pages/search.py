@@ -60,8 +60,8 @@ class SearchPage(QWidget):
     def search(self, snapshot: Snapshot, stores: list[Store]) -> None:
         """Search again if the text, the stores or their notes have changed since the last search."""
         text, by_real = self.field.text(), {store.place.real: store for store in stores}
-        if (text, snapshot.kept.searchable, by_real) != self._asked:
-            self._asked = text, snapshot.kept.searchable, by_real
+        if (text, snapshot.history.searchable, by_real) != self._asked:
+            self._asked = text, snapshot.history.searchable, by_real
             self._fetcher.fetch(partial(self._find, text, by_real))
 
     def set_previewing(self, on: bool) -> None:

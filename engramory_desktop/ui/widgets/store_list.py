@@ -41,7 +41,7 @@ class StoreList(QListView):
         super().__init__()
         self.stores: dict[str, Store] = {}  # The store that each entry shows and opens, by the entry's key.
         self.groups: dict[str, list[Store]] = {}  # All the stores that each entry stands for.
-        self.kept = HistoryStatus()
+        self.history = HistoryStatus()
         self.headings: dict[str, str] = {}  # The text of each section's heading, by the entry's key.
         self.storeless: Mapping[str, Character] = {}
         self.states: dict[str, tuple[str, bool]] = {}  # For each character's name, its subtitle and if that warns.
@@ -79,8 +79,8 @@ class StoreList(QListView):
             return others
         return ["characters", *characters, "stores", *others] if others else ["characters", *characters]
 
-    def show_stores(self, stores: Sequence[Store], selected: str | None, kept: HistoryStatus) -> None:
-        self.kept = kept
+    def show_stores(self, stores: Sequence[Store], selected: str | None, history: HistoryStatus) -> None:
+        self.history = history
         before, self.groups = self.groups, _grouped(stores)
         self.stores = {key: self._most_urgent(group) for key, group in self.groups.items()}
         self._updating = True
@@ -111,7 +111,7 @@ class StoreList(QListView):
 
     def _most_urgent(self, group: list[Store]) -> Store:
         """Prefer a store that has lost memory, then one that is over its cap or has a problem, then the fullest."""
-        with_losses = [store for store in group if self.kept.of(store.place).losses]
+        with_losses = [store for store in group if self.history.of(store.place).losses]
         troubled = [store for store in group if store.gauge.state == "over" or store.problem or store.place.stranded]
         return max(with_losses or troubled or group, key=lambda store: store.fullness)
 
@@ -184,7 +184,7 @@ class _Delegate(QStyledItemDelegate):
             rows.draw_text(painter, bottom, subtitle, "over" if warns else "muted", theme.font(0.9))
             return
         state, resting = store.gauge.state, store.place.hidden or store.place.stranded
-        is_bad = state == "over" or bool(self._view.kept.of(store.place).losses)
+        is_bad = state == "over" or bool(self._view.history.of(store.place).losses)
         if store.place.hidden or is_bad or store.problem:
             mark = "hidden" if store.place.hidden else "warning"
             severity = "over" if is_bad else "warn"

@@ -16,7 +16,7 @@ def store(sandbox, monkeypatch):
 
 @pytest.fixture
 def page(window, desktop, store, qtbot):
-    qtbot.waitUntil(lambda: len(desktop.daemon.snapshot.kept.trails) == 2)
+    qtbot.waitUntil(lambda: len(desktop.daemon.snapshot.history.by_store) == 2)
     window.go_to_store(str(store))
     return window.store_page
 

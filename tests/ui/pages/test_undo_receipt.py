@@ -9,7 +9,7 @@ def test_the_receipt_names_a_file_in_which_both_texts_were_kept(request, sandbox
     store = rich_store(sandbox.home / "notes")
     sandbox.configure(stores=[store])
     desktop, window = request.getfixturevalue("desktop"), request.getfixturevalue("window")
-    qtbot.waitUntil(lambda: bool(desktop.daemon.snapshot.kept.trails))
+    qtbot.waitUntil(lambda: bool(desktop.daemon.snapshot.history.by_store))
     window.go_to_store(str(store))
     page, before = window.store_page, (store / "MEMORY.md").read_bytes()
     write(store / "MEMORY.md", "- Staging moved to port 8443\n")

@@ -95,7 +95,11 @@ class StorePage(QWidget):
         self.show_tab(view_state.tab)
 
     def show_store(self, store: Store, snapshot: Snapshot) -> None:
-        place, history_state, history_on = store.place, snapshot.kept.of(store.place), snapshot.settings.history_enabled
+        place, history_state, history_on = (
+            store.place,
+            snapshot.history.of(store.place),
+            snapshot.settings.history_enabled,
+        )
         self.notes_tab.others = [other for other in snapshot.stores if not other.place.hidden]
         self.project_bar.show_store(store, snapshot)
         self.character_bar.show_character(place.name if place.kind == "character" else None, snapshot.settings)
