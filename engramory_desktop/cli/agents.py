@@ -13,10 +13,10 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.profiles import EVERY_PROFILE, LinkPlan
 from engramory_desktop.hosts.registry import HOSTS, TITLES
 from engramory_desktop.messages import fill
-from engramory_desktop.service.connections import RULES, Agents, HostStatus
+from engramory_desktop.service.connections.connecting import RULES, Agents, HostStatus
+from engramory_desktop.service.connections.leaving import LeftStore
+from engramory_desktop.service.connections.sharing import RECEIVERS
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.leaving import LeftStore
-from engramory_desktop.service.sharing import RECEIVERS
 
 
 def connect(

@@ -16,7 +16,7 @@ from engramory_desktop.cli import agents, dreaming, installing, projects, report
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES, host_named
 from engramory_desktop.messages import UserError, cause, fill, say
-from engramory_desktop.service.connections import RULES
+from engramory_desktop.service.connections.connecting import RULES
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.absent_stores import LOST

@@ -118,16 +118,21 @@ class Audiences:
             self._settings.update_character(leak.character, {"audience": "social"})
 
     def keep_private(self, leak: Leak) -> None:
-        with self.saving():
+        with self._saving():
             self._databases.leaks().accept(leak.character)
+
+    def mark_only_owner(self, session_id: str, only_owner: bool) -> None:
+        """Set or remove a conversation's mark *Only I write here*. Agents must not, so no socket method calls this."""
+        with self._saving():
+            self._databases.sessions().set_marked(session_id, only_owner)
 
     def mark_group(self, session_id: str, is_group: bool) -> None:
         """Set or remove a conversation's mark *This is a group*."""
-        with self.saving():
+        with self._saving():
             self._databases.sessions().set_group(session_id, is_group)
 
     @contextlib.contextmanager
-    def saving(self) -> Iterator[None]:
+    def _saving(self) -> Iterator[None]:
         """Turn a failure to write the database into an error for the user."""
         try:
             yield

@@ -15,7 +15,7 @@ from datetime import datetime
 from importlib import metadata
 
 from engramory_desktop import __version__
-from engramory_desktop.dream.keys import has_keyring
+from engramory_desktop.dream.model.keys import has_keyring
 from engramory_desktop.files import bundle
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import TITLES

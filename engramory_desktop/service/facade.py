@@ -27,10 +27,10 @@ from engramory_desktop.service.agents.context import owners_context
 from engramory_desktop.service.agents.index_files import host_cap_of
 from engramory_desktop.service.agents.memory_tools import MemoryTools
 from engramory_desktop.service.agents.requests import AgentRequests
-from engramory_desktop.service.audiences import describe_leak
+from engramory_desktop.service.audiences import Audiences, describe_leak
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.characters import Characters
-from engramory_desktop.service.connections import Connections
+from engramory_desktop.service.connections.connecting import Connections
 from engramory_desktop.service.daemon.monitor import TIMED_OUT, TIMEOUT_SECONDS, Survey
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.runs import DreamRuns
@@ -92,7 +92,8 @@ class Service:
         )
         resolver, databases = self.requests.resolver, self.requests.databases
         self.events = self.requests.events
-        self.connections = Connections(self.folders, self.settings_file, environ, resolver, databases)
+        self.audiences = Audiences(self.settings_file, databases)
+        self.connections = Connections(self.folders, self.settings_file, environ, resolver, databases, self.audiences)
         self.projects = Projects(databases.projects, self.events.projects_changed.emit)
         self.history = History(self.folders, self.settings_file)
         self.characters = Characters(
@@ -153,7 +154,7 @@ class Service:
         with contextlib.suppress(*UNUSABLE):
             return tuple(
                 say("{what}. Switch to Social in the window, or in the settings file.", what=describe_leak(leak))
-                for leak in self.connections.audiences.leaks()
+                for leak in self.audiences.leaks()
             )
         return ()
 

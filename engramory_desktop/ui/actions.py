@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QSystemTrayIco
 
 from engramory_desktop.desktop import autostart, menu, opener
 from engramory_desktop.messages import UserError, cause, say
-from engramory_desktop.service.connections import Agents
+from engramory_desktop.service.connections.connecting import Agents
 from engramory_desktop.service.facade import Service
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.model import Place, Store

@@ -7,7 +7,7 @@ from shiboken6 import isValid
 
 from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.connections import RULES, Agents, HostStatus, Plan
+from engramory_desktop.service.connections.connecting import RULES, Agents, HostStatus, Plan
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.connect import Choices, PlanDialog, offers_profiles

@@ -21,13 +21,13 @@ def leak_banner(actions: Actions, leak: Leak) -> QFrame:
             what=describe_leak(leak),
         )
     switch = button(tr("Switch to Social"), partial(switch_to_social, actions, leak), role="primary")
-    keep = partial(actions.write, partial(actions.service.connections.audiences.keep_private, leak))
+    keep = partial(actions.write, partial(actions.service.audiences.keep_private, leak))
     return banner(text, "over", switch, button(tr("Keep Private"), keep))
 
 
 def switch_to_social(actions: Actions, leak: Leak) -> None:
     """Close the memory to guests at once. Then, if it matters, ask which agents only the user types in."""
-    actions.write(partial(actions.service.connections.audiences.switch_to_social, leak))
+    actions.write(partial(actions.service.audiences.switch_to_social, leak))
     settings = actions.service.settings_file.current()
     # Only a character that claims folders can have conversations in agents other than dsh.
     if settings.social or any(one.social and one.folders for one in settings.characters):

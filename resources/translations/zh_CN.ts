@@ -1400,7 +1400,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>No longer guarded</source>
-<translation>防护已失效</translation>
+<translation>已不再拦截</translation>
 </message>
 <message>
 <source>No memory store yet</source>
@@ -1748,11 +1748,11 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Profile {name}</source>
-<translation>profile {name}</translation>
+<translation>Profile {name}</translation>
 </message>
 <message>
 <source>Profile: {name}</source>
-<translation>profile：{name}</translation>
+<translation>Profile：{name}</translation>
 </message>
 <message>
 <source>Project</source>
@@ -2064,7 +2064,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Stranded</source>
-<translation>项目已移走</translation>
+<translation>找不到项目</translation>
 </message>
 <message>
 <source>Such as {day}. Empty: no end (a week for an activity)</source>
@@ -2520,15 +2520,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This store is stranded: its project has left {old}, and {agent} gives its notes to another project.</source>
-<translation>项目已从 {old} 移走，{agent} 现在把这些笔记给了另一个项目。</translation>
+<translation>项目已不在 {old}，{agent} 现在把这些笔记给了另一个项目。</translation>
 </message>
 <message>
 <source>This store is stranded: its project is no longer at {old}, so {agent} does not load it.</source>
-<translation>项目已从 {old} 移走，所以 {agent} 不会再加载这个记忆库。</translation>
+<translation>项目已不在 {old}，所以 {agent} 不会再加载这个记忆库。</translation>
 </message>
 <message>
 <source>This store is stranded: its project is no longer at {old}.</source>
-<translation>这个记忆库的项目已从 {old} 移走。</translation>
+<translation>这个记忆库的项目已不在 {old}。</translation>
 </message>
 <message>
 <source>This store's files were deleted. History can bring them back.</source>

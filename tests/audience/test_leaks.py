@@ -11,7 +11,7 @@ from engramory_desktop.db.sessions import Session
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.service.audiences import PAGE_SIZE
-from engramory_desktop.service.denials import denial_message
+from engramory_desktop.service.connections.denials import denial_message
 from engramory_desktop.service.diagnostics import diagnostics
 from engramory_desktop.service.dream.socket_methods import dream_methods
 from tests.audience.test_characters import GUEST, OWNER, SETTINGS, TERMINAL, Chats
@@ -29,7 +29,7 @@ def chats(sandbox):
 
 @pytest.fixture
 def audiences(service):
-    return service.connections.audiences
+    return service.audiences
 
 
 def leaks(audiences):
@@ -114,7 +114,7 @@ def test_a_conversation_that_was_given_memory_before_a_guest_joined_is_marked(ch
 
 def test_a_group_outweighs_every_sign_of_the_owner_and_can_be_taken_back(chats, service, audiences):
     marked, stamped = chats.begin(BRIDGED, profile="snow"), chats.begin(profile="fish")
-    service.connections.mark(marked, True)
+    service.audiences.mark_only_owner(marked, True)
     subagent = chats.begin(TERMINAL, parent=marked)
     for is_group, given in ((True, [[], [], []]), (False, [["snow"], ["fish"], ["snow"]])):
         for session in (marked, stamped):

@@ -110,7 +110,7 @@ def test_the_mark_and_owner_hosts_count_when_judging_and_never_against_a_stamp(a
     app.say("mine", None, host="other")
     app.configure(ownerHosts=["dsh", "other"])
     assert [app.is_open("qq"), app.is_open("mine", host="other")] == [False, True]
-    app.service.connections.mark("qq", True)
+    app.service.audiences.mark_only_owner("qq", True)
     assert app.is_open("qq")
     app.say("qq", {"speaker": {"role": "owner", "chat": "group"}})
     app.say("mine", GUEST, host="other")
@@ -148,7 +148,7 @@ def test_a_message_that_could_not_be_recorded_closes_its_conversation(app, monke
         assert app.say("a", GUEST) == ["guest"]
         assert not app.is_open("b")
     app.restart()
-    app.service.connections.mark("a", True)
+    app.service.audiences.mark_only_owner("a", True)
     app.ask("session.open", "fork", forkOf="a")
     assert [app.is_open(name) for name in ("a", "fork", "b")] == [False, False, True]
 
@@ -307,10 +307,10 @@ def test_no_guest_gets_a_word_of_any_store_or_record_and_no_character_a_word_of_
                 home.configure(top_level_social)
             elif step == "group":
                 groups ^= {name}
-                home.service.connections.audiences.mark_group(name, name in groups)
+                home.service.audiences.mark_group(name, name in groups)
             elif step == "mark":
                 marked ^= {name}
-                home.service.connections.mark(name, name in marked)
+                home.service.audiences.mark_only_owner(name, name in marked)
             elif step in ("fork", "subagent"):
                 # It stays with its character, even if it runs in another's profile.
                 profile = "work" if profiles[name] == "work" else other_profile
@@ -329,7 +329,7 @@ def test_no_guest_gets_a_word_of_any_store_or_record_and_no_character_a_word_of_
             check(name)
         for name in profiles:
             check(name)
-        listed = home.service.connections.audiences.page().conversations
+        listed = home.service.audiences.page().conversations
         assert {one.session.id: one.is_open for one in listed} == {
             name: is_open(name) for name in profiles if name not in parents
         }

@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from engramory_desktop.dream import keys, models
+from engramory_desktop.dream.model import asking, keys
 from engramory_desktop.dream.outcomes import ModelError, describe, latest_runs
 from engramory_desktop.messages import UserError
 from engramory_desktop.settings.schema import parse
@@ -65,7 +65,7 @@ def test_a_slow_model_is_given_up_on(rig, model):
 
 @pytest.mark.parametrize("scheme", ["socks5", "socks5h"])
 def test_a_remote_model_is_reached_through_a_socks_proxy(rig, model, monkeypatch, scheme):
-    monkeypatch.setattr(models, "is_local", lambda url: False)
+    monkeypatch.setattr(asking, "is_local", lambda url: False)
     with SocksProxy(model.url) as proxy:
         monkeypatch.setenv("ALL_PROXY", f"{scheme}://{proxy.address}")
         assert (rig.learn()["title"], proxy.connections) == ("Heron", 1)
@@ -78,7 +78,7 @@ def test_a_local_model_is_never_reached_through_a_proxy(rig, model, monkeypatch)
 
 
 def test_a_proxy_that_cannot_be_used_is_named_as_the_cause(rig, model, monkeypatch):
-    monkeypatch.setattr(models, "is_local", lambda url: False)
+    monkeypatch.setattr(asking, "is_local", lambda url: False)
     with SocksProxy(model.url) as proxy:
         monkeypatch.setenv("ALL_PROXY", f"socks4://me:{KEY}@{proxy.address}")
         assert (rig.turn(HERON), rig.outcome(), model.requests, rig.files_with(KEY)) == ([], "proxy", [], [])

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engramory_desktop.dream.inbox import Said
+from engramory_desktop.dream.model.replies import listed_in
 from engramory_desktop.dream.observation import survivors
 from engramory_desktop.dream.projects import project_path
 from engramory_desktop.dream.records import ACTIVITY_MS, now_ms
-from engramory_desktop.dream.replies import listed_in
 from engramory_desktop.service.daemon import dream_jobs
 from tests.support.dream_model import item, merging
 from tests.support.dream_rig import GUEST, HERON, OWNER, at

@@ -21,7 +21,7 @@ from engramory_desktop.service.agents.calls import Decision
 from engramory_desktop.service.agents.hook import answer_hook
 from engramory_desktop.service.agents.note_methods import note_methods
 from engramory_desktop.service.agents.socket_methods import PROTOCOL, public_methods
-from engramory_desktop.service.connections import Agents
+from engramory_desktop.service.connections.connecting import Agents
 from engramory_desktop.service.daemon.alerts import Alert, Alerts, leak_alert
 from engramory_desktop.service.daemon.dream_jobs import DreamJobs
 from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistoryStatus
@@ -186,7 +186,7 @@ class Daemon:
             self._agents = agents
             self._monitor.wake()
         if self._service.settings_file.current().notifications:
-            for leak in self._service.connections.audiences.take_unannounced(agents.audience.leaks):
+            for leak in self._service.audiences.take_unannounced(agents.audience.leaks):
                 self._face.show_alert(leak_alert(leak))
 
     def _on_turn(self, survey: Survey) -> None:

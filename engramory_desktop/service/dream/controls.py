@@ -9,12 +9,12 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any
 
-from engramory_desktop.dream import keys, models
 from engramory_desktop.dream.ledger import at_revision
-from engramory_desktop.dream.models import Question
+from engramory_desktop.dream.model import asking, keys
+from engramory_desktop.dream.model.asking import Question
+from engramory_desktop.dream.model.replies import listed_in
 from engramory_desktop.dream.outcomes import ModelError
 from engramory_desktop.dream.records import FLAG
-from engramory_desktop.dream.replies import listed_in
 from engramory_desktop.dream.storage import RecordStorage, set_state
 from engramory_desktop.messages import Refusal
 from engramory_desktop.settings.dream import DreamSettings, Provider, Route
@@ -83,13 +83,13 @@ class Controls:
             if self.is_paused():
                 raise ModelError("limit", str(self.settings.max_calls_per_day))
             set_state(db, "calls", [date.today().isoformat(), self.calls_today() + 1])
-        return models.ask(*model, keys.key_of(model[0], self._environ), question, is_cancelled)
+        return asking.ask(*model, keys.key_of(model[0], self._environ), question, is_cancelled)
 
     def test(self, model: Model, key: str | None = None) -> None:
         """Ask a fixed question, and raise `ModelError` if that fails. `key` is a key that is not saved yet."""
         question = Question('Reply with this JSON alone: {"items":[]}', "Reply now.", 1_024)
         if (
-            listed_in(models.ask(*model, key or keys.key_of(model[0], self._environ), question, lambda: False), "items")
+            listed_in(asking.ask(*model, key or keys.key_of(model[0], self._environ), question, lambda: False), "items")
             is None
         ):
             raise ModelError("malformed")

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from engramory_desktop.dream import keys
+from engramory_desktop.dream.model import keys
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url, as_variable
 from engramory_desktop.settings.file import SettingsFile

@@ -12,11 +12,11 @@ from engramory_desktop.db.sessions import Session
 from engramory_desktop.dream import consolidation, observation
 from engramory_desktop.dream.inbox import Said, advance
 from engramory_desktop.dream.ledger import Ledger
-from engramory_desktop.dream.models import Question
+from engramory_desktop.dream.model.asking import Question
+from engramory_desktop.dream.model.replies import listed_in
 from engramory_desktop.dream.outcomes import ModelError, describe, note_run
 from engramory_desktop.dream.plans import Plan, Plans
 from engramory_desktop.dream.records import Record, now_ms
-from engramory_desktop.dream.replies import listed_in
 from engramory_desktop.dream.storage import ensure_room
 from engramory_desktop.messages import Refusal
 from engramory_desktop.service.dream.controls import Controls

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
 
-from engramory_desktop.service.connections import Agents
+from engramory_desktop.service.connections.connecting import Agents
 from engramory_desktop.ui.texts import tr
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, label, row
 

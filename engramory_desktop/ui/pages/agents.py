@@ -10,9 +10,9 @@ from engramory_desktop.db.agents import Denial
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.service.audiences import AudienceStatus
-from engramory_desktop.service.connections import Agents, HostStatus
+from engramory_desktop.service.connections.connecting import Agents, HostStatus
+from engramory_desktop.service.connections.denials import denial_message
 from engramory_desktop.service.daemon.running import Snapshot
-from engramory_desktop.service.denials import denial_message
 from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.connect import sharing_warning

@@ -77,7 +77,7 @@ class ConversationList(QFrame):
 
     def _go_to(self, start: int) -> None:
         self._start = start
-        self._fetcher.fetch(partial(self._actions.service.connections.audiences.page, self.field.text(), start))
+        self._fetcher.fetch(partial(self._actions.service.audiences.page, self.field.text(), start))
 
     def _show_page(self, page: Page | UserError) -> None:
         """Rebuild the rows if they have changed, and keep the keyboard on the same button."""
@@ -129,7 +129,7 @@ class ConversationList(QFrame):
         return frame("", layout)
 
     def _buttons(self, conversation: Conversation) -> Iterator[QPushButton]:
-        connections, key = self._actions.service.connections, conversation.session.id
+        audiences, key = self._actions.service.audiences, conversation.session.id
 
         def make(text: str, slot: str, on_click: Callable[[], object]) -> QPushButton:
             widget = button(text, on_click)
@@ -141,15 +141,15 @@ class ConversationList(QFrame):
             return partial(self._actions.write, partial(change, key, value))
 
         if conversation.is_group:
-            yield make(tr("Not a group"), "group", saving(connections.audiences.mark_group, False))
+            yield make(tr("Not a group"), "group", saving(audiences.mark_group, False))
             return
         if conversation.marked:
-            yield make(tr("Remove the mark"), "mark", saving(connections.mark, False))
+            yield make(tr("Remove the mark"), "mark", saving(audiences.mark_only_owner, False))
         elif conversation.standing.markable:
-            ask = partial(self._ask_if_alone, conversation, saving(connections.mark, True))
+            ask = partial(self._ask_if_alone, conversation, saving(audiences.mark_only_owner, True))
             yield make(tr("Only I write here…"), "mark", ask)
         if not (conversation.outsider and conversation.outsider.why in GUESTS):
-            yield make(tr("This is a group"), "group", saving(connections.audiences.mark_group, True))
+            yield make(tr("This is a group"), "group", saving(audiences.mark_group, True))
 
     def _ask_if_alone(self, conversation: Conversation, mark: Callable[[], None]) -> None:
         # The question names the conversation, because a new message can move the rows just before the click.

@@ -28,9 +28,10 @@ from engramory_desktop.upkeep.compaction.archiving import is_list
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.index_merging import has_content, new_passages, with_passages
 from engramory_desktop.upkeep.editing.relinking import decoded, encoded, readable, relinked_for_merge
+from engramory_desktop.upkeep.filing import Subject, file_pointers
 from engramory_desktop.upkeep.history.modes import folders_of, read_modes
 from engramory_desktop.upkeep.index_text import IndexText, pointer_line, pointer_to
-from engramory_desktop.upkeep.outline import Outline, append_readably
+from engramory_desktop.upkeep.outline import Outline
 
 _OVERFLOW = "index-merged.md"
 
@@ -99,7 +100,7 @@ def _take_out_pointers(source: Draft, staying: set[str]) -> IndexText:
     if staying:
         outline = Outline(source)
         for file, lines in outline.taken(staying).items():
-            append_readably(rest, lines, source.notes[file].type, source.is_chinese())
+            file_pointers(rest, lines, Subject(source.notes[file].type), source.is_chinese())
         source.write_index(outline.swapped(outline.parting(staying)))
     return rest
 
@@ -195,7 +196,7 @@ def _add_missing_pointers(target: Draft, index: IndexText, notes: list[Note]) ->
         reached |= {pointer.target for pointer in mentioned(naming, everything, target.place)}
     for note in notes:
         if note.file not in reached:
-            append_readably(index, [pointer_to(note)], note.type, target.is_chinese())
+            file_pointers(index, [pointer_to(note)], Subject(note.type), target.is_chinese())
 
 
 def _merge_index(source: Draft, target: Draft, arriving: IndexText) -> None:

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
 from shiboken6 import isValid
 
-from engramory_desktop.dream import keys
-from engramory_desktop.dream.models import is_local
+from engramory_desktop.dream.model import keys
+from engramory_desktop.dream.model.asking import is_local
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.dream.model_picking import PRESETS, model_from
 from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url

@@ -30,8 +30,8 @@ from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.resolving import CallResolver
 from engramory_desktop.service.audiences import Audiences, AudienceStatus, Conversation
-from engramory_desktop.service.leaving import LeftStore, stores_left_by
-from engramory_desktop.service.sharing import RECEIVERS, consent, set_consent, withdraw_consent
+from engramory_desktop.service.connections.leaving import LeftStore, stores_left_by
+from engramory_desktop.service.connections.sharing import RECEIVERS, consent, set_consent, withdraw_consent
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.cap import cap_for
@@ -130,13 +130,14 @@ class Connections:
         environ: Mapping[str, str],
         resolver: CallResolver,
         databases: AgentDatabases,
+        audiences: Audiences,
     ) -> None:
         self._folders = folders
         self._settings = settings
         self._environ = environ
         self._resolver = resolver
         self._databases = databases
-        self.audiences = Audiences(settings, databases)
+        self._audiences = audiences
         self._records = databases.records()
         self._links = databases.profile_links()
         self._known: dict[str, tuple[object, HostStatus]] = {}
@@ -159,8 +160,8 @@ class Connections:
         settings = self._resolver.settings()
         wired, calls, agents = self._wired(), dict[str, float](), Agents()
         with contextlib.suppress(*UNUSABLE):  # The catalog tells the user about an unusable database.
-            calls, recent = self._records.last_calls(), self.audiences.page().conversations
-            agents = Agents(denials=self._records.denials(), conversations=recent, audience=self.audiences.status())
+            calls, recent = self._records.last_calls(), self._audiences.page().conversations
+            agents = Agents(denials=self._records.denials(), conversations=recent, audience=self._audiences.status())
         hosts = {name: self._status(name, self._setup(name), wired, calls.get(name)) for name in TITLES}
         files = (
             self._status(RULES, self._setup(RULES, file), wired, None) for file in wired if wired[file].host == RULES
@@ -175,11 +176,6 @@ class Connections:
             link_problems=tuple(problems if settings.linked_profiles or settings.plugin_profiles else ()),
             chosen_profiles=tuple(name for links in self._links.values() for name in links.chosen() or ()),
         )
-
-    def mark(self, session_id: str, only_owner: bool) -> None:
-        """Set or remove a conversation's mark *Only I write here*. Agents must not, so no socket method calls this."""
-        with self.audiences.saving():
-            self._databases.sessions().set_marked(session_id, only_owner)
 
     def plan(
         self,

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from engramory_desktop import __version__
+from engramory_desktop.dream.model.replies import without_thoughts
 from engramory_desktop.dream.outcomes import ModelError
-from engramory_desktop.dream.replies import without_thoughts
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.settings.dream import Provider, Route
 
