@@ -804,7 +804,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Give {host} what Claude Code remembers of each project? This sends those notes to the vendor of its model. Without them, it misses the project facts that you tell Claude Code, or an agent that shares its notes.</source>
-<translation>要把 Claude Code 记住的各项目内容提供给 {host} 吗？这会把这些笔记发送给它所用模型的厂商。不共享的话，你告诉 Claude Code 或与它共用笔记的智能体的项目情况，它都不会知道。</translation>
+<translation>要把 Claude Code 的各项目记忆共享给 {host} 吗？这些笔记会发给它所用模型的服务商。如果不共享，你跟 Claude Code（或与它共用笔记的智能体）说过的项目情况，它都不会知道。</translation>
 </message>
 <message>
 <source>Global</source>
@@ -2504,7 +2504,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>This sends Claude Code's notes to the vendor of {host}'s model. Without it, {host} misses the project facts that you tell Claude Code, or an agent that shares its notes.</source>
-<translation>这会把 Claude Code 的笔记发送给 {host} 所用模型的厂商。不共享的话，你告诉 Claude Code 或与它共用笔记的智能体的项目情况，{host} 都不会知道。</translation>
+<translation>Claude Code 的笔记会发给 {host} 所用模型的服务商。如果不共享，你跟 Claude Code（或与它共用笔记的智能体）说过的项目情况，{host} 都不会知道。</translation>
 </message>
 <message>
 <source>This store holds more than can be listed, so some notes are not shown.</source>

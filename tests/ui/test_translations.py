@@ -4,6 +4,8 @@ from string import Formatter
 
 import pytest
 
+from engramory_desktop.dream import block
+from engramory_desktop.recall.phrases import CHINESE
 from tests.support.sandbox import ROOT
 
 
@@ -40,3 +42,26 @@ def test_a_translation_holds_no_latin_word_that_its_source_lacks(tool):
         if word not in source.lower()
     }
     assert not strays
+
+
+def rejected_words():
+    """Return the words in the last column of the table of terms in the recipes."""
+    section = (ROOT / "docs" / "recipes.md").read_text("utf-8").split("## Add a text")[1].split("\n## ")[0]
+    rows = [line.split("|") for line in section.splitlines() if line.startswith("| ")]
+    return [word for row in rows[1:] for word in re.findall(r"\w+", row[-2])]
+
+
+def test_no_chinese_text_holds_a_rejected_word(tool):
+    rejected = rejected_words()
+    assert {"宿主", "守卫", "配置", "整理", "到期", "过期"} <= set(rejected)
+    files = [ROOT / "README.zh-CN.md", *(ROOT / "resources").glob("*.zh.md")]
+    lines = [line for file in files for line in file.read_text("utf-8").splitlines()]
+    texts = [*tool["read_catalogue"]().values(), *CHINESE, block.render([], "zh"), *lines]
+    assert not [(word, text) for text in texts for word in rejected if word in text]
+
+
+@pytest.mark.parametrize(("chinese", "english"), [("精简", "compact"), ("合并", "merg"), ("整合", "merg|dream now")])
+def test_the_word_for_an_action_names_no_other(tool, chinese, english):
+    sources = [source for source, translation in tool["read_catalogue"]().items() if chinese in translation]
+    assert sources
+    assert not [source for source in sources if not re.search(english, source, re.IGNORECASE)]
