@@ -14,13 +14,13 @@ def _text(description: str) -> dict[str, str]:
 
 # Each tool's description, its required arguments and its optional arguments. Every argument is a string.
 TOOLS: dict[str, tuple[str, dict[str, object], dict[str, object]]] = {
-    "memory_context": ("Get your long-term memory's indexes and rules.", {}, {}),
-    "memory_search": ("Search all your notes, archived ones too, by a few key words or a date.", {"query": _TEXT}, {}),
+    "memory_context": ("Get your memory's indexes and rules.", {}, {}),
+    "memory_search": ("Search all notes, archived too, by key words or date.", {"query": _TEXT}, {}),
     "memory_read": ("Read a note or sub-index by name, pointer or full path.", {"name": _TEXT}, {}),
     "memory_save": (
         "Save one fact and its index line. An existing name is replaced, so read it first. Never save secrets.",
         {
-            "name": _text("Such as small-commits"),
+            "name": _TEXT,
             "description": _text("One line: when to open it"),
             "type": _text("user, feedback, project or reference. Companions also: moment, upcoming, self"),
             "body": _text("Markdown, no frontmatter. feedback and project need Why: and How to apply: lines"),
@@ -36,7 +36,7 @@ TOOLS: dict[str, tuple[str, dict[str, object], dict[str, object]]] = {
         {"name": _text("A note's name, or the title of a record in engramory-recall")},
         {},
     ),
-    "memory_compact": ("Make room in a full index, losing nothing. Default: the fullest.", {}, {"scope": _SCOPE}),
+    "memory_compact": ("Make room in a full index, losing nothing.", {}, {"scope": _SCOPE}),
 }
 READ_ONLY = ("memory_context", "memory_search", "memory_read")
 
