@@ -7,8 +7,12 @@ import contextlib
 import json
 import os
 import resource
+import subprocess
 import sys
+import threading
 
+from engramory_desktop.mcp_server.carrying import Carriers
+from engramory_desktop.mcp_server.protocol import McpSession
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
@@ -20,7 +24,7 @@ from tests.faults.machine import ask, serving, watch_count
 from tests.support.calls import check_call, context_of
 from tests.support.dream_model import DreamModel, completion
 from tests.support.dream_rig import HERON, OWNER, Rig
-from tests.support.sandbox import Sandbox, lines, make_store, note, wait_for, write
+from tests.support.sandbox import SCRIPTS, Sandbox, lines, make_store, note, wait_for, write
 
 MIB = 2**20
 CAPS = {resource.RLIMIT_DATA: 600 * MIB, resource.RLIMIT_CPU: 30}
@@ -78,6 +82,32 @@ def messages(box, service):
         assert box.check_write("data.json", '{"a\\\\": [0, "\\"]},' * 1_000_000) == {"decision": "allow"}
         client.sendall(b"HOOK 10 999999999999\n")
         assert client.recv(1) == b""
+
+
+@trial("A line to the MCP server; its calls at once")
+def mcp_server(box, service):
+    ping = b'{"jsonrpc": "2.0", "id": 7, "method": "ping"}\n'
+    with subprocess.Popen([SCRIPTS / "engramory", "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.writelines([*[b"x" * MIB] * 700, b"\n", ping])
+        refused, answered = map(json.loads, server.communicate()[0].splitlines())
+    assert "at most" in refused["error"]["message"]
+    assert answered["id"] == 7
+
+    begun, release, replies = [], threading.Event(), []
+
+    def slow_tool(name, arguments):
+        begun.append(threading.get_ident())
+        return str(release.wait(30)), False
+
+    session = McpSession(lambda line: replies.append(json.loads(line)), slow_tool, Carriers({}))
+    params = {"name": "memory_search", "arguments": {"query": "heron"}}
+    for number in range(1_000):
+        session.receive(json.dumps({"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}).encode())
+    wait_for(lambda: len(begun) == 8)
+    release.set()
+    session.finish()
+    assert len(set(begun)) == 8
+    assert sorted(reply["id"] for reply in replies if "result" in reply) == list(range(1_000))
 
 
 @trial("Long lines held at once")
@@ -228,7 +258,11 @@ def dream(box, service):
         assert rig.refusal("dream.preview") == "CAPACITY"
 
 
-@trial("Entries in a folder; folders in a store; names shown", "Depth of folders in a store", "Projects")
+@trial(
+    "Entries in a folder; folders in a store; names shown",
+    "Depth of folders in a store",
+    "Projects named by the settings and by agents' own lists",
+)
 def folders(box, service):
     wide, many, deep = (make_store(box.home / name) for name in ("wide", "many", "deep"))
     for number in range(6_300):

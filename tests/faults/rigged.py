@@ -16,6 +16,8 @@ import sys
 import threading
 import time
 
+# Under a limit on file size, Python would leave cut-off bytecode files behind, and every later import of them fails.
+sys.dont_write_bytecode = True
 faults = json.loads(sys.argv.pop(1))
 shown = {"stores": {}, "notices": [], "alerts": [], "prunes": 0}
 

@@ -66,7 +66,10 @@ def test_with_no_room_for_history_a_save_goes_through_and_a_removal_does_not(san
             assert "result" in save(sandbox, "long", body="Short.")
             assert code(ask(sandbox, "notes.forget", name="long")) == "MEMORY_FAILED"
         wait_for(lambda: kept(service, folder, "long.md") == (folder / "long.md").read_bytes() and is_judged(service))
-    assert service.upkeep.losses.alert_records.open() == []
+    # The save cut the note short. As on a disk with room, that raises an alert, whose Undo brings the text back.
+    (loss,) = service.upkeep.losses.alert_records.open()
+    service.upkeep.losses.undo(service.place_named(str(folder)), loss)
+    assert (folder / "long.md").read_text().count("word") == 2_000
 
 
 def test_search_catches_up_after_a_full_disk_with_history_off(sandbox, service):
