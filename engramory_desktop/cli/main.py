@@ -1,5 +1,6 @@
 """The entry point of the `engramory` command. The commands themselves are in `commands`."""
 
+import gc
 import sys
 
 
@@ -14,6 +15,10 @@ def main() -> int:
             except KeyboardInterrupt:
                 return 130
             return 0
+    # What the imports create lasts as long as the process, so the garbage collector need never look at it.
+    gc.disable()
     from engramory_desktop.cli.commands import run
 
+    gc.freeze()
+    gc.enable()
     return run()

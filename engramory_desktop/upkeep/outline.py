@@ -12,8 +12,6 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
-from markdown_it import MarkdownIt
-
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.upkeep.archive_lists import leads, rooted
 from engramory_desktop.upkeep.draft import Draft
@@ -299,6 +297,8 @@ def _frontmatter_lines(text: str) -> int:
 
 @lru_cache(maxsize=4)
 def _parsed(text: str) -> _Parsed:
+    from markdown_it import MarkdownIt  # It is slow to import, and most commands never get here.
+
     pointers, links, lines = dict[int, list[Pointer]](), {}, re.findall(r"[^\n]*\n|[^\n]+", text)
     for pointer in find_pointers(text):
         pointers.setdefault(pointer.line - 1, []).append(pointer)
