@@ -181,10 +181,15 @@ def install_hosts() -> None:
 
 
 def parallel_options(arguments: "list[str]") -> "list[str]":
-    """Return pytest's options for one worker on each core, unless single files were named or output is to be shown."""
+    """Return pytest's options for a parallel run, unless single files were named or output is to be shown.
+
+    A quick run has two workers for each core, because many of its tests wait for the app's timers. The full run has
+    one, because real hosts and windows need the processor in order to answer in time.
+    """
     if any(argument in ("-s", "--pdb") or ".py" in argument for argument in arguments):
         return []
-    return ["-n", "logical", "--maxprocesses", "8", "--dist", "worksteal"]
+    workers = str(min(2 * (os.cpu_count() or 1), 8)) if "--quick" in arguments else "logical"
+    return ["-n", workers, "--maxprocesses", "8", "--dist", "worksteal"]
 
 
 def run(arguments: "list[str]") -> int:

@@ -1,3 +1,4 @@
+import gc
 import os
 import secrets
 import shutil
@@ -8,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
-from tests.support import quick
+from tests.support import preloaded, quick
 from tests.support.sandbox import Sandbox
 
 OUTSIDE_STORES = os.environ.get("ENGRAMORY_TEST_STORES")
@@ -33,7 +34,7 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)  # The seed must be chosen before Hypothesis reads it.
 def pytest_configure(config):
-    quick.is_on = config.getoption("--quick")
+    quick.is_on = preloaded.is_on = config.getoption("--quick")
     if hasattr(config, "workerinput"):
         config.option.hypothesis_seed = config.workerinput["hypothesis_seed"]
     elif config.getoption("--fresh-seed") and config.option.hypothesis_seed is None:
@@ -41,12 +42,26 @@ def pytest_configure(config):
     if config.option.hypothesis_seed is not None:
         settings.register_profile("given seed", settings.get_profile("seeded"), derandomize=False)
         settings.load_profile("given seed")
+    elif quick.is_on:
+        settings.register_profile("quick", settings.get_profile("seeded"), max_examples=quick.FEW_EXAMPLES)
+        settings.load_profile("quick")
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node):
     """Give each worker of a parallel run the main process's seed."""
     node.workerinput["hypothesis_seed"] = node.config.option.hypothesis_seed
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keep the garbage collector off the collected tests and their modules, which all last until the end."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -57,6 +72,8 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     quick.leave_out_early(item.function)
+    if settings.get_current_profile_name() == "quick":
+        quick.try_few_examples(item.function)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -77,7 +94,7 @@ def pytest_sessionfinish(session):
 @pytest.fixture(autouse=True)
 def sandbox(monkeypatch):
     """Every test gets a scratch home and a clean environment, in this process too."""
-    root = tempfile.mkdtemp(prefix="ed")  # Short, because a socket's path must be.
+    root = tempfile.mkdtemp(prefix="ed", dir=quick.scratch_folder())  # Short, because a socket's path must be.
     box = Sandbox(root)
     for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)

@@ -13,6 +13,7 @@ import pytest
 
 from engramory_desktop.db.database import set_aside_in
 from tests.faults.machine import ask, create, is_judged, kept, run, save, serving, titles
+from tests.support import quick
 from tests.support.losses import rich_store
 from tests.support.sandbox import SCRIPTS, make_store, note, tree, wait_for, write
 
@@ -47,7 +48,7 @@ def test_what_was_acknowledged_outlives_a_kill_while_saving(sandbox, service):
                 acknowledged.append(name)
                 is_under_way.set()
 
-    for _ in range(5):
+    for _ in range(quick.rounds(5, 2)):
         with ThreadPoolExecutor() as pool, serving(sandbox) as app:
             ask(sandbox, "session.open")
             under_way = threading.Event(), threading.Event()

@@ -7,6 +7,7 @@ import pytest
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.pointers import find_pointers
 from tests.fuzz.targets import TARGETS
+from tests.support import quick
 
 
 def test_half_a_surrogate_pair_in_a_field_is_replaced_and_a_whole_one_kept():
@@ -25,6 +26,6 @@ def test_an_index_of_twenty_thousand_pointers_is_within_the_parsers_ration():
 @pytest.mark.parametrize("name", TARGETS)
 def test_random_input_keeps_each_parsers_promises(name):
     target, chance = TARGETS[name], random.Random(1)
-    for _ in range(500):
+    for _ in range(quick.rounds(500, 100)):
         before, after = chance.choice(target.frames)
         target.check(before + "".join(chance.choices(target.pieces, k=chance.randrange(1, 25))) + after)
