@@ -4,6 +4,12 @@ It imports this name when an agent first calls a memory tool. Without it, the MC
 in social mode the owner could not save.
 """
 
+from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.mcp_callers import McpCallers
 
-Announcements = McpCallers
+
+class Announcements(McpCallers):
+    """Accepts the callers of version 0.1.0, which have only four fields."""
+
+    def leave(self, caller: Caller, tool: str, arguments: object, pin: str | None = None) -> None:
+        super().leave(Caller(caller.host, caller.cwd, caller.env, caller.session_id), tool, arguments, pin)

@@ -6,6 +6,9 @@ hash of its call, holds none of the call's text, and is used only once.
 
 Two conversations can make the same call at once. dsh's bridge therefore adds a random ticket to a call's arguments,
 which goes into the hash. Other hosts cannot, so there several files may fit one call.
+
+An app of version 0.1.0 that still runs after an upgrade loads this module through `service.announcements`. So from a
+module that existed in that version, import only names that it had then.
 """
 
 import contextlib
@@ -17,13 +20,13 @@ from collections.abc import Callable
 
 from engramory_desktop.files.reading import read_whole
 from engramory_desktop.files.writing import make_private_folder
-from engramory_desktop.hosts.memory_tools import TICKET
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.store.listing import list_folder
 
 FRESH_SECONDS = 300  # A host may ask the user's permission in between.
 _ARGUMENTS = ("query", "name", "description", "type", "body", "scope", "date")
+_TICKET = "_ticket"  # The same as `hosts.memory_tools.TICKET`, which version 0.1.0 lacks.
 _PIN, _PIN_IS_OURS = "ENGRAMORY_INDEX_PATH", "pinned for version 0.1.0"
 # An MCP server of the first release takes no more fields of a caller, so these two travel among its variables.
 _PROFILE, _PRESET = "profile of the caller", "preset of the caller"
@@ -111,6 +114,6 @@ def _delete(path: str) -> bool:
 def _key(tool: str, arguments: object) -> str:
     given = arguments if isinstance(arguments, dict) else {}
     texts = [value if isinstance(value := given.get(name), str) else "" for name in _ARGUMENTS]
-    if isinstance(ticket := given.get(TICKET), str):
+    if isinstance(ticket := given.get(_TICKET), str):
         texts.append(ticket)
     return hashlib.sha256(json.dumps([tool, *texts]).encode()).hexdigest()[:32]
