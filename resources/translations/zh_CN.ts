@@ -1296,11 +1296,11 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>More for this record</source>
-<translation>更多操作</translation>
+<translation>这条记录的更多操作</translation>
 </message>
 <message>
 <source>More for this store</source>
-<translation>更多操作</translation>
+<translation>这个记忆库的更多操作</translation>
 </message>
 <message>
 <source>Move above the cut</source>
