@@ -27,6 +27,7 @@ CONVERSATIONS = {
     "c41f09e3": {"kind": "plugin:onebot"},
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
+SHARE = "--share-claude-memory"
 MODEL = """
 [providers.ollama]
 baseUrl = "http://127.0.0.1:11434/v1"
@@ -64,7 +65,7 @@ def tour(dark, language, destination):
             screen.click(window, 920, 88)
             shoot("connect", "root")
             screen.do("key", "Escape")
-            for host in (["dsh"], ["claude-code", "--reader"], ["codex"]):
+            for host in (["dsh", SHARE], ["claude-code", "--reader"], ["codex", SHARE]):
                 sandbox.run("engramory", "connect", *host)
             sandbox.check_write(shop / "MEMORY.md", lines(250))
             time.sleep(1)

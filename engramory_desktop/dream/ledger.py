@@ -90,9 +90,7 @@ class Ledger:
         with self.storage.writing() as db:
             record, patch = self._at(record_id, revision, project), dict[str, Any](status=end)
             if record["status"] not in starts:
-                raise Refusal(
-                    "INVALID", say("That cannot be done to a record that is {status}.", status=record["status"])
-                )
+                raise Refusal("INVALID", say("That cannot be done to the record in its present state."))
             if move == "restore":
                 return self._restore(db, record)
             if move == "promote" and is_character(project_of(record)):

@@ -134,7 +134,7 @@ class Plans:
         """Return the plan if it is at this revision and has not ended, and refuse otherwise."""
         plan = at_revision(self.get(plan_id, project), revision)
         if plan["status"] != "preview":
-            raise Refusal("INVALID", say("That plan is finished: it is {status}.", status=plan["status"]))
+            raise Refusal("INVALID", say("That plan is already finished."))
         return plan
 
     def _make_room(self, db: sqlite3.Connection) -> None:

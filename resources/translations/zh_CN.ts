@@ -2111,8 +2111,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>这个地址似乎不是兼容 OpenAI 的接口。</translation>
 </message>
 <message>
-<source>That cannot be done to a record that is {status}.</source>
-<translation>状态为 {status} 的记录不能这样操作。</translation>
+<source>That cannot be done to the record in its present state.</source>
+<translation>这条记录现在的状态不允许这样做。</translation>
 </message>
 <message>
 <source>That folder is the store of {other}. Each character needs its own.</source>
@@ -2131,8 +2131,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>这个对话不能访问该位置。</translation>
 </message>
 <message>
-<source>That plan is finished: it is {status}.</source>
-<translation>这个方案已经结束，状态为 {status}。</translation>
+<source>That plan is already finished.</source>
+<translation>这个方案已经结束了。</translation>
 </message>
 <message>
 <source>That project has just been joined to another, so nothing was changed.</source>
