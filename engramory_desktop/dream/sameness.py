@@ -83,6 +83,13 @@ class Forgotten:
     def names_topic_of(self, record: Record) -> bool:
         return any(_share(topic, self._whole) == 1 for topic in map(_wording, names_of(record)))
 
+    def shares_a_word_with(self, record: Record) -> bool:
+        """Say whether the record holds a word of the name or description. That is too little to revoke it unasked."""
+        said, headline = _wording(f"{record['title']}\n{record['content']}"), self._headline
+        text = " ".join(headline.runs)
+        has_chinese_word = any(_characters_found(run, text) for run in said.runs if len(run) > 1)
+        return has_chinese_word or any(not stem.isdecimal() for stem in said.stems & headline.stems)
+
     def is_said_in(self, text: str, has_topic: bool = False) -> bool:
         """Say whether one of the text's sentences, or the text as a whole, states what is being forgotten."""
         if not _share(_wording(text), self._whole):

@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import Stamp, is_network, is_within, path_is_link, resolve, stamp
+from engramory_desktop.files.paths import Stamp, is_network, is_within, path_is_link, resolve, shorten, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
@@ -20,7 +20,7 @@ from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
 from engramory_desktop.messages import Message, say
 from engramory_desktop.projects import places
 from engramory_desktop.projects.kept_stores import kept_stores_folder
-from engramory_desktop.settings.characters import Character
+from engramory_desktop.settings.characters import Character, default_store
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.listing import list_folder, settled_stamp
 from engramory_desktop.store.model import Kind, Place
@@ -64,6 +64,28 @@ def _settled_stamps(paths: Sequence[str]) -> list[str | None]:
         except (OSError, ValueError):
             stamps.append(None)
     return stamps
+
+
+def _about_renamed(characters: Sequence[Character]) -> list[Message]:
+    """Point out the store that a character may have left behind when its name was changed in the settings file.
+
+    A character's default store is named after it, so under a new name it starts with none.
+    """
+    unmade = [one for one in characters if one.store == default_store(one.name) and not os.path.lexists(one.store)]
+    if not unmade:
+        return []
+    taken = {os.path.normpath(one.store).casefold() for one in characters}
+    folders = (entry.path for entry in list_folder(os.path.dirname(unmade[0].store)) if entry.is_dir())
+    return [
+        say(
+            "{name} has no notes yet, and {path} is no character's store. If you renamed the character, make that "
+            "folder its store to keep its notes and records.",
+            name=unmade[0].name,
+            path=shorten(folder),
+        )
+        for folder in sorted(folders)
+        if folder.casefold() not in taken
+    ]
 
 
 class Finder:
@@ -132,6 +154,7 @@ class Finder:
                 named(f"character {one.name}", one.store, "character", partial(self._character, one, settings))
             else:
                 probes[f"character {one.name}"] = partial(self._broken_character, one, settings)
+        notices += _about_renamed(settings.characters)
         for path in settings.stores:
             named(f"folder {path}", path, "folder", partial(self._folder, path, settings))
         if time.monotonic() >= self._rest_until or self._places[0] is not settings:

@@ -46,6 +46,7 @@ class Phrases(NamedTuple):
     beside_project_store: str
     beside_other_store: str
     beside_separate_memory: str
+    only_characters_store: str
     beside_plugin: str  # For the project stores that the dsh-engramory plugin does not know.
     reader: str
     own_memory_stays: str
@@ -105,6 +106,8 @@ ENGLISH = Phrases(
     beside_other_store="Your own memory directory stays yours, but it is not where agents share facts here. Save "
     "what they too should know with `memory_save`.",
     beside_separate_memory="Other agents cannot see your own memory. Keep it as instructed, and use `memory_save` too.",
+    only_characters_store="Save only with `memory_save`, never to your own memory files or directory: conversations "
+    "that are not this character's load those too.",
     beside_plugin="The project memory below is yours too, and other agents share it. Save what holds only in this "
     'project with `memory_save` and `scope: "repo"`, never in the global store.',
     reader="You are a reader: you may not change this memory.",
@@ -165,6 +168,7 @@ CHINESE = Phrases(
     "请用 `memory_save` 保存。",
     beside_separate_memory="你自己的记忆文件仍按原有指令维护。其他智能体看不到它们，所以用户让你记住某件事时，"
     "也要调用 `memory_save`。",
+    only_characters_store="只用 `memory_save` 保存，不要写进你自带的记忆文件或目录：不属于这个角色的对话也会读到它们。",
     beside_plugin="下面的项目记忆也是你的，并与其他智能体共用。只适用于本项目的事，请用 `memory_save` 并带上 "
     '`scope: "repo"` 保存，不要存入全局记忆库。',
     reader="你只有读取权限，不能修改这份记忆。",

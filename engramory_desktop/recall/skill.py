@@ -26,7 +26,8 @@ NAME = "engramory"
 # - `separate`: it has a memory in a form of its own, which no other agent sees.
 # - `project_store`: it has a folder in our format, and that is where this project's new facts belong.
 # - `other_store`: it has a folder in our format, but this project's new facts belong elsewhere.
-HostMemory = Literal["none", "separate", "project_store", "other_store"]
+# - `out_of_character`: it has a memory of either kind, which conversations that are not this character's load too.
+HostMemory = Literal["none", "separate", "project_store", "other_store", "out_of_character"]
 
 
 class Recipient(NamedTuple):
@@ -94,6 +95,8 @@ def _saving(settings: Settings, phrases: Phrases, recipient: Recipient) -> str:
         parts = [phrases.beside_other_store]
     elif memory == "separate":
         parts = [phrases.what_to_save, phrases.beside_separate_memory]
+    elif memory == "out_of_character":
+        parts = [phrases.what_to_save, phrases.only_characters_store]
     else:
         parts = [phrases.what_to_save]
     if memory != "project_store" and not settings.index_path:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten, stamp_of
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, cause, say
+from engramory_desktop.settings.characters import default_store
 from engramory_desktop.store.dates import YEARLY, field_date, repeat_named, stated_date
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
@@ -57,6 +58,8 @@ class Scanner:
             listed_as = identity(place.real)
             listing = list_store(place.real)
         except FileNotFoundError:
+            if place.kind == "character" and place.real == default_store(place.name):  # No drive can be missing.
+                return Store(place, problem=say("This character's folder will be made when it saves a note."))
             if not os.path.isdir(os.path.dirname(place.real)):
                 return Store(place, problem=OFFLINE)
             return Store(place, problem=say("This folder does not exist. It is shown again as soon as it does."))

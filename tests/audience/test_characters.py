@@ -156,3 +156,51 @@ def test_characters_are_added_and_removed_without_touching_the_rest(sandbox, ser
     )
     service.settings_file.remove_character("Dr. 雪")
     assert sandbox.settings.read_text().strip() == "# Mine\nmaxLines = 90"
+
+
+@pytest.mark.parametrize("tool", ["read", "write"])
+def test_a_character_cannot_open_the_users_stores_with_its_file_tools(chats, sandbox, tool):
+    def decision(session, folder):
+        arguments = {"file_path": str(folder / "a.md"), "content": "Text"}
+        return chats.ask("guard.check", sessionId=session, tool=tool, arguments=arguments)["decision"]
+
+    fish, coder = chats.begin(profile="fish"), chats.begin(TERMINAL)
+    for store in (chats.sandbox.global_store, sandbox.project / ".engramory-memory"):
+        assert (decision(fish, store), decision(coder, store)) == ("deny", "allow")
+    assert (decision(fish, chats.fish), decision(fish, sandbox.project)) == ("allow", "allow")
+    write(sandbox.settings, SETTINGS.replace("~/pond", "~/.dsh/.engramory-memory"))
+    assert decision(fish, sandbox.global_store) == "allow"
+
+
+@pytest.mark.parametrize("host", ["claude-code", "gemini-cli"])
+def test_a_character_is_told_not_to_save_in_the_memory_that_its_agent_loads_everywhere(chats, sandbox, host):
+    def rules(folder):
+        return chats.ask("skill.get", host=host, sessionId=chats.begin(folder=folder, host=host))["content"]
+
+    assert "never to your own memory" in rules("chat/fish")
+    assert "never to your own memory" not in rules("src/shop")
+
+
+@pytest.mark.parametrize(("host", "named"), [("codex", ["小雪"]), ("dsh", ["小雪", "fish"])])
+def test_disconnecting_names_the_stores_of_the_characters_that_the_agent_can_play(chats, sandbox, host, named):
+    write(sandbox.settings, SETTINGS.replace('folders = ["~/chat/fish"]', ""))
+    sandbox.run("engramory", "connect", host)
+    said = sandbox.run("engramory", "disconnect", host).stdout
+    assert [name for name in ("小雪", "fish") if f"{name}, 1 note" in said] == named
+
+
+def test_a_broken_characters_context_is_shown_as_its_agent_would_get_it(chats, sandbox, service):
+    write(sandbox.settings, SETTINGS + 'audiance = "social"\n')
+    assert service.owner_context(str(sandbox.home / "chat/fish"), "dsh").startswith("Memory is closed")
+
+
+def test_a_new_character_is_not_offline_and_a_renamed_one_is_shown_its_old_store(sandbox):
+    write(sandbox.settings, '[characters."小雪"]\nprofiles = ["snow"]\n')
+    new = sandbox.run("engramory", "status")
+    assert ("will be made when it saves" in new.stdout, new.stderr) == (True, "")
+    make_store(sandbox.home / ".engramory" / "characters" / "小雪")
+    renamed = '[characters."雪儿"]\nprofiles = ["snow"]\n'
+    write(sandbox.settings, renamed)
+    assert "小雪 is no character's store" in sandbox.run("engramory", "status").stderr
+    write(sandbox.settings, renamed + 'store = "~/.engramory/characters/小雪"\n')
+    assert sandbox.run("engramory", "status").stderr == ""

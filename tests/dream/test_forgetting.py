@@ -133,3 +133,19 @@ def test_a_wrong_or_ambiguous_name_changes_nothing_and_says_what_to_give(rig):
     with pytest.raises(Refusal, match=first["id"]):
         forget(rig, "Heron")
     assert active(rig) == ["Heron", "Heron"]
+
+
+@pytest.mark.parametrize(
+    ("note", "reworded", "unrelated"),
+    [
+        (PILLS_ZH, "最近医生给我开了舍曲林，每天吃一片", "用户每天早上吃两个鸡蛋"),
+        (PILLS, "A clinic in town started them on sertraline last spring.", "Runs 50 km every week."),
+    ],
+)
+def test_a_record_that_may_say_the_same_in_other_words_is_named(rig, note, reworded, unrelated):
+    rig.create("Reworded", content=reworded)
+    rig.create("Unrelated", content=unrelated)
+    save(rig, note)
+    notice = forget(rig, note[0])["notice"]
+    assert "“Reworded”" in notice
+    assert "Unrelated" not in notice

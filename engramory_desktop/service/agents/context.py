@@ -55,6 +55,8 @@ def owners_context(call: ResolvedCall, others: Others = (), *, was_asked_for: bo
     """
     if call.is_paused:
         return ""
+    if call.character and call.character.problem:
+        return call.closed_notice
     from_plugin = "\n".join(text for name, text in others if skill.NAME in name.lower()).strip()
     indexes = _without_given(_indexes(call, was_asked_for, from_plugin), others)
     # The plugin's rules take the place of ours, and they do not know these stores.
@@ -119,10 +121,14 @@ def overflows(call: ResolvedCall) -> dict[str, str]:
 def _host_memory(call: ResolvedCall) -> skill.HostMemory:
     """Say how the memory that the host keeps by itself stands to ours in this conversation."""
     memory = call.host.own_memory
-    if memory is None:
-        return "separate" if call.host.loads_own_memory(call.homes) else "none"
-    if not memory.is_switched_on(call.homes, call.caller.cwd, call.caller.env):
+    if not call.host.loads_own_memory(call.homes):
         return "none"
+    if memory and not memory.is_switched_on(call.homes, call.caller.cwd, call.caller.env):
+        return "none"
+    if call.character:
+        return "out_of_character"
+    if memory is None:
+        return "separate"
     return "project_store" if call.saves_in_hosts_folder() else "other_store"
 
 

@@ -1,6 +1,6 @@
 """Decides whether a tool call may run.
 
-A guest's call is refused if it could reach a store, and a character's if it could reach another character's. A write
+A guest's call is refused if it could reach a store, and a character's if it could reach a store not its own. A write
 is refused if a reader aims it at a store, if it aims at the app's own files, or if it would take an index past its cap.
 This module reads the disk, and the `guard` package does the judging.
 
@@ -29,6 +29,7 @@ _OWN_FILES_REFUSAL = (
     "Engramory Desktop's own settings and data are not for agents to write. Ask the user to change them."
 )
 OTHER_CHARACTERS_REFUSAL = "This call reaches another character's memory. Use your own store, or a narrower folder."
+_NOT_CHARACTERS_REFUSAL = "This call reaches a memory that is not this character's. Use your own store."
 
 
 class GuardCheck:
@@ -54,6 +55,8 @@ class GuardCheck:
                 return Decision(refusal)
             if call.character and _reaches_other_character(tool_call, call, call.character):
                 return Decision(OTHER_CHARACTERS_REFUSAL)
+            if call.character and _reaches_users_store(tool_call, call, call.character):
+                return Decision(_NOT_CHARACTERS_REFUSAL)
             decisions = [self._check_write(write, call) for write in tool_call.writes]
         except Exception:
             self._on_error()
@@ -171,6 +174,28 @@ def _is_withheld(index: Target, call: ResolvedCall) -> bool:
     if holder is None or holder[0] is call.host or call.settings.shares_memory_with(call.caller.host):
         return False
     return all(place.real != os.path.dirname(index.real) for place in call.stores.all())
+
+
+def _reaches_users_store(tool_call: Call, call: ResolvedCall, own: Character) -> bool:
+    """Say whether a character's tool call names a path in the global store, or in a project's or an added one."""
+    if not tool_call.paths:
+        return False
+    from engramory_desktop.files.probing import probed
+    from engramory_desktop.projects.kept_stores import kept_stores_folder
+    from engramory_desktop.projects.places import global_path
+
+    settings, cwd = call.app_settings, call.caller.cwd
+    folders = [global_path(settings, call.homes), kept_stores_folder(call.homes.user), *settings.stores]
+    reals = probed(resolve, [own.store, *folders], index_files.PATIENCE_SECONDS)
+    home = reals.get(own.store, own.store).lower()
+    stores = [reals.get(folder, folder).lower() for folder in folders]
+    paths = {*tool_call.paths, *map(os.path.expanduser, tool_call.paths)}
+    for target in filter(None, (locate(path, cwd) for path in paths)):
+        real = target.real.lower()
+        is_in_a_store = STORE_FOLDER in segments(real) or any(is_within(real, store) for store in stores)
+        if is_in_a_store and not is_within(real, home):
+            return True
+    return False
 
 
 def _reaches_other_character(tool_call: Call, call: ResolvedCall, own: Character) -> bool:

@@ -207,7 +207,14 @@ class Connections:
 
     def stores_left_by(self, host: str) -> tuple[LeftStore, ...]:
         """List the stores that an agent is given now, and will not be given once it is disconnected."""
-        return tuple(stores_left_by(host, self._settings.current(), self._environ, self._databases))
+        settings = self._settings.current()
+        if links := self._links.get(host):
+            # A character that connecting made from a profile's plugin is removed, and the plugin still gives its store.
+            removed = {name for name, table in links.plan_unlinking().characters.items() if table is None}
+            settings = settings._replace(
+                characters=tuple(character for character in settings.characters if character.name not in removed)
+            )
+        return tuple(stores_left_by(host, settings, self._environ, self._databases))
 
     def set_sharing(self, host: str, shares: bool) -> None:
         """Record whether an agent is given Claude Code's memory. For Claude Code itself, this covers all others."""

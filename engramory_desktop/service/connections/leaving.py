@@ -11,6 +11,7 @@ from engramory_desktop.files.paths import is_network
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.registry import HOSTS, host_homes
 from engramory_desktop.projects.conversation_stores import StoreChoice
+from engramory_desktop.projects.places import character_place
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.settings.schema import Settings
@@ -27,9 +28,10 @@ class LeftStore(NamedTuple):
 def stores_left_by(
     host: str, settings: Settings, environ: Mapping[str, str], databases: AgentDatabases
 ) -> list[LeftStore]:
-    """List the stores with content that the app gives to an agent in any known project, the global one first.
+    """List the stores with content that the app gives to an agent as a character or in any known project.
 
-    Left out are the stores that the agent's host loads by itself, since it goes on seeing those.
+    The global store comes first. Left out are the stores that the agent's host loads by itself, since it goes on
+    seeing those.
     """
     homes, registry = host_homes(environ), databases.projects()
     own_memory = HOSTS[host].own_memory
@@ -47,6 +49,11 @@ def stores_left_by(
         return []
 
     places = given(None, None)
+    has_profiles = host in databases.profile_links()  # In any other agent, only a folder can claim a conversation.
+    for character in settings.characters:
+        is_claimed_by_name = has_profiles and (character.profiles or character.presets)
+        if not character.problem and (character.folders or is_claimed_by_name):
+            places.append(character_place(character, settings))
     directories = [*settings.projects, *(path for one in HOSTS.values() for path in one.known_projects(homes))]
     with contextlib.suppress(*UNUSABLE):
         directories += databases.records().projects()

@@ -6,6 +6,7 @@ back one that was taken by mistake.
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.dream.ledger import revise
@@ -76,7 +77,7 @@ class DreamForgetting:
                     for record in self._storage.select("id = ? AND status IN ('active', 'candidate')", record_id):
                         revoked.append(revise(db, record, {"status": "revoked"}))
         notices = [_about_revoked(revoked)] if revoked else []
-        related = [one for one in current if one["id"] not in same_ids and fact.names_topic_of(one)]
+        related = _related([one for one in current if one["id"] not in same_ids], fact)
         if related and self._call.settings.dream.inject_enabled:
             notices.append(f"Records on a like topic remain: {_titles(related)}. To forget one, give its title.")
         reply: Reply = {"revoked": [{"id": one["id"], "title": one["title"]} for one in revoked]} if revoked else {}
@@ -99,6 +100,13 @@ def _named(records: Sequence[Record], name: str) -> list[Record]:
     """Return the records with this id, title or text. If there are none, return those with this key or alias."""
     exact = [one for one in records if name in (one["id"], normal(one["title"]), normal(one["content"]))]
     return exact or [one for one in records if name in map(normal, names_of(one))]
+
+
+def _related(records: Sequence[Record], fact: Forgotten) -> list[Record]:
+    """Return the records that may state the fact in other words. Those whose topic it names come first."""
+    on_topic = {one["id"]: one for one in records if fact.names_topic_of(one)}
+    alike = (one for one in records if one["id"] not in on_topic and fact.shares_a_word_with(one))
+    return [*on_topic.values(), *islice(alike, _MOST_NAMED)]
 
 
 def _about_revoked(records: Sequence[Record]) -> str:
