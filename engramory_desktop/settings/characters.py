@@ -7,7 +7,7 @@ get no memory until the mistake is mended.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from engramory_desktop.messages import Message, say
@@ -60,12 +60,21 @@ def parse_characters(raw: Mapping[str, object], complaints: list[Message]) -> tu
         complaints.append(complaint("characters", tables, TABLE))
         return ()
     characters = _without_shared_stores([_parse_character(name, table) for name, table in tables.items()])
+    characters += tuple(one for one in _under_misspelt_headings(raw) if one.name not in tables)
     complaints += [
         say("The character {name} gets no memory, because {problem}.", name=one.name, problem=one.problem)
         for one in characters
         if one.problem
     ]
     return characters
+
+
+def _under_misspelt_headings(raw: Mapping[str, object]) -> Iterator[Character]:
+    """Yield a broken character for each table such as `[character.NAME]`, so that it does not go unnoticed."""
+    for heading, tables in raw.items():
+        if heading != "characters" and heading.lower().removesuffix("s") == "character" and isinstance(tables, dict):
+            problem = say("its heading says {heading} in place of characters", heading=heading)
+            yield from (_parse_character(name, table)._replace(problem=problem) for name, table in tables.items())
 
 
 def _parse_character(name: str, table: object) -> Character:

@@ -134,10 +134,13 @@ class SettingsFile:
         return settings
 
     def _broken(self, error: Exception) -> Message:
+        reason: Message | str = say("it is not saved as UTF-8") if isinstance(error, UnicodeError) else cause(error)
+        if "for a key part" in str(error):  # Most often a Chinese name that has no quotes, or curly ones.
+            reason = say('{cause}; a name needs straight quotes, as in [characters."小雪"]', cause=reason)
         return say(
             "{path} cannot be read: {cause}. Until it is fixed, the last good settings apply and nothing is saved.",
             path=shorten(self.path),
-            cause=say("it is not saved as UTF-8") if isinstance(error, UnicodeError) else cause(error),
+            cause=reason,
         )
 
 

@@ -2459,6 +2459,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>无法检查这次调用，所以在这个对话里不予执行。</translation>
 </message>
 <message>
+<source>This call reaches a memory that is not this character's.</source>
+<translation>这次调用会触及不属于这个角色的记忆。</translation>
+</message>
+<message>
 <source>This call reaches another character's memory.</source>
 <translation>这次调用会访问其他角色的记忆。</translation>
 </message>
@@ -2469,6 +2473,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>This changes only what is shown.</source>
 <translation>只会做下面这些改动。</translation>
+</message>
+<message>
+<source>This character's folder will be made when it saves a note.</source>
+<translation>这个角色保存笔记时，会自动建好它的文件夹。</translation>
 </message>
 <message>
 <source>This computer's</source>
@@ -2831,6 +2839,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>它没有写成一个表</translation>
 </message>
 <message>
+<source>its heading says {heading} in place of characters</source>
+<translation>它的标题把 characters 写成了 {heading}</translation>
+</message>
+<message>
 <source>its name cannot be a folder's name, so it needs a store</source>
 <translation>它的名字不能用作文件夹名，需要另外写明 store</translation>
 </message>
@@ -2937,6 +2949,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{amount} of {most} used. The warning starts above {warn}.</source>
 <translation>已用 {amount} / {most}。超过 {warn} 时提醒。</translation>
+</message>
+<message>
+<source>{cause}; a name needs straight quotes, as in [characters."小雪"]</source>
+<translation>{cause}；名字要加英文双引号，例如 [characters."小雪"]</translation>
 </message>
 <message>
 <source>{count:# agent|# agents} connected</source>
@@ -3153,6 +3169,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{name} could mean several stores. Give one of these: {paths}</source>
 <translation>{name} 可能指多个记忆库。请指定其中之一：{paths}</translation>
+</message>
+<message>
+<source>{name} has no notes yet, and {path} is no character's store. If you renamed the character, make that folder its store to keep its notes and records.</source>
+<translation>{name} 还没有笔记，而 {path} 不属于任何角色。如果你给角色改过名，把这个文件夹设为它的记忆库，就能保留原来的笔记和记录。</translation>
 </message>
 <message>
 <source>{name} is back.</source>

@@ -170,6 +170,8 @@ def test_a_character_cannot_open_the_users_stores_with_its_file_tools(chats, san
     assert (decision(fish, chats.fish), decision(fish, sandbox.project)) == ("allow", "allow")
     write(sandbox.settings, SETTINGS.replace("~/pond", "~/.dsh/.engramory-memory"))
     assert decision(fish, sandbox.global_store) == "allow"
+    write(sandbox.settings, f'indexPath = "~/pin/MEMORY.md"\n{SETTINGS}')
+    assert decision(fish, sandbox.home / "pin") == "deny"
 
 
 @pytest.mark.parametrize("host", ["claude-code", "gemini-cli"])
@@ -204,3 +206,19 @@ def test_a_new_character_is_not_offline_and_a_renamed_one_is_shown_its_old_store
     assert "小雪 is no character's store" in sandbox.run("engramory", "status").stderr
     write(sandbox.settings, renamed + 'store = "~/.engramory/characters/小雪"\n')
     assert sandbox.run("engramory", "status").stderr == ""
+
+
+@pytest.mark.parametrize("heading", ["character", "Characters"])
+def test_a_character_under_a_misspelt_heading_is_broken_and_not_ignored(chats, sandbox, service, heading):
+    write(sandbox.settings, f'[{heading}."小雪"]\naudience = "social"\nprofiles = ["snow"]\n')
+    assert chats.given(chats.begin(profile="snow")) == chats.given(chats.begin(GUEST)) == []
+    assert chats.given(chats.begin(TERMINAL)) == ["global"]
+    (complaint,) = service.settings_file.current().complaints
+    assert f"says {heading} in place of" in str(complaint)
+
+
+@pytest.mark.parametrize("name", ["小雪", "“小雪”"])
+def test_a_chinese_name_without_straight_quotes_is_explained(sandbox, service, name):
+    write(sandbox.settings, f'[characters.{name}]\nprofiles = ["snow"]\n')
+    (complaint,) = service.settings_file.current().complaints
+    assert "straight quotes" in str(complaint)

@@ -177,15 +177,17 @@ def _is_withheld(index: Target, call: ResolvedCall) -> bool:
 
 
 def _reaches_users_store(tool_call: Call, call: ResolvedCall, own: Character) -> bool:
-    """Say whether a character's tool call names a path in the global store, or in a project's or an added one."""
+    """Say whether a character's tool call names a path in the global store, a project's, or one the user named."""
     if not tool_call.paths:
         return False
     from engramory_desktop.files.probing import probed
     from engramory_desktop.projects.kept_stores import kept_stores_folder
-    from engramory_desktop.projects.places import global_path
+    from engramory_desktop.projects.places import global_path, pinned_index
 
     settings, cwd = call.app_settings, call.caller.cwd
     folders = [global_path(settings, call.homes), kept_stores_folder(call.homes.user), *settings.stores]
+    if pin := pinned_index(settings, None):
+        folders.append(os.path.dirname(pin))
     reals = probed(resolve, [own.store, *folders], index_files.PATIENCE_SECONDS)
     home = reals.get(own.store, own.store).lower()
     stores = [reals.get(folder, folder).lower() for folder in folders]

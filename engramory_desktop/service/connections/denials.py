@@ -16,6 +16,7 @@ _SENTENCES = (
     say("That location is closed in this conversation."),
     say("This call could not be checked, so it is refused in this conversation."),
     say("This call reaches another character's memory."),
+    say("This call reaches a memory that is not this character's."),
     say("This agent is connected as a reader: it may read the memory, but not write it."),
     say("The user has paused shared memory in this project."),
     say("Engramory Desktop's own settings and data are not for agents to write."),
