@@ -40,6 +40,9 @@ def checkout_at(directory: str | None, home: str) -> Checkout | None:
         main = os.path.dirname(main)  # A bare repository is often kept as `.bare`, in a folder whose `.git` names it.
     if git_folder is None or _is_no_project(root, home) or _is_no_project(main, home):
         return None if _is_no_project(folder, home) else Checkout(folder, folder_birth=birth_mark(folder))
+    if os.path.isdir(git_folder) and not os.path.lexists(os.path.join(git_folder, "HEAD")):
+        # Codex's sandbox puts an empty `.git` into a plain folder while a command runs, and a new one each time.
+        return Checkout(main, folder_birth=birth_mark(main))
     return Checkout(main, git_folder, birth_mark(main), birth_mark(git_folder), _git_stamp(git_folder))
 
 

@@ -1,6 +1,7 @@
 """Finds the git checkout around a directory, and the `.engramory-memory` folders in it."""
 
 import os
+import stat
 from typing import NamedTuple
 
 from engramory_desktop.files.paths import is_network, is_within
@@ -22,12 +23,22 @@ class ProjectStore(NamedTuple):
 def up_to_git_root(cwd: str) -> list[str]:
     """Return the folders from `cwd` up to its git root. Outside git, return `cwd` alone."""
     chain = [cwd]
-    while not os.access(os.path.join(chain[-1], ".git"), os.F_OK):
+    while not _is_git_root(chain[-1]):
         parent = os.path.dirname(chain[-1])
         if parent == chain[-1]:
             return [cwd]
         chain.append(parent)
     return chain
+
+
+def _is_git_root(folder: str) -> bool:
+    """A `.git` in a shared folder such as /tmp does not count. Anyone can put one there, and Codex's sandbox does."""
+    if not os.access(os.path.join(folder, ".git"), os.F_OK):
+        return False
+    try:
+        return not os.stat(folder).st_mode & stat.S_ISVTX
+    except OSError:
+        return False
 
 
 def work_tree_git_folder(root: str) -> str | None:

@@ -122,6 +122,20 @@ def test_a_plain_folder_keeps_its_id_when_renamed_and_gives_it_to_no_other(sandb
     assert id_of(sandbox.project) != first
 
 
+def test_the_empty_git_folders_that_codexs_sandbox_makes_for_a_while_change_no_project(sandbox, id_of):
+    (shared := sandbox.root / "shared").mkdir()
+    shared.chmod(0o1777)
+    (one := shared / "one").mkdir()
+    (other := shared / "other").mkdir()
+    before = id_of(one), id_of(other)
+    for round_number in range(2):
+        for folder in (shared, one):
+            (folder / ".git").mkdir()
+        assert (id_of(one), id_of(other)) == before
+        for folder in (shared, one):
+            (folder / ".git").rename(sandbox.root / f"gone-{folder.name}-{round_number}")
+
+
 def test_many_first_calls_at_once_make_one_project(sandbox, shop):
     def first_call(_):
         return ProjectRegistry(str(sandbox.app), str(sandbox.home)).project_at(str(shop), 20).id

@@ -70,8 +70,12 @@ def codex_command(url="http://127.0.0.1:9", **more):
 
 def run_codex(env, cwd, script=(), *, resume=False, trusted=True, config=None, prompt="Go on.", **model_options):
     """A step of the script is `("apply_patch", PATCH)`, or a function's name and its arguments."""
+    # Codex's sandbox puts an empty `.git` into each folder that it may write. In /tmp, other tests would find it.
+    scratch = Path(env["HOME"]).parent
+    writable = {"exclude_slash_tmp": True, "writable_roots": [str(scratch)] if scratch.is_relative_to("/tmp") else []}
+    config = {f"sandbox_workspace_write.{key}": value for key, value in writable.items()} | (config or {})
     with ScriptedModel(script, **model_options) as model:
-        command = [*codex_command(model.url, **config or {}), "exec", "--skip-git-repo-check"]
+        command = [*codex_command(model.url, **config), "exec", "--skip-git-repo-check"]
         command += ["--dangerously-bypass-hook-trust"] * trusted + ["resume", "--last"] * resume
         _run([*command, prompt], with_node(env) | {"FAKE_KEY": "dummy"}, cwd)
     return model
