@@ -81,7 +81,8 @@ def skill_for(call: ResolvedCall, *, was_asked_for: bool = False, is_beside_inde
     recipient = skill.Recipient(
         call.is_reader,
         _host_memory(call),
-        needs_file_format=not was_asked_for and call.host.own_memory is None,
+        # An agent with a memory of its own has its own rules for files, which a second format would muddle.
+        needs_file_format=not (was_asked_for or call.host.loads_own_memory(call.homes)),
         sees_store_paths=is_beside_indexes and settings.inject_index,
     )
     return skill.rules_for_tools(settings, global_store, call.phrases, recipient)
