@@ -1,6 +1,6 @@
 """Keeps `agents.db`: the agents' projects, their latest calls, their denied writes, and the files that connect them.
 
-docs/settings.md describes the format.
+docs/formats.md describes the format.
 """
 
 import json

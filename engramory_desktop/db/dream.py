@@ -1,6 +1,6 @@
 """Defines `dream.db`, which holds Dream's records and plans, and the messages that wait to be observed.
 
-docs/settings.md describes the format.
+docs/formats.md describes the format.
 """
 
 import os

@@ -1,7 +1,7 @@
 """Keeps `history.db`, which holds every version of every store's files and stores each content only once.
 
 A change is one moment at which some of a store's files changed. It has a version for each of those files, which names
-the content before and after by its hash. A head is a file's last known version. docs/settings.md describes the tables.
+the content before and after by its hash. A head is a file's last known version. docs/formats.md describes the tables.
 """
 
 import hashlib

@@ -1,6 +1,6 @@
 """Keeps `projects.db`: every project that the app has met, and the folders in which it is or was checked out.
 
-docs/settings.md describes the format.
+docs/formats.md describes the format.
 """
 
 import os
