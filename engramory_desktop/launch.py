@@ -1,6 +1,7 @@
 """The `engramory-desktop` command. It starts the tray app, or the service alone where there is no display."""
 
 import argparse
+import gc
 import os
 import sys
 
@@ -52,7 +53,11 @@ def _launch(hidden: bool) -> int:
         if not alone:
             print(ALREADY_RUNNING)
             return 0
+        gc.disable()  # Importing makes many objects and no garbage, so collecting would only delay the icon.
         from engramory_desktop.ui.app import run
+
+        gc.freeze()
+        gc.enable()
 
         with logging_to(folders.logs), logging_uncaught():
             return run(os.environ, hidden)

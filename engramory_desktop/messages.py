@@ -5,22 +5,27 @@ form when the value is 1 and its second form otherwise, and `#` stands for the n
 forms in the same way. Chinese has only one form, so it writes a plain `{count}`.
 """
 
-from string import Formatter
 from typing import NamedTuple
 
 
-class _PluralFormatter(Formatter):
-    def format_field(self, value: object, format_spec: str) -> str:
+class _Count:
+    """A number that understands the format of a plural."""
+
+    def __init__(self, number: float) -> None:
+        self._number = number
+
+    def __format__(self, format_spec: str) -> str:
         if "|" not in format_spec:
-            return format(value, format_spec)
+            return format(self._number, format_spec)
         singular, plural = format_spec.split("|")
-        form = singular if value == 1 else plural
-        return form.replace("#", f"{value:,}")
+        form = singular if self._number == 1 else plural
+        return form.replace("#", f"{self._number:,}")
 
 
 def fill(template: str, values: dict[str, object]) -> str:
     """Put the values into a template, and choose the right form of each plural."""
-    return _PluralFormatter().vformat(template, (), values)
+    counts = {name: _Count(value) for name, value in values.items() if isinstance(value, int | float)}
+    return template.format_map(values | counts)
 
 
 class Message(NamedTuple):

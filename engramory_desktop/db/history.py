@@ -117,6 +117,10 @@ class HistoryRecords:
             RecordedStore._make(unblob(value) if isinstance(value, bytes) else value for value in row) for row in rows
         ]
 
+    def real_paths(self) -> set[str]:
+        """Return the real path of every recorded store, which is much quicker than reading the stores."""
+        return {unblob(real) for (real,) in self.database.rows("SELECT real FROM stores")}
+
     def store(self, real: str) -> RecordedStore | None:
         return next(iter(self.stores(real)), None)
 

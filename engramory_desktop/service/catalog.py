@@ -146,6 +146,8 @@ class Catalog:
             if len(left) == len(project.checkouts):
                 suspects.update(self._registry.store_paths(project))
         places = {f"stray {one.path}": one for one in found.places if one.path in suspects and not one.stranded}
+        if not places:
+            return found
         strays = Strays(settings, self.homes, self._registry, self._environ)
 
         def judge(key: str) -> None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import struct
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
@@ -98,6 +97,8 @@ def slug(path: str) -> str:
     name = re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", path)
     if len(name) <= _SLUG_LENGTH:
         return name
+    import struct  # Only a very long path needs it, and the hook loads this module for every call.
+
     digest = 0
     for (unit,) in struct.iter_unpack("<H", path.encode("utf-16-le", "surrogatepass")):
         digest = (digest * 31 + unit) % 2**32

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 
 from engramory_desktop.files.paths import identity, is_network, is_within, resolve, segments
 from engramory_desktop.files.reading import as_text, open_regular
-from engramory_desktop.guard.advice import advise
 from engramory_desktop.guard.edits import Splice
 from engramory_desktop.guard.rule import Current
 from engramory_desktop.hosts.descriptor import Homes
@@ -81,7 +80,9 @@ def read_current(target: Target, cap: Cap) -> Current:
 
 def advice_for(target: Target, current: Current, result: Splice | None, pinned: bool) -> str:
     """Return the advice that follows a denial, which tells the agent how to make room."""
-    from engramory_desktop.store.pointers import find_pointers  # The markdown parser is slow to import.
+    # Only a denial needs these, and they are slow to import.
+    from engramory_desktop.guard.advice import advise
+    from engramory_desktop.store.pointers import find_pointers
 
     texts = [as_text(current.data or b"")[:_ADVICE_CHARACTERS]]
     if result and result.length() <= _ADVICE_CHARACTERS:

@@ -37,7 +37,7 @@ from engramory_desktop.service.upgrading.takeover import LAUNCH_METHOD
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Store
 
-_UPGRADE_CHECK_SECONDS = 15
+_UPGRADE_CHECK_SECONDS = 300  # While idle. A launch or the opening of the window checks at once.
 
 
 class Snapshot(NamedTuple):

@@ -41,6 +41,8 @@ def absent_places(records: HistoryRecords, found: Sequence[Place], settings: Set
         return []
     listed, places = {place.real for place in found}, []
     with contextlib.suppress(*UNUSABLE):  # Recording reports a history that cannot be used.
+        if records.real_paths() <= listed:  # The usual case, which the running app checks every few seconds.
+            return []
         unlisted = [one for one in records.stores() if one.real not in listed and one.kind not in ("folder", "pinned")]
         absences = _absences(records, unlisted)
         latest = records.latest() if absences else {}
