@@ -13,6 +13,8 @@ from engramory_desktop.service.daemon.running import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.log import logging_to
 
+_STOP_SECONDS = 0.5  # How soon a signal is noticed.
+
 
 class Terminal:
     """Stands in for the tray: it prints the stores once, and then each new problem and alert."""
@@ -64,7 +66,7 @@ def serve(environ: Mapping[str, str]) -> bool:
             with logging_to(service.folders.logs), Daemon(service, terminal) as daemon:
                 if daemon.snapshot.guard_problem is None:
                     _say(f"The guard is listening on {service.folders.socket}. Ctrl+C ends it.")
-                while not stopped and not terminal.ended.wait(0.2):
+                while not stopped and not terminal.ended.wait(_STOP_SECONDS):
                     pass
     return alone
 

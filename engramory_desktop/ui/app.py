@@ -133,7 +133,7 @@ class TrayApp(QObject):
             from engramory_desktop.ui.window import Window
 
             self.window = Window(self.actions, self._view_state, self._snapshot())
-            self.window.hidden.connect(self._remember_size)
+            self.window.hidden.connect(self._on_window_hidden)
             self.window.quit_wanted.connect(self._app.quit)
             if isinstance(geometry := self._state.value("geometry"), QByteArray):
                 self.window.restoreGeometry(geometry)
@@ -142,6 +142,7 @@ class TrayApp(QObject):
         self.window.show()
         self.window.raise_()
         self.window.activateWindow()
+        self.daemon.follow_window(True)
         return self.window
 
     def show_store(self, path: str | None) -> None:
@@ -192,8 +193,9 @@ class TrayApp(QObject):
         self._app.setStyleSheet(theme.style_sheet())
         return True
 
-    def _remember_size(self) -> None:
+    def _on_window_hidden(self) -> None:
         if self.window:
+            self.daemon.follow_window(self.window.isVisible())  # A minimised window still counts as open.
             self._state.setValue("geometry", self.window.saveGeometry())
 
     def _on_tray_click(self, reason: QSystemTrayIcon.ActivationReason) -> None:

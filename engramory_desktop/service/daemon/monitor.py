@@ -1,8 +1,9 @@
 """Keeps the scan of every store up to date.
 
-A file-system event only marks a store as dirty, and a worker then rescans it. Every few seconds the stores are found
-again and their watches are checked. That catches what sends no event, such as a renamed store, a new store, or a watch
-that died.
+A file-system event only marks a store as dirty, and a worker then rescans it. From time to time the stores are found
+again and their watches are checked. That look catches what sends no event, such as a renamed store, a new store, or a
+watch that died. It happens every few seconds while the window is open or something is going on, and otherwise every
+two minutes, because it is nearly all that an idle app costs.
 """
 
 import logging
@@ -27,7 +28,9 @@ from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.scan import Scanner
 
-RECONCILE_SECONDS = 8.5  # A change that sends no event must be noticed within ten seconds.
+RECONCILE_SECONDS = 8.5  # In an open window, a change that sends no event must show within ten seconds.
+_IDLE_TICKS = 14  # While nothing is going on, only one tick in this many looks at every store.
+_BUSY_TICKS = 3  # This many ticks look at every store after the start, an agent's call or a change in a store.
 TIMEOUT_SECONDS = 5.0
 _SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
 _RETRY_SECONDS = 1  # The pause after a turn that failed.
@@ -61,6 +64,10 @@ class _Tracked:
         place = self.scanner.place
         return stamp(place.real), stamp(f"{place.real}{os.sep}{place.index_name}")
 
+    def must_be_polled(self) -> bool:
+        """Say whether the store's folder was there at the last scan, but could not be watched whole."""
+        return self.marks != (None, None) and not self.watches.is_complete
+
     def is_quiet(self) -> bool:
         """Say whether the store needs no rescan, because its stamps are unchanged and its watches are alive."""
         marks = self.marks_now()
@@ -79,8 +86,11 @@ class Monitor:
         workers: Workers,
         on_turn: Callable[[Survey], None],
         on_scan: Callable[[Place], None],
+        on_tick: Callable[[], None] = lambda: None,
     ) -> None:
-        """`on_turn` is called on the monitor's thread, after any change and at least every few seconds."""
+        """`on_turn` is called on the monitor's thread after any change, and `on_tick` by a worker every few seconds."""
+        self.is_window_open = False
+        self._on_tick = on_tick
         self._settings = settings
         self._find = find
         self._workers = workers
@@ -94,6 +104,7 @@ class Monitor:
         self._settings_in_use: Settings | None = None
         self._woken = threading.Event()
         self._due = 0.0
+        self._quiet_ticks = 0  # How many ticks have passed since anything happened.
         self._stopped = False
         self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
 
@@ -112,7 +123,7 @@ class Monitor:
 
     def look_again(self) -> None:
         """Find the stores again now, without waiting for the next regular search."""
-        self._due = 0
+        self._due = self._quiet_ticks = 0
         self.wake()
 
     def wake(self) -> None:
@@ -136,15 +147,27 @@ class Monitor:
     def _take_turn(self) -> None:
         """Start the jobs that are due, and report the state of all stores."""
         settings = self._settings.current()
-        if settings is not self._settings_in_use or time.monotonic() >= self._due:
-            self._settings_in_use, self._due = settings, time.monotonic() + RECONCILE_SECONDS
-            self._workers.submit("find", self._find_stores)
-            self._workers.submit("check", partial(self._check, self._tracked.copy()))
+        if settings is not self._settings_in_use:
+            self._settings_in_use, self._due, self._quiet_ticks = settings, 0, 0
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + RECONCILE_SECONDS
+            self._tick()
         self._follow(self._found)
         for path, tracked in self._tracked.items():
             if tracked.dirty:
                 self._workers.submit(f"scan {path}", partial(self._refresh, tracked), first=bool(tracked.store))
         self._on_turn(self._survey())
+
+    def _tick(self) -> None:
+        """Look at every store if that is due, and otherwise only at those that could not be watched."""
+        quiet_ticks = self._quiet_ticks
+        self._quiet_ticks += 1
+        if self.is_window_open or quiet_ticks <= _BUSY_TICKS or quiet_ticks % _IDLE_TICKS == 0:
+            self._workers.submit("find", self._find_stores)
+            self._workers.submit("check", partial(self._check, self._tracked.copy()))
+        elif unwatched := {path: one for path, one in self._tracked.items() if one.must_be_polled()}:
+            self._workers.submit("check unwatched", partial(self._check, unwatched))
+        self._workers.submit("tick", self._on_tick)
 
     def _find_stores(self) -> None:
         path = self._settings.path
@@ -201,6 +224,8 @@ class Monitor:
             tracked.dirty = True
         tracked.marks = marks
         if (store is not tracked.store and store != tracked.store) or tracked.dirty:
+            if tracked.store:
+                self._quiet_ticks = 0
             tracked.store = store
             self.wake()
 

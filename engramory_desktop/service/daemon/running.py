@@ -78,9 +78,14 @@ class Daemon:
         self._alerts = Alerts(clock)
         self._history_jobs = HistoryJobs(service.upkeep, lambda: self._monitor.wake())
         self._monitor: Monitor = Monitor(
-            service.settings_file, self._find, self._workers, self._on_turn, self._history_jobs.saw
+            service.settings_file,
+            self._find,
+            self._workers,
+            self._on_turn,
+            self._history_jobs.saw,
+            on_tick=lambda: self._dream.tick(),
         )
-        self._dream = DreamJobs(
+        self._dream: DreamJobs = DreamJobs(
             service.dreaming, service.requests.databases.sessions(), service.events, self._monitor.wake
         )
         self._history_was_on = True
@@ -120,9 +125,14 @@ class Daemon:
         self._monitor.look_again()
         self._history_jobs.look_again()
 
+    def follow_window(self, is_open: bool) -> None:
+        """Look at the disk at once when the window opens, and often for as long as it stays open."""
+        was_open, self._monitor.is_window_open = self._monitor.is_window_open, is_open
+        if is_open and not was_open:
+            self.look_again()
+
     def _find(self, settings: Settings) -> Found:
         self._workers.submit("agents", self._look_at_agents)
-        self._dream.tick()
         found = self._service.catalog.keep_current(settings)
         for folder in self._service.catalog.folders_to_register():
             self._registering.submit(folder, partial(self._register, folder))

@@ -37,7 +37,7 @@ class Watches(events.FileSystemEventHandler):
         self._on_change = on_change
         self._recursive = recursive
         self._armed: dict[str, tuple[Identity | None, ObservedWatch]] = {}
-        self._complete = False
+        self.is_complete = False  # Whether every folder got a watch.
         self._warned = False
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
@@ -45,7 +45,7 @@ class Watches(events.FileSystemEventHandler):
 
     def are_sound(self, known: Mapping[str, Stamp | None]) -> bool:
         """Say whether every folder has a live watch, so that no change goes unseen. `known` holds fresh stamps."""
-        return self._complete and not self._dead(known)
+        return self.is_complete and not self._dead(known)
 
     def cover(self, folders: Sequence[str]) -> bool:
         """Watch these folders and no others. Returns whether a watch is new, and so may have missed something."""
@@ -55,7 +55,7 @@ class Watches(events.FileSystemEventHandler):
             # Scheduling a folder again does nothing until its dead watch is gone.
             self._release(self._armed.pop(folder)[1])
         added = [self._arm(folder) for folder in wanted if folder not in self._armed]
-        self._complete = len(self._armed) == len(needed) > 0
+        self.is_complete = len(self._armed) == len(needed) > 0
         return any(added)
 
     def _dead(self, known: Mapping[str, Stamp | None]) -> list[str]:

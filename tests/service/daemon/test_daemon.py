@@ -7,7 +7,7 @@ import threading
 import pytest
 from watchdog.observers.api import BaseObserver
 
-from engramory_desktop.service.daemon import monitor
+from engramory_desktop.service.daemon import monitor, watches
 from engramory_desktop.service.daemon.running import Daemon
 from engramory_desktop.store import scan
 from tests.support.sandbox import lines, make_store, note, wait_for, write
@@ -118,6 +118,49 @@ def test_without_watches_a_store_is_polled(app, sandbox, monkeypatch):
     app.sees(make_store(sandbox.global_store), ["a"])
     write(sandbox.global_store / "a.md", note("b"))
     app.sees(sandbox.global_store, ["b"])
+
+
+@pytest.fixture
+def idle(app, monkeypatch):
+    """The app once it has stopped looking at the disk, with the next idle look out of reach."""
+    monkeypatch.setattr(monitor, "_IDLE_TICKS", 10**6)
+    wait_for(lambda: app.daemon._monitor._quiet_ticks > monitor._BUSY_TICKS + 3)
+    return app
+
+
+def pass_ticks(app, count):
+    before = app.daemon._monitor._quiet_ticks
+    wait_for(lambda: app.daemon._monitor._quiet_ticks >= before + count)
+
+
+@pytest.mark.parametrize("cause", ["window", "agent", "time"])
+def test_an_idle_app_finds_a_new_store_when_there_is_a_cause_to_look(idle, sandbox, monkeypatch, cause):
+    make_store(sandbox.global_store)
+    pass_ticks(idle, 3)
+    assert idle.store(sandbox.global_store) is None
+    if cause == "window":
+        idle.daemon.follow_window(True)
+    elif cause == "agent":
+        sandbox.check_write("x", "")
+    else:
+        monkeypatch.setattr(monitor, "_IDLE_TICKS", 2)
+    idle.sees(sandbox.global_store, ["a"])
+
+
+def test_an_open_window_keeps_the_app_looking(idle, sandbox):
+    idle.daemon.follow_window(True)
+    pass_ticks(idle, monitor._BUSY_TICKS + 3)
+    idle.sees(make_store(sandbox.global_store), ["a"])
+
+
+def test_an_idle_app_still_polls_a_store_that_it_cannot_watch(idle, sandbox, monkeypatch):
+    monkeypatch.setattr(watches.Watches, "_arm", lambda *_: False)
+    make_store(sandbox.global_store)
+    idle.daemon.look_again()
+    idle.sees(sandbox.global_store, ["a"])
+    pass_ticks(idle, monitor._BUSY_TICKS + 3)
+    write(sandbox.global_store / "a.md", note("b"))
+    idle.sees(sandbox.global_store, ["b"])
 
 
 def test_a_drive_that_hangs_delays_no_other_store(app, folder, sandbox, monkeypatch):
