@@ -122,7 +122,7 @@ def history(
     if show and [change.id for change in changes] != [show]:
         raise UserError(say("This store's history has no change {number}.", number=show))
     if as_json:
-        print(json.dumps({"changes": [_change_json(change) for change in changes]}, indent=2))
+        print(json.dumps({"changes": [change_json(change) for change in changes]}, indent=2))
     elif show:
         print_diff(diff_of(map(recorded.edit_of, changes[0].versions)))
     else:
@@ -248,7 +248,8 @@ def _finding_json(finding: Finding) -> dict[str, object]:
     return {key: value for key, value in fields.items() if value is not None} | {"message": str(finding.message)}
 
 
-def _change_json(change: Change) -> dict[str, object]:
+def change_json(change: Change) -> dict[str, object]:
+    """Describe a change as `history --json` and `review --json` do."""
     when = datetime.fromtimestamp(change.time).astimezone().isoformat(timespec="seconds")
     files = [{"file": version.file, "change": version.kind} for version in change.versions]
     fields = {"id": change.id, "time": when, "host": change.host, "cause": change.cause, "files": files}

@@ -43,6 +43,7 @@ from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.projects import Projects
 from engramory_desktop.service.relocation import Relocation
+from engramory_desktop.service.review import Review
 from engramory_desktop.service.search import Search
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.file import SettingsFile
@@ -103,6 +104,7 @@ class Service:
         self.upkeep = Upkeep(
             self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese, self._findings_of_place
         )
+        self.review = Review(self.upkeep)
         self.relocation = Relocation(self._strays, self.projects, self.upkeep.store_moves, self.history)
         self.notes = MemoryTools(self.requests, self.upkeep)
         self.dreaming = DreamRuns(self.requests.intake(), self.settings_file, environ)

@@ -1907,6 +1907,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>取消暂停此项目</translation>
 </message>
 <message>
+<source>Review</source>
+<translation>回顾</translation>
+</message>
+<message>
 <source>Revoke</source>
 <translation>作废</translation>
 </message>
