@@ -23,8 +23,8 @@ from engramory_desktop.recall.terms import LONGEST_QUERY
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.store.dates import without_date
 from engramory_desktop.store.fields import body_of, read_fields
-from engramory_desktop.store.listing import list_folder, list_store, settled_stamp
-from engramory_desktop.store.model import Place, Store
+from engramory_desktop.store.listing import list_folder, list_place, settled_stamp
+from engramory_desktop.store.model import INSTRUCTIONS, Place, Store, holds_instructions
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.scan import read_note
 
@@ -87,7 +87,8 @@ class Search:
         """
 
         def purge() -> None:
-            answering = probed(list_folder, stores := self.index.stores(), _PATIENCE_SECONDS)
+            stores = [real for real in self.index.stores() if not holds_instructions(real)]
+            answering = probed(list_folder, stores, _PATIENCE_SECONDS)
             for real in stores:
                 self._follow(like._replace(real=real, usable=like.usable and real in answering))
             self.index.purge()
@@ -116,7 +117,7 @@ class Search:
     def _follow(self, place: Place) -> bool:
         files = {}
         with contextlib.suppress(OSError):  # A store that cannot be read has no notes to find.
-            files = list_store(place.real).files if place.usable else {}
+            files = list_place(place).files if place.usable else {}
         known, now = self.index.stamps(place.real), time.time()
         stamps = {
             file: settled_stamp(info, now)
@@ -169,6 +170,8 @@ def _entry(place: Place, file: str, stamp: str) -> IndexedNote:
         text = stamp = ""
     fields, stem = read_fields(text).values, posixpath.basename(file)[:-3]
     name, description = fields.get("name") or stem, fields.get("description", "")
+    if place.kind == INSTRUCTIONS:
+        name = stem = file
     return IndexedNote(
         file, stamp, name, description, columns(name if name == stem else f"{name} {stem}", description, body_of(text))
     )

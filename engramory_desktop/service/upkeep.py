@@ -12,7 +12,7 @@ from engramory_desktop.db.sessions import Sessions
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.history.authors import forget_authors
 from engramory_desktop.service.history.losses import LossAlerts
-from engramory_desktop.service.history.recording import History
+from engramory_desktop.service.history.recording import History, require_changeable
 from engramory_desktop.service.history.store_moves import StoreMoves
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.search import Search
@@ -87,6 +87,7 @@ class Upkeep:
 
         The store is examined again first and a finding that is gone is skipped, because a fix works by line number.
         """
+        require_changeable(place, "fix")
         if any(fix == "ignore" for _, fix in chosen):
             ignore_store(place, self._folders.locks)
 
@@ -103,6 +104,7 @@ class Upkeep:
             return self.history.apply_held(draft, "fix")
 
     def plan_compaction(self, place: Place, chosen: Mapping[StepName, bool]) -> tuple[Draft, Compaction]:
+        require_changeable(place, "compact")
         draft = self.draft(place)
         if not draft.store.has_index:
             raise UserError(draft.store.problem or say("No index"), place.path)
@@ -163,6 +165,7 @@ class Upkeep:
         """Move a note to another store. It is written there before it is removed here, so a failure cannot lose it."""
         if source.real == target.real:
             return
+        require_changeable(source, "move")
         leaving, arriving = self.draft(source), self.draft(target)
         moves.move_to_store(leaving, arriving, file)
         check_edits(source.real, leaving.edits())
@@ -177,6 +180,7 @@ class Upkeep:
         Returns a change that `revert(target, change)` takes back in both stores, or None if history is off.
         `history.take_remarks(target)` then gives what the user should be told.
         """
+        require_changeable(source, "move")
         return self.store_moves.move(source, target)
 
     def moved_from(self, change: int) -> Place | None:
@@ -189,6 +193,7 @@ class Upkeep:
 
         Returns the damaged databases that were set aside, because those cannot be cleaned.
         """
+        require_changeable(place, "forget")
         records = self.history.records
         if file.casefold() == place.index_name.casefold():
             raise UserError(say("{file} is the index, not a note.", file=file))

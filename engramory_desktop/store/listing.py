@@ -1,5 +1,6 @@
 """Lists the markdown files of a store, within fixed limits and without following links."""
 
+import contextlib
 import os
 import re
 import stat
@@ -8,6 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from engramory_desktop.files.paths import is_link
+from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.store.model import Place
 
 ENTRIES_PER_FOLDER = 2_000
 FOLDERS_PER_STORE = 500
@@ -77,6 +80,32 @@ def list_store(root: str) -> Listing:
             except OSError:  # The entry was removed after the folder was read.
                 continue
     return Listing(files, tuple(folders), tuple(unreadable), truncated or bool(pending), conflicts, tuple(links))
+
+
+def list_place(place: Place) -> Listing:
+    """List a store's files. If the place names them, only those are looked at, and the folder is not read."""
+    if place.files is None:
+        return list_store(place.real)
+    files = {}
+    for file in place.files:
+        with contextlib.suppress(UserError):
+            if (info := plain_status(place.real, file)) and stat.S_ISREG(info.st_mode):
+                files[file] = info
+    return Listing(files, (), (), False, {}, ())
+
+
+def plain_status(root: str, file: str) -> os.stat_result | None:
+    """Return the status of a file below `root`, or None if it is missing. Raises UserError if a link leads to it."""
+    path = root
+    try:
+        for part in file.split("/"):
+            if is_link(info := os.lstat(path := os.path.join(path, part))):
+                raise UserError(say("{file} is a link, which could lead anywhere on this computer.", file=part), path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise UserError(say("{index} cannot be read: {cause}.", index=file, cause=cause(error)), path) from error
+    return info
 
 
 def settled_stamp(info: os.stat_result, now: float) -> str:

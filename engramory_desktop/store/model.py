@@ -12,7 +12,14 @@ MAX_NAMES = 5_000
 DUE_DAYS = 3
 
 Kind = str  # `global`, `pinned`, `project`, `folder`, or the name of the host whose own store it is.
+INSTRUCTIONS: Kind = "instructions"  # Not a store, but a folder's instruction files. See `store.instructions`.
+INSTRUCTIONS_ENDING = os.sep + os.curdir  # Ends their `real` path, which thus differs from that of a store there.
 State = Literal["ok", "warn", "over", "missing"]
+
+
+def holds_instructions(real: str) -> bool:
+    """Say whether a real path, as history and search keep it, stands for instruction files and not for a store."""
+    return real.endswith(INSTRUCTIONS_ENDING)
 
 
 class ProjectTag(NamedTuple):
@@ -36,6 +43,8 @@ class Place(NamedTuple):
     hidden: bool = False
     usable: bool = True  # False for a project's store that is a link out of the project.
     project: ProjectTag | None = None  # Only set in the list of stores.
+    files: tuple[str, ...] | None = None  # If given, no other file of the folder belongs to the store.
+    only_undo: bool = False  # True if the app writes here only to undo or restore.
 
     @property
     def label(self) -> Message | str:

@@ -11,12 +11,13 @@ from engramory_desktop.store.model import Store
 def checked_path(store: Store, file: str) -> str:
     """Return a file's path for handing to another program. Raises UserError with the reason if that is not safe."""
     place, parts = store.place, file.split("/")
-    if resolve(place.path) != place.real or store.identity is None or identity(place.real) != store.identity:
+    is_elsewhere = resolve(place.path) != os.path.normpath(place.real)
+    if is_elsewhere or store.identity is None or identity(place.real) != store.identity:
         raise UserError(say("The store's folder was moved or replaced after it was listed."), place.path)
     is_plain = all(part not in ("", ".", "..") and os.path.basename(part) == part for part in parts)
     if not is_plain or not (file.lower().endswith(".md") or file == place.index_name):
         raise UserError(say("{file} is not a markdown file of this store.", file=file))
-    path = place.real
+    path = os.path.normpath(place.real)
     for part in parts:
         path = os.path.join(path, part)
         try:

@@ -17,8 +17,9 @@ from engramory_desktop.settings.characters import default_store
 from engramory_desktop.store.dates import YEARLY, field_date, repeat_named, stated_date
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
+from engramory_desktop.store.instructions import scan_instructions
 from engramory_desktop.store.listing import SETTLED_SECONDS, is_archived, list_store
-from engramory_desktop.store.model import Index, Note, Place, Store
+from engramory_desktop.store.model import INSTRUCTIONS, Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import mentioned, resolved
@@ -49,6 +50,8 @@ class Scanner:
     def scan(self) -> Store:
         """Return the store as it is now. If it cannot be read, the result's `problem` says why."""
         place, self.folders = self.place, ()
+        if place.kind == INSTRUCTIONS:
+            return scan_instructions(place)
         if not place.usable:
             reason = say(
                 "This store is not used: it is a link to {real}, outside its project.", real=shorten(place.real)

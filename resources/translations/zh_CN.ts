@@ -983,6 +983,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>超过 {size} MiB，不会存入历史，也不做检查。请拆分或缩短。</translation>
 </message>
 <message>
+<source>It is missing. History has its last version.</source>
+<translation>文件不见了。历史中有它的最后一个版本。</translation>
+</message>
+<message>
 <source>It is not UTF-8, so agents may misread it. Save it as UTF-8.</source>
 <translation>编码不是 UTF-8，智能体可能读错。请另存为 UTF-8。</translation>
 </message>
@@ -2159,6 +2163,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>地址必须以 http:// 或 https:// 开头，且不能包含密码或查询参数。</translation>
 </message>
 <message>
+<source>The app changes the files in {path} only to undo a change.</source>
+<translation>应用只在撤销改动时才会改写 {path} 中的文件。</translation>
+</message>
+<message>
 <source>The app is shutting down.</source>
 <translation>应用正在退出。</translation>
 </message>
@@ -2971,6 +2979,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{count:,} 个文件</translation>
 </message>
 <message>
+<source>{count:# instruction file lost most of its|# instruction files lost most of their} text.</source>
+<translation>{count} 个指令文件丢失了大部分内容。</translation>
+</message>
+<message>
+<source>{count:# instruction file was|# instruction files were} deleted.</source>
+<translation>{count} 个指令文件被删除。</translation>
+</message>
+<message>
 <source>{count:# link stays|# links stay} in {path}, such as {file}.</source>
 <translation>有 {count} 个链接留在了 {path}，例如 {file}。</translation>
 </message>
@@ -3109,6 +3125,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{file} was edited after this change made it, so it was kept.</source>
 <translation>{file} 由这次改动创建，但后来又编辑过，所以保留了下来。</translation>
+</message>
+<message>
+<source>{file} was kept, as the app deletes no instructions.</source>
+<translation>{file} 已保留，因为应用不会删除指令文件。</translation>
 </message>
 <message>
 <source>{file} was restored.</source>

@@ -16,8 +16,9 @@ from engramory_desktop.db.history import Change, RecordedStore
 from engramory_desktop.db.losses import Loss, LossRecords
 from engramory_desktop.messages import Message, say
 from engramory_desktop.service.history.recording import History
-from engramory_desktop.store.model import Place
+from engramory_desktop.store.model import INSTRUCTIONS, Place
 from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.history.instruction_loss import find_lost_instructions
 from engramory_desktop.upkeep.history.loss import Damage, RecordedWrite, find_damage
 from engramory_desktop.upkeep.history.undo import undo
 from engramory_desktop.upkeep.history.whereabouts import whereabouts
@@ -29,8 +30,15 @@ _MOST_ELSEWHERE = 500  # How many versions from other stores are read, plus one 
 _JUDGED = (None, "save", "remove")  # Changes by other programs, and by agents through the memory tools.
 
 
-def describe(loss: Loss) -> Message:
-    """Say in one sentence what an alert is about."""
+def describe(loss: Loss, place: Place | None = None) -> Message:
+    """Say in one sentence what an alert is about. Without `place`, it is taken to be about a store."""
+    if place and place.kind == INSTRUCTIONS:
+        if loss.rule == "notes":
+            return say("{count:# instruction file was|# instruction files were} deleted.", count=loss.number)
+        return say(
+            "{count:# instruction file lost most of its|# instruction files lost most of their} text.",
+            count=loss.number,
+        )
     return {
         "store": say("The store's folder was deleted."),
         "notes": say("{count:# note was|# notes were} deleted.", count=loss.number),
@@ -122,7 +130,8 @@ class LossAlerts:
             around.update(self._records.changes_between(early - _MOVE_SECONDS, late + _MOVE_SECONDS))
         content, nearby = cache(self._records.content), _within_reach(around, known)
         nearby += self._alerted_sources(known, others, {change.id for change in nearby})
-        return find_damage(_writes(others, known, content), _writes(nearby, known, content), draft)
+        find = find_lost_instructions if draft.place.kind == INSTRUCTIONS else find_damage
+        return find(_writes(others, known, content), _writes(nearby, known, content), draft)
 
     def _alerted_sources(self, known: RecordedStore, changes: list[Change], apart_from: set[int]) -> list[Change]:
         """Find the writes of the previous alert whose text these changes replace. They may be a repair by hand."""

@@ -30,7 +30,7 @@ from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.edits import FileEdit, apply_edits
-from engramory_desktop.store.model import Place
+from engramory_desktop.store.model import INSTRUCTIONS, Place
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.disk_changes import ChangedFiles, changed_files
@@ -39,6 +39,13 @@ from engramory_desktop.upkeep.history.undo import keep_newer_text, revert
 from engramory_desktop.upkeep.history.whereabouts import is_on_absent_drive, whereabouts
 
 LOCK_SECONDS = 30
+
+
+def require_changeable(place: Place, why: Cause) -> None:
+    """Raise UserError if the app writes to this place only to undo, and `why` is something else."""
+    if place.only_undo and why not in ("undo", "restore"):
+        message = say("The app changes the files in {path} only to undo a change.", path=shorten(place.path))
+        raise UserError(message, place.path)
 
 
 class History:
@@ -99,6 +106,9 @@ class History:
 
     def apply_held(self, draft: Draft, why: Cause, host: str | None = None) -> int | None:
         """Do the same as `apply`, for a caller that already holds the store's lock."""
+        require_changeable(draft.place, why)
+        if draft.place.kind == INSTRUCTIONS:
+            self._keep_users_files(draft)
         place, edits = draft.place, draft.edits()
         if why != "init" and not (why == "save" and self._is_made_anew(place)):
             self.require_online(place)
@@ -140,6 +150,8 @@ class History:
             )
 
     def require_online(self, place: Place) -> None:
+        if _went_with_its_project(place):
+            raise UserError(OFFLINE, place.path)
         if (known := self._known(place)) and whereabouts(known, self.records) == "offline":
             raise UserError(OFFLINE, place.path)
 
@@ -230,6 +242,23 @@ class History:
         )
         return (notice,)
 
+    def _keep_users_files(self, draft: Draft) -> None:
+        """Take out of a draft the deletion of any instruction file that the app did not bring back itself.
+
+        Such a file may be far older than the change that added it to history, which only began to follow it then.
+        """
+        going = [edit for edit in draft.edits() if edit.after is None and edit.before is not None]
+        changes = self.changes(draft.place) if going else []
+        for edit in going:
+            causes = (
+                change.cause
+                for change in changes
+                if any(one.file == edit.file and one.before is None for one in change.versions)
+            )
+            if next(causes, None) not in ("undo", "restore"):
+                draft.write(edit.file, edit.before)
+                draft.remarks.append(say("{file} was kept, as the app deletes no instructions.", file=edit.file))
+
     def _has_all_that_goes(self, place: Place, edits: Sequence[FileEdit]) -> bool:
         """Say whether history knows the store, and already holds every line that these edits take out of it."""
         if not (known := self._known(place)):
@@ -309,7 +338,7 @@ class History:
         if not self.is_on:
             return None
         known, folder = self._known(place), identity(place.real)
-        if known is None and folder is None:
+        if folder is None and (known is None or _went_with_its_project(place)):
             return None
         if known is not None and whereabouts(known, self.records) in ("offline", "moved"):
             return None
@@ -322,7 +351,9 @@ class History:
             found = {file: seen for file, seen in found.items() if own.files.get(file) == mark_of(seen[0])}
         modes = self._changed_modes(place, known.id if known else None, heads, found)
         where = tuple(map(str, folder)) if folder else known.folder_identity if known else ("", "")
-        now = RecordedStore(place.real, place.path, place.kind, place.name, place.index_name, where[0], where[1])
+        # Older releases list every recorded store again, except a folder that the user had named.
+        kind = "folder" if place.kind == INSTRUCTIONS else place.kind
+        now = RecordedStore(place.real, place.path, kind, place.name, place.index_name, where[0], where[1])
         found = {file: seen for file, seen in found.items() if seen[1] or not _is_unchanged(heads.get(file), seen[0])}
         if known and not found and not modes and known.folder_identity == where:
             return None
@@ -336,9 +367,14 @@ class History:
         written = {}
         for file, (data, _) in found.items():
             if not _is_unchanged(head := heads.get(file), data):
-                path = os.path.join(place.real, *file.split("/"))
+                path = os.path.normpath(os.path.join(place.real, file))
                 written[path] = head.recorded if head else 0, _modified(path)
         return author_of(self._folders.data, written) if written else None
+
+
+def _went_with_its_project(place: Place) -> bool:
+    """Say whether instruction files are gone with their whole folder. That is no loss, and the app never remakes it."""
+    return place.kind == INSTRUCTIONS and not os.path.isdir(place.real)
 
 
 def _is_same(head: Head | None, key: bytes | None) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from engramory_desktop.db.history import Head
 from engramory_desktop.store.edits import FILE_LIMIT
-from engramory_desktop.store.listing import list_store, settled_stamp
+from engramory_desktop.store.listing import list_place, settled_stamp
 from engramory_desktop.store.model import Place
 
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_BINARY", "O_NOFOLLOW"))
@@ -21,7 +21,7 @@ def changed_files(place: Place, heads: Mapping[str, Head]) -> ChangedFiles:
     Raises OSError if the store's folder exists but cannot be read.
     """
     try:
-        listing = list_store(place.real)
+        listing = list_place(place)
         files = listing.files | listing.conflicts
     except (FileNotFoundError, NotADirectoryError):
         files = {}
@@ -30,7 +30,7 @@ def changed_files(place: Place, heads: Mapping[str, Head]) -> ChangedFiles:
     spellings = {file.casefold() for file in files}
     # A listing can be cut short, so a file counts as gone only if it is not found by itself. The index is looked for
     # too, since its name need not end in `.md`.
-    for file in {*present, place.index_name} - files.keys():
+    for file in {*present, place.index_name} - files.keys() - {""}:
         try:
             info = os.lstat(os.path.join(place.real, file))
         except (FileNotFoundError, NotADirectoryError):

@@ -52,6 +52,18 @@ def ask_git(root: str, files: Mapping[str, tuple[bytes, bytes | None]]) -> GitVe
     return GitVerdict(frozenset(explained - discarded - cleaned), frozenset(discarded))
 
 
+def git_has(root: str, file: str, data: bytes) -> bool:
+    """Tell whether git can bring back this version of a file: from its staging area, a commit or a stash."""
+    top = up_to_git_root(os.path.dirname(os.path.normpath(os.path.join(root, file))))[-1]
+    path, ids = os.path.relpath(os.path.join(root, file), top).replace(os.sep, "/"), set(_ids(data))
+    if "\n" in path or not os.path.exists(os.path.join(top, ".git")):
+        return False
+    found = _look_up(top, [f"HEAD:{path}", f":0:{path}", *ids])
+    if not ids.isdisjoint(found.get(name) for name in (f"HEAD:{path}", f":0:{path}")):
+        return True
+    return not ids.isdisjoint(found) and not ids.isdisjoint(_committed(top, path) or ())
+
+
 def _look_up(top: str, names: list[str]) -> dict[str, str]:
     """Map each name of an object that git has to that object's id."""
     done = git(top, "cat-file", "--batch-check=%(objectname)", given=os.fsencode("\n".join(names) + "\n"))

@@ -22,6 +22,7 @@ from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.listing import CONFLICT_COPY
+from engramory_desktop.store.model import holds_instructions
 from engramory_desktop.upkeep.doctor.conflicts import original_of
 from engramory_desktop.upkeep.history.surviving_text import SAME_TEXT, Texts
 
@@ -61,7 +62,7 @@ class _Tracer:
 
     def __init__(self, records: HistoryRecords) -> None:
         self._records = records
-        self._stores = {known.id: known for known in records.stores()}
+        self._stores = {known.id: known for known in records.stores() if not holds_instructions(known.real)}
         self._notes = [
             life for life in _all_lives(records, self._stores) if life.file != self._stores[life.store].index_name
         ]

@@ -66,6 +66,9 @@ def keep_newer_text(file: str, earlier: bytes, draft: Draft) -> None:
     """Save a file's text under another name before the `earlier` one replaces it, if it has anything of its own."""
     now = draft.read(file) or b""
     if set(without_placeholders(readable(now), ()).body) - {"", *readable(earlier).body}:
+        if draft.place.only_undo:  # The app makes no file of its own there.
+            draft.remarks.append(say("{file} had been made again. That text is now in history.", file=file))
+            return
         other = draft.free_name(file)
         draft.write(other, now)
         draft.remarks.append(say("{file} had a newer text, which is now in {other}.", file=file, other=other))
