@@ -53,7 +53,8 @@ def test_a_profile_that_comes_later_is_linked_and_gets_each_flip(sandbox, window
     qtbot.waitUntil(lambda: "not linked" in texts(window))
     press(window, "Link…")
     qtbot.waitUntil(lambda: bool(shown_dialog("PlanDialog")))
-    assert '+pluginProfiles = ["web"]' in shown_dialog("PlanDialog").diff.toPlainText()
+    drawn = [(row.kind, row.text) for row in shown_dialog("PlanDialog").diff.rows]
+    assert ("added", 'pluginProfiles = ["web"]') in drawn
     press(shown_dialog("PlanDialog"), "Link")
     qtbot.waitUntil(lambda: "not linked" not in texts(window))
     press(window, "Companion mode")

@@ -37,7 +37,8 @@ class CompactionDialog(QDialog):
         self._was_stale = False
         self.steps: dict[StepName, QCheckBox] = {}
         self._gauges, self._steps, self._notes = row(spacing=12), column(spacing=3), column()
-        self.diff = DiffView(tr("The change"), tr("Making a plan…"))
+        self.diff = DiffView(tr("The change"))
+        self.diff.show_message(tr("Making a plan…"))
         self.go = button(tr("Compact"), self._apply, role="primary")
         title = tr("Compact {name}", name=store_name(place))
         promise = tr("No text is lost: it moves into notes or the archive. You can undo this afterwards.")
@@ -86,7 +87,9 @@ class CompactionDialog(QDialog):
         if shortfall := compaction.shortfall:
             self._notes.addWidget(banner(translated(shortfall), "accent"))
         instead = tr("Tick a step to see what it changes.") if compaction.steps else tr("There is nothing to compact.")
-        self.diff.show_diff(plan.diff or instead)
+        self.diff.show_diff(plan.diff)
+        if not plan.diff:
+            self.diff.show_message(instead)
         self.go.setEnabled(
             bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)
         )

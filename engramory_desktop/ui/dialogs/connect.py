@@ -47,7 +47,7 @@ class PlanDialog(QDialog):
             if not agents.connected and not starts:
                 offered.append(self.login)
         title, verb = _title(plan, host)
-        self.diff = DiffView(tr("The change"), plan.diff(), wrap=False)
+        self.diff = DiffView(tr("The change"), plan.diff(), is_code=True)
         self._what = label("", "muted", wrap=True)
         self.profiles = ProfileList(plan.linking) if offers_profiles(plan) else None
         parts: list[QWidget] = [banner(translated(problem), "warn") for problem in plan.linking.skipped]

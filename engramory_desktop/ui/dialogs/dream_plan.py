@@ -67,7 +67,7 @@ class DreamDialog(QDialog):
         blocks = []
         for proposal in preview.plan["proposals"]:
             sources = self._actions.service.dream_records.with_ids(proposal["sourceIds"])
-            blocks.append("\n".join([*(f"- {_as_line(source)}" for source in sources), f"+ {_as_line(proposal)}"]))
+            blocks.append("\n".join([*(f"-{_as_line(source)}" for source in sources), f"+{_as_line(proposal)}"]))
         return preview, "\n\n".join(blocks)
 
     def _show_plan(self, result: tuple[PlanPreview, str] | UserError) -> None:

@@ -139,7 +139,9 @@ def test_dream_now_shows_its_plan_first(page, service, sandbox, model, qtbot, di
     assert model.requests == []
     press(plan, "Ask the model")
     qtbot.waitUntil(plan.go.isEnabled, timeout=60_000)
-    assert (plan.changes.toPlainText(), len(titles(page))) == ("- a: Tabs.\n- b: Tabs.\n+ Merged: Both.", 2)
+    drawn = [(row.kind, row.text) for row in plan.changes.rows]
+    assert drawn == [("removed", "a: Tabs."), ("removed", "b: Tabs."), ("added", "Merged: Both.")]
+    assert len(titles(page)) == 2
     press(plan, ending)
     qtbot.waitUntil(
         lambda: service.dreaming.plans.listed(None)[0]["status"] == {"Apply": "applied", "Cancel": "cancelled"}[ending]

@@ -40,7 +40,7 @@ def test_the_timeline_marks_what_is_new_shows_a_diff_on_request_and_restores(pag
     assert [(one.title, one.mark) for one in history.list.entries] == [("Changed fact-1.md", "new"), ("First seen", "")]
     assert history.diff.toPlainText() == ""
     history.list.select_row(0)
-    qtbot.waitUntil(lambda: "+<b>A later line</b>" in history.diff.toPlainText())
+    qtbot.waitUntil(lambda: ("added", "<b>A later line</b>") in [(row.kind, row.text) for row in history.diff.rows])
     entries(history.menu)["fact-1.md, as it was before this change"].trigger()
     qtbot.waitUntil(lambda: history.list.entries[0].title == "Restored")
     assert tree(store) == before

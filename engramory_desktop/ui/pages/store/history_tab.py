@@ -131,14 +131,13 @@ class HistoryTab(QWidget):
 
     def _show_diff(self, result: tuple[Version, str] | UserError) -> None:
         if isinstance(result, UserError):
-            self.diff.show_diff(translated(result.message))
+            self.diff.show_message(translated(result.message))
         elif result[0] == self._version():
-            lines = result[1].split("\n", 2)[2:]
-            self.diff.show_diff(
-                lines[0]
-                if lines
-                else tr("No line differs. Only the line endings or a byte order mark may have changed.")
-            )
+            self.diff.show_diff(result[1], names_files=False)
+            if not self.diff.rows:
+                self.diff.show_message(
+                    tr("No line differs. Only the line endings or a byte order mark may have changed.")
+                )
 
     def _revert(self) -> None:
         if self._place and self._shown:
