@@ -41,8 +41,8 @@ class Row(NamedTuple):
 def diff_rows(lines: Sequence[str]) -> list[Row]:
     """Turn the lines of a unified diff into rows, and mark the words that differ between removed and added lines."""
     rows: list[Row] = []
-    for is_change, run in groupby(_unmarked_rows(lines), key=lambda row: row.kind in ("removed", "added")):
-        rows += _with_marked_words(list(run)) if is_change else run
+    for _, run in groupby(_unmarked_rows(lines), key=lambda row: row.kind in ("removed", "added")):
+        rows += _with_marked_words(list(run))
     return rows
 
 
@@ -74,7 +74,8 @@ def _unmarked_rows(lines: Sequence[str]) -> Iterator[Row]:
     while at < len(lines):
         line, following = lines[at], [*lines[at + 1 : at + 3], "", ""]
         # Inside a hunk, a removed `-- a` and an added `++ b` look like a file's header.
-        is_between_hunks = left_in_hunk <= 0
+        # A hunk is shorter than it says if a secret of several lines was masked.
+        is_between_hunks = left_in_hunk <= 0 or (left_in_hunk > 2 and following[1].startswith("@@"))
         if line.startswith("--- ") and following[0].startswith("+++ ") and is_between_hunks:
             yield _file_row(line[4:], following[0][4:])
             at, has_lines = at + 1, False
@@ -98,7 +99,7 @@ def _file_row(old: str, new: str) -> Row:
 
 
 def _with_marked_words(rows: list[Row]) -> list[Row]:
-    """Mark the words that differ, in a run of removed and added rows."""
+    """Mark the words that differ, if these are removed and added rows."""
     before, after = ("\n".join(row.text for row in rows if row.kind == kind) for kind in ("removed", "added"))
     spans = _compared(before, after)
     if not (before and after and any(span.mark == "same" for span in spans)):

@@ -175,6 +175,10 @@
 <translation>新增 {file}</translation>
 </message>
 <message>
+<source>Added:</source>
+<translation>新增：</translation>
+</message>
+<message>
 <source>Address</source>
 <translation>地址</translation>
 </message>
@@ -1871,6 +1875,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>彻底删除“{title}”？此操作无法撤销。</translation>
 </message>
 <message>
+<source>Removed:</source>
+<translation>删除：</translation>
+</message>
+<message>
 <source>Remove…</source>
 <translation>移除…</translation>
 </message>
@@ -2879,6 +2887,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>新</translation>
 </message>
 <message>
+<source>new file</source>
+<translation>新文件</translation>
+</message>
+<message>
 <source>not in the index</source>
 <translation>不在索引中</translation>
 </message>
@@ -2893,6 +2905,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>past the cap</source>
 <translation>超出上限</translation>
+</message>
+<message>
+<source>removed</source>
+<translation>已移除</translation>
 </message>
 <message>
 <source>some text</source>
