@@ -32,6 +32,9 @@ TEST_PROGRAMS = {
     "git": "git",
 }
 NODE_HOSTS = ["@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"]
+# OpenCode's versions 1 and 2, as the packages that hold the program for one system. Its main packages would fetch up to
+# four builds each, and both want the command `opencode`.
+OPENCODE_BUILDS = ["opencode-{}@1.19.5", "@opencode/cli-{}@2.2.5"]
 TEST_FONTS = ["fonts-dejavu-core", "fonts-noto-cjk"]
 
 
@@ -109,11 +112,13 @@ def install(*extras: str) -> bool:
 
 def install_node_hosts() -> bool:
     folder = os.path.join(VENV, "hosts")
-    marker = os.path.join(folder, "installed-" + hashlib.sha256(" ".join(NODE_HOSTS).encode()).hexdigest()[:16])
+    processor = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "x64"
+    packages = NODE_HOSTS + [build.format(f"{platform.system().lower()}-{processor}") for build in OPENCODE_BUILDS]
+    marker = os.path.join(folder, "installed-" + hashlib.sha256(" ".join(packages).encode()).hexdigest()[:16])
     if not os.path.exists(marker):
         npm = shutil.which("npm")
-        say("Installing Codex and Gemini CLI, for the tests alone.")
-        if not npm or subprocess.call([npm, "install", "--silent", "--no-audit", "--prefix", folder, *NODE_HOSTS]):
+        say("Installing Codex, Gemini CLI and OpenCode, for the tests alone.")
+        if not npm or subprocess.call([npm, "install", "--silent", "--no-audit", "--prefix", folder, *packages]):
             return False
         open(marker, "w").close()
     return True
@@ -177,7 +182,7 @@ def install_hosts() -> None:
     if not install("hosts"):
         say("The tests on dsh and Claude Code will be skipped, because those could not be installed on this system.")
     if not install_node_hosts():
-        say("The tests on Codex and Gemini CLI will be skipped: installing them takes Node.js 20 or newer, with npm.")
+        say("The tests on Codex, Gemini CLI and OpenCode will be skipped: they need Node.js 20 or newer, with npm.")
 
 
 def parallel_options(arguments: "list[str]") -> "list[str]":

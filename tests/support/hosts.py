@@ -98,6 +98,34 @@ def run_gemini(env, cwd, script=(), *, resume=False, settings=None, mode="yolo",
     return model
 
 
+def opencode_command(env, url, *, version=1, model="m", config=None):
+    """Its program, and its environment. A model named `gpt-5.5` edits by patches."""
+    package = "opencode-*" if version == 1 else "@opencode/cli-*"
+    program = _installed(next(NODE_HOSTS.parent.glob(f"{package}/bin/opencode*"), None), f"OpenCode {version}")
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+        "models": {model: {"limit": {"context": 500_000, "output": 8_000}}},
+    }
+    config = {"model": f"fake/{model}", "provider": {"fake": provider}, "share": "disabled", **(config or {})}
+    quiet = {
+        f"OPENCODE_DISABLE_{name}": "1" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+    }
+    return program, {**env, **quiet, "npm_config_offline": "true", "OPENCODE_CONFIG_CONTENT": json.dumps(config)}
+
+
+def run_opencode(env, cwd, script=(), *, resume=False, prompt="Go on.", options=(), tokens_used=1, version=1, **more):
+    with ScriptedModel(script, tokens_used) as model:
+        program, env = opencode_command(env, model.url, version=version, **more)
+        command = [program, "run", *["--standalone"] * (version == 2), *["--continue"] * resume, *options, prompt]
+        _run(command, env | {"PWD": str(cwd)}, cwd)
+    return model
+
+
+def run_opencode_2(env, cwd, script=(), **options):
+    return run_opencode(env, cwd, script, version=2, **options)
+
+
 def with_node(env):
     return {**env, "PATH": os.pathsep.join([env["PATH"], os.path.dirname(NODE)])}
 

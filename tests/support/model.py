@@ -1,4 +1,4 @@
-"""A scripted model on loopback. It speaks the APIs of all four hosts, and tells them apart by the path."""
+"""A scripted model on loopback. It speaks the APIs of all the hosts, and tells them apart by the path."""
 
 import json
 import threading
@@ -51,6 +51,9 @@ class ScriptedModel:
         if "/models/" in path:
             reply = json.dumps(_gemini(step, self.tokens_used))
             return ("text/event-stream", f"data: {reply}\n\n") if "stream" in path else ("application/json", reply)
+        if "/chat/completions" in path:
+            chunks = [*map(json.dumps, _chat_completion(step, number, self.tokens_used)), "[DONE]"]
+            return "text/event-stream", "".join(f"data: {chunk}\n\n" for chunk in chunks)
         events = (_responses if "/responses" in path else _messages)(step, number, self.tokens_used, body)
         stream = (f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n" for kind, fields in events)
         return "text/event-stream", "".join(stream)
@@ -88,6 +91,17 @@ def _responses(step, number, tokens, _):
     yield "response.created", {"response": {"id": f"resp_{number}"}}
     yield "response.output_item.done", {"item": item}
     yield "response.completed", {"response": {"id": f"resp_{number}", "usage": usage}}
+
+
+def _chat_completion(step, number, tokens):
+    delta, finish = {"role": "assistant", "content": "Done."}, "stop"
+    if step:
+        function = {"name": step[0], "arguments": json.dumps(step[1])}
+        call = {"index": 0, "id": f"call_{id(step)}_{number}", "type": "function", "function": function}
+        delta, finish = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    yield {"choices": [{"index": 0, "delta": delta}]}
+    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
 
 
 def _gemini(step, tokens):
