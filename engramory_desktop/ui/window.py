@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QLayout, QMainWindow, QMenu, QScrollArea, QSplitter, QStackedWidget, QWidget
 
 import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to stop a tray app of version 0.1.0)
@@ -13,6 +13,7 @@ from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.character_actions import edit_character
+from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.leaks import leak_banner
 from engramory_desktop.ui.pages.agents import agents_banner
 from engramory_desktop.ui.pages.empty import EmptyPage
@@ -45,6 +46,7 @@ class Window(QMainWindow):
         self._actions, self._view_state, self._snapshot = actions, view_state, snapshot
         self._notices_shown: object = None
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
+        self._access_part = frame("", row(label(tr("Memory access")), self.access, 14))
         self.store_list, self.store_page = StoreList(), StorePage(actions, view_state)
         self.empty_page, self.search_page = EmptyPage(actions), SearchPage(actions)
         self.character_page = CharacterPage(actions)
@@ -75,16 +77,13 @@ class Window(QMainWindow):
         self.store_list.customContextMenuRequested.connect(self._show_store_menu)
         self.search_page.field.textChanged.connect(lambda: self.show_snapshot(self._snapshot))
         self.search_page.reveal_wanted.connect(self._reveal)
-        for keys, act in (
-            ("Ctrl+F", self._start_search),
-            ("Ctrl+Q", self.quit_wanted.emit),
-            ("Ctrl+W", self.close),
-            ("Ctrl+1", self.store_list.setFocus),
-            ("Ctrl+2", self._go_to_notes),
-        ):
-            QShortcut(QKeySequence(keys), self, act)
+        bind(self, self._start_search, StandardKey.Find)
+        bind(self, self.quit_wanted.emit, StandardKey.Quit, "Ctrl+Q")  # Windows has no standard key for it.
+        bind(self, self.close, StandardKey.Close, "Ctrl+W")
+        bind(self, self.store_list.setFocus, "Ctrl+1")
+        bind(self, self._go_to_notes, "Ctrl+2")
         for page in PAGES:
-            QShortcut(QKeySequence(page.shortcut), self, partial(self.go_to, page.name))
+            bind(self, partial(self.go_to, page.name), page.shortcut)
         self.show_snapshot(snapshot)
         self.store_list.setFocus()
 
@@ -93,6 +92,7 @@ class Window(QMainWindow):
         self._snapshot = snapshot
         self.companion.setChecked(snapshot.settings.companion)
         self.access.show_settings(snapshot.settings)
+        self._access_part.setVisible(snapshot.settings.companion)
         self.status.show_snapshot(snapshot)
         self._show_notices(snapshot)
         self._show_hidden_count(len([store for store in snapshot.stores if store.place.hidden]))
@@ -106,6 +106,7 @@ class Window(QMainWindow):
             )
         store = self._choose_store(listed) if wanted == STORE_PAGE and character is None else None
         self.store_list.show_characters(snapshot.settings.characters, storeless)
+        self.store_list.narrow_to(self.search_page.field.text())
         self.store_list.show_stores(
             listed, store.place.path if store else character and key_of(character.name), snapshot.history
         )
@@ -223,8 +224,11 @@ class Window(QMainWindow):
 
     def _top_bar(self) -> QFrame:
         brand = picture("app", 24), label("Engramory", "heading")
-        switches = label(tr("Companion mode")), self.companion, 14, label(tr("Memory access")), self.access
-        return frame("topbar", row(*brand, STRETCH, *switches, margins=(18, 9, 22, 9)))
+        # Memory access comes and goes at the left, so that the switch stays under the pointer.
+        switches = self._access_part, label(tr("Companion mode")), self.companion
+        bar = frame("topbar", row(*brand, STRETCH, *switches, margins=(18, 6, 22, 6)))
+        bar.setMinimumHeight(self.access.sizeHint().height() + 14)
+        return bar
 
     def _sidebar(self) -> QFrame:
         actions = self._actions
@@ -241,9 +245,11 @@ class Window(QMainWindow):
         for toggle in (self.toggle_hidden, *self.page_buttons.values()):
             toggle.setCheckable(True)
         quit_button = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
+        review_button, *other_buttons = self.page_buttons.values()
         parts = (
             self.search_page.field,
-            2,
+            4,
+            review_button,
             self._stores_caption,
             self.store_list,
             add,
@@ -252,7 +258,7 @@ class Window(QMainWindow):
             frame("rule"),
             4,
         )
-        layout = column(*parts, *self.page_buttons.values(), quit_button, spacing=2, margins=(8, 10, 8, 8))
+        layout = column(*parts, *other_buttons, quit_button, spacing=2, margins=(8, 10, 8, 8))
         sidebar = frame("sidebar", layout)
         sidebar.setFixedWidth(max(220, 16 * self.fontMetrics().height() - 30))
         return sidebar

@@ -271,10 +271,6 @@
 <translation>全部状态</translation>
 </message>
 <message>
-<source>Applies only while companion mode is on.</source>
-<translation>仅在大肥鱼模式开启时生效。</translation>
-</message>
-<message>
 <source>Apply</source>
 <translation>应用</translation>
 </message>
@@ -1371,6 +1367,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>各智能体能看到的笔记不变。</translation>
 </message>
 <message>
+<source>No agent is guarded</source>
+<translation>还没有智能体受到防护</translation>
+</message>
+<message>
 <source>No agent is guarded yet.</source>
 <translation>还没有为任何智能体开启防护。</translation>
 </message>
@@ -1997,6 +1997,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Settings…</source>
 <translation>设置…</translation>
+</message>
+<message>
+<source>Setup is unfinished for {agents}</source>
+<translation>{agents} 的设置尚未完成</translation>
 </message>
 <message>
 <source>Share</source>

@@ -26,8 +26,8 @@ def sidebar(window):
 
 
 def open_project(qtbot, window, subtitle):
-    qtbot.waitUntil(lambda: sidebar(window)[1:] == [["shop", subtitle]], timeout=20_000)
-    window.store_list.setCurrentIndex(window.store_list.model().index(1, 0))
+    qtbot.waitUntil(lambda: len(sidebar(window)) == 2 and ["shop", subtitle] in sidebar(window), timeout=20_000)
+    window.store_list.setCurrentIndex(window.store_list.model().index(sidebar(window).index(["shop", subtitle]), 0))
 
 
 def given(service, folder):

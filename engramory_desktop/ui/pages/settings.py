@@ -68,6 +68,7 @@ class SettingsPage(ScrollPage):
         settings = snapshot.settings
         self.companion.setChecked(settings.companion)
         self.access.show_settings(settings)
+        self.access.setEnabled(settings.companion)
         self.owner_hosts.setEnabled(settings.social)
         for key, value in _caps_of(settings).items():
             self.caps[key].follow(value)

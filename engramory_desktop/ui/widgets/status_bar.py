@@ -1,4 +1,4 @@
-"""The status bar: whether the guard runs, how many stores and agents there are, and the last denied write."""
+"""The status bar: whether agents are guarded, how many stores and agents there are, and the last denied write."""
 
 from PySide6.QtWidgets import QStatusBar
 
@@ -12,24 +12,22 @@ from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, fr
 class StatusBar(QStatusBar):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self._running, self._stopped = label("●", "ok"), label("●", "over")
+        self.lights = {tone: label("●", tone) for tone in ("ok", "warn", "over", "muted")}
         self.summary = ElidedLabel(role="muted")
         self.last_denial = button("", actions.agents_wanted.emit, role="flat")
         self.summary.setToolTip(tooltip(shorten(actions.service.folders.socket)))
-        parts = row(self._running, self._stopped, self.summary, STRETCH, self.last_denial, margins=(12, 0, 6, 0))
+        parts = row(*self.lights.values(), self.summary, STRETCH, self.last_denial, margins=(12, 0, 6, 0))
         content = frame("", parts)
         content.setMinimumHeight(self.last_denial.sizeHint().height() + 4)
         self.addWidget(content, 1)
         self.setSizeGripEnabled(False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        running, count = snapshot.guard_problem is None, len(snapshot.stores)
-        self._running.setVisible(running)
-        self._stopped.setVisible(not running)
-        parts = [
-            tr("Guard running") if running else tr("Guard not running"),
-            tr("{count:# store|# stores} watched", count=count),
-        ]
+        tone, state = _guard_state(snapshot)
+        for name, light in self.lights.items():
+            light.setVisible(name == tone)
+        parts = [state] if state else []
+        parts.append(tr("{count:# store|# stores} watched", count=len(snapshot.stores)))
         if agents := len(snapshot.agents.connected):
             parts.append(tr("{count:# agent|# agents} connected", count=agents))
         if count := snapshot.agents.audience.closed_with_memory:
@@ -46,3 +44,15 @@ class StatusBar(QStatusBar):
         if snapshot.agents.denials:
             self.last_denial.setText(tr("Last denial {time}", time=clock_time(snapshot.agents.denials[0].time)))
             self.last_denial.setAccessibleName(self.last_denial.text())
+
+
+def _guard_state(snapshot: Snapshot) -> tuple[str, str]:
+    """Return the light's colour and its words. It is green only if agents are connected, and all of them fully."""
+    connected = snapshot.agents.connected
+    if snapshot.guard_problem:
+        return "over", tr("Guard not running")
+    if not connected:
+        return "muted", tr("No agent is guarded") if snapshot.agents.hosts else ""
+    if unfinished := [host.title for host in connected if host.todo]:
+        return "warn", tr("Setup is unfinished for {agents}", agents=", ".join(unfinished))
+    return "ok", tr("Guard running")

@@ -46,15 +46,11 @@ class AudienceSwitch(QFrame):
 
 
 class AccessSwitch(AudienceSwitch):
-    """Chooses the audience of the conversations that are no character's."""
+    """Chooses the audience of the conversations that are no character's. It applies only in companion mode."""
 
     def __init__(self, actions: Actions) -> None:
         super().__init__(actions.set_audience)
 
     def show_settings(self, settings: Settings) -> None:
-        self.setEnabled(settings.companion)
-        hints = [] if settings.companion else [tr("Applies only while companion mode is on.")]
-        if settings.characters:
-            hints.append(tr("Each character has its own switch, on its page."))
-        self.setToolTip(tooltip(*hints) if hints else "")
+        self.setToolTip(tooltip(tr("Each character has its own switch, on its page.")) if settings.characters else "")
         self.show_audience("social" if settings.social else "private")

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, frame, row
 
 
@@ -24,8 +24,8 @@ class Tabs(QWidget):
         layout = column(column(row(*self.buttons, STRETCH, *aside, spacing=2), frame("rule"), spacing=0), spacing=12)
         layout.addWidget(self._stack, 1)
         self.setLayout(layout)
-        for keys, step in (("Ctrl+Tab", 1), ("Ctrl+Shift+Tab", -1), ("Ctrl+PgDown", 1), ("Ctrl+PgUp", -1)):
-            QShortcut(QKeySequence(keys), self, partial(self._step, step))
+        bind(self, partial(self._step, 1), StandardKey.NextChild, "Ctrl+PgDown")
+        bind(self, partial(self._step, -1), StandardKey.PreviousChild, "Ctrl+PgUp")
         self.show_tab(0)
 
     def show_tab(self, at: int) -> None:

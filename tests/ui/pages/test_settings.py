@@ -21,9 +21,9 @@ def page(window):
     ("leave", "left"), [("Private", {"companion": True}), ("Companion mode", {"audience": "social"})]
 )
 def test_the_switches_save_as_they_flip_and_leaving_social_mode_asks(window, saved, qtbot, leave, left):
-    assert not window.access.isEnabled()
+    assert not window.access.isVisible()
     press(window, "Companion mode")
-    qtbot.waitUntil(window.access.isEnabled)
+    qtbot.waitUntil(window.access.isVisible)
     press(window, "Social")
     press(window, leave)
     press(message_box(), "Stay social")
