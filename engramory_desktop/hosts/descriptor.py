@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from engramory_desktop.audience.speakers import Why
     from engramory_desktop.db.agents import AgentRecords
     from engramory_desktop.hosts.hooks import Protocol
+    from engramory_desktop.hosts.loading import Loading
     from engramory_desktop.hosts.own_memory import OwnMemory
     from engramory_desktop.hosts.profiles import ProfileLinks
     from engramory_desktop.hosts.setup import Installation, Setup
@@ -44,6 +45,8 @@ class Host:
     carries_chats: bool = False  # Other people can write through it, so it is never taken as the owner's alone.
     own_memory: "OwnMemory | None" = None  # Stores in our format that it loads by itself, and cuts at a cap.
     has_uncapped_memory: bool = False  # It keeps a MEMORY.md in its home, to which our cap does not apply.
+    # What it looks for in a project's folder by default. A folder of rules ends in a slash.
+    instruction_names: tuple[str, ...] = ()
 
     def home(self, user_home: str, moved_to: str | None) -> str:
         """Return the host's folder. `moved_to` is the value of its home variable, as an absolute path."""
@@ -73,6 +76,10 @@ class Host:
     def setup(self, app: "Installation") -> "Setup":
         """Return what Connect writes into the host's files."""
         raise NotImplementedError
+
+    def loading(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> "Loading | None":
+        """Return the rules by which the host loads files for a conversation in `cwd`, or None if they are unknown."""
+        return None
 
     def known_projects(self, homes: Homes) -> list[str]:
         """Return the project folders that the host's own files list."""

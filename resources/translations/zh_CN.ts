@@ -427,6 +427,22 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>选择…</translation>
 </message>
 <message>
+<source>Claude Code does not take this name for an import. Write @./{name} instead.</source>
+<translation>Claude Code 不把这个名字当作导入，请写成 @./{name}。</translation>
+</message>
+<message>
+<source>Claude Code ignores AGENTS.md because {path} exists. To load both, import it there with an @ line.</source>
+<translation>因为有 {path}，Claude Code 会忽略 AGENTS.md。想两个都加载，请在那个文件里用 @ 导入它。</translation>
+</message>
+<message>
+<source>Claude Code imports only text files, and does not know this ending.</source>
+<translation>Claude Code 只导入文本文件，不认识这个扩展名。</translation>
+</message>
+<message>
+<source>Claude Code loads {lines} lines and {size:,} characters.</source>
+<translation>Claude Code 最多加载 {lines} 行、{size:,} 个字符。</translation>
+</message>
+<message>
 <source>Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.</source>
 <translation>不论这里怎么设，Claude Code 自带的记忆库最多只有 200 行、25,000 个字符。</translation>
 </message>
@@ -437,6 +453,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Close the preview</source>
 <translation>关闭预览</translation>
+</message>
+<message>
+<source>Codex loads {size:,} bytes of a project's files in all (project_doc_max_bytes).</source>
+<translation>Codex 对项目文件总共只加载 {size:,} 字节（project_doc_max_bytes）。</translation>
+</message>
+<message>
+<source>Codex reads one file in each folder, and {name} comes first.</source>
+<translation>Codex 在每个文件夹只读一个文件，{name} 优先。</translation>
 </message>
 <message>
 <source>Compact</source>
@@ -771,6 +795,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>已遗忘</translation>
 </message>
 <message>
+<source>Gemini CLI imports nothing from outside {path}.</source>
+<translation>Gemini CLI 不导入 {path} 之外的文件。</translation>
+</message>
+<message>
+<source>Gemini CLI imports only names that start with a Latin letter, a dot or a slash.</source>
+<translation>Gemini CLI 只导入以拉丁字母、点或斜杠开头的名字。</translation>
+</message>
+<message>
 <source>General</source>
 <translation>通用</translation>
 </message>
@@ -911,8 +943,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>这个对话在连接 Engramory 之前就开始了。</translation>
 </message>
 <message>
+<source>It belongs to the checkout around this worktree.</source>
+<translation>它属于这个工作树外层的仓库。</translation>
+</message>
+<message>
 <source>It cannot be read: {cause}.</source>
 <translation>无法读取：{cause}。</translation>
+</message>
+<message>
+<source>It does not exist.</source>
+<translation>文件不存在。</translation>
 </message>
 <message>
 <source>It failed: {cause}.</source>
@@ -955,6 +995,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>含有 Git 冲突标记。请把两边的索引行都保留下来。</translation>
 </message>
 <message>
+<source>It holds only frontmatter or comments, which Claude Code leaves out.</source>
+<translation>其中只有 frontmatter 或注释，Claude Code 会略去这些内容。</translation>
+</message>
+<message>
 <source>It holds what looks like a secret ({kind}: {masked}). Revoke that, and save only where it is kept.</source>
 <translation>疑似含有密钥（{kind}：{masked}）。请作废这个密钥，笔记里只记它存放在哪里。</translation>
 </message>
@@ -971,8 +1015,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>这是 {file} 的冲突副本。请把两边的索引行都保留下来。</translation>
 </message>
 <message>
+<source>It is a link to {path}, which does not exist.</source>
+<translation>它是指向 {path} 的链接，而目标不存在。</translation>
+</message>
+<message>
 <source>It is a link, which is not followed. Put the file itself there.</source>
 <translation>这是一个链接，不会读取它指向的内容。请把文件本身放到这里。</translation>
+</message>
+<message>
+<source>It is empty.</source>
+<translation>文件是空的。</translation>
 </message>
 <message>
 <source>It is empty. Restore it from History, or delete it and its pointer.</source>
@@ -981,6 +1033,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>It is larger than {size} MiB, so it is left out of history and not checked. Split or shorten it.</source>
 <translation>超过 {size} MiB，不会存入历史，也不做检查。请拆分或缩短。</translation>
+</message>
+<message>
+<source>It is larger than {size} MiB, so its tokens are judged by its size.</source>
+<translation>文件超过 {size} MiB，token 数按大小估算。</translation>
+</message>
+<message>
+<source>It is loaded later, when the agent reads a file that matches {paths}.</source>
+<translation>等智能体读到匹配 {paths} 的文件时才会加载。</translation>
 </message>
 <message>
 <source>It is missing. History has its last version.</source>
@@ -1001,6 +1061,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>It is over its cap: agents see nothing from line {line} on. Nothing more can be moved out of it, so edit it or merge notes.</source>
 <translation>已超出上限：从第 {line} 行起，智能体都看不到。已经没有可以移出的内容，请手动编辑索引，或把几条笔记并成一条。</translation>
+</message>
+<message>
+<source>It is the same as {path}, which is loaded only once.</source>
+<translation>它与 {path} 相同，只加载一次。</translation>
+</message>
+<message>
+<source>It lies outside the working folder, and you have not allowed such imports in Claude Code.</source>
+<translation>它在工作文件夹之外，而你还没有在 Claude Code 中允许这类导入。</translation>
 </message>
 <message>
 <source>It may then use Engramory's memory tools without asking. Nothing else is approved.</source>
@@ -1097,6 +1165,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its {field} date is not one real, certain day. Write it as 2026-03-05.</source>
 <translation>{field} 不是有效、明确的日期。请按 2026-03-05 的格式填写。</translation>
+</message>
+<message>
+<source>Its {key} setting.</source>
+<translation>其中的 {key} 设置。</translation>
 </message>
 <message>
 <source>Keep Private</source>
@@ -2395,6 +2467,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>设置了 indexPath 后，所有项目都改用那一个记忆库，所以没有移动任何内容。</translation>
 </message>
 <message>
+<source>The setting {key} leaves it out.</source>
+<translation>{key} 设置排除了它。</translation>
+</message>
+<message>
 <source>The side that you do not keep goes to the archive.</source>
 <translation>没有保留的那一份会归档。</translation>
 </message>
@@ -2433,6 +2509,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The whole store, as it was before this change</source>
 <translation>把整个记忆库恢复到这次改动之前</translation>
+</message>
+<message>
+<source>There are more than {count} files. Those from here on are not counted.</source>
+<translation>文件超过 {count} 个，从这里起不再统计。</translation>
 </message>
 <message>
 <source>There is already a character named {name}.</source>
@@ -2723,6 +2803,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>你已标记：只有你在这里发言。</translation>
 </message>
 <message>
+<source>You told {agent} not to trust this folder.</source>
+<translation>你在 {agent} 中把这个文件夹设为了不信任。</translation>
+</message>
+<message>
 <source>You typed in dsh's own window.</source>
 <translation>你是在 dsh 自己的窗口里发的消息。</translation>
 </message>
@@ -2813,6 +2897,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>dsh has no profile named {name}. It has: {known}.</source>
 <translation>dsh 没有名为 {name} 的 profile。现有的是：{known}。</translation>
+</message>
+<message>
+<source>dsh loads {size:,} bytes of instructions in all (maxBytes), and drops the broadest first.</source>
+<translation>dsh 总共只加载 {size:,} 字节的指令（maxBytes），先舍弃范围最广的。</translation>
 </message>
 <message>
 <source>dsh profiles</source>
@@ -2971,12 +3059,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{agent} 不会加载这些笔记，因为它现在把 {project} 的记忆存放在 {path}。</translation>
 </message>
 <message>
+<source>{agent} follows imports only {count} deep.</source>
+<translation>{agent} 最多只跟随 {count} 层导入。</translation>
+</message>
+<message>
 <source>{agent} has no memory folder for this project alone, so it only gets these notes while connected.</source>
 <translation>{agent} 没有这个项目单独的记忆文件夹，所以只有保持连接才能获得这些笔记。</translation>
 </message>
 <message>
 <source>{agent} keeps the memory of several projects in this one folder, so each gets the others' notes: {projects}. Rename one of them, or give it a memory folder of its own in {agent}'s settings.</source>
 <translation>{agent} 把多个项目的记忆都存放在这一个文件夹里，它们会看到彼此的笔记：{projects}。请给其中一个项目改名，或在 {agent} 的设置里为它指定单独的记忆文件夹。</translation>
+</message>
+<message>
+<source>{agent} skips a file of more than {size:,} bytes.</source>
+<translation>{agent} 会跳过超过 {size:,} 字节的文件。</translation>
+</message>
+<message>
+<source>{agent}'s own memory is switched off.</source>
+<translation>{agent} 自带的记忆已关闭。</translation>
 </message>
 <message>
 <source>{amount} of {most} used. The warning starts above {warn}.</source>
@@ -3201,6 +3301,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{key} should be {expected}, so {value} is ignored.</source>
 <translation>{key} 应为{expected}，因此忽略了 {value}。</translation>
+</message>
+<message>
+<source>{limit} No room is left for this file.</source>
+<translation>{limit}已经放不下这个文件。</translation>
+</message>
+<message>
+<source>{limit} This file is lost from line {line} on.</source>
+<translation>{limit}这个文件从第 {line} 行起不会加载。</translation>
 </message>
 <message>
 <source>{name} (character)</source>

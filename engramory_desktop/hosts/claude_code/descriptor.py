@@ -1,14 +1,16 @@
 """Claude Code, as the rest of the app sees it."""
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from engramory_desktop.files.reading import read_json_object
-from engramory_desktop.hosts.claude_code.memory import NAME, ClaudeMemory
+from engramory_desktop.hosts.claude_code.memory import NAME, ClaudeMemory, state_file
 from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.hooks import Protocol
 
 if TYPE_CHECKING:
+    from engramory_desktop.hosts.loading import Loading
     from engramory_desktop.hosts.setup import Installation, Setup
 
 
@@ -21,6 +23,14 @@ class ClaudeCode(Host):
     home_option = "--claude-home"
     other_variables = ("CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_DISABLE_AUTO_MEMORY")
     own_memory = ClaudeMemory()
+    instruction_names = (
+        "CLAUDE.md",
+        "CLAUDE.local.md",
+        "AGENTS.md",
+        ".claude/CLAUDE.md",
+        ".claude/AGENTS.md",
+        ".claude/rules/",
+    )
 
     def protocol(self) -> Protocol:
         from engramory_desktop.hosts.claude_code.protocol import PROTOCOL
@@ -32,10 +42,13 @@ class ClaudeCode(Host):
 
         return setup(app, app.homes.of(self))
 
+    def loading(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> "Loading":
+        from engramory_desktop.hosts.claude_code.loading import ClaudeLoading
+
+        return ClaudeLoading(self, homes, cwd, environ)
+
     def known_projects(self, homes: Homes) -> list[str]:
-        is_moved = homes.of(self) != self.home(homes.user, None)
-        state_file = os.path.join(homes.of(self) if is_moved else homes.user, ".claude.json")
-        projects = read_json_object(state_file).get("projects")
+        projects = read_json_object(state_file(homes)).get("projects")
         paths = projects if isinstance(projects, dict) else ()
         return [os.path.normpath(path) for path in paths if os.path.isabs(path) and "\0" not in path]
 

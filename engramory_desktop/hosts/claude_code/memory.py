@@ -36,7 +36,7 @@ class ClaudeMemory:
         from engramory_desktop.store.git.tracked import is_tracked
 
         config = homes.by_host[NAME]
-        files = _settings_files(config, cwd)
+        files = settings_files(config, cwd)
         if _is_switched_off(files, environ):
             return "closed"
         naming = next((file for file in files if _folder_named_in(file)), None)
@@ -48,7 +48,7 @@ class ClaudeMemory:
 
     def is_switched_on(self, homes: Homes, cwd: str | None, environ: Mapping[str, str]) -> bool:
         local = None if cwd is None or is_network(cwd) else cwd
-        return not _is_switched_off(_settings_files(homes.by_host[NAME], local), environ)
+        return not _is_switched_off(settings_files(homes.by_host[NAME], local), environ)
 
     def default_store(self, homes: Homes, checkout: str) -> str:
         return f"{homes.by_host[NAME]}{os.sep}projects{os.sep}{slug(checkout)}{os.sep}memory"
@@ -111,7 +111,7 @@ def slug(path: str) -> str:
 
 def custom_folder(config: str, project: str | None) -> str | None:
     """Return `autoMemoryDirectory` from the most specific settings file that has it."""
-    return next(filter(None, map(_folder_named_in, _settings_files(config, project))), None)
+    return next(filter(None, map(_folder_named_in, settings_files(config, project))), None)
 
 
 def auto_memory(config: str, cwd: str, environ: Mapping[str, str]) -> str:
@@ -122,7 +122,14 @@ def auto_memory(config: str, cwd: str, environ: Mapping[str, str]) -> str:
     return os.path.join(config, "projects", name, "memory")
 
 
-def _settings_files(config: str, cwd: str | None) -> list[str]:
+def state_file(homes: Homes) -> str:
+    """Return the file in which Claude Code lists its projects, and what the user has allowed in each."""
+    config = homes.by_host[NAME]
+    is_moved = config != os.path.join(homes.user, ".claude")
+    return os.path.join(config if is_moved else homes.user, ".claude.json")
+
+
+def settings_files(config: str, cwd: str | None) -> list[str]:
     """Return the settings files that hold for a directory, the most specific first.
 
     A worktree also takes the local settings of its main checkout.
@@ -144,10 +151,10 @@ def _folder_named_in(settings_file: str) -> str | None:
     return os.path.normpath(folder) if os.path.isabs(folder) else None
 
 
-def _is_switched_off(settings_files: list[str], environ: Mapping[str, str]) -> bool:
+def _is_switched_off(files: list[str], environ: Mapping[str, str]) -> bool:
     if environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true", "yes", "on"):
         return True
-    switches = (read_json_object(file).get("autoMemoryEnabled") for file in settings_files)
+    switches = (read_json_object(file).get("autoMemoryEnabled") for file in files)
     return next((switch for switch in switches if isinstance(switch, bool)), True) is False
 
 

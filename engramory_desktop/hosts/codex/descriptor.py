@@ -1,6 +1,7 @@
 """Codex, as the rest of the app sees it."""
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from engramory_desktop.files.paths import is_network, resolve
@@ -8,6 +9,7 @@ from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.hooks import Protocol
 
 if TYPE_CHECKING:
+    from engramory_desktop.hosts.loading import Loading
     from engramory_desktop.hosts.setup import Installation, Setup
 
 
@@ -18,6 +20,7 @@ class Codex(Host):
     home_folder = ".codex"
     home_variable = "CODEX_HOME"
     has_uncapped_memory = True
+    instruction_names = ("AGENTS.override.md", "AGENTS.md")
 
     def protocol(self) -> Protocol:
         from engramory_desktop.hosts.codex.protocol import PROTOCOL
@@ -28,6 +31,11 @@ class Codex(Host):
         from engramory_desktop.hosts.codex.wiring import setup
 
         return setup(app, app.homes.of(self))
+
+    def loading(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> "Loading":
+        from engramory_desktop.hosts.codex.loading import CodexLoading
+
+        return CodexLoading(self, homes, cwd, environ)
 
     def loads_own_memory(self, homes: Homes) -> bool:
         """Codex's memory is off by default, and its folder is made when the user switches it on."""

@@ -11,6 +11,7 @@ from engramory_desktop.store.projects import STORE_FOLDER
 if TYPE_CHECKING:
     from engramory_desktop.audience.speakers import Why
     from engramory_desktop.db.agents import AgentRecords
+    from engramory_desktop.hosts.loading import Loading
     from engramory_desktop.hosts.profiles import ProfileLinks
     from engramory_desktop.hosts.setup import Installation, Setup
     from engramory_desktop.settings.file import SettingsFile
@@ -24,6 +25,7 @@ class Dsh(Host):
     home_variable = "DSH_HOME"
     home_option = "--dsh-home"
     carries_chats = True
+    instruction_names = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
 
     def has_used_home(self, homes: Homes) -> bool:
         """The global store lies in dsh's home, so any agent's first save makes that folder. That alone is no sign."""
@@ -41,6 +43,11 @@ class Dsh(Host):
         from engramory_desktop.hosts.dsh.wiring import setup
 
         return setup(app, app.homes.of(self))
+
+    def loading(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> "Loading":
+        from engramory_desktop.hosts.dsh.loading import DshLoading
+
+        return DshLoading(self, homes, cwd, environ)
 
     def known_projects(self, homes: Homes) -> list[str]:
         from engramory_desktop.hosts.dsh.home import workspaces

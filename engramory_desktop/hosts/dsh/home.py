@@ -48,26 +48,35 @@ def language(home: str) -> str | None:
     return next((found for found in _preferences(home) if isinstance(found, str) and found.strip()), None)
 
 
-def _preferences(home: str) -> Iterator[object]:
+def row_config(home: str, row_id: str) -> dict[str, Any]:
+    """Return the config that the user has given one of dsh's rows, for all profiles or else in the first with one."""
+    return next(_configs(home, row_id), {})
+
+
+def _configs(home: str, row_id: str) -> Iterator[dict[str, Any]]:
     profiles = sorted((entry.path for entry in list_folder(os.path.join(home, "profiles"))), key=_interactive_first)
     for folder in (home, *profiles):  # The home's patch is applied last, so it wins.
-        rows = _yaml_about_locale(os.path.join(folder, "cordis.patch.yml"))
+        rows = _yaml_about(row_id, os.path.join(folder, "cordis.patch.yml"))
         for row in reversed(rows) if isinstance(rows, list) else ():
-            if _at(row, "id") == "locale":
-                yield _at(row, "config", "preference")
-    yield _at(_yaml_about_locale(os.path.join(home, "settings.yaml")), "locale", "preference")
+            if _at(row, "id") == row_id and isinstance(config := _at(row, "config"), dict):
+                yield config
+
+
+def _preferences(home: str) -> Iterator[object]:
+    yield from (config.get("preference") for config in _configs(home, "locale"))
+    yield _at(_yaml_about("locale", os.path.join(home, "settings.yaml")), "locale", "preference")
 
 
 def _interactive_first(profile: str) -> tuple[bool, str]:
     return os.path.basename(profile) not in ("desktop", "web"), profile
 
 
-def _yaml_about_locale(path: str) -> Any:
+def _yaml_about(word: str, path: str) -> Any:
     try:
         text = as_text(read_whole(path, MIB))
     except OSError:
         return None
-    return _parsed(text) if "locale" in text else None  # The check spares most launches the slow YAML import.
+    return _parsed(text) if word in text else None  # The check spares most launches the slow YAML import.
 
 
 @lru_cache(maxsize=8)
