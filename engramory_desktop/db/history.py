@@ -43,7 +43,7 @@ _ADDED_TABLES = {
 }
 
 # Why the app itself made a change. These words are stored; a change by anyone else has none.
-Cause = Literal["first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove"]
+Cause = Literal["first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove", "edit"]
 
 
 class RecordedStore(NamedTuple):

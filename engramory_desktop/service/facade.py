@@ -41,6 +41,7 @@ from engramory_desktop.service.history.absent_stores import absent_places, with_
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
+from engramory_desktop.service.note_editing import NoteEditing
 from engramory_desktop.service.projects import Projects
 from engramory_desktop.service.relocation import Relocation
 from engramory_desktop.service.review import Review
@@ -106,6 +107,7 @@ class Service:
         )
         self.review = Review(self.upkeep)
         self.relocation = Relocation(self._strays, self.projects, self.upkeep.store_moves, self.history)
+        self.note_editing = NoteEditing(self.upkeep)
         self.notes = MemoryTools(self.requests, self.upkeep)
         self.dreaming = DreamRuns(self.requests.intake(), self.settings_file, environ)
         self.dream_records = DreamRecords(self.dreaming, self.called_from)

@@ -17,6 +17,7 @@ from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.opening import checked_path
 from engramory_desktop.ui.dialogs.message_boxes import error_box, question_box
 from engramory_desktop.ui.dialogs.social import SocialDialog
+from engramory_desktop.ui.names_only import NamesOnly
 from engramory_desktop.ui.texts import tr, translated
 
 T = TypeVar("T")
@@ -39,6 +40,7 @@ class Actions(QObject):
         self.service = service
         self.autostart = autostart.for_this_system(service.environ)
         self.menu_entry = menu.for_this_system(service.environ)
+        self.names_only = NamesOnly(service.folders.data)
         self._dialogs: list[QDialog] = []
         self._finished.connect(self._run_callback)
 

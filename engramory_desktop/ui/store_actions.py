@@ -22,18 +22,20 @@ class Receipt(NamedTuple):
     text: str
     change: int | None  # The change in the history that Undo reverts, if there is one.
     earlier: tuple[int, ...] = ()  # The changes before it that the same action made.
+    undo: Callable[[], object] | None = None  # What Undo does instead, if the action changed another store too.
 
 
 def change_store(actions: Actions, place: Place, job: Callable[[], int | None], text: str) -> None:
     """Run a job that changes a store and returns the id of its change. Then show a receipt that says `text`."""
+    actions.in_background(job, tr("Not changed"), lambda change: show_receipt(actions, place, text, change))
 
-    def done(change: int | None) -> None:
-        remarks = _take_remarks(actions, place)
-        lines = remarks if remarks and change is None else [text, *remarks]
-        actions.changed.emit()
-        actions.done.emit(Receipt(place, "\n".join(lines), change))
 
-    actions.in_background(job, tr("Not changed"), done)
+def show_receipt(actions: Actions, place: Place, text: str, change: int | None) -> None:
+    """Say what was done to a store, with any remarks that the change left."""
+    remarks = _take_remarks(actions, place)
+    lines = remarks if remarks and change is None else [text, *remarks]
+    actions.changed.emit()
+    actions.done.emit(Receipt(place, "\n".join(lines), change))
 
 
 def _take_remarks(actions: Actions, place: Place) -> list[str]:

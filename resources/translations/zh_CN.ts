@@ -103,6 +103,10 @@
 <translation>以角色名字命名的新文件夹</translation>
 </message>
 <message>
+<source>A new note needs a description and a type.</source>
+<translation>新笔记需要填写描述并选择类型。</translation>
+</message>
+<message>
 <source>A plan can only repeat yearly, so repeat: {value} is ignored.</source>
 <translation>约定只支持每年重复，repeat: {value} 不起作用。</translation>
 </message>
@@ -321,6 +325,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Blocked</source>
 <translation>受阻</translation>
+</message>
+<message>
+<source>Body</source>
+<translation>正文</translation>
 </message>
 <message>
 <source>Both mean {name}, and not two projects that you joined. To undo a join, give the two folders.</source>
@@ -563,8 +571,20 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>删除 {file}</translation>
 </message>
 <message>
+<source>Description</source>
+<translation>描述</translation>
+</message>
+<message>
 <source>Diagnostics</source>
 <translation>诊断信息</translation>
+</message>
+<message>
+<source>Discard</source>
+<translation>放弃</translation>
+</message>
+<message>
+<source>Discard what you have typed?</source>
+<translation>要放弃已输入的内容吗？</translation>
 </message>
 <message>
 <source>Disconnect</source>
@@ -657,6 +677,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Edit the character</source>
 <translation>编辑角色</translation>
+</message>
+<message>
+<source>Edit the note</source>
+<translation>编辑笔记</translation>
 </message>
 <message>
 <source>Edit the record</source>
@@ -873,6 +897,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Hide this store</source>
 <translation>隐藏此记忆库</translation>
+</message>
+<message>
+<source>Hides what notes say, for a shared screen.</source>
+<translation>隐藏笔记内容，适合共享屏幕时使用。</translation>
 </message>
 <message>
 <source>History</source>
@@ -1187,6 +1215,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>两边都保留</translation>
 </message>
 <message>
+<source>Keep editing</source>
+<translation>继续编辑</translation>
+</message>
+<message>
 <source>Keep history</source>
 <translation>保留历史</translation>
 </message>
@@ -1257,6 +1289,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Lesson</source>
 <translation>经验</translation>
+</message>
+<message>
+<source>Line {line} of {file} could not follow. Check it.</source>
+<translation>{file} 第 {line} 行未能同步更新，请检查。</translation>
 </message>
 <message>
 <source>Lines</source>
@@ -1419,6 +1455,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>请填写模型名称。</translation>
 </message>
 <message>
+<source>Names only</source>
+<translation>只显示名称</translation>
+</message>
+<message>
 <source>Near the cap</source>
 <translation>接近上限</translation>
 </message>
@@ -1429,6 +1469,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>New conversations are not observed, because the limit of {count:# conversation|# conversations} (maxSessions) has been reached.</source>
 <translation>对话数已达 {count} 个的上限（maxSessions），不再从新对话中学习。</translation>
+</message>
+<message>
+<source>New note</source>
+<translation>新建笔记</translation>
 </message>
 <message>
 <source>Newer</source>
@@ -2299,6 +2343,18 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>对话正在用的模型，用不了时改用 {model}</translation>
 </message>
 <message>
+<source>The description goes into the index, which agents load in every conversation.</source>
+<translation>描述会写入索引，智能体每次对话都会加载。</translation>
+</message>
+<message>
+<source>The details: why it is so, and how to apply it</source>
+<translation>详细说明：原因是什么，该怎么做</translation>
+</message>
+<message>
+<source>The fact, in one line</source>
+<translation>用一句话写下要记住的事</translation>
+</message>
+<message>
 <source>The folder exists. Any notes in it become this character's memory.</source>
 <translation>这个文件夹已经存在，里面的笔记会成为这个角色的记忆。</translation>
 </message>
@@ -2321,6 +2377,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The index is full, and no write has passed since. Open the store to make room.</source>
 <translation>索引已满，之后的写入都没有成功。请打开记忆库腾出空间。</translation>
+</message>
+<message>
+<source>The index is full, so agents do not see this note yet. Compact the index.</source>
+<translation>索引已满，智能体暂时看不到这条笔记。请精简索引。</translation>
 </message>
 <message>
 <source>The index is nearing its cap.</source>
@@ -2677,6 +2737,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Title</source>
 <translation>标题</translation>
+</message>
+<message>
+<source>Type</source>
+<translation>类型</translation>
 </message>
 <message>
 <source>Unavailable</source>
@@ -3239,8 +3303,28 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{file} 不在归档里。</translation>
 </message>
 <message>
+<source>{file} is read-only.</source>
+<translation>{file} 是只读文件。</translation>
+</message>
+<message>
+<source>{file} is saved.</source>
+<translation>{file} 已保存。</translation>
+</message>
+<message>
 <source>{file} is the index, not a note.</source>
 <translation>{file} 是索引，不是笔记。</translation>
+</message>
+<message>
+<source>{file} is too long to edit here. Open it in your own editor.</source>
+<translation>{file} 太长，无法在这里编辑。请用你自己的编辑器打开。</translation>
+</message>
+<message>
+<source>{file} was changed in the same place meanwhile. Both texts are kept.</source>
+<translation>编辑期间，{file} 的同一处也被改过，两份内容都已保留。</translation>
+</message>
+<message>
+<source>{file} was changed meanwhile. Those changes are kept too.</source>
+<translation>编辑期间 {file} 有其他改动，这些改动也已保留。</translation>
 </message>
 <message>
 <source>{file} was edited after this change made it, so it was kept.</source>
@@ -3249,6 +3333,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{file} was kept, as the app deletes no instructions.</source>
 <translation>{file} 已保留，因为应用不会删除指令文件。</translation>
+</message>
+<message>
+<source>{file} was moved or deleted meanwhile. Your version is saved anew.</source>
+<translation>编辑期间 {file} 被移走或删除了，已重新保存你的版本。</translation>
 </message>
 <message>
 <source>{file} was restored.</source>
@@ -3285,6 +3373,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{index} is not UTF-8, so agents may misread it. Save it as UTF-8.</source>
 <translation>{index} 的编码不是 UTF-8，智能体可能读错。请另存为 UTF-8。</translation>
+</message>
+<message>
+<source>{index} is read-only or not UTF-8, so it was not changed.</source>
+<translation>{index} 是只读文件或不是 UTF-8 编码，因此未作修改。</translation>
 </message>
 <message>
 <source>{key} is ignored: a key belongs in the keyring, or in a variable that apiKeyEnv names.</source>

@@ -8,6 +8,7 @@ archive/<its path>          an archived note
 archive/2026-03.md          the list of a month's moments
 archive/2026-03/<its path>  one of them
 archive/dead-pointers.md    pointers and headings that led to nothing; the index does not point here
+archive/retired/<its path>  a note that the user put away, listed in archive/retired/index.md; nor does it point here
 """
 
 import posixpath
@@ -21,6 +22,7 @@ from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.listing import ARCHIVE, FOLDER_DEPTH, TEMPLATES, is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import CHINESE_NAMES, TYPES, UNTYPED, type_named
+from engramory_desktop.store.retired import RETIRED, is_retired
 from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Group, Groups
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.draft import Draft
@@ -30,7 +32,7 @@ from engramory_desktop.upkeep.outline import Outline, append_readably, top_of
 
 _PERSONAL, _EXEMPT = ("user", "feedback"), ("self", "upcoming")
 _MONTH = re.compile(r"\d{4}-\d\d")
-_LIST = re.compile(rf"{ARCHIVE}/(?:index|dead-pointers|\d{{4}}-\d\d)\.md", re.IGNORECASE)
+_LIST = re.compile(rf"{ARCHIVE}/(?:index|{RETIRED}/index|dead-pointers|\d{{4}}-\d\d)\.md", re.IGNORECASE)
 
 
 def is_list(file: str) -> bool:
@@ -41,6 +43,8 @@ def is_list(file: str) -> bool:
 def live_name(file: str) -> str:
     """Return the path that an archived note had before it was archived."""
     *folders, name = file.split("/")
+    if is_retired(file):
+        return "/".join([*folders[2:], name])
     while (
         is_archived(file) and folders and (folders[0].lower() in (ARCHIVE, TEMPLATES) or _MONTH.fullmatch(folders[0]))
     ):
@@ -90,6 +94,24 @@ def retire(draft: Draft, notes: Sequence[Note], *, drop_emptied: bool = False) -
         listed = Outline(draft, f"{folder}/{name}.md")
         if repeated := listed.repeated():
             listed.write(listed.swapped({at: "" for entry in repeated for at in entry.span}))
+
+
+def list_as_retired(draft: Draft, notes: Iterable[tuple[Note, list[str], str]]) -> None:
+    """Add notes to the list of retired ones. Each comes with its index lines, and the heading that those had."""
+    chinese, sections = draft.is_chinese(), dict[str, list[list[str]]]()
+    for note, item, section in notes:
+        if note.type != UNTYPED and (not section or type_named(section)):
+            section = _heading(note.type, chinese)
+        sections.setdefault(section, []).append(item)
+    title = "已停用的笔记，请勿使用" if chinese else "Retired notes, not to be used"
+    _extend(draft, f"{_folder(draft)}/{RETIRED}/index.md", title, sections)
+
+
+def retired_name(draft: Draft, note: Note) -> str:
+    """Return a note's path among the retired ones. It is no deeper than a scan looks, and never the name of a list."""
+    *folders, name = live_name(note.file).split("/")
+    file = "/".join([*[_folder(draft), RETIRED, *folders][:FOLDER_DEPTH], name])
+    return f"{file[:-3]}-note.md" if is_list(file) else file
 
 
 def archive_dead_lines(draft: Draft, items: list[list[str]]) -> None:

@@ -30,10 +30,10 @@ def archive_note(draft: Draft, file: str) -> None:
 
 def bring_back(draft: Draft, file: str) -> None:
     """Move a note out of the archive, and its pointer back under the heading that it had."""
-    note, before = _note(draft, file), draft.index()
+    note, before = movable_note(draft, file), draft.index()
     if not is_archived(file):
         raise UserError(say("{file} is not in the archive.", file=file))
-    note, item, section = _leave_lists(draft, note)
+    note, item, section = leave_lists(draft, note)
     outline = Outline(draft)
     if outline.files.isdisjoint({file, *_twin(draft, file)}):
         subject = Subject(note.type, posixpath.dirname(live_name(file)))
@@ -74,10 +74,10 @@ def move_to_store(source: Draft, target: Draft, file: str) -> None:
 
     Links between it and the notes that stay behind are not changed.
     """
-    note, place, before = _note(source, file), target.place, target.index()
+    note, place, before = movable_note(source, file), target.place, target.index()
     if target.store.identity is None and (place.kind not in ("global", "pinned") or not place.usable):
         raise UserError(target.store.problem or say("No index"), place.path)
-    note, item, _ = _leave_lists(source, note) if is_archived(file) else (note, [], "")
+    note, item, _ = leave_lists(source, note) if is_archived(file) else (note, [], "")
     _untangle(source, file)
     outline = Outline(source)
     item += outline.taken({file}).get(file, ())
@@ -94,13 +94,14 @@ def move_to_store(source: Draft, target: Draft, file: str) -> None:
     target.notes[name] = note._replace(file=name)
     if name not in Outline(target).files:
         lines = _pointing_at(source, item, file, name) or [pointer_to(note, name)]
-        _file_pointer(target, lines, Subject(note.type, posixpath.dirname(name)))
+        file_pointer(target, lines, Subject(note.type, posixpath.dirname(name)))
     _check_room(target, before)
     source.write(file, None)
     del source.notes[file]
 
 
-def _note(draft: Draft, file: str) -> Note:
+def movable_note(draft: Draft, file: str) -> Note:
+    """Return the note in this file. Raises UserError if there is none, or if it is one of the archive's lists."""
     if file not in draft.notes or draft.read(file) is None:
         raise UserError(say("{file} is not a markdown file of this store.", file=file))
     if is_archived(file) and file in _lists(draft) and any(map(is_archived, Outline(draft, file).files)):
@@ -111,7 +112,7 @@ def _note(draft: Draft, file: str) -> Note:
 def _live_note(draft: Draft, file: str) -> Note:
     if is_archived(file) and file in draft.notes:
         raise UserError(say("{file} is in the archive. Bring it back first.", file=file))
-    return _note(draft, file)
+    return movable_note(draft, file)
 
 
 def _lists(draft: Draft) -> list[str]:
@@ -131,7 +132,7 @@ def _untangle(draft: Draft, file: str) -> None:
         outline.write(outline.swapped(swaps))
 
 
-def _file_pointer(draft: Draft, item: list[str], subject: Subject) -> None:
+def file_pointer(draft: Draft, item: list[str], subject: Subject) -> None:
     """Add a pointer to the section that fits it, or above all sections if the cap has no room for a new heading."""
     index, cap = draft.index(), draft.place.cap
     before = cap.measure(index.data())
@@ -145,7 +146,7 @@ def _file_pointer(draft: Draft, item: list[str], subject: Subject) -> None:
 def _put_back(draft: Draft, item: list[str], subject: Subject, section: str) -> None:
     """Add a pointer to the index under the titles in `section`, or else in the section for its type."""
     if not section or type_named(section):
-        _file_pointer(draft, item, subject)
+        file_pointer(draft, item, subject)
         return
     index, outline = draft.index(), Outline(draft)
     groups = Groups(outline)
@@ -162,7 +163,7 @@ def _put_back(draft: Draft, item: list[str], subject: Subject, section: str) -> 
     draft.write_index(index)
 
 
-def _leave_lists(draft: Draft, note: Note) -> tuple[Note, list[str], str]:
+def leave_lists(draft: Draft, note: Note) -> tuple[Note, list[str], str]:
     """Take a note's pointer out of the archive's lists, and delete a list of the app's that is then empty.
 
     Returns the note with the type that a list gave it, its lines as the index would spell them, and their heading.

@@ -24,7 +24,7 @@ _FIELD = re.compile(r"^(?:[a-z_][\w-]*|(?i:name|description|type))[ \t]*:(?!//)"
 
 def note_text(fields: Mapping[str, str], body: str) -> bytes:
     """Return a new note, whose frontmatter reads the same as YAML and with `read_fields`. Empty fields are left out."""
-    lines = "".join(f"{key}: {_scalar(key, value)}\n" for key, value in fields.items() if value)
+    lines = "".join(f"{key}: {field_value(key, value)}\n" for key, value in fields.items() if value)
     ending = "\n" if body and not body.endswith("\n") else ""
     return _SURROGATE.sub("\ufffd", f"---\n{lines}---\n{body}{ending}").encode()
 
@@ -100,7 +100,8 @@ def _value(key: str, entry: str) -> str | None:
     return read_fields(f"---\n{entry}---\n").values.get(key)
 
 
-def _scalar(key: str, value: str) -> str:
+def field_value(key: str, value: str) -> str:
+    """Spell a field's value so that YAML and `read_fields` both read it as this text."""
     if key in ("created", "updated", "date") and _is_date(value):
         return value
     if _PLAIN.fullmatch(value) and value.lower() not in _YAML_WORDS:

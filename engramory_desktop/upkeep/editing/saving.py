@@ -93,7 +93,7 @@ def namesakes(fact: Fact, store: Store) -> list[Note]:
 
 def require_writable(place: Place, file: str) -> None:
     """Raise Refusal for a note that the user has made read-only."""
-    if _is_read_only(place, file):
+    if is_read_only(place, file):
         raise Refusal("READ_ONLY", f"Nothing was changed: {place.path_of(file)} is read-only. Tell the user.")
 
 
@@ -121,7 +121,7 @@ def save(draft: Draft, fact: Fact, today: date) -> SaveResult:
         raise Refusal("INVALID", "A yearly plan needs a date. If you do not know its first year, give its next day.")
     draft.write(file, data)
     draft.notes[file] = written._replace(name=fact.name, description=fact.description, type=fact.type)
-    saved = _point(draft, draft.notes[file], was_indexed=bool(old and old.indexed))
+    saved = point_to(draft, draft.notes[file], was_indexed=bool(old and old.indexed))
     return saved._replace(replaced=bool(old), namesake=same_name[0] if same_name and not old else None)
 
 
@@ -145,7 +145,7 @@ def _is_another_event(note: Note, fact: Fact, day: date | None, today: date) -> 
     return fact.type == "moment" and today not in (note.day, note.created)
 
 
-def _point(draft: Draft, note: Note, *, was_indexed: bool) -> SaveResult:
+def point_to(draft: Draft, note: Note, *, was_indexed: bool) -> SaveResult:
     """Add or update the note's pointer. As with the guard, the index may not grow past its cap."""
     index, cap, file = draft.index(), draft.place.cap, note.file
     if index.is_wide():
@@ -164,7 +164,7 @@ def _point(draft: Draft, note: Note, *, was_indexed: bool) -> SaveResult:
     if excess := cap.excess(cap.measure(index.data()), before):
         return SaveResult(file, was_indexed, f"is full ({excess})", is_full=True)
     if index.data() != untouched:
-        if _is_read_only(draft.place, draft.place.index_name):
+        if is_read_only(draft.place, draft.place.index_name):
             return SaveResult(file, was_indexed, "is read-only")
         draft.write_index(index)
     return SaveResult(file, True)
@@ -187,7 +187,7 @@ def _update_pointer(index: IndexText, old: Pointer, line: str, subject: Subject,
         file_pointers(index, [line], subject, chinese)
 
 
-def _is_read_only(place: Place, file: str) -> bool:
+def is_read_only(place: Place, file: str) -> bool:
     """Say whether the user made a file read-only.
 
     Its mode has to be checked, because renaming another file over it would succeed all the same.
