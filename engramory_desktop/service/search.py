@@ -122,7 +122,7 @@ class Search:
         stamps = {
             file: settled_stamp(info, now)
             for file, info in files.items()
-            if file.casefold() != place.index_name.casefold()
+            if place.own_format or file.casefold() != place.index_name.casefold()
         }
         changed = [file for file, stamp in stamps.items() if not stamp or stamp != known.get(file)]
         if gone := known.keys() - stamps.keys():

@@ -2,9 +2,10 @@ r"""Measures an index against its cap, which is how much of it an agent loads.
 
 The gauge, the guard and the context all use this module, so they always agree. Only `\n` ends a line, and a final
 newline does not start another line. An index that is exactly at the cap is within it. An index has a cut line if and
-only if it is over its cap.
+only if it is over its cap, unless an agent's own rule says otherwise.
 """
 
+import sys
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -49,12 +50,24 @@ class HostCap(NamedTuple):
     counted_lines: Callable[[bytes], list[Line]]  # Gives the lines of an index that the host counts.
 
 
+class OwnRule(NamedTuple):
+    """How an agent measures and cuts a file in a format of its own. Such a file has one limit."""
+
+    measure: Callable[[bytes], Size]
+    # Given the content and the limit: the offsets between which the agent loads nothing, or None if it loads all.
+    left_out: Callable[[bytes, int], tuple[int, int] | None]
+
+
+NO_LIMIT = Limit("lines", sys.maxsize, sys.maxsize)
+
+
 class Cap(NamedTuple):
-    """All the limits that apply to one index."""
+    """All the limits that apply to one index. It has none if its agent loads it whole."""
 
     limits: tuple[Limit, ...]
     max_bytes: int
     host_cap: HostCap | None = None  # Set for a store that a host loads by itself.
+    own_rule: OwnRule | None = None
 
     @property
     def read_limit(self) -> int:
@@ -74,11 +87,13 @@ class Cap(NamedTuple):
         )
 
     def fullest(self, size: Size) -> Limit:
-        """Return the limit of which this size uses the largest share."""
-        return max(self.limits, key=lambda limit: size.of(limit.unit) / limit.most)
+        """Return the limit of which this size uses the largest share, or `NO_LIMIT`."""
+        return max(self.limits, key=lambda limit: size.of(limit.unit) / limit.most, default=NO_LIMIT)
 
     def measure(self, data: bytes) -> Size:
         """Measure an index, counting its lines the way that its host does."""
+        if self.own_rule:
+            return self.own_rule.measure(data)
         if self.host_cap is None:
             return Size(count_lines(data), len(data))
         lines = [line for _, line in self.host_cap.counted_lines(data)]
@@ -86,8 +101,15 @@ class Cap(NamedTuple):
 
     def cut_line(self, data: bytes) -> int | None:
         """Return the number of the first line that does not fit whole, or None if everything fits."""
+        if self.own_rule:
+            span = self.left_out(data)
+            return None if span is None else data.count(b"\n", 0, span[0]) + 1
         cuts = (self._cut(data, limit) for limit in self.limits)
         return min((cut for cut in cuts if cut is not None), default=None)
+
+    def left_out(self, data: bytes) -> tuple[int, int] | None:
+        """Return the offsets between which an agent's own rule loads nothing, or None if it loads everything."""
+        return self.own_rule.left_out(data, self.limits[0].most) if self.own_rule else None
 
     def _cut(self, data: bytes, limit: Limit) -> int | None:
         if limit.unit == "bytes":
@@ -99,6 +121,9 @@ class Cap(NamedTuple):
             return lines[limit.most][0] if len(lines) > limit.most else None
         ends = accumulate(utf16_units(line) + 1 for _, line in lines)
         return next((number for (number, _), end in zip(lines, ends, strict=True) if end - 1 > limit.most), None)
+
+
+NO_CAP = Cap((), DEFAULT_MAX_BYTES)
 
 
 def cap_for(settings: Settings, host_cap: HostCap | None = None) -> Cap:

@@ -40,5 +40,16 @@ def read_index(path: str, cap: Cap, *, follow: bool = False) -> IndexFile:
             lines = size.lines + newlines + count_lines(last[-1:].strip(b"\n")) - count_lines(head[-1:].strip(b"\n"))
             size = Size(lines, info.st_size, size.characters and size.characters + info.st_size - len(head))
     level = cap.level(size)
+    if cap.own_rule:
+        return IndexFile(_by_own_rule(Index(level, size, None, info.st_mtime), cap, head, info.st_size), head, info)
     cut = (cap.cut_line(head) or head.count(b"\n") + 1) if level == "over" else None
     return IndexFile(Index(level, size, cut, info.st_mtime), head, info)
+
+
+def _by_own_rule(gauge: Index, cap: Cap, head: bytes, whole_size: int) -> Index:
+    """Add the lines that an agent's own rule leaves out. Where they end is not known if only the head was read."""
+    if (span := cap.left_out(head)) is None:
+        return gauge
+    first, last = (head.count(b"\n", 0, offset) + 1 for offset in (span[0], span[1] - 1))
+    has_tail = len(head) == whole_size and bool(head[span[1] :].strip())
+    return gauge._replace(cut_line=first, cut_end=last if has_tail else None)

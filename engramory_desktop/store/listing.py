@@ -45,8 +45,11 @@ def list_folder(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def list_store(root: str) -> Listing:
-    """List every markdown file, including the index and the archive. Raises OSError if the store cannot be read."""
+def list_store(root: str, only: tuple[str, ...] | None = None) -> Listing:
+    """List every markdown file, including the index and the archive. Raises OSError if the store cannot be read.
+
+    With `only`, nothing else is listed or entered. It holds paths below the store, and a folder's ends in `/`.
+    """
     files: dict[str, os.stat_result] = {}
     conflicts: dict[str, os.stat_result] = {}
     links: list[str] = []
@@ -69,9 +72,12 @@ def list_store(root: str) -> Listing:
         for entry in entries[:ENTRIES_PER_FOLDER]:
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    if _is_searched(entry.name, prefix) and not is_link(entry.stat(follow_symlinks=False)):
-                        pending.append((entry.path, f"{prefix}{entry.name}/"))
-                elif _is_markdown(entry.name):
+                    below = f"{prefix}{entry.name}/"
+                    is_on_the_way = any(path.startswith(below) for path in only or ())
+                    is_entered = is_on_the_way or (_is_searched(entry.name, prefix) and is_among(below, only))
+                    if is_entered and not is_link(entry.stat(follow_symlinks=False)):
+                        pending.append((entry.path, below))
+                elif _is_markdown(entry.name) and is_among(prefix + entry.name, only):
                     info = entry.stat(follow_symlinks=False)
                     if stat.S_ISREG(info.st_mode):
                         (conflicts if CONFLICT_COPY.search(entry.name) else files)[prefix + entry.name] = info
@@ -116,6 +122,11 @@ def settled_stamp(info: os.stat_result, now: float) -> str:
     if max(info.st_ctime, info.st_mtime) > now - SETTLED_SECONDS:
         return ""
     return f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+
+
+def is_among(path: str, only: tuple[str, ...] | None) -> bool:
+    """Say whether a path below a store counts, given the store's `Place.only`."""
+    return only is None or any(path == one or (one.endswith("/") and path.startswith(one)) for one in only)
 
 
 def is_archived(file: str) -> bool:

@@ -5,8 +5,9 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from engramory_desktop.files.paths import Identity
-from engramory_desktop.messages import Message, say
+from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.store.cap import Cap, Size
+from engramory_desktop.store.own_format import OwnFormat
 
 MAX_NAMES = 5_000
 DUE_DAYS = 3
@@ -43,6 +44,8 @@ class Place(NamedTuple):
     hidden: bool = False
     usable: bool = True  # False for a project's store that is a link out of the project.
     project: ProjectTag | None = None  # Only set in the list of stores.
+    own_format: OwnFormat | None = None  # Set if the format is an agent's own.
+    only: tuple[str, ...] | None = None  # The only paths in the folder that count. A folder's path ends in `/`.
     files: tuple[str, ...] | None = None  # If given, no other file of the folder belongs to the store.
     only_undo: bool = False  # True if the app writes here only to undo or restore.
 
@@ -57,6 +60,16 @@ class Place(NamedTuple):
 
     def path_of(self, file: str) -> str:
         return os.path.join(self.path, *file.split("/"))
+
+    def require_our_format(self) -> None:
+        """Raise UserError if the store is in an agent's own format, which the app must not add to or tidy."""
+        if self.own_format:
+            text = say(
+                "{agent} keeps this memory in a format of its own, so Engramory does not change it. "
+                "Ask {agent} to, or edit the file.",
+                agent=self.own_format.agent,
+            )
+            raise UserError(text, self.path)
 
 
 class Note(NamedTuple):
@@ -129,6 +142,16 @@ class Index(NamedTuple):
     size: Size = Size()
     cut_line: int | None = None
     modified: float = 0
+    cut_end: int | None = None  # The last line that is not loaded whole, if the agent leaves out the middle.
+
+
+class LoadedFile(NamedTuple):
+    """A file that an agent loads at its start, measured against its cap."""
+
+    file: str
+    cap: Cap
+    gauge: Index
+    entries: int | None = None  # How many it holds, if it is a list of entries.
 
 
 class Store(NamedTuple):
@@ -141,6 +164,7 @@ class Store(NamedTuple):
     archive: tuple[Note, ...] = ()
     truncated: bool = False
     problem: Message | None = None
+    loaded: tuple[LoadedFile, ...] = ()  # In an agent's own format: those of the loaded files that could be read.
 
     @property
     def has_index(self) -> bool:

@@ -59,7 +59,7 @@ class Scanner:
             return Store(place, problem=reason)
         try:
             listed_as = identity(place.real)
-            listing = list_store(place.real)
+            listing = list_store(place.real, place.only)
         except FileNotFoundError:
             if place.kind == "character" and place.real == default_store(place.name):  # No drive can be missing.
                 return Store(place, problem=say("This character's folder will be made when it saves a note."))

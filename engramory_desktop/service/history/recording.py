@@ -110,6 +110,8 @@ class History:
         if draft.place.kind == INSTRUCTIONS:
             self._keep_users_files(draft)
         place, edits = draft.place, draft.edits()
+        if place.own_format and not (why in ("undo", "restore") and place.own_format.is_known):
+            place.require_our_format()
         if why != "init" and not (why == "save" and self._is_made_anew(place)):
             self.require_online(place)
         database = self.records.database
@@ -132,6 +134,8 @@ class History:
             with contextlib.suppress(*UNUSABLE):  # The edits stay pending, and the next recording adds them.
                 if not (why == "save" and database.is_being_scrubbed()):
                     change = self._record_own(place, own)
+        if files and place.own_format and place.own_format.restore_warning:
+            self.add_remarks(place, [place.own_format.restore_warning])
         self.add_remarks(place, draft.remarks)
         return change
 
