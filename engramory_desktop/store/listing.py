@@ -91,7 +91,7 @@ def list_store(root: str, only: tuple[str, ...] | None = None) -> Listing:
 def list_place(place: Place) -> Listing:
     """List a store's files. If the place names them, only those are looked at, and the folder is not read."""
     if place.files is None:
-        return list_store(place.real)
+        return list_store(place.real, place.only)
     files = {}
     for file in place.files:
         with contextlib.suppress(UserError):

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from engramory_desktop.files.paths import Identity
-from engramory_desktop.messages import Message, UserError, say
+from engramory_desktop.messages import Message, say
 from engramory_desktop.store.cap import Cap, Size
 from engramory_desktop.store.own_format import OwnFormat
 
@@ -44,7 +44,7 @@ class Place(NamedTuple):
     hidden: bool = False
     usable: bool = True  # False for a project's store that is a link out of the project.
     project: ProjectTag | None = None  # Only set in the list of stores.
-    own_format: OwnFormat | None = None  # Set if the format is an agent's own.
+    own_format: OwnFormat | None = None  # Set, together with `only_undo`, if the format is an agent's own.
     only: tuple[str, ...] | None = None  # The only paths in the folder that count. A folder's path ends in `/`.
     files: tuple[str, ...] | None = None  # If given, no other file of the folder belongs to the store.
     only_undo: bool = False  # True if the app writes here only to undo or restore.
@@ -60,16 +60,6 @@ class Place(NamedTuple):
 
     def path_of(self, file: str) -> str:
         return os.path.join(self.path, *file.split("/"))
-
-    def require_our_format(self) -> None:
-        """Raise UserError if the store is in an agent's own format, which the app must not add to or tidy."""
-        if self.own_format:
-            text = say(
-                "{agent} keeps this memory in a format of its own, so Engramory does not change it. "
-                "Ask {agent} to, or edit the file.",
-                agent=self.own_format.agent,
-            )
-            raise UserError(text, self.path)
 
 
 class Note(NamedTuple):

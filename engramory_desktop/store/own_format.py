@@ -6,7 +6,7 @@ The app measures, searches and records such a store, and writes there only to br
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engramory_desktop.messages import Message
+from engramory_desktop.messages import Message, say
 from engramory_desktop.store.cap import Cap
 
 
@@ -30,6 +30,14 @@ class OwnFormat(NamedTuple):
     restore_warning: Message | None = None
     problem: Message | None = None  # Something that the user should know, such as that its settings cannot be read.
     is_known: bool = True  # False for a layout that the app does not know, where it does not even restore.
+
+    @property
+    def refusal(self) -> Message:
+        return say(
+            "{agent} keeps this memory in a format of its own, so Engramory does not change it. "
+            "Ask {agent} to, or edit the file.",
+            agent=self.agent,
+        )
 
 
 def entries_of(text: str, separator: str) -> list[str]:

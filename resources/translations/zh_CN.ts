@@ -3135,6 +3135,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{agent} 把多个项目的记忆都存放在这一个文件夹里，它们会看到彼此的笔记：{projects}。请给其中一个项目改名，或在 {agent} 的设置里为它指定单独的记忆文件夹。</translation>
 </message>
 <message>
+<source>{agent} keeps this memory in a format of its own, so Engramory does not change it. Ask {agent} to, or edit the file.</source>
+<translation>这份记忆使用 {agent} 自己的格式，Engramory 不会改动它。请让 {agent} 来改，或自己编辑文件。</translation>
+</message>
+<message>
 <source>{agent} skips a file of more than {size:,} bytes.</source>
 <translation>{agent} 会跳过超过 {size:,} 字节的文件。</translation>
 </message>

@@ -43,7 +43,10 @@ LOCK_SECONDS = 30
 
 def require_changeable(place: Place, why: Cause) -> None:
     """Raise UserError if the app writes to this place only to undo, and `why` is something else."""
-    if place.only_undo and why not in ("undo", "restore"):
+    is_undo = why in ("undo", "restore")
+    if place.own_format and not (is_undo and place.own_format.is_known):
+        raise UserError(place.own_format.refusal, place.path)
+    if place.only_undo and not is_undo:
         message = say("The app changes the files in {path} only to undo a change.", path=shorten(place.path))
         raise UserError(message, place.path)
 
@@ -110,8 +113,6 @@ class History:
         if draft.place.kind == INSTRUCTIONS:
             self._keep_users_files(draft)
         place, edits = draft.place, draft.edits()
-        if place.own_format and not (why in ("undo", "restore") and place.own_format.is_known):
-            place.require_our_format()
         if why != "init" and not (why == "save" and self._is_made_anew(place)):
             self.require_online(place)
         database = self.records.database

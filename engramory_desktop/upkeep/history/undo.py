@@ -65,11 +65,7 @@ def revert(edits: Sequence[FileEdit], draft: Draft) -> None:
 def keep_newer_text(file: str, earlier: bytes, draft: Draft) -> None:
     """Save a file's text under another name before the `earlier` one replaces it, if it has anything of its own."""
     now = draft.read(file) or b""
-    if not set(without_placeholders(readable(now), ()).body) - {"", *readable(earlier).body}:
-        return
-    if draft.place.own_format:  # A second file has no place in an agent's own layout.
-        draft.remarks.append(say("{file} had been made again. That text is now in history.", file=file))
-    else:
+    if set(without_placeholders(readable(now), ()).body) - {"", *readable(earlier).body}:
         if draft.place.only_undo:  # The app makes no file of its own there.
             draft.remarks.append(say("{file} had been made again. That text is now in history.", file=file))
             return
