@@ -12,7 +12,18 @@ import typer
 from rich.console import Console
 
 from engramory_desktop import __version__
-from engramory_desktop.cli import agents, dreaming, installing, projects, report, review, searching, serving, upkeep
+from engramory_desktop.cli import (
+    agents,
+    dreaming,
+    installing,
+    loaded,
+    projects,
+    report,
+    review,
+    searching,
+    serving,
+    upkeep,
+)
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES, host_named
 from engramory_desktop.messages import UserError, cause, fill, say
@@ -224,6 +235,7 @@ def _rules_file(host: str, file: str | None) -> str | None:
 app.add_typer(review.commands)
 app.add_typer(upkeep.commands)
 app.add_typer(searching.commands)
+app.add_typer(loaded.commands)
 app.add_typer(projects.commands)
 app.add_typer(projects.projects, name="projects")
 app.add_typer(installing.commands)

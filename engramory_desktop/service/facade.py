@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from engramory_desktop.audience.characters import troubles
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
@@ -59,6 +60,9 @@ from engramory_desktop.store.model import Index, Place, Store
 from engramory_desktop.store.opening import checked_path
 from engramory_desktop.store.scan import Scanner
 from engramory_desktop.upkeep.doctor.finding import Finding
+
+if TYPE_CHECKING:
+    from engramory_desktop.service.loaded import AgentStart
 
 PREVIEW_LIMIT = MIB
 
@@ -242,6 +246,12 @@ class Service:
     def owner_context(self, cwd: str, host: str) -> str:
         """Return the context that an agent in this folder gets when it talks with the owner."""
         return owners_context(self.requests.resolver.resolve(Caller(host, absolute(cwd), self.environ)))
+
+    def agent_starts(self, cwd: str, host: str | None = None) -> "list[AgentStart]":
+        """Return the files and blocks that each installed agent, or only `host`, starts with in this folder."""
+        from engramory_desktop.service.loaded import agent_starts
+
+        return agent_starts(self.requests.resolver, self.connections, self.environ, cwd, host)
 
     def create_store(self, project: str | None, system_language: str) -> tuple[Place, bool]:
         """Create a project's store, or the global one if `project` is None. Return it, and whether it is new."""

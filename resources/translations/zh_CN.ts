@@ -703,6 +703,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>智能体不能修改 Engramory Desktop 自身的设置和数据。</translation>
 </message>
 <message>
+<source>Engramory does not give an index that is a link, or cannot be read.</source>
+<translation>索引是链接或无法读取时，Engramory 不会提供它。</translation>
+</message>
+<message>
 <source>Enter opens · Space previews</source>
 <translation>回车打开 · 空格预览</translation>
 </message>
@@ -939,6 +943,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>如果是，关联后两边的智能体都能获得双方的笔记。</translation>
 </message>
 <message>
+<source>In Social mode, {agent} gets memory only once you say that you alone use it.</source>
+<translation>社交模式下，只有你确认 {agent} 仅自己使用后，它才会得到记忆。</translation>
+</message>
+<message>
 <source>In progress</source>
 <translation>进行中</translation>
 </message>
@@ -1045,6 +1053,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>It is a link to {path}, which does not exist.</source>
 <translation>它是指向 {path} 的链接，而目标不存在。</translation>
+</message>
+<message>
+<source>It is a link to {path}.</source>
+<translation>它是指向 {path} 的链接。</translation>
 </message>
 <message>
 <source>It is a link, which is not followed. Put the file itself there.</source>
@@ -2391,6 +2403,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>索引超出了上限，智能体加载不全。请精简索引。</translation>
 </message>
 <message>
+<source>The index is over its cap.</source>
+<translation>索引超出了上限。</translation>
+</message>
+<message>
 <source>The index lost more than half of its text.</source>
 <translation>索引丢失了一半以上的内容。</translation>
 </message>
@@ -2823,6 +2839,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>哪些智能体只有你在用？</translation>
 </message>
 <message>
+<source>Which files {agent} loads by itself is not known.</source>
+<translation>不清楚 {agent} 自己会加载哪些文件。</translation>
+</message>
+<message>
 <source>Which profiles get the memory and its tools?</source>
 <translation>哪些 profile 可以使用记忆和记忆工具？</translation>
 </message>
@@ -3123,12 +3143,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{agent} 不会加载这些笔记，因为它现在把 {project} 的记忆存放在 {path}。</translation>
 </message>
 <message>
+<source>{agent} does not look above {path}.</source>
+<translation>{agent} 不会查看 {path} 的上级文件夹。</translation>
+</message>
+<message>
+<source>{agent} does not read a file of this name.</source>
+<translation>{agent} 不读取这个名字的文件。</translation>
+</message>
+<message>
 <source>{agent} follows imports only {count} deep.</source>
 <translation>{agent} 最多只跟随 {count} 层导入。</translation>
 </message>
 <message>
 <source>{agent} has no memory folder for this project alone, so it only gets these notes while connected.</source>
 <translation>{agent} 没有这个项目单独的记忆文件夹，所以只有保持连接才能获得这些笔记。</translation>
+</message>
+<message>
+<source>{agent} is not connected, so Engramory does not give it this.</source>
+<translation>{agent} 尚未连接，Engramory 不会把这个交给它。</translation>
 </message>
 <message>
 <source>{agent} keeps the memory of several projects in this one folder, so each gets the others' notes: {projects}. Rename one of them, or give it a memory folder of its own in {agent}'s settings.</source>
@@ -3435,6 +3467,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 不是文件夹，也不是任何项目的名称。可用 `engramory projects` 列出项目。</translation>
 </message>
 <message>
+<source>{name} is not one of these agents: {names}.</source>
+<translation>{name} 不是以下智能体之一：{names}。</translation>
+</message>
+<message>
 <source>{name} is now in {store}.</source>
 <translation>{name} 已移到 {store}。</translation>
 </message>
@@ -3469,6 +3505,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{path} changed meanwhile, so it was left as it is. Try again.</source>
 <translation>{path} 刚刚被修改过，因此未作改动。请重试。</translation>
+</message>
+<message>
+<source>{path} does not answer.</source>
+<translation>{path} 没有响应。</translation>
 </message>
 <message>
 <source>{path} holds no notes.</source>

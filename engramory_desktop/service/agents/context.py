@@ -107,9 +107,12 @@ def offer(call: ResolvedCall) -> Offer:
     """Return all that a host with hooks should be given. It gets the skill as part of its context."""
     if call.is_guest:
         return Offer(call.closed_notice, (), call.phrases, closed=True)
-    if call.is_paused:
-        return Offer("", (), call.phrases)
-    rules = _joined(skill_for(call, is_beside_indexes=True), _companion_rules(call))
+    return Offer("", (), call.phrases) if call.is_paused else owners_offer(call)
+
+
+def owners_offer(call: ResolvedCall, *, with_skill: bool = True) -> Offer:
+    """Return all that the owner's conversation is given. Callers check for guests and paused projects first."""
+    rules = _joined(skill_for(call, is_beside_indexes=True) if with_skill else "", _companion_rules(call))
     return Offer(rules, _indexes(call) + _calendar(call), call.phrases)
 
 
