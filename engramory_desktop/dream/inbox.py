@@ -16,10 +16,12 @@ from typing import NamedTuple
 
 from engramory_desktop.audience.speakers import Speaker
 from engramory_desktop.db.database import blob, unblob
+from engramory_desktop.dream import retries
 from engramory_desktop.dream.records import now_ms
 from engramory_desktop.dream.storage import RecordStorage
 
 KEPT = 4  # Messages for each conversation. Older ones are dropped.
+KEPT_WHILE_FAILING = 100  # The same while the model cannot answer.
 LONGEST = 2_000  # Characters of a message.
 _WAIT_MS = 7 * 86_400_000  # A message whose turn never ended is dropped after this long.
 _JOINED = "messages LEFT JOIN message_sources USING (session, seq, time)"
@@ -83,7 +85,8 @@ class Inbox:
                 "REPLACE INTO message_sources VALUES (?, ?, ?, ?, ?, 0)",
                 (key, seq, now, json.dumps(source.speaker), blob(source.character)),
             )
-            newest = f"SELECT seq FROM messages WHERE session = ?1 ORDER BY seq DESC LIMIT {KEPT}"
+            kept = KEPT_WHILE_FAILING if self._storage.state(retries.STATE) else KEPT
+            newest = f"SELECT seq FROM messages WHERE session = ?1 ORDER BY seq DESC LIMIT {kept}"
             db.execute(
                 f"DELETE FROM messages WHERE (session = ?1 AND seq NOT IN ({newest})) OR time < ?2",
                 (key, now - _WAIT_MS),
@@ -107,6 +110,9 @@ class Inbox:
         return [
             unblob(key) for (key,) in self._storage.rows(f"SELECT DISTINCT session FROM {_JOINED} WHERE {_IS_RIPE}")
         ]
+
+    def count_ripe(self) -> int:
+        return int(self._storage.value(f"SELECT count(*) FROM {_JOINED} WHERE {_IS_RIPE}") or 0)
 
     def sessions(self) -> list[str]:
         """Return the conversations that have any stored message."""

@@ -12,6 +12,9 @@ from engramory_desktop.messages import Message, UserError, say
 
 KEPT_RUNS = 50
 _FINE = ("learned", "nothing", "proposed", "merged", "noop", "cancelled")
+# The model never got to answer, for a reason that has nothing to do with the question.
+_WORTH_RETRYING = ("rate", "busy", "down", "slow", "broken", "proxy", "key", "no-variable")
+_NO_CREDIT_OR_MODEL = ("402", "404")
 
 
 def describe(outcome: str, detail: str = "") -> Message:
@@ -41,6 +44,7 @@ def describe(outcome: str, detail: str = "") -> Message:
         "slow": say("The model did not answer within {count:# second|# seconds}.", count=count),
         "key": say("The provider refused the key."),
         "rate": say("The provider's rate limit or quota is reached."),
+        "busy": say("The provider could not answer just now ({detail}).", detail=detail.rstrip(".")),
         "refused": say("The provider refused the request: {detail}", detail=detail),
         "broken": say("The connection broke off in mid-reply ({detail}).", detail=detail),
         "not-a-model": say("That address did not answer as an OpenAI-compatible endpoint does."),
@@ -54,9 +58,17 @@ def describe(outcome: str, detail: str = "") -> Message:
 class ModelError(UserError):
     """A call to a model gave no usable answer."""
 
-    def __init__(self, outcome: str, detail: str = "") -> None:
+    def __init__(self, outcome: str, detail: str = "", retry_after: float = 0) -> None:
         super().__init__(describe(outcome, detail))
         self.outcome, self.detail = outcome, detail
+        self.retry_after = retry_after  # The seconds for which the provider asked to be left alone.
+
+    @property
+    def is_worth_retrying(self) -> bool:
+        """Say whether the same question may get an answer later."""
+        if self.outcome == "refused":
+            return self.detail.startswith(_NO_CREDIT_OR_MODEL)
+        return self.outcome in _WORTH_RETRYING
 
 
 class Run(NamedTuple):

@@ -1,6 +1,6 @@
 """Keeps the plans for merging records, from asking the model to applying its proposals.
 
-A plan starts with a snapshot of the records that the model is shown. If one of those changes or expires before the plan
+A plan starts with a snapshot of the newest records. If one of those changes or expires before the plan
 is applied, the plan goes stale and changes nothing, so a merge never overwrites a newer edit.
 """
 
@@ -48,7 +48,7 @@ class Plans:
         return [plan_id for (plan_id,) in self._storage.rows("SELECT id FROM plans WHERE running_until > ?", now_ms())]
 
     def begin(self, session: str, project: str, seconds: float) -> tuple[Plan, list[Record]]:
-        """Start a plan, and return it with the records to show to the model.
+        """Start a plan, and return it with the records that may be shown to the model.
 
         It counts as running for at most `seconds`, so that it does not run for ever if its process dies.
         """
@@ -68,6 +68,12 @@ class Plans:
                 (plan["id"], now + int(seconds * 1000), json.dumps(plan)),
             )
         return plan, records
+
+    def extend(self, plan_id: str, seconds: float) -> None:
+        """Let a running plan count as running for this much longer, because the model gets another question."""
+        with self._storage.writing() as db:
+            query = "UPDATE plans SET running_until = ? WHERE id = ? AND running_until NOTNULL"
+            db.execute(query, (now_ms() + int(seconds * 1000), plan_id))
 
     def propose(self, plan_id: str, given: Sequence[Any]) -> Plan:
         """Add the model's sound proposals to the plan. A reply that comes after the plan was cancelled is ignored."""

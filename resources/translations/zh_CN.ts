@@ -1319,6 +1319,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>接入…</translation>
 </message>
 <message>
+<source>List models</source>
+<translation>列出模型</translation>
+</message>
+<message>
 <source>Lists the app with your other applications.</source>
 <translation>在系统的应用菜单里显示本应用。</translation>
 </message>
@@ -2259,6 +2263,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>这个地址似乎不是兼容 OpenAI 的接口。</translation>
 </message>
 <message>
+<source>That address offers {count:# model|# models}.</source>
+<translation>该地址提供 {count} 个模型。</translation>
+</message>
+<message>
 <source>That cannot be done to the record in its present state.</source>
 <translation>这条记录现在的状态不允许这样做。</translation>
 </message>
@@ -2521,6 +2529,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The project's stores</source>
 <translation>项目的记忆库</translation>
+</message>
+<message>
+<source>The provider could not answer just now ({detail}).</source>
+<translation>服务商暂时无法应答（{detail}）。</translation>
 </message>
 <message>
 <source>The provider refused the key.</source>
@@ -3571,6 +3583,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{reason}请检查权限。</translation>
 </message>
 <message>
+<source>{server} is running on this computer, with {model}. With it, nothing leaves this computer.</source>
+<translation>这台电脑上正在运行 {server}，其中有 {model}。使用它，任何内容都不会离开这台电脑。</translation>
+</message>
+<message>
 <source>{size} bytes &gt; {most}</source>
 <translation>{size} 字节 &gt; {most}</translation>
 </message>
@@ -3605,6 +3621,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{what}. Switch to Social in the window, or in the settings file.</source>
 <translation>{what}。可在窗口或设置文件里切换到社交模式。</translation>
+</message>
+<message>
+<source>{why} {count:# message is|# messages are} kept, and Dream will try again.</source>
+<translation>{why}已保留 {count} 条消息，Dream 稍后会重试。</translation>
 </message>
 </context>
 </TS>

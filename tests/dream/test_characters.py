@@ -117,7 +117,8 @@ def test_the_commands_pick_a_character_and_bring_a_record_back(rig, model):
     rig.call("records.revoke", "snow", **at(record))
     assert "active, character 小雪" in run("records", "restore", record["id"][:8])
     assert "Shared" not in run("records", "list", "--character", "小雪")
-    model.script = [{"proposals": []}]
+    for session, title in [("snow", "冰"), ("snow", "霜"), ("s", "Heron"), ("s", "Kiwi")]:
+        rig.create(title, session)
     run("dream", "run", "--character", "小雪")
-    assert [one["title"] for one in model.requests[-1].data["records"]] == ["雪"]
+    assert {one["title"] for one in model.requests[-1].data["records"]} == {"冰", "霜"}
     assert "no character named nobody" in run("records", "list", "--character", "nobody", status=1)

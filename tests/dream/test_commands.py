@@ -56,6 +56,7 @@ def test_plans_are_previewed_applied_and_cancelled(rig, model, run):
     plan = run("dream", "preview", "--json")
     assert len(rig.records()) == 2
     assert "applied, with 1 merge." in run("dream", "apply", plan["id"][:8])
+    rig.create()
     assert "rate limit" in run("dream", "run", fails=1)
     assert "cancelled" in run("dream", "cancel", rig.call("dream.preview")["id"])
     rig.sandbox.configure()

@@ -180,9 +180,9 @@ def test_23_a_snapshot_record_that_expires_makes_the_plan_stale(rig, set_time):
 
 
 def test_24_a_proposal_with_an_evidence_free_record_is_dropped(rig):
-    backed = rig.create()
+    backed, other = rig.create(), rig.create()
     assert rig.preview(merging(backed, rig.create(evidence=[])))["proposals"] == []
-    assert len(rig.preview(merging(backed, rig.create()))["proposals"]) == 1
+    assert len(rig.preview(merging(backed, other))["proposals"]) == 1
 
 
 def test_25_a_project_plan_merges_no_global_records(rig):

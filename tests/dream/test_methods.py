@@ -148,6 +148,7 @@ def test_a_source_is_used_once_and_nonsense_means_no_proposals(rig, model):
 
 def test_a_running_plan_cannot_be_applied_and_goes_stale_on_an_edit(rig):
     rig.open("other", cwd=str(rig.sandbox.home))
+    rig.create()
     record, finish = rig.create(), rig.held(rig.call, "dream.run")
     status = rig.call("status")
     (plan,) = status["dreams"]

@@ -34,12 +34,15 @@ FAILURES = {
 def test_a_failing_model_stores_nothing_is_reported_and_leaks_no_key(rig, model, ring, caplog, reply, outcome):
     caplog.set_level(logging.DEBUG)
     keys.save_key(model.url, KEY)
-    model.default = reply
-    assert (rig.turn(HERON), rig.cursor(), rig.outcome(), len(model.requests)) == ([], 1, outcome, 1)
+    model.default, is_kept = reply, outcome in ("rate", "key", "broken")
+    assert (rig.turn(HERON), rig.cursor(), rig.outcome(), len(model.requests)) == ([], int(not is_kept), outcome, 1)
+    assert rig.kept() == ([HERON] if is_kept else [])
     assert model.requests[0].headers["authorization"] == f"Bearer {KEY}"
-    record = rig.create()
+    rig.create()
+    rig.create()
+    records = rig.records()
     plan, run = rig.call("dream.run"), latest_runs(rig.book)[0]
-    assert (plan["status"], plan["error"], rig.records()) == ("failed", str(describe(outcome, run.detail)), [record])
+    assert (plan["status"], plan["error"], rig.records()) == ("failed", str(describe(outcome, run.detail)), records)
     assert KEY not in plan["error"] + caplog.text
     assert (rig.files_with(KEY), model.flooded < 2**26) == ([], True)
 
@@ -54,13 +57,13 @@ def test_a_providers_own_reason_is_shown(rig, model, error):
 def test_a_model_that_is_down(rig):
     with DreamModel() as gone:
         rig.configure({"baseUrl": gone.url})
-    assert (rig.turn(HERON), rig.cursor(), rig.outcome()) == ([], 1, "down")
+    assert (rig.turn(HERON), rig.kept(), rig.outcome()) == ([], [HERON], "down")
 
 
 def test_a_slow_model_is_given_up_on(rig, model):
     rig.configure({"timeoutSeconds": 1})
     model.hold()
-    assert (rig.turn(HERON), rig.cursor(), rig.outcome()) == ([], 1, "slow")
+    assert (rig.turn(HERON), rig.kept(), rig.outcome()) == ([], [HERON], "slow")
 
 
 @pytest.mark.parametrize("scheme", ["socks5", "socks5h"])
@@ -173,6 +176,8 @@ def test_nothing_is_sent_if_dream_went_off_while_the_keyring_asked(rig, model, r
 def test_the_daily_limit_pauses_dream_until_the_next_day(rig, model):
     rig.configure(maxCallsPerDay=1)
     rig.learn()
+    rig.create()
+    rig.create()
     rig.restart()
     rig.turn("Later.")
     assert (rig.refusal("dream.run"), rig.outcome(), len(model.requests)) == ("AI_UNAVAILABLE", "limit", 1)
@@ -199,6 +204,7 @@ def test_routes_fall_back_to_the_sessions_model_and_then_the_default(rig, model,
     rig.configure(**routes)
     rig.open(model=sessions)
     rig.create()
+    rig.create()
     rig.turn(HERON)
     rig.call("dream.run")
     assert [request.body["model"] for request in model.requests] == used
@@ -207,6 +213,8 @@ def test_routes_fall_back_to_the_sessions_model_and_then_the_default(rig, model,
 def test_the_token_limits_and_the_effort_are_sent(rig, model):
     rig.configure(dreamModel=route("mind", reasoningEffort="low"))
     rig.learn()
+    rig.create()
+    rig.create()
     rig.call("dream.run")
     sent = [(one.path, one.body["max_tokens"], one.body.get("reasoning_effort")) for one in model.requests]
     assert sent == [("/v1/chat/completions", 1600, None), ("/v1/chat/completions", 1024, "low")]

@@ -69,6 +69,7 @@ class DreamModel:
         self.script = list(script)
         self.default = {"items": [], "proposals": []}
         self.requests = []
+        self.models, self.listings = [{"id": "small"}], []
         self.flooded = 0  # Bytes of endless replies that the client took.
         self._released = threading.Event()
         self._released.set()
@@ -78,6 +79,14 @@ class DreamModel:
             def do_POST(self):
                 with contextlib.suppress(OSError, ValueError):  # The client has given up.
                     model._answer(self)
+
+            def do_GET(self):
+                model.listings.append((self.path, self.headers.get("authorization")))
+                body = json.dumps({"data": model.models}).encode()
+                self.send_response(200)
+                self.send_header("content-length", len(body))
+                self.end_headers()
+                self.wfile.write(body)
 
             def log_message(self, *_):
                 pass

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from engramory_desktop.dream.model import vendors
 from engramory_desktop.service.daemon import monitor
 from tests.support.sandbox import make_store
 
@@ -23,6 +24,13 @@ def qapp(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _needs_qt(qapp):
     """Comes before `qtbot`, which does not exist where Qt cannot load."""
+
+
+@pytest.fixture(autouse=True)
+def _no_local_model(monkeypatch):
+    """Keeps the model form away from any Ollama or llama.cpp on this machine. Nothing can listen on port 0."""
+    for name in ("ollama", "llamacpp"):
+        monkeypatch.setitem(vendors.PRESETS, name, vendors.PRESETS[name]._replace(base_url="http://127.0.0.1:0/v1"))
 
 
 @pytest.fixture

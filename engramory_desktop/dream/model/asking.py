@@ -1,4 +1,4 @@
-"""Asks a model one question over an OpenAI-compatible endpoint, and returns its answer.
+"""Asks an OpenAI-compatible endpoint for one answer of a model, or for the list of its models.
 
 The request is made with asyncio although the caller just waits for it. That way it can be dropped at any point, when
 the user cancels or the time is up, even while a server sends its reply one byte at a time.
@@ -6,12 +6,14 @@ the user cancels or the time is up, even while a server sends its reply one byte
 
 import importlib
 import json
+import time
 from collections.abc import AsyncIterator, Callable
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from engramory_desktop import __version__
 from engramory_desktop.dream.model.replies import without_thoughts
+from engramory_desktop.dream.model.vendors import model_options
 from engramory_desktop.dream.outcomes import ModelError
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.settings.dream import Provider, Route
@@ -19,6 +21,7 @@ from engramory_desktop.settings.dream import Provider, Route
 LONGEST_REPLY = MIB
 _CANCEL_CHECK_SECONDS = 0.1
 _OUTCOME_OF_STATUS = {401: "key", 403: "key", 429: "rate"}
+_MOST_MODELS = 2_000
 
 
 class Question(NamedTuple):
@@ -40,6 +43,24 @@ def is_local(base_url: str) -> bool:
 
 def ask(provider: Provider, route: Route, key: str | None, question: Question, is_cancelled: Callable[[], bool]) -> str:
     """Send the question and return the text of the answer. A failure raises ModelError, which never holds the key."""
+    messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.data}]
+    body = {"messages": messages, **model_options(provider, route, question.tokens)}
+    return _answer(_exchange(provider, key, "chat/completions", body, is_cancelled))
+
+
+def list_models(provider: Provider, key: str | None) -> list[str]:
+    """Return the names of the endpoint's models, without those that it says it will retire. Raises ModelError."""
+    reply = _exchange(provider, key, "models", None, lambda: False)
+    try:
+        listed = json.loads(reply)["data"] or []  # Ollama gives null while it has no model.
+        names = [model["id"] for model in listed[:_MOST_MODELS] if not model.get("shutdown_date")]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise ModelError("not-a-model") from None
+    return [name for name in names if isinstance(name, str) and name.isprintable()]
+
+
+def _exchange(provider: Provider, key: str | None, path: str, body: object, is_cancelled: Callable[[], bool]) -> bytes:
+    """Make one request within the provider's time limit, and return the body of a successful reply."""
     import asyncio  # Imported late: with TLS it takes 3 MB, and many people never choose a model.
 
     if provider.api_key_env and not key:
@@ -51,7 +72,7 @@ def ask(provider: Provider, route: Route, key: str | None, question: Question, i
         raise ModelError("cancelled")
 
     async def wait_for_reply() -> bytes:
-        request = asyncio.ensure_future(_request(provider, route, key, question))
+        request = asyncio.ensure_future(_request(provider, key, path, body))
         deadline = asyncio.get_running_loop().time() + provider.timeout_seconds
         while True:
             await asyncio.wait([request], timeout=_CANCEL_CHECK_SECONDS)
@@ -62,15 +83,14 @@ def ask(provider: Provider, route: Route, key: str | None, question: Question, i
             if asyncio.get_running_loop().time() > deadline:
                 raise ModelError("slow", str(provider.timeout_seconds))
 
-    return _answer(asyncio.run(wait_for_reply()))
+    return asyncio.run(wait_for_reply())
 
 
-async def _request(provider: Provider, route: Route, key: str | None, question: Question) -> bytes:
-    """Make the one POST, and return the body of a successful reply."""
+async def _request(provider: Provider, key: str | None, path: str, body: object) -> bytes:
+    """POST the body, or GET if there is none, and return the body of a successful reply."""
     import httpx2
 
-    url = provider.base_url.removesuffix("/") + "/chat/completions"
-    body = _request_body(provider, route, question)
+    method, url = "GET" if body is None else "POST", f"{provider.base_url.removesuffix('/')}/{path}"
     headers = {"accept": "application/json", "user-agent": f"engramory-desktop/{__version__}"}
     if key:
         headers["authorization"] = f"Bearer {key}"
@@ -84,10 +104,11 @@ async def _request(provider: Provider, route: Route, key: str | None, question: 
 
     has_replied = False
     try:
-        async with client, client.stream("POST", url, json=body, headers=headers) as response:
+        async with client, client.stream(method, url, json=body, headers=headers) as response:
             has_replied = True
-            if response.status_code in _OUTCOME_OF_STATUS:
-                raise ModelError(_OUTCOME_OF_STATUS[response.status_code])
+            status, wait = response.status_code, _seconds_to_wait(response.headers.get("retry-after", ""))
+            if status in _OUTCOME_OF_STATUS:
+                raise ModelError(_OUTCOME_OF_STATUS[status], retry_after=wait)
             reply = await _read_limited(response.aiter_bytes())
     except ModelError:
         raise
@@ -99,18 +120,21 @@ async def _request(provider: Provider, route: Route, key: str | None, question: 
         reason = _error_message(reply)
         if key:
             reason = reason.replace(key, "…")
-        raise ModelError("refused", " ".join(f"{response.status_code} {reason}".split())[:200])
+        outcome = "busy" if status >= 500 or status == 408 else "refused"
+        raise ModelError(outcome, " ".join(f"{status} {reason}".split())[:200], retry_after=wait)
     return reply
 
 
-def _request_body(provider: Provider, route: Route, question: Question) -> dict[str, object]:
-    # OpenAI's newer models refuse the older name of the token limit, and other servers ignore the newer one.
-    limit = "max_completion_tokens" if provider.base_url.startswith("https://api.openai.com/") else "max_tokens"
-    messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.data}]
-    body: dict[str, object] = {"model": route.model, "messages": messages, limit: question.tokens}
-    if route.effort:
-        body["reasoning_effort"] = route.effort
-    return body
+def _seconds_to_wait(retry_after: str) -> float:
+    """Read a `Retry-After` header, which holds either seconds or a date. One that holds neither asks for no wait."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        if retry_after.replace(".", "", 1).isdecimal():
+            return float(retry_after)
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0
 
 
 async def _read_limited(chunks: AsyncIterator[bytes]) -> bytes:

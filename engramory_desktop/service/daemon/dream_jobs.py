@@ -77,8 +77,18 @@ class DreamJobs:
             runs.intake.sweep()
             for session_id in runs.inbox.ripe():  # They came while the app was closed or at its limit.
                 self._observe_soon(session_id)
+        if runs.retries.is_any_due() and not runs.controls.is_paused():
+            self._retry()
         if settings.dream_idle_enabled and settings.providers:
             self._dream_where_idle()
+
+    def _retry(self) -> None:
+        """Observe the messages that were held back because the model could not answer."""
+        held_back = self._runs.inbox.ripe()
+        for session_id in held_back:
+            self._observe_soon(session_id)
+        if not held_back:
+            self._runs.retries.clear()
 
     def _dream_where_idle(self) -> None:
         """Start a run for each idle conversation whose project is due."""
@@ -103,8 +113,8 @@ class DreamJobs:
         if any(runs.plans.get(plan_id)["sessionId"] == session_id for plan_id in runs.plans.running()):
             return
         project = runs.project_to_learn(session)
-        has_model = session and settings.resolve(settings.dream_model, session.model)
-        if has_model and project in self._due() and not runs.controls.is_paused():
+        model = session and settings.resolve(settings.dream_model, session.model)
+        if model and runs.retries.may_ask(model) and project in self._due() and not runs.controls.is_paused():
             runs.run(project, session)
         else:
             self._projects[session_id] = ""  # Skip this session until its next turn.

@@ -94,6 +94,10 @@ class Controls:
         ):
             raise ModelError("malformed")
 
+    def list_models(self, provider: Provider, key: str | None) -> list[str]:
+        """Ask a provider for the names of its models. `key` is a key that is not saved yet."""
+        return asking.list_models(provider, key or keys.key_of(provider, self._environ))
+
     def _followed(self) -> dict[str, Any]:
         """Return the stored state. If the settings file has changed, even by hand, count a new revision first."""
         state: dict[str, Any] = self._storage.state("settings") or _FIRST

@@ -1,9 +1,10 @@
 """Saves the user's choice of models for Dream. Nothing here calls a model."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from engramory_desktop.dream.model import keys
+from engramory_desktop.dream.model.vendors import PRESETS
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url, as_variable
 from engramory_desktop.settings.file import SettingsFile
@@ -11,36 +12,27 @@ from engramory_desktop.settings.file import SettingsFile
 Purpose = Literal["both", "observe", "dream"]
 
 
-class Preset(NamedTuple):
-    title: str
-    base_url: str
-    model: str = ""
-
-
-PRESETS = {
-    "deepseek": Preset("DeepSeek", "https://api.deepseek.com/v1", "deepseek-chat"),
-    "openai": Preset("OpenAI", "https://api.openai.com/v1", "gpt-4.1-mini"),
-    "ollama": Preset("Ollama", "http://127.0.0.1:11434/v1"),
-    "llamacpp": Preset("llama.cpp", "http://127.0.0.1:8080/v1", "default"),
-}
-
-
 def model_from(
     settings: DreamSettings, address: str, variable: str, model: str, effort: str | None
 ) -> tuple[Provider, Route]:
-    """Check what the user typed, and turn it into a model. A known provider with this address keeps its name."""
+    """Check what the user typed, and turn it into a model."""
+    provider = provider_from(settings, address, variable)
+    if not model.strip():
+        raise UserError(say("Name the model."))
+    return provider, Route(provider.name, model.strip(), effort)
+
+
+def provider_from(settings: DreamSettings, address: str, variable: str) -> Provider:
+    """Check what the user typed, and turn it into a provider. A known one with this address keeps its name."""
     if (url := as_url(address)) is None:
         raise UserError(say("The address must start with http:// or https://, and hold no password or query."))
     if variable.strip() and not as_variable(variable.strip()):
         raise UserError(say("Give the variable's name, such as DEEPSEEK_API_KEY, and not the key itself."))
-    if not model.strip():
-        raise UserError(say("Name the model."))
     name = next((key for key, preset in PRESETS.items() if preset.base_url == url), "")
     if not name or settings.provider(name):
         name = re.sub(r"\W+", "-", url.partition("//")[2], flags=re.ASCII).strip("-")
     known = (provider for provider in settings.providers if provider.base_url == url and "." not in provider.name)
-    provider = next(known, Provider(name, url))._replace(api_key_env=variable.strip() or None)
-    return provider, Route(provider.name, model.strip(), effort)
+    return next(known, Provider(name, url))._replace(api_key_env=variable.strip() or None)
 
 
 def pick(file: SettingsFile, provider: Provider, route: Route, key: str, purpose: Purpose) -> None:

@@ -5,7 +5,8 @@ changed, and sets the answer aside if it has.
 """
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from engramory_desktop.db.database import blob
 from engramory_desktop.db.sessions import Session
@@ -17,9 +18,10 @@ from engramory_desktop.dream.model.replies import listed_in
 from engramory_desktop.dream.outcomes import ModelError, describe, note_run
 from engramory_desktop.dream.plans import Plan, Plans
 from engramory_desktop.dream.records import Record, now_ms
+from engramory_desktop.dream.retries import Retries
 from engramory_desktop.dream.storage import ensure_room
 from engramory_desktop.messages import Refusal
-from engramory_desktop.service.dream.controls import Controls
+from engramory_desktop.service.dream.controls import Controls, Model
 from engramory_desktop.service.dream.intake import DreamIntake
 from engramory_desktop.settings.file import SettingsFile
 
@@ -32,6 +34,7 @@ class DreamRuns:
         self.storage, self.inbox, self.projects = intake.storage, intake.inbox, intake.projects
         self.ledger = Ledger(self.storage)
         self.plans = Plans(self.ledger)
+        self.retries = Retries(self.storage)
         self.controls = Controls(self.storage, settings, environ)
 
     def project_to_learn(self, session: Session | None) -> str:
@@ -49,16 +52,26 @@ class DreamRuns:
 
         Run only one at a time for a project, because each would discard the other's result.
         """
+        while self._observe_batch(session_id):
+            pass
+        if self.retries.is_holding() and not self.inbox.ripe():
+            self.retries.clear()
+
+    def _observe_batch(self, session_id: str) -> bool:
+        """Observe as many waiting messages as one question holds, and say whether that was done."""
         session, settings, is_cancelled = self.intake.session(session_id), self.controls.settings, self.controls.watch()
         project, cursor = self.project_to_learn(session), self.inbox.cursor(session_id)
         model = session and settings.resolve(settings.observe_model, session.model)
         if not (project and model) or (cursor is None and self.inbox.is_full(settings.max_sessions)):
             self.inbox.drop(session_id)
-            return
+            return False
         self.intake.screen(session_id, project)
-        messages = self.inbox.waiting(session_id)[-1 if cursor is None else 0 :]
-        if not messages:
-            return
+        waiting = self.inbox.waiting(session_id)
+        # Of a conversation that is new to Dream only the latest message is read, unless the others were held back.
+        is_new = cursor is None and not self.retries.is_holding()
+        messages = observation.next_batch(waiting[-1:] if is_new else waiting)
+        if not messages or not self.retries.may_ask(model):
+            return False
         owner = self.storage.owner(project)
         changes, found, outcome = self.storage.changes(project), list[Record](), ("", "")
         if not all(observation.is_acknowledgement(said.text) for said in messages):
@@ -69,16 +82,21 @@ class DreamRuns:
                 found, outcome = _read(self.controls.ask(model, question, is_cancelled), messages, session_id)
             except ModelError as error:
                 if error.outcome in ("limit", "cancelled"):
-                    return
+                    return False
+                if error.is_worth_retrying:
+                    self._hold_back(session_id, messages[0], model, error)
+                    note_run(self.storage, "observe", project, error.outcome, error.detail)
+                    return False
                 outcome = error.outcome, error.detail
+            self.retries.end_wait(model)
         if project != self.project_to_learn(session) or owner != self.storage.owner(project):
             self.inbox.drop(session_id)
-            return
+            return False
         self.intake.screen(session_id, project)
         with self.storage.writing() as db:
             is_same = {*messages} <= {*self.inbox.waiting(session_id)}
             if is_cancelled() or not is_same or (cursor is None and self.inbox.is_full(settings.max_sessions)):
-                return
+                return False
             advance(db, session_id, messages[-1].seq)
             if found and self.storage.changes(project) != changes:
                 found, outcome = [], ("changed", "")
@@ -91,6 +109,13 @@ class DreamRuns:
         if outcome[0]:
             note_run(self.storage, "observe", project, *outcome)
         self.storage.settle()
+        return messages[-1] != waiting[-1]
+
+    def _hold_back(self, session_id: str, first: Said, model: Model, error: ModelError) -> None:
+        """Keep a conversation's messages, from the first that was sent, for a later try."""
+        self.retries.note_failure(model, error.retry_after)
+        with self.storage.writing() as db:
+            advance(db, session_id, first.seq - 1)
 
     def preview(self, project: str, session: Session | None = None) -> Plan:
         """Ask the model for a plan, and leave it open."""
@@ -134,8 +159,8 @@ class DreamRuns:
         try:
             if model is None:
                 raise ModelError("no-model")
-            question = Question(consolidation.INSTRUCTIONS, consolidation.question(records), consolidation.TOKENS)
-            given = listed_in(self.controls.ask(model, question, is_cancelled), "proposals") if records else []
+            batches = consolidation.batches(records, self.storage.paths(project))
+            given = self._ask_for_merges(model, batches, is_cancelled, lambda: self.plans.extend(plan["id"], seconds))
             if is_cancelled():
                 raise ModelError("cancelled")
         except ModelError as error:
@@ -153,6 +178,25 @@ class DreamRuns:
         if given is None:
             return plan, ("malformed", str(count))
         return plan, ("proposed" if count else "noop", str(count))
+
+    def _ask_for_merges(
+        self,
+        model: Model,
+        batches: Sequence[Sequence[Record]],
+        is_cancelled: Callable[[], bool],
+        on_answer: Callable[[], None],
+    ) -> list[Any] | None:
+        """Return the model's proposals for all batches, or None if none of its replies could be read."""
+        replies: list[list[Any] | None] = []
+        for batch in batches:
+            if replies and self.controls.is_paused():  # The answers that the day's last calls gave are still used.
+                break
+            question = Question(consolidation.INSTRUCTIONS, consolidation.question(batch), consolidation.TOKENS)
+            replies.append(listed_in(self.controls.ask(model, question, is_cancelled), "proposals"))
+            on_answer()
+        if replies and all(reply is None for reply in replies):
+            return None
+        return [proposal for reply in replies for proposal in (reply or [])[: consolidation.PROPOSALS_PER_REPLY]]
 
 
 def _read(reply: str, messages: list[Said], session_id: str) -> tuple[list[Record], tuple[str, str]]:

@@ -3,7 +3,9 @@ import pytest
 from keyring.backends.fail import Keyring as NoKeyring
 
 from engramory_desktop.dream.ledger import Query
+from engramory_desktop.dream.model import vendors
 from tests.support.dream_model import DreamModel, Raw, merging
+from tests.support.dream_rig import HERON, Rig
 from tests.support.keyring import MemoryKeyring
 from tests.support.sample import add_records
 from tests.support.sandbox import note, tree, write
@@ -75,6 +77,37 @@ def test_picking_a_model_calls_nothing_fills_both_routes_and_keeps_the_key_out_o
     press(page, "Stop using models")
     qtbot.waitUntil(lambda: "nothing leaves this computer" in texts(page) and not ring.keys)
     assert sandbox.settings.read_text().strip() == ""
+
+
+@pytest.mark.parametrize("server", ["ollama", "llamacpp"])
+def test_a_local_server_is_proposed_once_the_form_is_opened(model, request, monkeypatch, qtbot, service, server):
+    monkeypatch.setitem(vendors.PRESETS, server, vendors.PRESETS[server]._replace(base_url=model.url))
+    model.models = [{"id": "nomic-embed-text"}, {"id": "large:cloud"}, {"id": "qwen3:8b"}]
+    page = request.getfixturevalue("page")
+    qtbot.waitUntil(lambda: "until you pick a model" in texts(page))
+    assert model.listings == []
+    press(page, "Pick a model")
+    qtbot.waitUntil(lambda: "is running on this computer, with qwen3:8b" in texts(page), timeout=60_000)
+    assert (service.settings_file.current().dream.providers, model.requests) == ((), [])
+    press(page, "Use this model")
+    qtbot.waitUntil(lambda: "Dream now uses this model." in texts(page))
+    assert service.settings_file.current().dream.observe_model == (server, "qwen3:8b", "none")
+
+
+def test_the_form_offers_the_endpoints_own_models(page, model, qtbot):
+    model.models = [{"id": "new"}, {"id": "old", "shutdown_date": "2027-01-14"}, {"id": "Big", "shutdown_date": None}]
+    press(page, "Model")
+    page.form.address.setText(model.url)
+    page.form.key.setText("our-made-up-key")
+    press(page, "List models")
+    qtbot.waitUntil(lambda: page.form.model_names.stringList() == ["Big", "new"], timeout=60_000)
+    assert model.listings == [("/v1/models", "Bearer our-made-up-key")]
+
+
+def test_a_lasting_failure_is_shown_with_what_is_kept(page, model, sandbox, qtbot):
+    model.default = Raw({"error": {"message": "Loading model"}}, 503)
+    Rig(sandbox, model).turn(HERON)
+    qtbot.waitUntil(lambda: "(503 Loading model). 1 message is kept" in texts(page), timeout=60_000)
 
 
 def test_with_no_keyring_the_page_says_how_to_use_a_variable(page, qtbot, monkeypatch, sandbox):

@@ -1,15 +1,18 @@
 """The form for picking Dream's model. Only its Test button calls the model."""
 
-from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
+from PySide6.QtCore import QStringListModel
+from PySide6.QtWidgets import QCompleter, QFormLayout, QFrame, QLineEdit
 from shiboken6 import isValid
 
 from engramory_desktop.dream.model import keys
 from engramory_desktop.dream.model.asking import is_local
+from engramory_desktop.dream.model.vendors import PRESETS
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.dream.model_picking import PRESETS, model_from
+from engramory_desktop.service.dream.model_picking import model_from, provider_from
+from engramory_desktop.service.dream.user_models import LocalServer
 from engramory_desktop.settings.dream import DreamSettings, Provider, Route, as_url
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.texts import tr, translated
+from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, label, row
 from engramory_desktop.ui.widgets.inputs import Choice
 
@@ -35,27 +38,39 @@ class ModelForm(QFrame):
             placeholderText=tr("Saved in the keyring. Leave empty to keep the saved key."),
         )
         self.variable = QLineEdit(placeholderText=tr("Optional: an environment variable that holds the key"))
+        self.model_names = QStringListModel(self)
+        self._completer = QCompleter(self.model_names, self)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.model.setCompleter(self._completer)
+        self._list = button(tr("List models"), self._list_models)
         self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         for name, field in (
             (tr("Provider"), self.preset),
             (tr("Address"), self.address),
-            (tr("Model"), self.model),
             (tr("Key"), self.key),
             (tr("Key's variable"), self.variable),
+            (tr("Model"), self.model),
             (tr("Reasoning"), self.effort),
             (tr("Use it for"), self.purpose),
         ):
             field.setAccessibleName(name)
-            self._form.addRow(label(name), field)
+            self._form.addRow(label(name), row(field, self._list) if field is self.model else field)
         self._sent = label(role="muted", wrap=True)
-        self._result = column()
+        self._result, self._found = column(), column()
         self._no_keyring = label(translated(keys.NO_KEYRING), "muted", wrap=True)
         self._no_keyring.hide()
         self._test = button(tr("Test"), self._run_test)
         buttons = row(STRETCH, self._test, button(tr("Use this model"), self._pick, role="primary"))
         self.setLayout(
             column(
-                self._form, self._no_keyring, self._sent, self._result, buttons, spacing=10, margins=(16, 14, 14, 14)
+                self._found,
+                self._form,
+                self._no_keyring,
+                self._sent,
+                self._result,
+                buttons,
+                spacing=10,
+                margins=(16, 14, 14, 14),
             )
         )
         self.preset.currentIndexChanged.connect(self._fill_from_preset)
@@ -68,6 +83,48 @@ class ModelForm(QFrame):
         if self._has_keyring is None:
             self._has_keyring = True
             self._actions.in_background(keys.has_keyring, tr("Not opened"), self._show_keyring)
+        if not self._settings().providers and self._is_untouched():
+            self._actions.in_background(self._actions.service.dream_models.find_local, tr("Not opened"), self._propose)
+
+    def _is_untouched(self) -> bool:
+        """Say whether the form still holds what it started with."""
+        first = next(iter(PRESETS.values()))
+        typed = self.address.text(), self.model.text(), self.key.text(), self.variable.text()
+        return typed == (first.base_url, first.model, "", "")
+
+    def _propose(self, server: LocalServer | None) -> None:
+        """Fill the form with a server that runs on this computer. Nothing is saved until the user picks it."""
+        if server and isValid(self) and self._is_untouched():
+            self.preset.setCurrentIndex(self.preset.findData(server.preset))
+            self.model_names.setStringList(server.models)
+            self.model.setText(server.models[0])
+            text = tr(
+                "{server} is running on this computer, with {model}. With it, nothing leaves this computer.",
+                server=PRESETS[server.preset].title,
+                model=one_line(server.models[0]),
+            )
+            self._found.addWidget(banner(text, "accent"))
+
+    def _list_models(self) -> None:
+        models, key, address = self._actions.service.dream_models, self.key.text().strip(), self.address.text()
+        settings, variable = self._settings(), self.variable.text()
+
+        def show(names: list[str] | UserError) -> None:
+            if not isValid(self):
+                return
+            self._list.setEnabled(True)
+            if address != self.address.text():
+                return
+            if isinstance(names, UserError):
+                self._report(names, "")
+                return
+            self._report(None, tr("That address offers {count:# model|# models}.", count=len(names)))
+            self.model_names.setStringList(names)
+            self.model.setFocus()
+            self._completer.complete()
+
+        self._list.setEnabled(False)
+        self._actions.attempt(lambda: models.list_models(provider_from(settings, address, variable), key), show)
 
     def _show_keyring(self, has_keyring: bool) -> None:
         if isValid(self):
@@ -81,6 +138,9 @@ class ModelForm(QFrame):
         preset = PRESETS.get(self.preset.currentData())
         self.address.setText(preset.base_url if preset else "")
         self.model.setText(preset.model if preset else "")
+        self.effort.setCurrentIndex(self.effort.findData(preset.effort if preset else ""))
+        self.model_names.setStringList([])
+        clear(self._found)
         for field in (self.key, self.variable):  # The old key belongs to another address, and must not be sent here.
             field.clear()
 

@@ -154,6 +154,14 @@ class DreamPage(QWidget):
                 ),
                 "warn",
             )
+        failure = next((run for run in state.runs if run.has_failed and run.purpose == "observe"), None)
+        if state.held_back and failure:
+            text = tr(
+                "{why} {count:# message is|# messages are} kept, and Dream will try again.",
+                why=translated(describe(failure.outcome, failure.detail)),
+                count=state.held_back,
+            )
+            yield banner(text, "warn", button(tr("Show"), partial(self.tabs.show_tab, _RUNS_TAB)))
         if state.runs and state.runs[0].has_failed:
             yield banner(
                 translated(describe(state.runs[0].outcome, state.runs[0].detail)),
