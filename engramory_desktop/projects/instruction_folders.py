@@ -14,7 +14,8 @@ from typing import NamedTuple
 from engramory_desktop.files.paths import is_network, is_within, resolve
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes, Host
-from engramory_desktop.hosts.registry import HOSTS, INSTRUCTION_NAMES
+from engramory_desktop.hosts.instruction_names import INSTRUCTION_NAMES
+from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.store.listing import list_store, settled_stamps
 from engramory_desktop.store.projects import up_to_git_root
 
