@@ -16,6 +16,7 @@ from engramory_desktop.cli import (
     agents,
     dreaming,
     installing,
+    instructions,
     loaded,
     projects,
     report,
@@ -87,18 +88,23 @@ def status(
     shown = report.within_name_bound([store for store in survey.stores if everything or not store.place.hidden])
     for notice in (*survey.notices, *service.history.size_notices()):
         warn(notice)
+    scans = [] if stores else service.instructions.scans(service.catalog.project_folders())
     if as_json:
         for store in shown:
             if not store.place.usable:
                 warn(f"{store.place.path}: {store.problem}")
         listed = [report.store_json(store) for store in shown if store.place.usable]
-        print(json.dumps({"running": running, "socket": service.folders.socket, "stores": listed}, indent=2))
+        fields: dict[str, object] = {"running": running, "socket": service.folders.socket, "stores": listed}
+        if scans:
+            fields["instructions"] = [instructions.instructions_json(service, scan) for scan in scans]
+        print(json.dumps(fields, indent=2))
     else:
         console = Console(soft_wrap=True, highlight=False)
         for store in shown:
             report.print_store(console, store)
             print()
         _print_open_losses(service, shown)
+        instructions.print_instructions(service, scans)
         if not survey.stores:
             print("No memory store yet. `engramory init` makes the global one.")
         if hidden := len(survey.stores) - len(shown):

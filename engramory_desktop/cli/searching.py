@@ -24,13 +24,14 @@ def search(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Rebuild the search index first.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find notes in all stores that are not hidden, with the best match first."""
+    """Find notes in all stores that are not hidden, and instruction files, with the best match first."""
     service = open_service()
     if rebuild:
         service.search.discard()
     places = {
         place.real: place for place in service.catalog.find(service.command_settings()).places if not place.hidden
     }
+    places |= {place.real: place for place in service.instructions.places(service.catalog.project_folders())}
     hits = service.search.find_afresh(" ".join(query), [*places.values()], limit)
     if as_json:
         print(json.dumps({"results": [hit._replace(store=places[hit.store].path)._asdict() for hit in hits]}, indent=2))

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from engramory_desktop.cli.basics import AsJson, examples, open_service, print_diff, warn
+from engramory_desktop.cli.instructions import file_meant, instructions_meant
 from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.db.history import Change
 from engramory_desktop.files.paths import is_within, shorten
@@ -27,6 +28,9 @@ from engramory_desktop.upkeep.history.diffs import diff_of
 
 commands = typer.Typer()
 StoreFolder = Annotated[str, typer.Argument(metavar="STORE", help="A store's folder or name, or a project's folder.")]
+StoreOrFile = Annotated[
+    str, typer.Argument(metavar="STORE", help="A store's folder or name, a project's folder, or an instruction file.")
+]
 _FILES_SHOWN = 10
 
 
@@ -104,15 +108,18 @@ def compact(
     print(f"Compacted.{_undo_hint(store, change)}" if apply else "Nothing was changed. --apply carries this out.")
 
 
-@commands.command(epilog=examples("history .engramory-memory", "history .engramory-memory --show 12"))
+@commands.command(
+    epilog=examples("history .engramory-memory", "history .engramory-memory --show 12", "history CLAUDE.md")
+)
 def history(
-    store: StoreFolder,
+    store: StoreOrFile,
     show: Annotated[int | None, typer.Option(metavar="ID", min=1, max=2**62, help="Print this change's diff.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List a store's changes, newest first."""
+    """List the changes to a store or an instruction file, newest first."""
     service = open_service()
-    place, recorded = _store_named(service, store), service.history
+    named, recorded = instructions_meant(service, store, show), service.history
+    place = named.place if named else _store_named(service, store)
     recorded.record(place)
     for notice in service.damage_notices():
         warn(notice)
@@ -121,13 +128,15 @@ def history(
     changes = recorded.changes(place, last=show, limit=1) if show else recorded.changes(place)
     if show and [change.id for change in changes] != [show]:
         raise UserError(say("This store's history has no change {number}.", number=show))
+    if named and named.file and not show:
+        changes = [change for change in changes if any(one.file == named.file for one in change.versions)]
     if as_json:
         print(json.dumps({"changes": [change_json(change) for change in changes]}, indent=2))
     elif show:
         print_diff(diff_of(map(recorded.edit_of, changes[0].versions)))
     else:
         for loss in service.upkeep.open_losses(place):
-            print(f"{describe(loss)} `engramory restore {printable(store)} --loss` undoes that.")
+            print(f"{describe(loss, place)} `engramory restore {printable(store)} --loss` undoes that.")
         for change in changes:
             when = f"{datetime.fromtimestamp(change.time):%Y-%m-%d %H:%M:%S}"
             print(printable(f"{change.id}  {when}  {change.host or change.cause or ''}").rstrip())
@@ -141,7 +150,7 @@ def history(
     epilog=examples("restore .engramory-memory --before 12 MEMORY.md", "restore .engramory-memory --loss")
 )
 def restore(
-    store: StoreFolder,
+    store: StoreOrFile,
     file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Restore only this file of the store.")] = None,
     before: Annotated[int | None, typer.Option(metavar="ID", help="A change, as `history` lists it.")] = None,
     loss: Annotated[bool, typer.Option("--loss", help="Bring back everything that loss alerts report.")] = False,
@@ -150,18 +159,28 @@ def restore(
     if (loss and (before is not None or file)) or (not loss and before is None):
         raise typer.BadParameter("give either --before ID, with or without a FILE, or --loss.")
     service = open_service()
-    place, upkeep = _store_named(service, store), service.upkeep
-    if before is None:
-        upkeep.look_for_losses(place)  # The app may be closed, or still waiting for the store to be quiet.
-        service.history.require_online(place)
-        change = upkeep.undo_open_losses(place)
+    named = instructions_meant(service, store, before)
+    place = named.place if named else _store_named(service, store)
+    if before is not None:
+        file = file_meant(named, store, file) if named else file and _in_store(place, file)
+        outcomes = [(place, service.upkeep.restore(place, before, file))]
     else:
-        change = upkeep.restore(place, before, file and _in_store(place, file))
-    remarks = service.history.take_remarks(place)
-    outcome = "Restored, but read the remarks below." if remarks else "Restored."
-    print(f"{outcome}{_undo_hint(store, change)}" if change else "Nothing had to change.")
-    for remark in remarks:
-        print(printable(str(remark)))
+        outcomes = [(place, _undo_losses(service, place))]
+        if not named and (own := service.instructions.named(store)):  # A project's folder stands for both.
+            outcomes.append((own.place, _undo_losses(service, own.place)))
+    for restored, change in [outcome for outcome in outcomes if outcome[1]] or outcomes[:1]:
+        remarks = service.history.take_remarks(restored)
+        outcome = "Restored, but read the remarks below." if remarks else "Restored."
+        argument = restored.path if named and named.file and before is None else store
+        print(f"{outcome}{_undo_hint(argument, change)}" if change else "Nothing had to change.")
+        for remark in remarks:
+            print(printable(str(remark)))
+
+
+def _undo_losses(service: Service, place: Place) -> int | None:
+    service.upkeep.look_for_losses(place)  # The app may be closed, or still waiting for the store to be quiet.
+    service.history.require_online(place)
+    return service.upkeep.undo_open_losses(place)
 
 
 @commands.command(epilog=examples("move ~/src/old-name ~/src/new-name", "move --undo 12"))

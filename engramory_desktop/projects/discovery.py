@@ -22,7 +22,7 @@ from engramory_desktop.projects import places
 from engramory_desktop.projects.kept_stores import kept_stores_folder
 from engramory_desktop.settings.characters import Character, default_store
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.listing import list_folder, settled_stamp
+from engramory_desktop.store.listing import list_folder, settled_stamps
 from engramory_desktop.store.model import Kind, Place
 from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_git_root
 
@@ -53,17 +53,7 @@ class _Look(NamedTuple):
 
     def holds(self, settings: Settings) -> bool:
         is_current = settings is self.settings and time.monotonic() < self.until and "" not in self.stamps
-        return is_current and _settled_stamps(self.folders) == self.stamps
-
-
-def _settled_stamps(paths: Sequence[str]) -> list[str | None]:
-    stamps: list[str | None] = []
-    for path in paths:
-        try:
-            stamps.append(settled_stamp(os.stat(path), time.time()))
-        except (OSError, ValueError):
-            stamps.append(None)
-    return stamps
+        return is_current and settled_stamps(self.folders) == self.stamps
 
 
 def _about_renamed(characters: Sequence[Character]) -> list[Message]:
@@ -106,6 +96,10 @@ class Finder:
         A folder with no store only counts if it is a git repository. Hosts also know downloads and scratch folders.
         """
         return {folder: self._changed.pop(folder) for folder in list(self._changed)}
+
+    def project_folders(self) -> list[str]:
+        """Return the projects' folders that existed when they were last looked at."""
+        return [folder for folder, look in self._looks.copy().items() if not look.is_gone]
 
     def gone_folders(self) -> set[str]:
         """Return the projects' folders that did not exist when they were last looked at."""
@@ -219,7 +213,7 @@ class Finder:
             return _Look(settings, (), [], math.inf, [], ())
         chain = up_to_git_root(os.path.normpath(project))
         folders = (*dict.fromkeys([*chain, main_checkout(chain[-1])]),)
-        stamps = _settled_stamps(folders)
+        stamps = settled_stamps(folders)
         if path_is_link(project) or not os.path.isdir(project):
             is_gone = not os.path.lexists(project)
             return _Look(settings, folders, stamps, time.monotonic() + _LOOK_SECONDS, [], (), is_gone=is_gone)

@@ -1,4 +1,4 @@
-"""Finds the instruction files that agents load in some folders, and sorts them by the folder that history keeps them in.
+"""Finds the instruction files that agents load, and sorts them by the folder that history keeps them in.
 
 That folder is the top of the file's repository, or outside git the folder in which agents look for it. The files that
 hold for all projects are kept under the user's home folder, so that they can come back after a host's home is deleted.

@@ -72,6 +72,11 @@ class StoreArguments:
             raise UserError(text)
         return folder
 
+    def means_a_store(self, argument: str) -> bool:
+        """Whether a folder is a store, or a project that has some."""
+        path = absolute(argument)
+        return self.is_store(self._folder(path)) or bool(self._memory_of(path))
+
     def is_store(self, place: Place) -> bool:
         """Whether a folder is known to be a store: it is listed, has or had an index, or lies where stores do."""
         if place.kind != "folder" or place.real in self._listed or os.path.lexists(place.index_path):

@@ -70,6 +70,10 @@ class Catalog:
                 found = self._search(settings)
         return self._with_strays(self._with_projects(found), settings)
 
+    def project_folders(self) -> list[str]:
+        """Return the folders of all known projects, with or without a store, as of the last search."""
+        return self._finder.project_folders()
+
     def folders_to_register(self) -> list[str]:
         """Return the projects' folders that are new, changed or gone since the last call."""
         return list(self._finder.take_changed_folders())

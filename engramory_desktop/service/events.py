@@ -27,6 +27,7 @@ class Events:
     """All the events of one service."""
 
     def __init__(self) -> None:
+        self.agent_called: Event[[str]] = Event()  # Listeners receive the agent's folder.
         self.call_recorded: Event[[]] = Event()
         self.guard_decided: Event[[Decision]] = Event()
         self.message_heard: Event[[]] = Event()

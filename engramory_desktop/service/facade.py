@@ -40,6 +40,7 @@ from engramory_desktop.service.dream.user_plans import DreamPlans
 from engramory_desktop.service.dream.user_records import DreamRecords
 from engramory_desktop.service.history.absent_stores import absent_places, with_absences_explained
 from engramory_desktop.service.history.recording import History
+from engramory_desktop.service.instructions import Instructions
 from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
 from engramory_desktop.service.note_editing import NoteEditing
@@ -102,6 +103,7 @@ class Service:
         self.connections = Connections(self.folders, self.settings_file, environ, resolver, databases, self.audiences)
         self.projects = Projects(databases.projects, self.events.projects_changed.emit)
         self.history = History(self.folders, self.settings_file)
+        self.instructions = Instructions(self.catalog.homes, environ, self.history)
         self.characters = Characters(
             self.folders, self.settings_file, self.catalog.homes, databases.sessions(), self.history
         )
@@ -206,6 +208,11 @@ class Service:
             )
             raise UserError(message)
         return place
+
+    def has_memory(self, folder: str) -> bool:
+        """Say whether a STORE argument means a store, or several, and not just some folder."""
+        settings = self.command_settings()
+        return self._store_arguments(self._listed(settings), settings).means_a_store(folder)
 
     def possible_merges(self, project: Project, stores: Sequence[Place]) -> list[Merge]:
         """Return the ways to merge these stores of a project, the best first. Raises UserError if there is none."""

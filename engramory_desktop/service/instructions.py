@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.db.instructions import followed_files
 from engramory_desktop.files.paths import is_network, is_within, resolve
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes
@@ -55,7 +56,7 @@ class Instructions:
             self._finder.ask_hosts(folder)
         found = self._finder.find([*folders, *closely])
         with contextlib.suppress(*UNUSABLE):  # Recording reports a history that cannot be used.
-            for root, file in self._history.records.instruction_files(time.time() - _MISSING_DAYS * 86_400):
+            for root, file in followed_files(self._history.records.database, time.time() - _MISSING_DAYS * 86_400):
                 found.setdefault(root, set()).add(file)
         user, cap = resolve(self._user), cap_for(self._history.settings)
         places = (
@@ -86,7 +87,13 @@ class Instructions:
         return next((NamedInstructions(place, file) for place in places if (file := _file_at(place, path))), None)
 
     def keep_versions(self, paths: Sequence[str], cwd: str | None) -> None:
-        """Record those of these files that are instruction files, because an agent in `cwd` is about to write them."""
+        """Record those of these files that are instruction files, because an agent in `cwd` is about to write them.
+
+        The agent waits for this, but not for long: a recording that is held up goes on in the background.
+        """
+        probed(lambda _: self._keep_versions(paths, cwd), [f"keep {paths}"], _PATIENCE_SECONDS)
+
+    def _keep_versions(self, paths: Sequence[str], cwd: str | None) -> None:
         folders = []
         if cwd and not is_network(cwd):
             top = up_to_git_root(resolve(cwd))[-1]

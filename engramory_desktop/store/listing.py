@@ -4,7 +4,9 @@ import contextlib
 import os
 import re
 import stat
+import time
 from collections import deque
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -127,6 +129,17 @@ def settled_stamp(info: os.stat_result, now: float) -> str:
 def is_among(path: str, only: tuple[str, ...] | None) -> bool:
     """Say whether a path below a store counts, given the store's `Place.only`."""
     return only is None or any(path == one or (one.endswith("/") and path.startswith(one)) for one in only)
+
+
+def settled_stamps(paths: Sequence[str]) -> list[str | None]:
+    """Return the `settled_stamp` of each path, or None where nothing is."""
+    stamps: list[str | None] = []
+    for path in paths:
+        try:
+            stamps.append(settled_stamp(os.stat(path), time.time()))
+        except (OSError, ValueError):
+            stamps.append(None)
+    return stamps
 
 
 def is_archived(file: str) -> bool:

@@ -51,7 +51,9 @@ class Place(NamedTuple):
 
     @property
     def label(self) -> Message | str:
-        """The name to show. It is translated only for the global store, since users name the others."""
+        """The name to show. A name that the user gave is not translated."""
+        if self.kind == INSTRUCTIONS:
+            return say("Instructions in {name}", name=self.name) if self.name else say("Instructions for all projects")
         return say("Global") if self.kind == "global" else self.name
 
     @property

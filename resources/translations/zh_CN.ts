@@ -743,6 +743,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>文件</translation>
 </message>
 <message>
+<source>Files</source>
+<translation>文件</translation>
+</message>
+<message>
+<source>Files such as CLAUDE.md and AGENTS.md. The app keeps their history, and writes them only to undo.</source>
+<translation>CLAUDE.md、AGENTS.md 等文件。应用会保存它们的历史，只在撤销时才会改写。</translation>
+</message>
+<message>
 <source>Files that are named like an index but are not one. Add one from a denial on the Agents page.</source>
 <translation>与索引同名、其实不是索引的文件。可从“智能体”页的拦截列表里添加。</translation>
 </message>
@@ -965,6 +973,18 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>In use</source>
 <translation>正在使用</translation>
+</message>
+<message>
+<source>Instructions</source>
+<translation>指令文件</translation>
+</message>
+<message>
+<source>Instructions for all projects</source>
+<translation>所有项目的指令文件</translation>
+</message>
+<message>
+<source>Instructions in {name}</source>
+<translation>{name} 的指令文件</translation>
 </message>
 <message>
 <source>Is {one} the same project as {other}? They have the same first commit, as a fork or a template would.</source>
@@ -1533,6 +1553,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>No index</source>
 <translation>没有索引</translation>
+</message>
+<message>
+<source>No instruction file was found in your projects.</source>
+<translation>你的项目里没有找到指令文件。</translation>
 </message>
 <message>
 <source>No line differs. Only the line endings or a byte order mark may have changed.</source>
@@ -2105,6 +2129,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Select a change to see it, or to undo it.</source>
 <translation>选择一次改动来查看或撤销。</translation>
+</message>
+<message>
+<source>Select a file to read it here.</source>
+<translation>选择一个文件，在这里阅读。</translation>
 </message>
 <message>
 <source>Select a note to read it here.</source>
@@ -3071,12 +3099,20 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>刚刚</translation>
 </message>
 <message>
+<source>missing</source>
+<translation>已丢失</translation>
+</message>
+<message>
 <source>new</source>
 <translation>新</translation>
 </message>
 <message>
 <source>new file</source>
 <translation>新文件</translation>
+</message>
+<message>
+<source>not followed</source>
+<translation>未跟踪</translation>
 </message>
 <message>
 <source>not in the index</source>
@@ -3319,6 +3355,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{file} 后来被重新创建过，那份内容已存入历史。</translation>
 </message>
 <message>
+<source>{file} holds instructions, which the app changes only to undo.</source>
+<translation>{file} 是指令文件，应用只在撤销时才会改写它。</translation>
+</message>
+<message>
 <source>{file} is a link, which could lead anywhere on this computer.</source>
 <translation>{file} 是一个链接，可能指向这台电脑上的任何位置。</translation>
 </message>
@@ -3491,8 +3531,16 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 超出了上限</translation>
 </message>
 <message>
+<source>{name} seem to have lost text</source>
+<translation>{name}似乎丢失了内容</translation>
+</message>
+<message>
 <source>{name} seems to have lost memory</source>
 <translation>{name} 似乎丢失了记忆</translation>
+</message>
+<message>
+<source>{name} · text was lost</source>
+<translation>{name} · 有内容丢失</translation>
 </message>
 <message>
 <source>{name}: {trouble}</source>

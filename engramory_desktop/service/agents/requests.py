@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from engramory_desktop.hosts.instruction_names import is_named_as_instructions
 from engramory_desktop.hosts.memory_tools import READING, SERVER, own_tool
 from engramory_desktop.hosts.registry import host_homes
 from engramory_desktop.service import language
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from engramory_desktop.db.sessions import Session
     from engramory_desktop.service.agents.hook_delivery import HookDelivery
     from engramory_desktop.service.dream.intake import DreamIntake
+    from engramory_desktop.service.instructions import Instructions
 
 
 class AgentRequests:
@@ -51,6 +53,12 @@ class AgentRequests:
 
             return DreamIntake(folders.data, self.databases, self.resolver, self.events, on_error)
 
+        def instructions() -> "Instructions":
+            from engramory_desktop.service.history.recording import History
+            from engramory_desktop.service.instructions import Instructions
+
+            return Instructions(homes, environ, History(folders, settings))
+
         homes = host_homes(environ)
         self.events = Events()
         self.system_language = system_language or partial(language.system_language, environ)
@@ -61,6 +69,7 @@ class AgentRequests:
         self.guard = GuardCheck(folders, known_stores, on_error)
         self.delivery = Lazy(delivery)
         self.intake = Lazy(intake)
+        self._instructions = Lazy(instructions)
         self._log = CallLog(folders.data, self.databases, self.events, run_later, on_error)
         self._data_folder = folders.data
         self._on_error = on_error
@@ -70,6 +79,8 @@ class AgentRequests:
         call = self.resolver.resolve(caller)
         if not call.is_background_agent:
             self._log.add_call(caller)
+            if caller.cwd:
+                self.events.agent_called.emit(caller.cwd)
         return call
 
     def check(self, call: ResolvedCall, tool: object, arguments: object) -> Decision:
@@ -77,6 +88,8 @@ class AgentRequests:
         decision = self.guard.check(call, tool, arguments)
         if not decision.reason and (memory_tool := own_tool(tool)):
             decision = self._check_memory_tool(call, memory_tool, arguments, SERVER in str(tool)) or decision
+        if not decision.reason and call.settings.history_enabled and any(map(is_named_as_instructions, decision.notes)):
+            attempt(lambda: self._instructions().keep_versions(decision.notes, call.caller.cwd), self._on_error)
         self._log.add_decision(call, decision)
         return decision
 

@@ -12,7 +12,7 @@ from engramory_desktop.messages import Message, say
 from engramory_desktop.service.audiences import describe_leak
 from engramory_desktop.service.daemon.history_jobs import HistoryStatus
 from engramory_desktop.service.history.losses import describe
-from engramory_desktop.store.model import Store
+from engramory_desktop.store.model import INSTRUCTIONS, Store
 
 _MOST_AT_ONCE = 3
 STUCK_SECONDS = 120
@@ -50,9 +50,9 @@ class Alerts:
         """Note that a write to this index passed, so that its agent is no longer stuck."""
         self._denied.pop(index, None)
 
-    def due(self, stores: Sequence[Store], history: HistoryStatus) -> list[Alert]:
+    def due(self, stores: Sequence[Store], history: HistoryStatus, instructions: Sequence[Store] = ()) -> list[Alert]:
         """Return the alerts to show now. Each is returned only once."""
-        return self._crossings(stores) + self._stuck_writes(stores) + self._losses(stores, history)
+        return self._crossings(stores) + self._stuck_writes(stores) + self._losses([*stores, *instructions], history)
 
     def _losses(self, stores: Sequence[Store], history: HistoryStatus) -> list[Alert]:
         shown = (store.place for store in stores if not store.place.hidden)
@@ -60,9 +60,11 @@ class Alerts:
         self._lost.update(loss for _, loss in new[:_MOST_AT_ONCE])  # The rest are announced at the next call.
         return [
             Alert(
-                say("{name} seems to have lost memory", name=place.label),
-                say("{what} Undo is in the window and the tray's menu.", what=describe(loss)),
-                place.path,
+                say("{name} seem to have lost text", name=place.label)
+                if place.kind == INSTRUCTIONS
+                else say("{name} seems to have lost memory", name=place.label),
+                say("{what} Undo is in the window and the tray's menu.", what=describe(loss, place)),
+                place.real if place.kind == INSTRUCTIONS else place.path,
             )
             for place, loss in new[:_MOST_AT_ONCE]
         ]

@@ -25,6 +25,7 @@ from engramory_desktop.service.connections.connecting import Agents
 from engramory_desktop.service.daemon.alerts import Alert, Alerts, leak_alert
 from engramory_desktop.service.daemon.dream_jobs import DreamJobs
 from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistoryStatus
+from engramory_desktop.service.daemon.instruction_jobs import InstructionJobs
 from engramory_desktop.service.daemon.memory_tuning import share_one_heap
 from engramory_desktop.service.daemon.monitor import Monitor, Survey
 from engramory_desktop.service.daemon.workers import Workers
@@ -52,6 +53,7 @@ class Snapshot(NamedTuple):
     history: HistoryStatus = HistoryStatus()
     dream_version: int = 0
     projects: tuple[Project, ...] = ()
+    instructions: tuple[Store, ...] = ()  # The instruction files of each folder that has some. They are not stores.
 
 
 class Face(Protocol):
@@ -88,10 +90,12 @@ class Daemon:
         self._dream: DreamJobs = DreamJobs(
             service.dreaming, service.requests.databases.sessions(), service.events, self._monitor.wake
         )
+        self._instructions = InstructionJobs(service.instructions, self._history_jobs.saw, self._monitor.wake)
         self._history_was_on = True
         self._server: Server | None = None
         self._guard_problem: Message | None = None
         self._agents = Agents()
+        service.events.agent_called.listen(self._instructions.called_from)
         service.events.call_recorded.listen(self.look_again)
         service.events.projects_changed.listen(self.look_again)
         service.events.guard_decided.listen(self._on_decision)
@@ -137,6 +141,7 @@ class Daemon:
         for folder in self._service.catalog.folders_to_register():
             self._registering.submit(folder, partial(self._register, folder))
         self._history_jobs.follow(settings)
+        self._instructions.look(self._service.catalog.project_folders())
         absent = absent_places(self._service.history.records, found.places, settings)
         return Found((*found.places, *absent), (*found.notices, *self._service.damage_notices()), found.projects)
 
@@ -204,7 +209,7 @@ class Daemon:
         self._keep_listening()
         settings = self._service.settings_file.current()
         if settings.history_enabled and not self._history_was_on:
-            for store in survey.stores:
+            for store in (*survey.stores, *self._instructions.scans):
                 self._history_jobs.saw(store.place)
         history, self._history_was_on = self._history_jobs.status, settings.history_enabled
         stores = tuple(map(history.explained, survey.stores))
@@ -216,10 +221,10 @@ class Daemon:
                 self._face.show_alert(Alert(say("A restart is needed"), RESTART_NEEDED, None))
         snapshot = Snapshot(
             settings, stores, notices, survey.complete, self._guard_problem, self._agents, history, self._dream.version
-        )._replace(projects=survey.projects)
+        )._replace(projects=survey.projects, instructions=self._instructions.scans)
         if snapshot != self.snapshot:
             self.snapshot = snapshot
             self._face.show_snapshot(snapshot)
-        for alert in self._alerts.due(stores, history):
+        for alert in self._alerts.due(stores, history, snapshot.instructions):
             if settings.notifications:
                 self._face.show_alert(alert)

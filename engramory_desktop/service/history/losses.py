@@ -8,12 +8,14 @@ An alert stores only a range of changes. What is still missing is worked out aga
 change, so an alert closes by itself once the text is back.
 """
 
+import contextlib
 import time
 from collections.abc import Callable, Iterable
 from functools import cache
 
 from engramory_desktop.db.history import Change, RecordedStore
 from engramory_desktop.db.losses import Loss, LossRecords
+from engramory_desktop.hosts.config_files.marked_block import MarkedBlock
 from engramory_desktop.messages import Message, say
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.store.model import INSTRUCTIONS, Place
@@ -130,8 +132,10 @@ class LossAlerts:
             around.update(self._records.changes_between(early - _MOVE_SECONDS, late + _MOVE_SECONDS))
         content, nearby = cache(self._records.content), _within_reach(around, known)
         nearby += self._alerted_sources(known, others, {change.id for change in nearby})
-        find = find_lost_instructions if draft.place.kind == INSTRUCTIONS else find_damage
-        return find(_writes(others, known, content), _writes(nearby, known, content), draft)
+        writes, all_writes = _writes(others, known, content), _writes(nearby, known, content)
+        if draft.place.kind == INSTRUCTIONS:
+            return find_lost_instructions(writes, all_writes, draft, _without_our_block)
+        return find_damage(writes, all_writes, draft)
 
     def _alerted_sources(self, known: RecordedStore, changes: list[Change], apart_from: set[int]) -> list[Change]:
         """Find the writes of the previous alert whose text these changes replace. They may be a repair by hand."""
@@ -143,6 +147,13 @@ class LossAlerts:
             for change in self._records.changes(known.id, first=loss.first, last=loss.last)
             if change.id not in apart_from
         ]
+
+
+def _without_our_block(data: bytes) -> bytes:
+    """Return an instruction file without the block that `connect rules` keeps in it."""
+    with contextlib.suppress(ValueError):  # Its marks do not pair up, or it is not UTF-8.
+        return MarkedBlock("").removed(data.decode(), {}).encode()
+    return data
 
 
 def _goes_on(damage: Damage, first: int) -> bool:

@@ -23,6 +23,7 @@ from engramory_desktop.db.history import Cause, Change, Head, HistoryRecords, Re
 from engramory_desktop.files.paths import identity, shorten
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.files.writing import locked
+from engramory_desktop.hosts.instruction_names import INSTRUCTION_NAMES
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.service.history.authors import author_of
 from engramory_desktop.service.history.pending_edits import PendingEdit, PendingEdits, mark_of
@@ -112,6 +113,8 @@ class History:
         require_changeable(draft.place, why)
         if draft.place.kind == INSTRUCTIONS:
             self._keep_users_files(draft)
+        elif draft.place.kind in ("folder", "pinned") and why not in ("undo", "restore"):
+            _spare_instructions(draft, why)
         place, edits = draft.place, draft.edits()
         if why != "init" and not (why == "save" and self._is_made_anew(place)):
             self.require_online(place)
@@ -375,6 +378,22 @@ class History:
                 path = os.path.normpath(os.path.join(place.real, file))
                 written[path] = head.recorded if head else 0, _modified(path)
         return author_of(self._folders.data, written) if written else None
+
+
+def _spare_instructions(draft: Draft, why: Cause) -> None:
+    """Keep a change away from the instruction files in a folder that the user named as a store.
+
+    Fixes are independent of each other, so only those to such a file are left out. Any other change is refused whole.
+    """
+    for edit in draft.edits():
+        if (
+            edit.before not in (None, edit.after)
+            and edit.file in INSTRUCTION_NAMES
+            and edit.file != draft.place.index_name
+        ):
+            if why != "fix" or edit.after is None:
+                raise UserError(say("{file} holds instructions, which the app changes only to undo.", file=edit.file))
+            draft.write(edit.file, edit.before)
 
 
 def _went_with_its_project(place: Place) -> bool:

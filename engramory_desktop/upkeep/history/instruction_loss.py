@@ -10,7 +10,7 @@ As for a store, everything is compared with the files as they are now, so an ale
 import contextlib
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError
@@ -29,9 +29,12 @@ _MENTION = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.md\b", re.IGNORECASE)
 
 
 def find_lost_instructions(
-    writes: Sequence[RecordedWrite], nearby: Sequence[RecordedWrite], draft: Draft
+    writes: Sequence[RecordedWrite], nearby: Sequence[RecordedWrite], draft: Draft, users_part: Callable[[bytes], bytes]
 ) -> Damage | None:
-    """Judge `writes`. `nearby` are all writes from around that time, in any store. Both are given oldest first."""
+    """Judge `writes`. `nearby` are all writes from around that time, in any store. Both are given oldest first.
+
+    `users_part` takes out of a version what the app itself put there, which is no loss when it goes.
+    """
     root, around, lost = draft.place.real, by_file(nearby), {}
     for file, whole_run in by_file(writes).items():
         if not any(write.before for write in whole_run):
@@ -42,12 +45,17 @@ def find_lost_instructions(
             continue
         run = from_fullest(whole_run)
         old = run[0].before or b""
-        if not _is_hurt(file, old, run[-1].after) or now == old or is_back(file, old, now):
+        own = users_part(old)
+        if (
+            now == old
+            or not _is_hurt(file, own, run[-1].after and users_part(run[-1].after))
+            or is_back(file, own, now and users_part(now))
+        ):
             continue
         if is_repair(run[0], around.get(file, ()), now):
             continue
         elsewhere = [*_written_elsewhere(root, file, around), *_mentioned_files(root, file, now or b"")]
-        has_moved = bool(elsewhere) and surviving_share(old, now or b"", *elsewhere) >= _LEAST_KEPT
+        has_moved = bool(elsewhere) and surviving_share(own, now or b"", *elsewhere) >= _LEAST_KEPT
         if not has_moved and not git_has(root, file, old):
             lost[file] = run
     if not lost:
