@@ -111,6 +111,10 @@
 <translation>约定只支持每年重复，repeat: {value} 不起作用。</translation>
 </message>
 <message>
+<source>A project's indexes come on top: the largest, in {name}, has about {tokens}.</source>
+<translation>项目的索引另计，最大的是 {name}，约 {tokens} 个。</translation>
+</message>
+<message>
 <source>A record needs a title of up to {title} characters and a text of up to {content}.</source>
 <translation>记录需要标题（最多 {title} 字）和内容（最多 {content} 字）。</translation>
 </message>
@@ -129,6 +133,10 @@
 <message>
 <source>A store is a folder of markdown in which an agent keeps what it learns: one small note for each fact, and an index that it loads every time. Engramory shows how full that index is, and which notes the agent can no longer see.</source>
 <translation>记忆库就是一个 Markdown 文件夹，智能体把学到的东西记在里面：一件事一条笔记，再加一份每次都会加载的索引。Engramory 会告诉你索引还剩多少空间，哪些笔记智能体已经看不到了。</translation>
+</message>
+<message>
+<source>About {tokens} tokens in each conversation, for the rules, the tools and the global index.</source>
+<translation>每个对话约 {tokens} 个 token，用于规则、工具和全局索引。</translation>
 </message>
 <message>
 <source>Accept</source>
@@ -173,6 +181,10 @@
 <message>
 <source>Add to .gitignore</source>
 <translation>加入 .gitignore</translation>
+</message>
+<message>
+<source>Added</source>
+<translation>新增</translation>
 </message>
 <message>
 <source>Added {file}</source>
@@ -319,6 +331,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>选“自动”时，优先跟随 dsh，其次跟随系统。</translation>
 </message>
 <message>
+<source>Back to the summary</source>
+<translation>返回说明</translation>
+</message>
+<message>
 <source>Belongs to</source>
 <translation>归属</translation>
 </message>
@@ -365,6 +381,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Cases in which it does not apply, one on each line</source>
 <translation>哪些情况不适用，每行一条</translation>
+</message>
+<message>
+<source>Changed</source>
+<translation>修改</translation>
 </message>
 <message>
 <source>Changed {file}</source>
@@ -539,6 +559,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>复制路径</translation>
 </message>
 <message>
+<source>Costs</source>
+<translation>消耗</translation>
+</message>
+<message>
 <source>Could not create {path}: {cause}.</source>
 <translation>无法创建 {path}：{cause}。</translation>
 </message>
@@ -565,6 +589,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Decision</source>
 <translation>决定</translation>
+</message>
+<message>
+<source>Deleted</source>
+<translation>删除</translation>
 </message>
 <message>
 <source>Deleted {file}</source>
@@ -647,6 +675,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>立即整合…</translation>
 </message>
 <message>
+<source>Dream sends your messages to {provider}.</source>
+<translation>Dream 会把你的消息发给 {provider}。</translation>
+</message>
+<message>
 <source>Dream's model needs a table [providers.{name}] with a baseUrl.</source>
 <translation>Dream 的模型还缺少设置：请添加 [providers.{name}] 并填写 baseUrl。</translation>
 </message>
@@ -685,6 +717,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Edit the record</source>
 <translation>编辑记录</translation>
+</message>
+<message>
+<source>Edited by you</source>
+<translation>你编辑的</translation>
 </message>
 <message>
 <source>Edit…</source>
@@ -831,6 +867,18 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>已遗忘</translation>
 </message>
 <message>
+<source>From its next start, {host} gets the memory, its tools and the guard as they are set now.</source>
+<translation>从下次启动起，{host} 会按当前设置获得记忆、记忆工具和防护。</translation>
+</message>
+<message>
+<source>From its next start, {host} has no memory tools, and its writes are not guarded.</source>
+<translation>从下次启动起，{host} 不再有记忆工具，写入也不再受防护。</translation>
+</message>
+<message>
+<source>Gains</source>
+<translation>得到</translation>
+</message>
+<message>
 <source>Gemini CLI imports nothing from outside {path}.</source>
 <translation>Gemini CLI 不导入 {path} 之外的文件。</translation>
 </message>
@@ -975,6 +1023,26 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>正在使用</translation>
 </message>
 <message>
+<source>Index created</source>
+<translation>创建了索引</translation>
+</message>
+<message>
+<source>Index deleted</source>
+<translation>删除了索引</translation>
+</message>
+<message>
+<source>Index edited</source>
+<translation>编辑了索引</translation>
+</message>
+<message>
+<source>Index line changed</source>
+<translation>修改了索引行</translation>
+</message>
+<message>
+<source>Index lines that lead to no note move to {file}.</source>
+<translation>没有对应笔记的索引行移到 {file}。</translation>
+</message>
+<message>
 <source>Instructions</source>
 <translation>指令文件</translation>
 </message>
@@ -1001,6 +1069,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>It belongs to the checkout around this worktree.</source>
 <translation>它属于这个工作树外层的仓库。</translation>
+</message>
+<message>
+<source>It can search and read notes without asking, but not change them.</source>
+<translation>它无需询问即可搜索和阅读笔记，但不能修改。</translation>
 </message>
 <message>
 <source>It cannot be read: {cause}.</source>
@@ -1129,10 +1201,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>It lies outside the working folder, and you have not allowed such imports in Claude Code.</source>
 <translation>它在工作文件夹之外，而你还没有在 Claude Code 中允许这类导入。</translation>
-</message>
-<message>
-<source>It may then use Engramory's memory tools without asking. Nothing else is approved.</source>
-<translation>之后它使用 Engramory 的记忆工具时不再询问你。其他权限不变。</translation>
 </message>
 <message>
 <source>It points to {target}, which is gone. Restore it, or archive the line.</source>
@@ -1333,6 +1401,10 @@ Every conversation gets your memory again, including those that other people rea
 <message>
 <source>Link</source>
 <translation>接入</translation>
+</message>
+<message>
+<source>Links are brought up to date in {count:# note|# notes}.</source>
+<translation>{count} 条笔记里的链接会随之更新。</translation>
 </message>
 <message>
 <source>Link…</source>
@@ -1549,6 +1621,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>No date</source>
 <translation>没有日期</translation>
+</message>
+<message>
+<source>No file of the agent changes.</source>
+<translation>不改动智能体的任何文件。</translation>
 </message>
 <message>
 <source>No index</source>
@@ -1793,6 +1869,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Only the first {size} MiB of {index} were read.</source>
 <translation>只读取了 {index} 的前 {size} MiB。</translation>
+</message>
+<message>
+<source>Only the index changes. Every note stays where it is.</source>
+<translation>只改动索引，笔记都留在原处。</translation>
 </message>
 <message>
 <source>Only these get the memory: {profiles}.</source>
@@ -2147,6 +2227,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>我自己</translation>
 </message>
 <message>
+<source>Sends</source>
+<translation>发送</translation>
+</message>
+<message>
 <source>Separated by commas</source>
 <translation>用逗号分隔</translation>
 </message>
@@ -2181,6 +2265,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Show in its store</source>
 <translation>在记忆库中显示</translation>
+</message>
+<message>
+<source>Show the changes</source>
+<translation>查看改动</translation>
 </message>
 <message>
 <source>Size</source>
@@ -2287,6 +2375,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>内容</translation>
 </message>
 <message>
+<source>Text moves out of the index into {count:a new note|# new notes}.</source>
+<translation>索引里的文字移到 {count} 条新笔记中。</translation>
+</message>
+<message>
 <source>That address did not answer as an OpenAI-compatible endpoint does.</source>
 <translation>这个地址似乎不是兼容 OpenAI 的接口。</translation>
 </message>
@@ -2309,6 +2401,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>That folder overlaps the store {path}, so their notes would mix.</source>
 <translation>这个文件夹和记忆库 {path} 一个套着另一个，两边的笔记会混在一起。</translation>
+</message>
+<message>
+<source>That includes {count:# note|# notes} of Claude Code's.</source>
+<translation>其中包括 Claude Code 的 {count} 条笔记。</translation>
 </message>
 <message>
 <source>That location is closed in this conversation.</source>
@@ -2443,6 +2539,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>索引超出了上限。</translation>
 </message>
 <message>
+<source>The index line gets shorter for {count:# note|# notes}, and its text moves into the note.</source>
+<translation>{count} 条笔记的索引行会缩短，原文移到笔记里。</translation>
+</message>
+<message>
 <source>The index lost more than half of its text.</source>
 <translation>索引丢失了一半以上的内容。</translation>
 </message>
@@ -2455,12 +2555,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>索引已精简。</translation>
 </message>
 <message>
+<source>The indexes, and each note that an agent opens, go to the vendor of that agent's model.</source>
+<translation>索引和智能体打开的每条笔记会发给它所用模型的服务商。</translation>
+</message>
+<message>
+<source>The indexes, and each note that it opens, go to the vendor of {host}'s model.</source>
+<translation>索引和它打开的每条笔记会发给 {host} 所用模型的服务商。</translation>
+</message>
+<message>
 <source>The latest calls to the model</source>
 <translation>最近的模型调用</translation>
 </message>
 <message>
 <source>The list of projects in {path} cannot be used: {cause}.</source>
 <translation>{path} 中的项目列表无法使用：{cause}。</translation>
+</message>
+<message>
+<source>The marked block with the rules for keeping memory is taken out of {file}.</source>
+<translation>{file} 里带标记的记忆规则会被移除。</translation>
 </message>
 <message>
 <source>The memory index is already over its cap ({excess}), and the result of this edit cannot be worked out.</source>
@@ -2579,6 +2691,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>无法使用代理。代理地址必须以 http://、https://、socks5:// 或 socks5h:// 开头。请检查 HTTPS_PROXY、HTTP_PROXY 和 ALL_PROXY。</translation>
 </message>
 <message>
+<source>The rules for keeping memory go into a marked block of {file}. An agent that reads the file sends them to its model in every conversation, with the notes that it opens. Its writes are not guarded.</source>
+<translation>记忆规则会写入 {file} 里一段带标记的区域。读取此文件的智能体会在每个对话中把规则和它打开的笔记发给模型。它的写入不受防护。</translation>
+</message>
+<message>
 <source>The setting indexPath replaces every project's store, so nothing was moved.</source>
 <translation>设置了 indexPath 后，所有项目都改用那一个记忆库，所以没有移动任何内容。</translation>
 </message>
@@ -2687,12 +2803,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>这次调用会访问其他角色的记忆。</translation>
 </message>
 <message>
-<source>This changes only what is shown, in {paths}.</source>
-<translation>只会做如下改动，涉及 {paths}。</translation>
-</message>
-<message>
-<source>This changes only what is shown.</source>
-<translation>只会做下面这些改动。</translation>
+<source>This changes only Engramory's part of {paths}.</source>
+<translation>只改动 {paths} 中属于 Engramory 的部分。</translation>
 </message>
 <message>
 <source>This character's folder will be made when it saves a note.</source>
@@ -2863,6 +2975,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>行数超过多少时提醒</translation>
 </message>
 <message>
+<source>What connecting changes</source>
+<translation>连接会做的改动</translation>
+</message>
+<message>
 <source>What it has learned from what you say</source>
 <translation>从你说的话里学到的内容</translation>
 </message>
@@ -2935,6 +3051,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>你是在 dsh 自己的窗口里发的消息。</translation>
 </message>
 <message>
+<source>Your other settings stay, and disconnecting puts each file back.</source>
+<translation>你的其他设置保持不变，断开连接后每个文件都会还原。</translation>
+</message>
+<message>
 <source>Your words</source>
 <translation>你的原话</translation>
 </message>
@@ -3005,6 +3125,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>an http or https address, with no password or query</source>
 <translation>不含密码和查询参数的 http 或 https 地址</translation>
+</message>
+<message>
+<source>and {count} more</source>
+<translation>另有 {count} 条</translation>
 </message>
 <message>
 <source>archived</source>
@@ -3179,12 +3303,20 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>已有 {count} 个智能体在写入记忆：{agents}。有了记忆工具，多个智能体可以同时写入，互不影响。</translation>
 </message>
 <message>
+<source>{agents} can draw on {notes:# note|# notes}. Each conversation gets the global ones and its own project's.</source>
+<translation>{agents} 可以用到 {notes} 条笔记。每个对话拿到的是全局笔记和所在项目的笔记。</translation>
+</message>
+<message>
 <source>{agents} will gain notes. What an agent is given reaches the vendor of its model.</source>
 <translation>{agents} 能看到的笔记会变多。提供给智能体的内容都会发给它所用模型的服务商。</translation>
 </message>
 <message>
 <source>{agents} will lose notes, because not every agent is given that store.</source>
 <translation>{agents} 会看不到部分笔记，因为不是每个智能体都能用那个记忆库。</translation>
+</message>
+<message>
+<source>{agents} {count:gets|get} the memory that all your agents share.</source>
+<translation>{agents} 会得到你所有智能体共用的记忆。</translation>
 </message>
 <message>
 <source>{agent} does not load these notes, because it now keeps the memory of {project} in {path}.</source>
@@ -3243,10 +3375,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>有 {count} 个文件是在另一个项目占用旧文件夹之后写入的，仍留在 {path}。</translation>
 </message>
 <message>
-<source>{count:# file|# files}</source>
-<translation>{count:,} 个文件</translation>
-</message>
-<message>
 <source>{count:# instruction file lost most of its|# instruction files lost most of their} text.</source>
 <translation>{count} 个指令文件丢失了大部分内容。</translation>
 </message>
@@ -3273,6 +3401,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# note lost most of its|# notes lost most of their} text.</source>
 <translation>{count} 条笔记丢失了大部分内容。</translation>
+</message>
+<message>
+<source>{count:# note moves|# notes move} to {folder}/. Agents can still search for {count:it|them}.</source>
+<translation>{count} 条笔记移到 {folder}/，智能体仍能搜索到。</translation>
 </message>
 <message>
 <source>{count:# note was|# notes were} deleted.</source>
@@ -3305,6 +3437,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# store|# stores} watched</source>
 <translation>正在监测 {count} 个记忆库</translation>
+</message>
+<message>
+<source>{count:It|They} can search, save and forget notes without asking. Nothing else is approved. The guard refuses a write that would push an index past its cap.</source>
+<translation>搜索、保存和遗忘笔记无需询问，此外不批准任何操作。会让索引超出上限的写入将被拦截。</translation>
 </message>
 <message>
 <source>{count:This record of Dream seems|These records of Dream seem} to say the same. Tick {count:it|any} to remove it with the note.</source>
@@ -3493,6 +3629,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{name} (character)</source>
 <translation>{name}（角色）</translation>
+</message>
+<message>
+<source>{name} and {count} more</source>
+<translation>{name} 及另外 {count} 条</translation>
 </message>
 <message>
 <source>{name} could mean several projects. Give one of these: {choices}</source>

@@ -31,6 +31,7 @@ from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.resolving import CallResolver
 from engramory_desktop.service.audiences import Audiences, AudienceStatus, Conversation
 from engramory_desktop.service.connections.leaving import LeftStore, stores_left_by
+from engramory_desktop.service.connections.outlook import Outlook, outlook_for
 from engramory_desktop.service.connections.sharing import RECEIVERS, consent, set_consent, withdraw_consent
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders
@@ -215,6 +216,10 @@ class Connections:
                 characters=tuple(character for character in settings.characters if character.name not in removed)
             )
         return tuple(stores_left_by(host, settings, self._environ, self._databases))
+
+    def outlook(self, host: str) -> Outlook:
+        """Work out which notes an agent would be given once it is connected, and what they cost in tokens."""
+        return outlook_for(self._resolver.resolve(Caller(host, None, {})), self._environ, self._databases)
 
     def set_sharing(self, host: str, shares: bool) -> None:
         """Record whether an agent is given Claude Code's memory. For Claude Code itself, this covers all others."""

@@ -17,7 +17,7 @@ from engramory_desktop.service.scans import scanned
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place
 
-_PATIENCE_SECONDS = 3  # For a folder on a drive that does not answer.
+PATIENCE_SECONDS = 3  # For a folder on a drive that does not answer.
 
 
 class LeftStore(NamedTuple):
@@ -28,10 +28,23 @@ class LeftStore(NamedTuple):
 def stores_left_by(
     host: str, settings: Settings, environ: Mapping[str, str], databases: AgentDatabases
 ) -> list[LeftStore]:
-    """List the stores with content that the app gives to an agent as a character or in any known project.
+    """List the stores with content that the app gives to an agent."""
+    by_folder = {place.real: place for place in places_given_to(host, settings, environ, databases)}
+    stores = probed(lambda folder: scanned(by_folder[folder]), by_folder, PATIENCE_SECONDS).values()
+    return [
+        LeftStore(store.place, len(store.notes) + len(store.archive))
+        for store in stores
+        if store.notes or store.archive or store.gauge.size.bytes
+    ]
 
-    The global store comes first. Left out are the stores that the agent's host loads by itself, since it goes on
-    seeing those.
+
+def places_given_to(
+    host: str, settings: Settings, environ: Mapping[str, str], databases: AgentDatabases
+) -> list[Place]:
+    """List the stores that the app gives to an agent as a character or in any known project. Some may be listed twice.
+
+    The global store comes first. Left out are the stores that the agent's host loads by itself, since it sees those
+    without the app.
     """
     homes, registry = host_homes(environ), databases.projects()
     own_memory = HOSTS[host].own_memory
@@ -61,11 +74,5 @@ def stores_left_by(
             directories += project.paths
             # The app's own store for a project counts even while none of its checkouts can be found.
             places += given(project._replace(checkouts=()), None)
-    found = probed(given_in, [path for path in directories if not is_network(path)], _PATIENCE_SECONDS)
-    by_folder = {place.real: place for listed in (places, *found.values()) for place in listed}
-    stores = probed(lambda folder: scanned(by_folder[folder]), by_folder, _PATIENCE_SECONDS).values()
-    return [
-        LeftStore(store.place, len(store.notes) + len(store.archive))
-        for store in stores
-        if store.notes or store.archive or store.gauge.size.bytes
-    ]
+    found = probed(given_in, [path for path in directories if not is_network(path)], PATIENCE_SECONDS)
+    return [place for listed in (places, *found.values()) for place in listed]

@@ -1,4 +1,4 @@
-"""Shows a compaction before it is carried out: its steps, the gauges before and after, and the diff."""
+"""Shows a compaction before it is carried out: its steps, its gauges, which notes go where, and the diff."""
 
 from functools import partial
 from itertools import pairwise
@@ -12,19 +12,25 @@ from engramory_desktop.store.model import Place, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.store_actions import Receipt
-from engramory_desktop.ui.texts import figure, store_name, tr, translated
+from engramory_desktop.ui.texts import figure, one_line, store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
+from engramory_desktop.ui.widgets.diff_switch import diff_switch
 from engramory_desktop.ui.widgets.diff_view import DiffView
+from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.gauges import gauge_card
+from engramory_desktop.upkeep.compaction.destinations import Destination, destinations
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.diffs import diff_of
+
+_MOST_NAMES = 200
 
 
 class _Plan(NamedTuple):
     draft: Draft
     compaction: Compaction
     diff: str
+    destinations: list[Destination]
 
 
 class CompactionDialog(QDialog):
@@ -38,7 +44,9 @@ class CompactionDialog(QDialog):
         self.steps: dict[StepName, QCheckBox] = {}
         self._gauges, self._steps, self._notes = row(spacing=12), column(spacing=3), column()
         self.diff = DiffView(tr("The change"))
-        self.diff.show_message(tr("Making a plan…"))
+        self._where = column(label(tr("Making a plan…"), "muted"), spacing=12)
+        words = scrolling(column(self._where, STRETCH, margins=(8, 6, 8, 6)))
+        self._switch = diff_switch(words, self.diff)
         self.go = button(tr("Compact"), self._apply, role="primary")
         title = tr("Compact {name}", name=store_name(place))
         promise = tr("No text is lost: it moves into notes or the archive. You can undo this afterwards.")
@@ -46,8 +54,8 @@ class CompactionDialog(QDialog):
             promise = tr("No text is lost: it moves into notes or the archive. History is off, so there is no undo.")
         top = ElidedLabel(title, "heading"), label(promise, "muted", wrap=True), self._gauges, self._steps, self._notes
         layout = column(*top, spacing=10, margins=(20, 18, 20, 16))
-        layout.addWidget(frame("card", row(self.diff, margins=(8, 6, 2, 2))), 1)
-        layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.go))
+        layout.addWidget(frame("card", row(words, self.diff, margins=(8, 6, 2, 6))), 1)
+        layout.addLayout(row(self._switch, STRETCH, button(tr("Cancel"), self.reject), self.go))
         self.setLayout(layout)
         self.setWindowTitle(title)
         self.resize(780, 640)
@@ -57,7 +65,7 @@ class CompactionDialog(QDialog):
     def _make_plan(self) -> None:
         def plan(chosen: dict[StepName, bool]) -> _Plan:
             draft, compaction = self._actions.service.upkeep.plan_compaction(self._place, chosen)
-            return _Plan(draft, compaction, diff_of(reversed(draft.edits())))
+            return _Plan(draft, compaction, diff_of(reversed(draft.edits())), destinations(draft))
 
         self.go.setEnabled(False)
         self._fetcher.fetch(partial(plan, dict(self._chosen)))
@@ -68,6 +76,7 @@ class CompactionDialog(QDialog):
 
     def _show_plan(self, plan: _Plan | UserError) -> None:
         clear(self._notes)
+        clear(self._where)
         if isinstance(plan, UserError):
             self._notes.addWidget(banner(translated(plan.message), "over"))
             self.diff.clear()
@@ -90,9 +99,24 @@ class CompactionDialog(QDialog):
         self.diff.show_diff(plan.diff)
         if not plan.diff:
             self.diff.show_message(instead)
+        self._show_destinations(
+            plan.destinations, tr("Only the index changes. Every note stays where it is.") if plan.diff else instead
+        )
         self.go.setEnabled(
             bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)
         )
+
+    def _show_destinations(self, found: list[Destination], otherwise: str) -> None:
+        for what, names in found:
+            said = column(label(translated(what), "strong", wrap=True), spacing=3)
+            listed = [one_line(name) for name in names[:_MOST_NAMES]]
+            if len(names) > _MOST_NAMES:
+                listed.append(tr("and {count} more", count=len(names) - _MOST_NAMES))
+            if listed:
+                said.addWidget(label("  ·  ".join(listed), "muted", wrap=True))
+            self._where.addWidget(frame("", said))
+        if not found:
+            self._where.addWidget(label(otherwise, wrap=True))
 
     def _show_steps(self, compaction: Compaction) -> None:
         focused = next((name for name, box in self.steps.items() if box.hasFocus()), None)
@@ -102,7 +126,7 @@ class CompactionDialog(QDialog):
             box.setChecked(self._chosen.get(step.name, step.ticked))
             box.clicked.connect(partial(self._tick, step.name))
             self._steps.addWidget(box)
-        for first, second in pairwise([*self.steps.values(), self.diff]):
+        for first, second in pairwise([*self.steps.values(), self.diff, self._switch]):
             self.setTabOrder(first, second)
         if focused in self.steps:
             self.steps[focused].setFocus()

@@ -1,4 +1,4 @@
-"""Shows what connecting or disconnecting would change in an agent's files, and asks for confirmation."""
+"""Says what connecting or disconnecting an agent does, and asks for confirmation. The diff is one click away."""
 
 from typing import NamedTuple
 
@@ -7,13 +7,17 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.connections.connecting import RULES, Agents, HostStatus, Plan
+from engramory_desktop.service.connections.outlook import Outlook
 from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
+from engramory_desktop.ui.widgets.diff_switch import diff_switch
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.forms import scrolling
+from engramory_desktop.ui.widgets.outlook_card import OutlookCard
 from engramory_desktop.ui.widgets.profile_list import ProfileList
 
 _LIST_WIDTH, _TALLEST_LIST = 660, 190
+_AROUND_WORDS = 160  # The height of the title, the buttons and the line above them.
 
 
 class Choices(NamedTuple):
@@ -27,10 +31,10 @@ class Choices(NamedTuple):
 class PlanDialog(QDialog):
     confirmed = Signal(object)
 
-    def __init__(self, plan: Plan, host: HostStatus, agents: Agents, starts: bool) -> None:
-        """`starts` is true if start at login is already on."""
+    def __init__(self, plan: Plan, host: HostStatus, agents: Agents, starts: bool, outlook: Outlook | None) -> None:
+        """`starts` is true if start at login is already on. `outlook` is given for an agent's first connection."""
         super().__init__()
-        is_new = plan.connects and plan.host != RULES and not host.connected
+        is_new = outlook is not None
         self.reader = QCheckBox(tr("Connect it as a reader, which gets the memory but cannot change it"))
         self.reader.setChecked(host.reader)
         self.share = QCheckBox(tr("Also give it what Claude Code remembers of a project"))
@@ -51,9 +55,6 @@ class PlanDialog(QDialog):
         self._what = label("", "muted", wrap=True)
         self.profiles = ProfileList(plan.linking) if offers_profiles(plan) else None
         parts: list[QWidget] = [banner(translated(problem), "warn") for problem in plan.linking.skipped]
-        if is_new:
-            tools = tr("It may then use Engramory's memory tools without asking. Nothing else is approved.")
-            parts.append(label(tools, "muted", wrap=True))
         if is_new and (writers := agents.other_writers(plan.host)):
             together = tr(
                 "{agents} already {count:writes|write} to the memory. The memory tools let agents do that side by "
@@ -65,15 +66,22 @@ class PlanDialog(QDialog):
         if plan.left_stores:
             parts += _left_stores(plan, host)
         go = self._go = button(verb, self.accept, role="primary")
-        layout = column(label(title, "heading"), self._what, spacing=10, margins=(20, 18, 20, 16))
-        if self.profiles:
-            layout.addWidget(self.profiles)
-        layout.addWidget(frame("card", row(self.diff, margins=(8, 6, 2, 2))), 1)
-        layout.addLayout(column(*parts, *offered, 4, row(STRETCH, button(tr("Cancel"), self.reject), go)))
+        if outlook:
+            opening = self._outlook_card(outlook, host, asks_to_share)
+        else:
+            opening = label(_meaning(plan, host), wrap=True)
+        said = column(opening, *filter(None, [self.profiles]), *offered, *parts, STRETCH, spacing=10)
+        words, changes = scrolling(said), frame("card", row(self.diff, margins=(8, 6, 2, 6)))
+        layout = column(label(title, "heading"), spacing=10, margins=(20, 18, 20, 16))
+        layout.addWidget(words, 1)
+        layout.addWidget(changes, 1)
+        layout.addWidget(self._what)
+        layout.addLayout(row(diff_switch(words, changes), STRETCH, button(tr("Cancel"), self.reject), go))
         self.setLayout(layout)
         self.setWindowTitle(title)
-        self.resize(720, 660 if self.profiles else 520)
         self.show_plan(plan)
+        self.ensurePolished()
+        self.resize(720, min(max(said.heightForWidth(_LIST_WIDTH) + _AROUND_WORDS, 380), 700))
         go.setDefault(True)
         go.setFocus()
 
@@ -83,14 +91,27 @@ class PlanDialog(QDialog):
 
         self.accepted.connect(confirm)
 
+    def _outlook_card(self, outlook: Outlook, host: HostStatus, asks_to_share: bool) -> QWidget:
+        """Make the card that says what connecting does, and keep it in step with the check boxes."""
+        card = OutlookCard()
+
+        def describe() -> None:
+            shares = self.share.isChecked() if asks_to_share else bool(host.gets_claude_memory)
+            card.show_outlooks({host.title: outlook}, shares=shares, is_reader=self.reader.isChecked())
+
+        describe()
+        for box in (self.share, self.reader):
+            box.toggled.connect(describe)
+        return frame("card", row(card, margins=(16, 14, 16, 14)))
+
     def show_plan(self, plan: Plan) -> None:
         """Show the plan that confirming will carry out."""
         self.plan = plan
         paths = ", ".join(map(shorten, [*plan.files, *(change.path for change in plan.linking.changes)]))
         if paths:
-            self._what.setText(tr("This changes only what is shown, in {paths}.", paths=paths))
+            self._what.setText(tr("This changes only Engramory's part of {paths}.", paths=paths))
         else:
-            self._what.setText(tr("This changes only what is shown."))
+            self._what.setText(tr("No file of the agent changes."))
         self.diff.show_diff(plan.diff())
         if self.profiles:
             self.profiles.describe(plan.linking)
@@ -130,6 +151,25 @@ def _left_stores(plan: Plan, host: HostStatus) -> list[QWidget]:
     area.setFixedHeight(min(lines.heightForWidth(_LIST_WIDTH) + 4, _TALLEST_LIST))
     meaning = tr("{host} will stop seeing these notes. They stay where they are, as plain markdown.", host=host.title)
     return [label(meaning, wrap=True), frame("card", row(area))]
+
+
+def _meaning(plan: Plan, host: HostStatus) -> str:
+    """Say what a plan does, other than that of an agent's first connection."""
+    if plan.host == RULES and plan.connects:
+        return tr(
+            "The rules for keeping memory go into a marked block of {file}. An agent that reads the file sends them "
+            "to its model in every conversation, with the notes that it opens. Its writes are not guarded.",
+            file=one_line(host.title),
+        )
+    if plan.host == RULES:
+        return tr(
+            "The marked block with the rules for keeping memory is taken out of {file}.", file=one_line(host.title)
+        )
+    if not plan.connects:
+        return tr("From its next start, {host} has no memory tools, and its writes are not guarded.", host=host.title)
+    return tr(
+        "From its next start, {host} gets the memory, its tools and the guard as they are set now.", host=host.title
+    )
 
 
 def _title(plan: Plan, host: HostStatus) -> tuple[str, str]:

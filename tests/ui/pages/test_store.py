@@ -37,12 +37,12 @@ def test_the_timeline_marks_what_is_new_shows_a_diff_on_request_and_restores(pag
     qtbot.waitUntil(lambda: page.tabs[2].text() == "History · 1 new")
     press(page, "History")
     qtbot.waitUntil(lambda: page.tabs[2].text() == "History" and len(history.list.entries) == 2)
-    assert [(one.title, one.mark) for one in history.list.entries] == [("Changed fact-1.md", "new"), ("First seen", "")]
+    assert [(one.title, one.mark) for one in history.list.entries] == [("fact-1", "new"), ("First seen", "")]
     assert history.diff.toPlainText() == ""
     history.list.select_row(0)
     qtbot.waitUntil(lambda: ("added", "<b>A later line</b>") in [(row.kind, row.text) for row in history.diff.rows])
     entries(history.menu)["fact-1.md, as it was before this change"].trigger()
-    qtbot.waitUntil(lambda: history.list.entries[0].title == "Restored")
+    qtbot.waitUntil(lambda: history.list.entries[0].detail.startswith("Restored"))
     assert tree(store) == before
     press(page, "Notes")
     assert history.diff.toPlainText() == ""
@@ -84,6 +84,10 @@ def test_a_stale_plan_is_made_again_and_a_compaction_can_be_undone(page, store, 
     dialog.go.click()
     qtbot.waitUntil(lambda: "made again" in texts(dialog))
     assert tree(store) == before
+    qtbot.waitUntil(lambda: "Text moves out of the index into" in texts(dialog))
+    assert not dialog.diff.isVisible()
+    press(dialog, "Show the changes")
+    assert dialog.diff.isVisible()
     assert "entry 220" in dialog.diff.toPlainText()
     dialog.go.click()
     qtbot.waitUntil(lambda: page.store.gauge.state == "ok" and "compacted" in texts(page))

@@ -19,6 +19,7 @@ from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column,
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
 from engramory_desktop.upkeep.history.diffs import diff_of
+from engramory_desktop.upkeep.history.subjects import Subject, subject_of
 
 _PAGE = 100
 
@@ -27,6 +28,7 @@ class _Timeline(NamedTuple):
     place: Place
     changes: list[Change]
     seen: int  # The id of the newest change that the user had seen, or -1 while that is not known yet.
+    subjects: dict[Change, Subject]
 
 
 class HistoryTab(QWidget):
@@ -35,6 +37,7 @@ class HistoryTab(QWidget):
         self._actions = actions
         self._place: Place | None = None
         self._changes: list[Change] = []
+        self._subjects: dict[Change, Subject] = {}
         self._shown: Change | None = None
         self._limit = _PAGE
         # The newest change seen before the tab was opened. It is kept, so that the "new" marks stay while it is open.
@@ -69,7 +72,7 @@ class HistoryTab(QWidget):
         self._off.setVisible(not is_on)
         if place != self._place:
             self._place, self._limit, self._seen = place, _PAGE, None
-            self._show_timeline(_Timeline(place, [], -1))
+            self._show_timeline(_Timeline(place, [], -1, {}))
         self._load()
 
     def showEvent(self, event: object) -> None:
@@ -80,14 +83,15 @@ class HistoryTab(QWidget):
         self.list.clearSelection()
 
     def _load(self) -> None:
-        history, limit = self._actions.service.history, self._limit
+        history, limit, known = self._actions.service.history, self._limit, self._subjects
 
         def read(place: Place) -> _Timeline:
             changes, seen = history.changes(place, limit=limit), history.last_seen(place)
             if changes and changes[0].id > seen:
                 history.mark_seen(changes[0])
                 self._actions.changed.emit()
-            return _Timeline(place, changes, seen)
+            subjects = {one: known.get(one) or subject_of(one, place.index_name, history.edit_of) for one in changes}
+            return _Timeline(place, changes, seen, subjects)
 
         if self._place and self.isVisible():
             self._timeline.fetch(partial(read, self._place))
@@ -103,8 +107,10 @@ class HistoryTab(QWidget):
         elif timeline.place == self._place:
             if self._seen is None and timeline.seen >= 0:
                 self._seen = timeline.seen
-            self._changes = timeline.changes
-            self.list.show_entries([_entry(change, self._seen or 0) for change in self._changes])
+            self._changes, self._subjects = timeline.changes, timeline.subjects
+            self.list.show_entries(
+                [_entry(change, self._subjects[change], self._seen or 0) for change in self._changes]
+            )
             self._nothing.setText(
                 tr("Select a change to see it, or to undo it.") if self._changes else tr("Nothing is recorded yet.")
             )
@@ -120,6 +126,8 @@ class HistoryTab(QWidget):
             self.files.clear()
             self._undo.setEnabled(change is not None and change.cause != "first")
             self.files.addItems([_describe_version(version) for version in change.versions] if change else [])
+            if change:
+                self.files.setCurrentIndex(change.versions.index(self._subjects[change].version))
 
     def _version(self) -> Version | None:
         return self._shown.versions[self.files.currentIndex()] if self._shown and self.files.count() else None
@@ -173,7 +181,7 @@ def _describe_version(version: Version) -> str:
     }[version.kind]
 
 
-def _entry(change: Change, seen: int) -> TwoLineRow:
+def _entry(change: Change, subject: Subject, seen: int) -> TwoLineRow:
     own_action = {
         "first": tr("First seen"),
         "restore": tr("Restored"),
@@ -182,25 +190,27 @@ def _entry(change: Change, seen: int) -> TwoLineRow:
         "fix": tr("Fixed"),
         "move": tr("Moved"),
         "forget": tr("Forgotten"),
+        "edit": tr("Edited by you"),
     }.get(change.cause or "")
-    main = _main_version(change)
-    if len(change.versions) > 1:
-        files = tr("{count:# file|# files}", count=len(change.versions))
-    elif own_action:
-        files = one_line(main.file)
+    what = own_action or _what_happened(subject)
+    if change.cause in ("first", "compact") or not subject.name:
+        title, what = what, tr("{count:# note|# notes}", count=subject.notes) if subject.notes else ""
+    elif subject.notes > 1:
+        title = tr("{name} and {count} more", name=subject.name, count=subject.notes - 1)
     else:
-        files = ""
-    parts = clock_time(change.time), TITLES.get(change.host or "", change.host), files
+        title = subject.name
+    parts = what, TITLES.get(change.host or "", change.host), clock_time(change.time)
     mark = tr("new") if change.id > seen and not own_action else ""
-    title = own_action or _describe_version(main)
     return TwoLineRow(str(change.id), title, " · ".join(filter(None, parts)), mark, "accent")
 
 
-def _main_version(change: Change) -> Version:
-    """Pick the file that a change is named after: a deleted one if there is any, then an added one, then the first.
-
-    That favours a note over the index, which is modified along with nearly everything.
-    """
-    deleted = [version for version in change.versions if version.after is None]
-    added = [version for version in change.versions if version.before is None]
-    return (deleted or added or change.versions)[0]
+def _what_happened(subject: Subject) -> str:
+    if subject.was_moved:
+        return tr("Moved")
+    if subject.notes:
+        return {"added": tr("Added"), "modified": tr("Changed"), "deleted": tr("Deleted")}[subject.version.kind]
+    if subject.version.kind == "deleted":
+        return tr("Index deleted")
+    if subject.version.kind == "added":
+        return tr("Index created")
+    return tr("Index line changed") if subject.name else tr("Index edited")

@@ -1,0 +1,63 @@
+"""Picks the passage of a note that shows why a search found it."""
+
+import re
+from typing import NamedTuple
+
+from engramory_desktop.recall.queries import MOST_TERMS
+from engramory_desktop.recall.terms import LONGEST_QUERY, is_unspaced, telling_terms, terms
+
+_BEFORE, _LENGTH = 40, 240  # Characters that are shown before the first match, and in all.
+_MOST_MATCHES = 200
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ies|ied|ed|es|ly|[sey])$")
+_MARKUP = re.compile(r"\*\*|`|^\s*(?:#+|[-*>])\s", re.MULTILINE)
+
+
+class Excerpt(NamedTuple):
+    """A short passage on one line. `matches` holds the start and end of each word that was sought."""
+
+    text: str
+    matches: tuple[tuple[int, int], ...] = ()
+
+
+def excerpt(query: str, *passages: str) -> Excerpt:
+    """Return the stretch with the most of the query's words. If none has any, return the start of the first passage."""
+    texts = [text for passage in passages if (text := " ".join(_MARKUP.sub("", passage).split()))]
+    sought = (telling_terms(query[:LONGEST_QUERY]) or terms(query[:LONGEST_QUERY]))[:MOST_TERMS]
+    patterns = [re.compile(_pattern(term), re.IGNORECASE) for term in sought]
+    stretches = [stretch for text in texts for stretch in _stretches(text, patterns)]
+    if not stretches:
+        return Excerpt(texts[0][:_LENGTH] if texts else "")
+    text = max(stretches, key=lambda stretch: sum(bool(pattern.search(stretch)) for pattern in patterns))
+    matches: list[tuple[int, int]] = []
+    for start, end in sorted(found.span(1) for pattern in patterns for found in pattern.finditer(text)):
+        if matches and start <= matches[-1][1]:
+            matches[-1] = matches[-1][0], max(end, matches[-1][1])
+        else:
+            matches.append((start, end))
+    return Excerpt(text, tuple(matches))
+
+
+def _pattern(term: str) -> str:
+    """Match a term in its other forms too, as the search does: `running` finds `runs`."""
+    if is_unspaced(term):
+        return f"(?=({re.escape(term)}))"
+    stem = _ENDING.sub("", term)
+    if stem != term and len(stem) > 3 and stem[-1] == stem[-2]:
+        stem = stem[:-1]
+    return rf"(?<![a-z0-9])({re.escape(stem)}[a-z0-9]*)"
+
+
+def _stretches(text: str, patterns: list[re.Pattern[str]]) -> list[str]:
+    """Return the text around the first few matches of each pattern, in the order of the text."""
+    each = _MOST_MATCHES // len(patterns) if patterns else 0
+    starts = {
+        found.start() for pattern in patterns for found, _ in zip(pattern.finditer(text), range(each), strict=False)
+    }
+    stretches = []
+    for match_start in sorted(starts):
+        start = max(0, match_start - _BEFORE)
+        if start and (space := text.find(" ", start, match_start)) >= 0:
+            start = space + 1
+        end = start + _LENGTH
+        stretches.append(f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}")
+    return stretches

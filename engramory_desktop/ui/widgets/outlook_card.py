@@ -1,0 +1,94 @@
+"""Says in words what connecting does: what agents gain, what is sent to whom, and what it costs in tokens."""
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from engramory_desktop.dream.block import tokens_of
+from engramory_desktop.mcp_server import schemas
+from engramory_desktop.ui.texts import one_line, store_name, tr
+from engramory_desktop.ui.widgets.basics import label
+
+if TYPE_CHECKING:
+    from engramory_desktop.service.connections.outlook import Outlook
+
+
+class OutlookCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.gains, self.sent, self.cost = (label(wrap=True) for _ in range(3))
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(8)
+        grid.setColumnStretch(1, 1)
+        for at, (title, text) in enumerate(
+            ((tr("Gains"), self.gains), (tr("Sends"), self.sent), (tr("Costs"), self.cost))
+        ):
+            grid.addWidget(label(title, "strong"), at, 0, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(text, at, 1)
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def show_outlooks(self, outlooks: "Mapping[str, Outlook]", *, shares: bool, is_reader: bool = False) -> None:
+        """Describe one agent's outlook or several together. The keys are the agents' titles."""
+        chosen = [outlook if shares else outlook.without_sharing() for outlook in outlooks.values()]
+        agents, count = QLocale().createSeparatedList(list(outlooks)), len(outlooks)
+        stores = {store.place.real: store for outlook in chosen for store in outlook.stores}.values()
+
+        if notes := sum(store.notes for store in stores):
+            gains = tr(
+                "{agents} can draw on {notes:# note|# notes}. Each conversation gets the global ones and its own "
+                "project's.",
+                agents=agents,
+                notes=notes,
+            )
+        else:
+            gains = tr("{agents} {count:gets|get} the memory that all your agents share.", agents=agents, count=count)
+        if is_reader:
+            tools = tr("It can search and read notes without asking, but not change them.")
+        else:
+            tools = tr(
+                "{count:It|They} can search, save and forget notes without asking. Nothing else is approved. The "
+                "guard refuses a write that would push an index past its cap.",
+                count=count,
+            )
+        self.gains.setText(f"{gains} {tools}")
+
+        if count == 1:
+            sent = [tr("The indexes, and each note that it opens, go to the vendor of {host}'s model.", host=agents)]
+        else:
+            sent = [tr("The indexes, and each note that an agent opens, go to the vendor of that agent's model.")]
+        if shared := sum(store.notes for store in stores if store.needs_consent):
+            sent.append(tr("That includes {count:# note|# notes} of Claude Code's.", count=shared))
+        if providers := sorted({name for outlook in chosen for name in outlook.dream_providers}):
+            sent.append(tr("Dream sends your messages to {provider}.", provider=one_line(", ".join(providers))))
+        self.sent.setText(" ".join(sent))
+
+        always = max((outlook.tokens for outlook in chosen), default=0) + _tool_tokens()
+        cost = [
+            tr(
+                "About {tokens} tokens in each conversation, for the rules, the tools and the global index.",
+                tokens=_rough(always),
+            )
+        ]
+        if (largest := max(stores, key=lambda store: store.tokens, default=None)) and largest.tokens:
+            cost.append(
+                tr(
+                    "A project's indexes come on top: the largest, in {name}, has about {tokens}.",
+                    name=store_name(largest.place),
+                    tokens=_rough(largest.tokens),
+                )
+            )
+        self.cost.setText(" ".join(cost))
+
+
+def _tool_tokens() -> int:
+    """Estimate what the tools' descriptions cost. Their annotations are for the host, and do not reach the model."""
+    return tokens_of(json.dumps([{**tool, "annotations": None} for tool in schemas.listing()], separators=(",", ":")))
+
+
+def _rough(tokens: int) -> str:
+    return f"{max(10, round(tokens, -2 if tokens >= 500 else -1)):,}"
