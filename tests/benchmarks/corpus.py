@@ -44,6 +44,14 @@ def usual_home(sandbox, notes=25):
     return folders
 
 
+def add_instructions(projects):
+    """Three instruction files of about 2 KB in each project."""
+    chance = random.Random(2)
+    for project in projects:
+        for name in ("CLAUDE.md", "AGENTS.md", ".claude/rules/style.md"):
+            write(project / name, "".join(f"- {prose(chance, 12)}\n" for _ in range(25)))
+
+
 def read_all(folders, then=len):
     for folder in folders:
         for parent, _, names in os.walk(folder):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from engramory_desktop.service.facade import Service
 from tests.benchmarks.calls import ALLOWED, guard_line, round_trip
-from tests.benchmarks.corpus import usual_home
+from tests.benchmarks.corpus import add_instructions, usual_home
 from tests.benchmarks.timing import Row
 from tests.support.sandbox import SCRIPTS, wait_for
 from tests.support.screen import Screen
@@ -23,7 +23,7 @@ tray.setContextMenu(menu)
 tray.show()
 app.exec()
 """
-IDLE_SECONDS = 60
+IDLE_SECONDS = 120  # Long enough to take in one of the idle app's looks at the disk.
 
 
 @contextlib.contextmanager
@@ -78,6 +78,7 @@ def measure(sandbox):
         busy = [taken for _ in range(3) for taken in guard_during_first_scan(sandbox, screen, folders)]
         what = "Guard round trip, 99th percentile, during a first scan with the window open"
         yield Row(what, "100 ms", 1, statistics.quantiles(busy, n=100)[-1], 100)
+        add_instructions(folder.parent for folder in folders)
         times = {ours: [], (sys.executable, "-c", BARE): []}
         for command in [*times] * 9:
             with launched(screen, *command) as (process, taken):
@@ -89,5 +90,6 @@ def measure(sandbox):
             before = processor_seconds(app)
             time.sleep(IDLE_SECONDS)
             used = processor_seconds(app) - before
+            assert len(Service(sandbox.env).history.records.stores()) == 2 * len(folders)
             yield Row("Resident memory, window closed", "the same", 2.2, megabytes(app), bare, "MB")
             yield Row("Processor time when idle", "one core", 0.002, used, IDLE_SECONDS, "s")

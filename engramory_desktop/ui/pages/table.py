@@ -13,6 +13,7 @@ from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.agents import AgentsPage
 from engramory_desktop.ui.pages.dream.page import DreamPage
+from engramory_desktop.ui.pages.instructions import InstructionsPage
 from engramory_desktop.ui.pages.review.page import ReviewPage
 from engramory_desktop.ui.pages.settings import SettingsPage
 
@@ -34,6 +35,7 @@ class PageRow(NamedTuple):
 
 PAGES = (
     PageRow("review", say("Review"), "review", "Ctrl+R", ReviewPage),
+    PageRow("instructions", say("Instructions"), "instructions", "Ctrl+5", InstructionsPage),
     PageRow("agents", say("Agents"), "agents", "Ctrl+3", AgentsPage),
     PageRow("dream", say("Dream"), "dream", "Ctrl+4", DreamPage),
     PageRow("settings", say("Settings"), "settings", "Ctrl+,", SettingsPage),
