@@ -1,15 +1,27 @@
 """The command `engramory review`."""
 
 import json
+import shlex
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from engramory_desktop.cli.basics import AsJson, examples, open_service
-from engramory_desktop.cli.report import printable
+from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
+from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.cli.upkeep import change_json
+from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.messages import UserError
+from engramory_desktop.service.facade import Service
+from engramory_desktop.service.history.losses import describe
+from engramory_desktop.service.review import News, apart_from_losses
+from engramory_desktop.store.model import Place, Store
+from engramory_desktop.upkeep.review.facts import Fact
 
 commands = typer.Typer()
+_LINES_SHOWN = 6
+_LONGEST_LINE = 200
 
 
 @commands.command(epilog=examples("review", "review --days 7 --json"))
@@ -19,16 +31,71 @@ def review(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what needs attention, and what agents changed since you last looked."""
+    """Show what needs attention, and what agents changed since you last looked in the window."""
     service = open_service()
     stores = [store for store in service.survey().stores if store.place.usable and not store.place.hidden]
-    for store in stores:
-        service.history.record(store.place)
-    changes = [(change, store.place) for store in stores for change in service.review.changes(store.place, days)]
-    changes.sort(key=lambda found: -found[0].id)
+    if not service.history.is_on:
+        warn("History is switched off, so nothing new is recorded.")
+    news = {store.place: _news(service, store.place, days) for store in stores}
     if as_json:
+        changes = [(change, place) for place, found in news.items() for change in found.changes]
+        changes.sort(key=lambda found: -found[0].id)
         listed = [change_json(change) | {"store": place.path} for change, place in changes]
         print(json.dumps({"changes": listed, "suggestions": []}, indent=2))
         return
-    for change, place in changes:
-        print(printable(f"{place.name}: {', '.join(version.file for version in change.versions)}"))
+    if attention := list(_attention(service, stores)):
+        print("Needs attention", *(printable(f"  {line}") for line in attention), "", sep="\n")
+    _print_facts(service, news, days)
+
+
+def _news(service: Service, place: Place, days: int | None) -> News:
+    """Record a store first, since the app may be closed. One store that fails does not hide the others."""
+    try:
+        service.history.record(place)
+    except UserError as error:
+        warn(error)
+    return service.review.news(place, days)
+
+
+def _attention(service: Service, stores: Sequence[Store]) -> Iterator[str]:
+    for store in stores:
+        for loss in service.upkeep.open_losses(store.place):
+            command = f"engramory restore {shlex.quote(store.place.path)} --loss"
+            yield f"{store.place.name}: {describe(loss)} `{command}` undoes that."
+    for place, gauge in ((store.place, store.gauge) for store in stores if store.gauge.state == "over"):
+        advice = "" if place.own_format else f" `engramory compact {shlex.quote(place.path)}` makes room."
+        yield f"{place.name} is over the cap: {figures(gauge.size, place.cap)}.{advice}"
+    for host in service.connections.agents().hosts:
+        if host.outdated:
+            yield f"The connection to {host.title} needs repair: engramory connect {host.name}"
+        elif host.found and not host.connected:
+            yield f"{host.title} is not connected yet: engramory connect {host.name}"
+
+
+def _print_facts(service: Service, news: dict[Place, News], days: int | None) -> None:
+    facts = [
+        (fact, place)
+        for place, found in news.items()
+        if found.facts
+        for fact in apart_from_losses(found.facts, service.upkeep.open_losses(place))
+    ]
+    if not facts:
+        print("Agents changed nothing in that time." if days else "Nothing is new since you last looked.")
+    for fact, place in sorted(facts, key=lambda found: -found[0].latest.id):
+        when = f"{datetime.fromtimestamp(fact.latest.time):%Y-%m-%d %H:%M}"
+        agents = ", ".join(TITLES.get(host, host) for host in fact.hosts)
+        print(printable("  ".join(filter(None, (when, place.name, f"{fact.kind} {fact.file}", agents)))))
+        lines = list(_changed_lines(service, fact))
+        for line in lines[:_LINES_SHOWN]:
+            shown = line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
+            typer.secho(printable(f"    {shown}"), fg="green" if line[0] == "+" else "red")
+        if len(lines) > _LINES_SHOWN:
+            print("    …")
+
+
+def _changed_lines(service: Service, fact: Fact) -> Iterator[str]:
+    wording = service.review.wording(fact)
+    for before, after in (wording.text, wording.index_line):
+        old, new = dict.fromkeys(before.splitlines()), dict.fromkeys(after.splitlines())
+        yield from (f"- {line}" for line in old if line not in new)
+        yield from (f"+ {line}" for line in new if line not in old)
