@@ -17,7 +17,7 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.service.review import News, apart_from_losses
 from engramory_desktop.store.model import Place, Store
-from engramory_desktop.upkeep.review.facts import Fact
+from engramory_desktop.upkeep.review.facts import ChangedFact
 
 commands = typer.Typer()
 _LINES_SHOWN = 6
@@ -93,7 +93,7 @@ def _print_facts(service: Service, news: dict[Place, News], days: int | None) ->
             print("    …")
 
 
-def _changed_lines(service: Service, fact: Fact) -> Iterator[str]:
+def _changed_lines(service: Service, fact: ChangedFact) -> Iterator[str]:
     wording = service.review.wording(fact)
     for before, after in (wording.text, wording.index_line):
         old, new = dict.fromkeys(before.splitlines()), dict.fromkeys(after.splitlines())

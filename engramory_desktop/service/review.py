@@ -14,7 +14,7 @@ from engramory_desktop.db.reviewed import Mark, ReviewRecords, mark_of
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.model import Place
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.review.facts import Fact, Step, corrected_by_user, facts_of, is_by_agent, steps_of
+from engramory_desktop.upkeep.review.facts import ChangedFact, Step, corrected_by_user, facts_of, is_by_agent, steps_of
 from engramory_desktop.upkeep.review.taking_back import take_back
 from engramory_desktop.upkeep.review.wording import Wording, wording_of
 
@@ -23,7 +23,7 @@ class News(NamedTuple):
     """What agents did to one store, as history's changes and as facts. Both start with the newest."""
 
     changes: tuple[Change, ...] = ()
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[ChangedFact, ...] = ()
     newest: int = 0  # The last of the store's changes that was looked at for this, whoever made it.
 
 
@@ -43,7 +43,7 @@ class Review:
         self._upkeep, self._history, self._records = upkeep, upkeep.history, upkeep.history.records
         self._marks = ReviewRecords(self._records.database)
         self._steps: dict[str, dict[Change, list[Step]]] = {}  # Of each store's changes that were last asked for.
-        self._facts: dict[int, tuple[object, tuple[Fact, ...]]] = {}  # By a store's id, with their fingerprint.
+        self._facts: dict[int, tuple[object, tuple[ChangedFact, ...]]] = {}  # By a store's id, with their fingerprint.
 
     def news(self, place: Place, days: int | None = None) -> News:
         """Return what history knows that is new to the user, or with `days`, all that agents did in so many days."""
@@ -72,7 +72,7 @@ class Review:
             facts = facts_of((step for steps in cut.values() for step in steps if is_open(step)), heads, content)
         return News(tuple(reversed(changes)), tuple(facts), newest)
 
-    def new_facts(self, places: Mapping[int, Place]) -> dict[int, tuple[Fact, ...] | None]:
+    def new_facts(self, places: Mapping[int, Place]) -> dict[int, tuple[ChangedFact, ...] | None]:
         """Return the new facts of each store that has unseen changes, by its id, or None if it is not in `places`.
 
         Only a store whose history has changed since the last call is worked out again.
@@ -89,12 +89,12 @@ class Review:
             self._steps.pop(places[store].real, None)
         return {store: current[store][1] if store in current else None for store in fingerprints}
 
-    def wording(self, fact: Fact) -> Wording:
+    def wording(self, fact: ChangedFact) -> Wording:
         """Return a fact's name, and its text before and after."""
         with self._history.explaining():
             return wording_of(fact, self._records.content)
 
-    def keep(self, place: Place, facts: Sequence[Fact]) -> Verdict:
+    def keep(self, place: Place, facts: Sequence[ChangedFact]) -> Verdict:
         """Record that the user has seen these facts as they were. What agents wrote to them since is still new."""
         marks = tuple(_mark(step) for fact in facts for step in fact.steps)
         with self._history.explaining():
@@ -104,7 +104,7 @@ class Review:
                 self._records.advance(facts[0].latest.store, "seen", news.newest)
         return verdict
 
-    def undo(self, place: Place, fact: Fact) -> Verdict:
+    def undo(self, place: Place, fact: ChangedFact) -> Verdict:
         """Take back one fact, and keep all that was written since. `history.take_remarks` says what had to stay."""
 
         def edit(draft: Draft) -> None:
@@ -123,10 +123,10 @@ class Review:
                 self._marks.remove(verdict.marks, known.id, verdict.seen_before)
 
 
-def apart_from_losses(facts: Sequence[Fact], losses: Sequence[Loss]) -> tuple[Fact, ...]:
+def apart_from_losses(facts: Sequence[ChangedFact], losses: Sequence[Loss]) -> tuple[ChangedFact, ...]:
     """Leave out the removals that an open loss alert reports. It stands for them all, and has one Undo."""
 
-    def is_reported(fact: Fact) -> bool:
+    def is_reported(fact: ChangedFact) -> bool:
         in_loss = any(loss.first <= fact.latest.id <= loss.last for loss in losses)
         return in_loss and fact.kind in ("removed", "unlisted")
 

@@ -46,7 +46,7 @@ class Step(NamedTuple):
         return self.edit.note or "\n".join((*self.edit.removed, "", *self.edit.added))
 
 
-class Fact(NamedTuple):
+class ChangedFact(NamedTuple):
     """One fact, with the steps by which agents changed it, oldest first."""
 
     steps: tuple[Step, ...]
@@ -146,7 +146,7 @@ def corrected_by_user(changes: Iterable[Change]) -> dict[str, int]:
     return {version.file: change.id for change in sorted(own) for version in change.versions}
 
 
-def facts_of(steps: Iterable[Step], heads: Mapping[str, Head], content: Content) -> list[Fact]:
+def facts_of(steps: Iterable[Step], heads: Mapping[str, Head], content: Content) -> list[ChangedFact]:
     """Group steps, which come oldest first, into the facts that the store still shows. The newest fact is first."""
 
     @cache
@@ -154,7 +154,7 @@ def facts_of(steps: Iterable[Step], heads: Mapping[str, Head], content: Content)
         return set(lines_of(content(_now(heads, file)) or b""))
 
     standing = (_still_standing(group, heads, lines_now) for group in _groups(steps))
-    facts = _with_moves_joined([Fact(tuple(group)) for group in standing if group])
+    facts = _with_moves_joined([ChangedFact(tuple(group)) for group in standing if group])
     return sorted((fact for fact in facts if _shows_something(fact, content)), key=lambda fact: -fact.latest.id)
 
 
@@ -187,16 +187,16 @@ def _still_standing(steps: list[Step], heads: Mapping[str, Head], lines_now: Cal
             steps = [step for step in steps if step.change.id > came and not _only_adds(step.edit)]
         elif now != last.after and (undone := [number for number, edit in writes if edit.before == now]):
             steps = [step for step in steps if isinstance(step.edit, LineEdit) or step.change.id < undone[0]]
-    if edits := Fact(tuple(steps)).line_edits():
-        (removed, added), lines = Fact(tuple(steps)).lines(), set[str]().union(*(lines_now(one.file) for one in edits))
+    if edits := ChangedFact(tuple(steps)).line_edits():
+        (removed, added), lines = ChangedFact(tuple(steps)).lines(), set[str]().union(*(lines_now(one.file) for one in edits))
         if lines.isdisjoint(added) and lines.issuperset(removed):
             steps = [step for step in steps if isinstance(step.edit, Version)]
     return steps
 
 
-def _with_moves_joined(facts: list[Fact]) -> list[Fact]:
+def _with_moves_joined(facts: list[ChangedFact]) -> list[ChangedFact]:
     """Make one fact of a note that went and one that came with the same text, or the same name in another folder."""
-    gone: dict[object, Fact] = {}
+    gone: dict[object, ChangedFact] = {}
     for fact in facts:
         if fact.kind == "removed" and fact.has_note:
             gone[fact.versions()[0].before] = gone[posixpath.basename(fact.file)] = fact
@@ -206,11 +206,11 @@ def _with_moves_joined(facts: list[Fact]) -> list[Fact]:
             first_text = next(step.edit.after for step in fact.steps if isinstance(step.edit, Version))
             origin = gone.get(first_text) or gone.get(posixpath.basename(fact.file))
             if origin and joined.pop(origin.identity, None):
-                joined[fact.identity] = Fact(tuple(sorted(origin.steps + fact.steps, key=lambda step: step.change.id)))
+                joined[fact.identity] = ChangedFact(tuple(sorted(origin.steps + fact.steps, key=lambda step: step.change.id)))
     return list(joined.values())
 
 
-def _shows_something(fact: Fact, content: Content) -> bool:
+def _shows_something(fact: ChangedFact, content: Content) -> bool:
     """Say whether more has changed than line endings and blank lines."""
 
     def visible(key: bytes | None) -> list[str] | None:

@@ -7,11 +7,11 @@ from engramory_desktop.store.model import Note
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.undo import revert
-from engramory_desktop.upkeep.review.facts import Content, Fact
+from engramory_desktop.upkeep.review.facts import Content, ChangedFact
 from engramory_desktop.upkeep.review.index_lines import LineEdit, pointer_reader, without_edit
 
 
-def take_back(fact: Fact, draft: Draft, content: Content) -> None:
+def take_back(fact: ChangedFact, draft: Draft, content: Content) -> None:
     """Make the draft hold the fact as it was before its steps."""
     notes = list(draft.notes.values())
     for version in reversed(_runs(fact)):
@@ -25,7 +25,7 @@ def take_back(fact: Fact, draft: Draft, content: Content) -> None:
         _take_out_pointers(draft, notes, gone)
 
 
-def _runs(fact: Fact) -> list[Version]:
+def _runs(fact: ChangedFact) -> list[Version]:
     """Return the fact's writes to its notes, with those joined that follow one another directly."""
     runs: list[Version] = []
     for edit in (step.edit for step in fact.steps if isinstance(step.edit, Version)):

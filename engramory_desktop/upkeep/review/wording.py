@@ -7,7 +7,8 @@ from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.upkeep.history.new_text import LIST_ITEM
 from engramory_desktop.upkeep.index_text import links_in
-from engramory_desktop.upkeep.review.facts import Content, Fact
+from engramory_desktop.upkeep.review.facts import Content, ChangedFact
+from engramory_desktop.upkeep.secrets import without_secrets
 
 _BOOKKEEPING = ("created", "updated", "modified", "originsessionid", "node_type")
 
@@ -20,15 +21,16 @@ class Wording(NamedTuple):
     index_line: tuple[str, str]  # Empty where it says nothing that the note does not.
 
 
-def wording_of(fact: Fact, content: Content) -> Wording:
-    removed, added = ("\n".join(map(_plain, lines)) for lines in fact.lines())
+def wording_of(fact: ChangedFact, content: Content) -> Wording:
+    """Return a fact's texts. Passwords and keys are masked, since the page shows these texts without being asked."""
+    removed, added = (without_secrets("\n".join(map(_plain, lines))) for lines in fact.lines())
     if not fact.has_note:
         return Wording(fact.file, (removed, added), ("", ""))
     versions = fact.versions()
     old = as_text(next((content(one.before) or b"" for one in versions if one.before), b""))
     new = as_text(next((content(one.after) or b"" for one in versions if one.after), b""))
     name = read_fields(new or old).values.get("name") or posixpath.basename(fact.file).removesuffix(".md")
-    text = _readable(old, new)
+    text = _readable(without_secrets(old), without_secrets(new))
     if _is_said_in(removed, text[0]) and _is_said_in(added, text[1]) and fact.kind in ("added", "removed"):
         removed = added = ""
     return Wording(name, text, (removed, added))

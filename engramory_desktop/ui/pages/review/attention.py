@@ -11,10 +11,14 @@ from PySide6.QtWidgets import QWidget
 
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.history.losses import describe
-from engramory_desktop.ui import store_actions
+from engramory_desktop.store.model import Place
+from engramory_desktop.ui import connecting, store_actions
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.texts import store_name, tr, translated
+from engramory_desktop.ui.dialogs.compaction import CompactionDialog
+from engramory_desktop.ui.texts import clock_time, figure, store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column
+
+_AT_FIRST = 4  # More items would push the changes off the screen.
 
 
 class Item(NamedTuple):
@@ -28,31 +32,94 @@ class Item(NamedTuple):
 def _losses(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
     for place in (store.place for store in snapshot.stores if not store.place.hidden):
         for loss in snapshot.history.of(place).losses[-1:]:  # Losses may overlap, so only the newest can be undone.
-            text = f"{store_name(place)}: {translated(describe(loss))}"
-            yield Item(text, "over", {tr("Undo"): partial(store_actions.undo_loss, actions, place, loss)})
+            what = tr("{name}: {trouble}", name=store_name(place), trouble=describe(loss))
+            yield Item(
+                f"{what} ({clock_time(loss.time)})",
+                "over",
+                {
+                    tr("Show"): partial(actions.store_wanted.emit, place.path),
+                    tr("Undo"): partial(store_actions.undo_loss, actions, place, loss),
+                },
+            )
+
+
+def _over_the_cap(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
+    def compact(place: Place) -> None:
+        actions.show(CompactionDialog(actions, place))
+
+    over = (store for store in snapshot.stores if store.gauge.state == "over" and not store.place.hidden)
+    for store in sorted(over, key=lambda store: -store.modified):
+        text = tr("{name} is over the cap: {figure}.", name=store_name(store.place), figure=figure(store))
+        if unseen := len(store.past_cap):
+            text += " " + tr("Agents miss {count:# note|# notes}.", count=unseen)
+        buttons: dict[str, Callable[[], object]] = {tr("Show"): partial(actions.store_wanted.emit, store.place.path)}
+        if not store.place.own_format:
+            buttons[tr("Compact…")] = partial(compact, store.place)
+        yield Item(text, "warn", buttons)
+
+
+def _agents(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
+    """Find the agents that lack a working connection. Until the first one is connected, the welcome stands for them."""
+    for host in snapshot.agents.hosts:
+        connect = partial(connecting.offer, actions, host, connects=True)
+        if host.outdated:
+            text = tr("The connection to {agents} needs repair.", agents=host.title)
+            yield Item(text, "warn", {tr("Repair…"): connect})
+        elif host.connected and host.todo:
+            text = tr("{name}: {trouble}", name=host.title, trouble=host.todo)
+            yield Item(text, "warn", {tr("Show"): actions.agents_wanted.emit})
+    waiting = [host for host in snapshot.agents.hosts if host.found and not (host.connected or host.outdated)]
+    if snapshot.agents.connected:
+        for host in (host for host in waiting if host.name not in snapshot.settings.ignored_hosts):
+            yield Item(
+                tr("{agent} is not connected yet, so it does not share this memory.", agent=host.title),
+                "accent",
+                {
+                    tr("Don't ask again"): partial(actions.set_member, "ignoredHosts", host.name, True),
+                    tr("Connect…"): partial(connecting.offer, actions, host, connects=True),
+                },
+            )
 
 
 # The most urgent first.
-FINDERS: tuple[Callable[[Snapshot, Actions], Iterable[Item]], ...] = (_losses,)
+FINDERS: tuple[Callable[[Snapshot, Actions], Iterable[Item]], ...] = (_losses, _over_the_cap, _agents)
 
 
 class AttentionSection(QWidget):
-    """Shows a banner for each item."""
+    """Shows a banner for each of the first few items, and for the others on request."""
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self._actions = actions
+        self._items: list[Item] = []
         self._shown: object = None
-        self._banners = column()
+        self._shows_all = False
+        self._banners = column(spacing=6)
         self.setLayout(self._banners)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        items = [item for find in FINDERS for item in find(snapshot, self._actions)]
-        if (wanted := [(item.text, *item.buttons) for item in items]) == self._shown:
+        self._items = [item for find in FINDERS for item in find(snapshot, self._actions)]
+        self._draw()
+
+    def _draw(self) -> None:
+        has_room = self._shows_all or len(self._items) <= _AT_FIRST
+        items = self._items if has_room else self._items[: _AT_FIRST - 1]
+        if (wanted := (len(self._items), [(item.text, *item.buttons) for item in items])) == self._shown:
             return
         self._shown = wanted
         clear(self._banners)
-        for item in items:
-            buttons = (button(text, act) for text, act in item.buttons.items())
+        for at, item in enumerate(items):
+            buttons = (button(text, partial(self._press, at, text)) for text in item.buttons)
             self._banners.addWidget(banner(item.text, item.tone, *buttons))
+        if not has_room:
+            more = tr("{count} more need attention", count=len(self._items) - len(items))
+            self._banners.addWidget(button(more, self._show_all, role="flat"))
         self.setVisible(bool(items))
+
+    def _press(self, at: int, text: str) -> None:
+        """Act on the item as it is now. It may have changed although its text has not."""
+        self._items[at].buttons[text]()
+
+    def _show_all(self) -> None:
+        self._shows_all = True
+        self._draw()

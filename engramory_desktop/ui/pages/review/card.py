@@ -1,0 +1,145 @@
+"""The card of one fact that agents changed: its name, project, agent and time, and the words that differ."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from engramory_desktop.files.matching import differences
+from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.store.edits import FileEdit
+from engramory_desktop.store.model import Place
+from engramory_desktop.ui import theme
+from engramory_desktop.ui.texts import clock_time, one_line, store_name, tooltip, tr
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, icon_button, label, row
+from engramory_desktop.ui.widgets.diff_view import DiffView
+from engramory_desktop.ui.widgets.marked_text import ChangedWords
+from engramory_desktop.upkeep.history.diffs import diff_of
+from engramory_desktop.upkeep.review.facts import ChangedFact
+from engramory_desktop.upkeep.review.wording import Wording
+
+_LONG_TEXT = 2_000  # Characters. Of a longer note, the card shows only the lines that changed.
+_WHOLE_HEIGHT = 220
+
+
+class NewFact(NamedTuple):
+    place: Place
+    fact: ChangedFact
+
+
+class Card(QFrame):
+    """Shows one fact. While it has the focus, K keeps, E edits and U undoes it, and Space shows the whole change."""
+
+    keep_wanted = Signal()
+    edit_wanted = Signal()
+    undo_wanted = Signal()
+    step_wanted = Signal(int)  # How many cards further down the focus should go.
+
+    def __init__(self, new: NewFact, wording: Wording, names_only: bool) -> None:
+        super().__init__()
+        self.new, self.wording = new, wording
+        self.setObjectName("card")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.words = ChangedWords(*_changed_part(*wording.text), most_lines=4)
+        self.index_words = ChangedWords(*wording.index_line, most_lines=2)
+        self._whole: DiffView | None = None
+        self._origin = ElidedLabel(role="muted")
+        self._unfold = icon_button(tr("Show the whole change"), "folded", self.toggle_whole)
+        self._unfold.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._keep = _key_button(tr("Keep"), "K", self.keep_wanted.emit)
+        self._edit = _key_button(tr("Edit"), "E", self.edit_wanted.emit)
+        self._undo = _key_button(tr("Undo"), "U", self.undo_wanted.emit)
+        self._edit.setEnabled(new.fact.kind != "removed" and not new.place.own_format)
+
+        in_index = row(spacing=10)
+        in_index.addWidget(label(tr("In the index"), "muted"), 0, Qt.AlignmentFlag.AlignTop)
+        in_index.addWidget(self.index_words, 1)
+        index_part = frame("", in_index)
+        self._texts = column(self.words, index_part, spacing=6)
+        self._text_part = frame("", self._texts)
+        kind = label(_kind_name(new.fact), "good" if new.fact.kind == "added" else "chip")
+        title = row(ElidedLabel(one_line(wording.name), "strong"), kind, self._unfold, STRETCH)
+        top = row(self._keep, self._edit, self._undo, spacing=6)
+        top.insertLayout(0, column(title, self._origin, spacing=1), 1)
+        self.setLayout(column(top, self._text_part, margins=(16, 10, 12, 12)))
+        self.words.setVisible(any(wording.text))
+        index_part.setVisible(any(wording.index_line))
+        self.show_names_only(names_only)
+        self.show_time()
+
+    def show_names_only(self, is_on: bool) -> None:
+        self._text_part.setVisible(not is_on)
+        self._unfold.setVisible(not is_on)
+
+    def show_time(self) -> None:
+        """Write the line under the name again, since "today" does not stay true."""
+        place, fact = self.new
+        agents = ", ".join(one_line(TITLES.get(host, host)) for host in fact.hosts)
+        agents = agents or (place.own_format.agent if place.own_format else tr("An agent or an editor"))
+        self._origin.setText(" · ".join((store_name(place), agents, clock_time(fact.latest.time))))
+        self._origin.setToolTip(tooltip(place.path_of(fact.file)))
+        self.setAccessibleName(f"{_kind_name(fact)}: {one_line(self.wording.name)}. {self._origin.text()}")
+
+    def toggle_whole(self) -> None:
+        """Show or hide every line that changed, which the few lines of the card may not hold."""
+        if self._text_part.isHidden():
+            return
+        if self._whole is None:
+            pairs = self.wording.text, self.wording.index_line
+            edits = [FileEdit("", *(text.encode(errors="replace") for text in pair)) for pair in pairs]
+            self._whole = DiffView(tr("The change"))
+            self._whole.show_diff(diff_of(edits), names_files=False)
+            self._whole.setFixedHeight(_WHOLE_HEIGHT)
+            self._whole.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+            self._whole.hide()
+            self._texts.addWidget(self._whole)
+        self._whole.setVisible(self._whole.isHidden())
+        self._unfold.setIcon(theme.icon("folded" if self._whole.isHidden() else "unfolded"))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.toggle_whole()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys = Qt.Key
+        buttons: dict[int, QPushButton] = {keys.Key_K: self._keep, keys.Key_E: self._edit, keys.Key_U: self._undo}
+        if event.modifiers() & ~(Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier):
+            super().keyPressEvent(event)
+        elif event.key() in buttons:
+            if not event.isAutoRepeat():  # A key that is held down would go on to cards that nobody has read.
+                buttons[event.key()].click()
+        elif event.key() in (keys.Key_Up, keys.Key_Down):
+            self.step_wanted.emit(1 if event.key() == keys.Key_Down else -1)
+        elif event.key() in (keys.Key_Space, keys.Key_Return, keys.Key_Enter):
+            self.toggle_whole()
+        else:
+            super().keyPressEvent(event)
+
+
+def _key_button(text: str, key: str, act: Callable[[], object]) -> QPushButton:
+    made = button(text, act)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The card takes the keys.
+    made.setToolTip(f"{text} ({key})")
+    return made
+
+
+def _kind_name(fact: ChangedFact) -> str:
+    return {
+        "added": tr("Added"),
+        "changed": tr("Changed"),
+        "removed": tr("Removed"),
+        "moved": tr("Archived") if fact.file.startswith("archive/") else tr("Moved"),
+        "listed": tr("Put in the index"),
+        "unlisted": tr("Taken out of the index"),
+    }[fact.kind]
+
+
+def _changed_part(before: str, after: str) -> tuple[str, str]:
+    if len(before) + len(after) <= _LONG_TEXT or before == after:
+        return before[:_LONG_TEXT], after[:_LONG_TEXT]
+    old, new = before.splitlines(), after.splitlines()
+    gaps = differences(old, new)
+    removed = " … ".join(" ".join(old[gap.old_start : gap.old_end]) for gap in gaps)
+    added = " … ".join(" ".join(new[gap.new_start : gap.new_end]) for gap in gaps)
+    return (f"… {removed}", f"… {added}") if before and after else (removed, added)
