@@ -31,6 +31,9 @@ _FORMAT_1 = (
     "CREATE TABLE dismissed (real BLOB NOT NULL, key TEXT NOT NULL, PRIMARY KEY (real, key)) WITHOUT ROWID",
 )
 _ADDED_TABLES = {
+    "reviewed": (  # See `db.reviewed`.
+        "CREATE TABLE reviewed (change INTEGER NOT NULL, fact BLOB NOT NULL, PRIMARY KEY (change, fact)) WITHOUT ROWID",
+    ),
     "store_moves": (  # See `db.store_moves`.
         "CREATE TABLE store_moves (source INTEGER NOT NULL, departure INTEGER, target INTEGER NOT NULL,"
         " arrival INTEGER, attachments TEXT NOT NULL)",

@@ -126,6 +126,9 @@ class Review:
 def apart_from_losses(facts: Sequence[ChangedFact], losses: Sequence[Loss]) -> tuple[ChangedFact, ...]:
     """Leave out the removals that an open loss alert reports. It stands for them all, and has one Undo."""
 
+    if not losses:
+        return tuple(facts)
+
     def is_reported(fact: ChangedFact) -> bool:
         in_loss = any(loss.first <= fact.latest.id <= loss.last for loss in losses)
         return in_loss and fact.kind in ("removed", "unlisted")

@@ -59,6 +59,7 @@ class Settings(NamedTuple):
     history_days: int = 90
     history_max_megabytes: int = 200
     dream: DreamSettings = DreamSettings()
+    ignored_hosts: tuple[str, ...] = ()  # The user does not want to be asked to connect these.
     complaints: tuple[Message, ...] = ()
 
     @property
@@ -104,6 +105,7 @@ _KINDS = {
     "companion": FLAG,
     "audience": AUDIENCE,
     "ownerHosts": HOSTS,
+    "ignoredHosts": HOSTS,
     "readerHosts": HOSTS,
     "globalStore": FULL_PATH,
     "stores": PATHS,

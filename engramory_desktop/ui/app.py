@@ -33,7 +33,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.restarting import refuse_window
 from engramory_desktop.ui.texts import install_language, one_line, translated
 from engramory_desktop.ui.tray import APP_NAME, Tray
-from engramory_desktop.ui.view_state import ViewState
+from engramory_desktop.ui.view_state import REVIEW_PAGE, ViewState
 
 if TYPE_CHECKING:
     from engramory_desktop.ui.window import Window
@@ -70,14 +70,15 @@ class TrayApp(QObject):
         self._is_behind = False
         self._snapshot_came.connect(self._on_snapshot, Qt.ConnectionType.QueuedConnection)
         self._alert_came.connect(self._notify)
-        self._launched_again.connect(self.show_window)
+        self._launched_again.connect(self.open_window)
         self.actions.changed.connect(self.daemon.look_again)
         self.actions.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         self.actions.store_wanted.connect(self.show_store)
         self.actions.agents_wanted.connect(lambda: self.show_window().go_to("agents"))
         self.tray.activated.connect(self._on_tray_click)
         self.tray.messageClicked.connect(lambda: self.show_store(self._alerted_store))
-        self.tray.window_wanted.connect(self.show_window)
+        self.tray.window_wanted.connect(self.open_window)
+        self.tray.review_wanted.connect(lambda: self.show_window().go_to(REVIEW_PAGE))
         self.tray.settings_wanted.connect(lambda: self.show_window().go_to("settings"))
         self.tray.quit_wanted.connect(app.quit)
         app.styleHints().colorSchemeChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
@@ -145,6 +146,13 @@ class TrayApp(QObject):
         self.daemon.follow_window(True)
         return self.window
 
+    def open_window(self) -> None:
+        """Show the window at the user's wish. If it was closed and anything is new, it opens on Review."""
+        snapshot = self._snapshot()
+        if self.window and not self.window.isVisible() and snapshot.history.new_facts(snapshot.stores):
+            self.window.go_to(REVIEW_PAGE)
+        self.show_window()
+
     def show_store(self, path: str | None) -> None:
         window = self.show_window()
         if path:
@@ -204,7 +212,7 @@ class TrayApp(QObject):
             if self.window and self.window.isVisible() and not self.window.isMinimized():
                 self.window.hide()
             else:
-                self.show_window()
+                self.open_window()
 
     def _notify(self, alert: Alert) -> None:
         title, body = one_line(translated(alert.title)), translated(alert.body)

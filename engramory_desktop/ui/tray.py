@@ -58,6 +58,7 @@ class Tray(QSystemTrayIcon):
     """The tray icon, which shows how full the fullest index is."""
 
     window_wanted = Signal()
+    review_wanted = Signal()
     settings_wanted = Signal()
     quit_wanted = Signal()
 
@@ -84,6 +85,8 @@ class Tray(QSystemTrayIcon):
             lines = [f"{store_name(store.place)[:40]}: {level_name(store.gauge.state)}", numbers]
         else:
             lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
+        if new := len(snapshot.history.new_facts(snapshot.stores)):
+            lines.append(tr("{count:# change|# changes} to review", count=new))
         if due := len(due_plans(snapshot.stores, date.today())):
             lines.append(tr("{count:# plan is|# plans are} due", count=due))
         has_loss = any(snapshot.history.of(store.place).losses for store in snapshot.stores if not store.place.hidden)
@@ -105,6 +108,8 @@ class Tray(QSystemTrayIcon):
                 child.deleteLater()
         menu.clear()
         _add_item(menu, tr("Open Engramory"), self.window_wanted.emit)
+        if new := len(self._snapshot.history.new_facts(self._snapshot.stores)):
+            _add_item(menu, tr("Review {count:# change|# changes}", count=new), self.review_wanted.emit)
         for leak in self._snapshot.agents.audience.leaks:
             text = (
                 tr("Switch {name} to Social", name=menu_text(leak.character, 28))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-STORE_PAGE = "store"
+STORE_PAGE, REVIEW_PAGE = "store", "review"
 FoldedGroups = dict[str, set[str]]  # For each store, the groups of notes that are folded.
 
 
@@ -11,7 +11,7 @@ class ViewState:
     """The page, store and tab that are open, and what is folded or hidden."""
 
     store: str | None = None  # A store that disappears stays chosen, so that it is shown again when it comes back.
-    page: str = STORE_PAGE  # Or the name of a row of the page table.
+    page: str = REVIEW_PAGE  # `STORE_PAGE`, or the name of a row of the page table.
     tab: int = 0
     shows_hidden: bool = False
     folds: FoldedGroups = field(default_factory=dict)

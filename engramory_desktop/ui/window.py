@@ -6,7 +6,17 @@ from typing import cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFrame, QLayout, QMainWindow, QMenu, QScrollArea, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLayout,
+    QMainWindow,
+    QMenu,
+    QScrollArea,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
 import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to stop a tray app of version 0.1.0)
 from engramory_desktop.service.daemon.running import Snapshot
@@ -24,7 +34,7 @@ from engramory_desktop.ui.pages.store.project_parts import first_question, quest
 from engramory_desktop.ui.pages.table import PAGES
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.tray import APP_NAME
-from engramory_desktop.ui.view_state import STORE_PAGE, ViewState
+from engramory_desktop.ui.view_state import REVIEW_PAGE, STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
 from engramory_desktop.ui.widgets.losses_banner import losses_banner
 from engramory_desktop.ui.widgets.status_bar import StatusBar
@@ -99,6 +109,9 @@ class Window(QMainWindow):
         listed = [store for store in snapshot.stores if self._view_state.shows_hidden or not store.place.hidden]
         wanted = self._wanted_page()
         storeless = storeless_characters(snapshot)
+        if wanted == REVIEW_PAGE and snapshot.complete and not listed:
+            wanted = STORE_PAGE  # There is nothing to review yet, and that page says how to begin.
+        self._show_new_count(len(snapshot.history.new_facts(snapshot.stores)))
         character = None
         if wanted == STORE_PAGE:
             character = storeless.get(self._view_state.store or "") or (
@@ -137,6 +150,11 @@ class Window(QMainWindow):
         self._view_state.page = page
         self.search_page.field.clear()
         self.show_snapshot(self._snapshot)
+
+    def _show_new_count(self, count: int) -> None:
+        self.new_count.setText(f"{count:,}")
+        self.new_count.setVisible(count > 0)
+        self.page_buttons[REVIEW_PAGE].setAccessibleDescription(tr("{count} new", count=count) if count else "")
 
     def _show_hidden_count(self, count: int) -> None:
         if count == 0:
@@ -246,6 +264,9 @@ class Window(QMainWindow):
             toggle.setCheckable(True)
         quit_button = button(tr("Quit"), self.quit_wanted.emit, "quit", "nav")
         review_button, *other_buttons = self.page_buttons.values()
+        self.new_count = label(role="count")
+        review_button.setLayout(row(STRETCH, margins=(0, 0, 8, 0)))
+        cast(QBoxLayout, review_button.layout()).addWidget(self.new_count, 0, Qt.AlignmentFlag.AlignVCenter)
         parts = (
             self.search_page.field,
             4,

@@ -9,7 +9,7 @@ import contextlib
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
@@ -19,11 +19,13 @@ from engramory_desktop.messages import Message, UserError
 from engramory_desktop.service.daemon.memory_tuning import release_memory
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.history.absent_stores import explained
+from engramory_desktop.service.review import Review, apart_from_losses
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.history.whereabouts import Whereabouts, whereabouts
+from engramory_desktop.upkeep.review.facts import ChangedFact
 
 _GATHER_SECONDS = 0.1  # Lets a note and its pointer arrive as one change.
 _RETRY_SECONDS = 5
@@ -41,6 +43,7 @@ class StoreHistory(NamedTuple):
     unseen: int = 0
     losses: tuple[Loss, ...] = ()
     whereabouts: Whereabouts = "here"
+    facts: tuple[ChangedFact, ...] | None = ()  # What is new to the user. None until it has been worked out.
 
 
 _NO_HISTORY = StoreHistory()
@@ -56,6 +59,15 @@ class HistoryStatus(NamedTuple):
     def of(self, place: Place) -> StoreHistory:
         return self.by_store.get(place.real, _NO_HISTORY)
 
+    def new_facts(self, stores: Iterable[Store]) -> list[tuple[Place, ChangedFact]]:
+        """Return the facts that agents changed since the user last looked, newest first. Hidden stores have none."""
+        places = (store.place for store in stores if not store.place.hidden)
+        found = [(place, fact) for place in places for fact in self.of(place).facts or ()]
+        return sorted(found, key=lambda new: -new[1].latest.id)
+
+    def knows_facts(self, stores: Iterable[Store]) -> bool:
+        return all(self.of(store.place).facts is not None for store in stores if store.identity)
+
     def explained(self, store: Store) -> Store:
         """Return the store with the problem that says whether it is offline or deleted, which a scan cannot tell."""
         state = self.of(store.place).whereabouts
@@ -70,6 +82,8 @@ class HistoryJobs:
     def __init__(self, upkeep: Upkeep, on_change: Callable[[], None]) -> None:
         self.status = HistoryStatus()
         self._upkeep, self._history = upkeep, upkeep.history
+        self._review = Review(upkeep)
+        self._places: dict[str, Place] = {}  # By real path.
         self._on_change = on_change
         self._workers = Workers()  # Not the monitor's, so that recording a large new store delays no gauge.
         self._judges = Workers(_TURN_SECONDS)  # One store at a time, as judging holds many versions in memory.
@@ -97,6 +111,7 @@ class HistoryJobs:
 
     def saw(self, place: Place) -> None:
         """Record and index this store soon, because it may have changed."""
+        self._places[place.real] = place
         self._after(_GATHER_SECONDS, f"record {place.real}", partial(self._record, place))
         self._after(_GATHER_SECONDS, f"index {place.real}", partial(self._index, place))
 
@@ -171,15 +186,19 @@ class HistoryJobs:
             with self._history.explaining():
                 stores, latest, unseen = records.stores(), records.latest(), records.unseen()
                 losses = self._upkeep.losses.alert_records.open()
-            by_store = {
-                known.real: StoreHistory(
+            facts = self._review.new_facts(
+                {one.id: self._places[one.real] for one in stores if one.real in self._places}
+            )
+            by_store = {}
+            for known in stores:
+                own_losses, new = tuple(loss for loss in losses if loss.store == known.id), facts.get(known.id, ())
+                by_store[known.real] = StoreHistory(
                     latest.get(known.id, (0, 0))[0],
                     unseen.get(known.id, 0),
-                    tuple(loss for loss in losses if loss.store == known.id),
+                    own_losses,
                     self._whereabouts.get(known.real, "here"),
+                    new and apart_from_losses(new, own_losses),
                 )
-                for known in stores
-            }
         except UserError as error:
             notices[error.message] = None
         if (status := HistoryStatus(by_store, tuple(notices), self._searchable)) != self.status:

@@ -9,11 +9,12 @@ from engramory_desktop.ui.widgets.basics import STRETCH, column, frame, label, r
 class ScrollPage(QScrollArea):
     """A page with a title, under which `sections` scroll."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *beside_title: QWidget) -> None:
         super().__init__()
         self.sections = column(spacing=18)
         content = QWidget(maximumWidth=760)
-        content.setLayout(column(label(title, "title"), self.sections, STRETCH, spacing=18))
+        top = row(label(title, "title"), STRETCH, *beside_title)
+        content.setLayout(column(top, self.sections, STRETCH, spacing=18))
         layout = row(STRETCH, margins=(22, 18, 14, 22))
         layout.insertWidget(0, content, 100)
         self.setWidget(frame("page", layout))

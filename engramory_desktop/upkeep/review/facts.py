@@ -188,7 +188,10 @@ def _still_standing(steps: list[Step], heads: Mapping[str, Head], lines_now: Cal
         elif now != last.after and (undone := [number for number, edit in writes if edit.before == now]):
             steps = [step for step in steps if isinstance(step.edit, LineEdit) or step.change.id < undone[0]]
     if edits := ChangedFact(tuple(steps)).line_edits():
-        (removed, added), lines = ChangedFact(tuple(steps)).lines(), set[str]().union(*(lines_now(one.file) for one in edits))
+        (removed, added), lines = (
+            ChangedFact(tuple(steps)).lines(),
+            set[str]().union(*(lines_now(one.file) for one in edits)),
+        )
         if lines.isdisjoint(added) and lines.issuperset(removed):
             steps = [step for step in steps if isinstance(step.edit, Version)]
     return steps
@@ -206,7 +209,9 @@ def _with_moves_joined(facts: list[ChangedFact]) -> list[ChangedFact]:
             first_text = next(step.edit.after for step in fact.steps if isinstance(step.edit, Version))
             origin = gone.get(first_text) or gone.get(posixpath.basename(fact.file))
             if origin and joined.pop(origin.identity, None):
-                joined[fact.identity] = ChangedFact(tuple(sorted(origin.steps + fact.steps, key=lambda step: step.change.id)))
+                joined[fact.identity] = ChangedFact(
+                    tuple(sorted(origin.steps + fact.steps, key=lambda step: step.change.id))
+                )
     return list(joined.values())
 
 

@@ -7,7 +7,7 @@ from engramory_desktop.store.model import Note
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.undo import revert
-from engramory_desktop.upkeep.review.facts import Content, ChangedFact
+from engramory_desktop.upkeep.review.facts import ChangedFact, Content
 from engramory_desktop.upkeep.review.index_lines import LineEdit, pointer_reader, without_edit
 
 

@@ -7,7 +7,7 @@ from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.upkeep.history.new_text import LIST_ITEM
 from engramory_desktop.upkeep.index_text import links_in
-from engramory_desktop.upkeep.review.facts import Content, ChangedFact
+from engramory_desktop.upkeep.review.facts import ChangedFact, Content
 from engramory_desktop.upkeep.secrets import without_secrets
 
 _BOOKKEEPING = ("created", "updated", "modified", "originsessionid", "node_type")

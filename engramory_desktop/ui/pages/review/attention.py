@@ -15,7 +15,7 @@ from engramory_desktop.store.model import Place
 from engramory_desktop.ui import connecting, store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
-from engramory_desktop.ui.texts import clock_time, figure, store_name, tr, translated
+from engramory_desktop.ui.texts import clock_time, figure, store_name, tr
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column
 
 _AT_FIRST = 4  # More items would push the changes off the screen.
