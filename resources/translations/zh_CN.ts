@@ -219,6 +219,10 @@
 <translation>智能体最多只加载这么多索引内容。再往里加，写入就会被拦截。</translation>
 </message>
 <message>
+<source>Agents miss {count:# note|# notes}.</source>
+<translation>有 {count} 条笔记智能体看不到。</translation>
+</message>
+<message>
 <source>Agents on this computer</source>
 <translation>这台电脑上的智能体</translation>
 </message>
@@ -267,6 +271,10 @@
 <translation>智能体最多会收到五条与你的消息相关的记录，这一步不调用模型。</translation>
 </message>
 <message>
+<source>An agent or an editor</source>
+<translation>某个智能体或编辑器</translation>
+</message>
+<message>
 <source>An agent's own memory folder cannot be withheld, because the agent loads it by itself. This applies to {agents}.</source>
 <translation>{agents} 会自行加载自带的记忆文件夹，这部分记忆无法对访客隐藏。</translation>
 </message>
@@ -309,6 +317,10 @@
 <message>
 <source>Archive the {count:coldest user or feedback note|# coldest user and feedback notes}</source>
 <translation>归档 {count} 条最久没用的“用户”和“反馈”笔记</translation>
+</message>
+<message>
+<source>Archived</source>
+<translation>已归档</translation>
 </message>
 <message>
 <source>Are you the only one who writes in this conversation, or reads it?
@@ -635,6 +647,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>不共享</translation>
 </message>
 <message>
+<source>Don't ask again</source>
+<translation>不再提醒</translation>
+</message>
+<message>
 <source>Done</source>
 <translation>完成</translation>
 </message>
@@ -701,6 +717,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Each character has its own switch, on its page.</source>
 <translation>每个角色另有自己的开关，在角色页面上。</translation>
+</message>
+<message>
+<source>Edit</source>
+<translation>编辑</translation>
 </message>
 <message>
 <source>Edit or rename the character…</source>
@@ -1015,6 +1035,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>社交模式下，只有你一个人发过言的对话才能获得你的记忆。进行中的对话已经拿到的内容不会收回。</translation>
 </message>
 <message>
+<source>In the index</source>
+<translation>索引行</translation>
+</message>
+<message>
 <source>In the project's folder</source>
 <translation>项目文件夹内</translation>
 </message>
@@ -1259,6 +1283,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>之后它的访客也可能获得你平时的记忆，除非你在窗口顶部切换到社交模式。</translation>
 </message>
 <message>
+<source>Its line in {file} was rewritten since, so that line was kept.</source>
+<translation>它在 {file} 里的那一行后来被改写过，所以保留了该行。</translation>
+</message>
+<message>
 <source>Its messages are marked as yours by {source}.</source>
 <translation>{source} 已标明消息是你发的。</translation>
 </message>
@@ -1299,8 +1327,20 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>其中的 {key} 设置。</translation>
 </message>
 <message>
+<source>K keeps · E edits · U undoes</source>
+<translation>K 保留 · E 编辑 · U 撤销</translation>
+</message>
+<message>
+<source>Keep</source>
+<translation>保留</translation>
+</message>
+<message>
 <source>Keep Private</source>
 <translation>保持专属</translation>
+</message>
+<message>
+<source>Keep all</source>
+<translation>全部保留</translation>
 </message>
 <message>
 <source>Keep all notes in</source>
@@ -1333,6 +1373,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Kept by Engramory</source>
 <translation>由 Engramory 保管</translation>
+</message>
+<message>
+<source>Kept {count:# change|# changes}.</source>
+<translation>已保留 {count} 处改动。</translation>
+</message>
+<message>
+<source>Kept {name}.</source>
+<translation>已保留 {name}。</translation>
 </message>
 <message>
 <source>Key</source>
@@ -2019,6 +2067,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>服务商</translation>
 </message>
 <message>
+<source>Put in the index</source>
+<translation>加入索引</translation>
+</message>
+<message>
 <source>Quit</source>
 <translation>退出</translation>
 </message>
@@ -2111,6 +2163,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>彻底删除“{title}”？此操作无法撤销。</translation>
 </message>
 <message>
+<source>Removed</source>
+<translation>删除</translation>
+</message>
+<message>
 <source>Removed:</source>
 <translation>删除：</translation>
 </message>
@@ -2157,6 +2213,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Review</source>
 <translation>回顾</translation>
+</message>
+<message>
+<source>Review {count:# change|# changes}</source>
+<translation>回顾 {count} 处改动</translation>
 </message>
 <message>
 <source>Revoke</source>
@@ -2267,8 +2327,16 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>在记忆库中显示</translation>
 </message>
 <message>
+<source>Show more ({count})</source>
+<translation>显示更多（{count}）</translation>
+</message>
+<message>
 <source>Show the changes</source>
 <translation>查看改动</translation>
+</message>
+<message>
+<source>Show the whole change</source>
+<translation>查看完整改动</translation>
 </message>
 <message>
 <source>Size</source>
@@ -2361,6 +2429,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Tags</source>
 <translation>标签</translation>
+</message>
+<message>
+<source>Take it back</source>
+<translation>取消这一步</translation>
+</message>
+<message>
+<source>Taken out of the index</source>
+<translation>移出索引</translation>
 </message>
 <message>
 <source>Tells you when memory is lost, an index goes over its cap, or an agent stays unable to save.</source>
@@ -2835,6 +2911,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>这是群聊</translation>
 </message>
 <message>
+<source>This line pointed to it, and went too: {line}</source>
+<translation>这一行指向它，也一并移除了：{line}</translation>
+</message>
+<message>
 <source>This line repeats line {first}. Drop it.</source>
 <translation>这一行与第 {first} 行重复。请去掉。</translation>
 </message>
@@ -2915,6 +2995,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>不可用</translation>
 </message>
 <message>
+<source>Undid the change to {name}.</source>
+<translation>已撤销对 {name} 的改动。</translation>
+</message>
+<message>
 <source>Undo</source>
 <translation>撤销</translation>
 </message>
@@ -2991,6 +3075,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>丢失的内容已恢复。</translation>
 </message>
 <message>
+<source>What your agents add, change or remove in their memory will show here.</source>
+<translation>智能体在记忆里新增、修改或删除的内容会显示在这里。</translation>
+</message>
+<message>
 <source>Which agents do only you type in?</source>
 <translation>哪些智能体只有你在用？</translation>
 </message>
@@ -3033,6 +3121,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Written by you</source>
 <translation>你添加的</translation>
+</message>
+<message>
+<source>You are up to date</source>
+<translation>都看完了</translation>
 </message>
 <message>
 <source>You marked it as a group.</source>
@@ -3339,6 +3431,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{agent} 没有这个项目单独的记忆文件夹，所以只有保持连接才能获得这些笔记。</translation>
 </message>
 <message>
+<source>{agent} is not connected yet, so it does not share this memory.</source>
+<translation>{agent} 还没有连接，因此用不到这些记忆。</translation>
+</message>
+<message>
 <source>{agent} is not connected, so Engramory does not give it this.</source>
 <translation>{agent} 尚未连接，Engramory 不会把这个交给它。</translation>
 </message>
@@ -3369,6 +3465,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# agent|# agents} connected</source>
 <translation>已连接 {count} 个智能体</translation>
+</message>
+<message>
+<source>{count:# change|# changes} since you last looked</source>
+<translation>上次查看后有 {count} 处改动</translation>
+</message>
+<message>
+<source>{count:# change|# changes} to review</source>
+<translation>有 {count} 处改动待回顾</translation>
 </message>
 <message>
 <source>{count:# file was|# files were} written after another project took the old folder, and {count:stays|stay} in {path}.</source>
@@ -3453,6 +3557,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count} indexes went over their cap</source>
 <translation>{count} 份索引超出了上限</translation>
+</message>
+<message>
+<source>{count} more need attention</source>
+<translation>还有 {count} 项需要处理</translation>
 </message>
 <message>
 <source>{count} new</source>
@@ -3669,6 +3777,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{name} is over its cap</source>
 <translation>{name} 超出了上限</translation>
+</message>
+<message>
+<source>{name} is over the cap: {figure}.</source>
+<translation>{name} 已超过上限：{figure}。</translation>
 </message>
 <message>
 <source>{name} seem to have lost text</source>

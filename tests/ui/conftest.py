@@ -58,5 +58,7 @@ def store(sandbox):
 @pytest.fixture
 def window(store, desktop, qtbot):
     window = desktop.show_window()
+    window.go_to("store")
+    window.store_list.setFocus()
     qtbot.waitUntil(window.isActiveWindow)
     return window

@@ -121,6 +121,7 @@ def test_a_store_that_leaves_its_project_says_why_and_can_be_allowed(desktop, sa
     (sandbox.project / ".engramory-memory").symlink_to(make_store(sandbox.home / "synced"))
     sandbox.configure(projects=[sandbox.project])
     window = desktop.show_window()
+    window.go_to("store")
     qtbot.waitUntil(lambda: "a link to ~/synced, outside its project" in texts(window))
     press(window, "Use it anyway")
     qtbot.waitUntil(lambda: groups(window) == {"User": ["a"]})
