@@ -10,9 +10,10 @@ from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.dsh.descriptor import DSH
 from engramory_desktop.hosts.gemini_cli.descriptor import GEMINI_CLI
 from engramory_desktop.hosts.hooks import Protocol
+from engramory_desktop.hosts.opencode.descriptor import OPENCODE
 from engramory_desktop.settings.folders import AppFolders, absolute, app_folders
 
-HOSTS: dict[str, Host] = {host.name: host for host in (DSH, CLAUDE_CODE, CODEX, GEMINI_CLI)}
+HOSTS: dict[str, Host] = {host.name: host for host in (DSH, CLAUDE_CODE, CODEX, GEMINI_CLI, OPENCODE)}
 # The memory format began as a plugin for this host. Its home holds the global store unless the user names another
 # place, and a bridge under an unknown name is taken to use its tools.
 DEFAULT_HOST: Host = DSH

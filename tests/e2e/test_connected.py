@@ -1,4 +1,4 @@
-"""All four real hosts, connected as a user would, against a scripted model."""
+"""All real hosts, connected as a user would, against a scripted model."""
 
 import contextlib
 import json
@@ -10,10 +10,27 @@ import pytest
 
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.service.facade import Service
-from tests.support.hosts import codex_command, run_claude, run_codex, run_dsh, run_gemini, with_node
+from tests.support.hosts import (
+    codex_command,
+    name_of,
+    run_claude,
+    run_codex,
+    run_dsh,
+    run_gemini,
+    run_opencode,
+    run_opencode_2,
+    with_node,
+)
 from tests.support.sandbox import lines, tree, write
 
-RUN = {"dsh": run_dsh, "claude-code": run_claude, "codex": run_codex, "gemini-cli": run_gemini}
+RUN = {
+    "dsh": run_dsh,
+    "claude-code": run_claude,
+    "codex": run_codex,
+    "gemini-cli": run_gemini,
+    "opencode": run_opencode,
+    "opencode 2": run_opencode_2,
+}
 HOOKED = list(RUN)[1:]
 REWRITTEN = (".claude.json", "config.toml")  # By the host itself, so that they outlast our part.
 
@@ -22,6 +39,9 @@ def saving(host, path, *contents):
     if host == "codex":
         added = ("".join(f"+{line}\n" for line in content.splitlines()) for content in contents)
         return [("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{body}*** End Patch\n") for body in added]
+    if host.startswith("opencode"):
+        key = "filePath" if host == "opencode" else "path"
+        return [("write", {key: str(path), "content": content}) for content in contents]
     read, save = {
         "dsh": ("read", "write"),
         "claude-code": ("Read", "Write"),
@@ -42,7 +62,7 @@ def odd_place(sandbox):
 
 
 def connect(sandbox, host, *options):
-    done = sandbox.run("engramory", "connect", host, *options)
+    done = sandbox.run("engramory", "connect", name_of(host), *options)
     assert done.returncode == 0, done.stderr
 
 
@@ -69,8 +89,8 @@ def test_a_connected_host_gets_its_memory_and_is_guarded(sandbox, index, host, r
     assert "past its cap: 250 lines > 200" in last
     assert index.read_text() == lines(180)
     agents = Service(sandbox.env).connections.agents()
-    assert [(denial.host, denial.path) for denial in agents.denials] == [(host, str(index))]
-    assert [status.name for status in agents.hosts if status.last_call] == [host]
+    assert [(denial.host, denial.path) for denial in agents.denials] == [(name_of(host), str(index))]
+    assert [status.name for status in agents.hosts if status.last_call] == [name_of(host)]
 
 
 @pytest.mark.parametrize("host", RUN)
@@ -81,7 +101,7 @@ def test_a_reader_may_not_write_and_after_disconnecting_the_host_runs_as_before(
     heard = RUN[host](sandbox.env, sandbox.project, saving(host, index, "mine\n")).heard()
     assert "connected as a reader" in heard
     assert index.read_text() == "unchanged line\n"
-    sandbox.run("engramory", "disconnect", host)
+    sandbox.run("engramory", "disconnect", name_of(host))
     assert not wired.exists()
     assert not any(b"engramory_desktop" in file.read_bytes() for file in others if file.exists())
     assert "unchanged line" not in RUN[host](sandbox.env, sandbox.project, saving(host, index, lines(250))).heard(0)
@@ -93,7 +113,7 @@ def test_a_host_keeps_working_when_the_app_is_deleted(sandbox, index, host, monk
     service = Service(sandbox.env)
     gone = service.connections.installation()._replace(root="/gone", python=sys.executable)
     monkeypatch.setattr(service.connections, "installation", lambda: gone)
-    service.connections.carry_out(service.connections.plan(host, connects=True))
+    service.connections.carry_out(service.connections.plan(name_of(host), connects=True))
     RUN[host](sandbox.env, sandbox.project, saving(host, index, "saved\n"))
     assert index.read_text() == "saved\n"
 

@@ -1,4 +1,4 @@
-"""The memory tools on all four real hosts, each in its default sandbox and permission mode."""
+"""The memory tools on all real hosts, each in its default sandbox and permission mode."""
 
 import contextlib
 import shutil
@@ -11,7 +11,17 @@ import pytest
 from engramory_desktop.hosts.memory_tools import TOOLS
 from engramory_desktop.service.facade import Service
 from tests.support.dsh_web import DshWeb
-from tests.support.hosts import codex_command, run_claude, run_codex, run_dsh, run_gemini, with_node
+from tests.support.hosts import (
+    codex_command,
+    name_of,
+    run_claude,
+    run_codex,
+    run_dsh,
+    run_gemini,
+    run_opencode,
+    run_opencode_2,
+    with_node,
+)
 from tests.support.model import ScriptedModel, strings
 from tests.support.sandbox import Sandbox, make_store, tree, write
 
@@ -20,12 +30,16 @@ RUN = {
     "claude-code": partial(run_claude, mode=None),
     "codex": partial(run_codex, config={"sandbox_mode": None}),
     "gemini-cli": partial(run_gemini, mode=None),
+    "opencode": run_opencode,
+    "opencode 2": run_opencode_2,
 }
 PREFIX = {
     "dsh": "mcp__engramory__",
     "claude-code": "mcp__engramory__",
     "codex": "mcp__engramory.",
     "gemini-cli": "mcp_engramory_",
+    "opencode": "engramory_",
+    "opencode 2": "engramory_",
 }
 each_host = pytest.mark.parametrize("host", RUN)
 
@@ -39,12 +53,12 @@ def save(host, name, **more):
 
 
 def connect(sandbox, host, *options):
-    done = sandbox.run("engramory", "connect", host, *options)
+    done = sandbox.run("engramory", "connect", name_of(host), *options)
     assert done.returncode == 0, done.stderr
 
 
 def status(sandbox, host):
-    return next(status for status in Service(sandbox.env).connections.agents().hosts if status.name == host)
+    return next(status for status in Service(sandbox.env).connections.agents().hosts if status.name == name_of(host))
 
 
 @pytest.fixture
@@ -168,7 +182,7 @@ def test_in_social_mode_codex_is_not_served_until_its_hooks_are_approved(sandbox
 def test_a_host_runs_without_the_tools_once_the_app_is_deleted(sandbox, service, host, monkeypatch):
     gone = service.connections.installation()._replace(python="/gone/python")
     monkeypatch.setattr(service.connections, "installation", lambda: gone)
-    service.connections.carry_out(service.connections.plan(host, connects=True))
+    service.connections.carry_out(service.connections.plan(name_of(host), connects=True))
     (request,) = RUN[host](sandbox.env, sandbox.project).requests
     assert not any(name.endswith("memory_save") for name in strings(request["tools"]))
 

@@ -18,6 +18,11 @@ NODE = shutil.which("node")  # Looked up before a test's environment replaces th
 NODE_HOSTS = Path(sys.prefix) / "hosts" / "node_modules" / ".bin"
 
 
+def name_of(host):
+    """The name of a host in a table of runs, where `opencode 2` stands for its second version."""
+    return host.split()[0]
+
+
 def run_claude(env, cwd, script=(), *, resume=False, prompt="Go on.", mode="acceptEdits", **model_options):
     sdk = importlib.util.find_spec("claude_agent_sdk")
     program = _installed(sdk and Path(sdk.origin).parent / "_bundled" / "claude", "Claude Code")

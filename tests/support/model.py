@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -52,7 +53,7 @@ class ScriptedModel:
             reply = json.dumps(_gemini(step, self.tokens_used))
             return ("text/event-stream", f"data: {reply}\n\n") if "stream" in path else ("application/json", reply)
         if "/chat/completions" in path:
-            chunks = [*map(json.dumps, _chat_completion(step, number, self.tokens_used)), "[DONE]"]
+            chunks = [*map(json.dumps, _chat_completion(step, self.tokens_used)), "[DONE]"]
             return "text/event-stream", "".join(f"data: {chunk}\n\n" for chunk in chunks)
         events = (_responses if "/responses" in path else _messages)(step, number, self.tokens_used, body)
         stream = (f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n" for kind, fields in events)
@@ -93,12 +94,18 @@ def _responses(step, number, tokens, _):
     yield "response.completed", {"response": {"id": f"resp_{number}", "usage": usage}}
 
 
-def _chat_completion(step, number, tokens):
+def _chat_completion(step, tokens):
     delta, finish = {"role": "assistant", "content": "Done."}, "stop"
-    if step:
-        function = {"name": step[0], "arguments": json.dumps(step[1])}
-        call = {"index": 0, "id": f"call_{id(step)}_{number}", "type": "function", "function": function}
-        delta, finish = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+    if step:  # A list of steps is made at once.
+        functions = (
+            {"name": name, "arguments": json.dumps(given)}
+            for name, given in (step if isinstance(step, list) else [step])
+        )
+        calls = [
+            {"index": at, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
+            for at, function in enumerate(functions)
+        ]
+        delta, finish = {"role": "assistant", "tool_calls": calls}, "tool_calls"
     usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
     yield {"choices": [{"index": 0, "delta": delta}]}
     yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}

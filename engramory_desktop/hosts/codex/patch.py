@@ -6,7 +6,7 @@ has no line numbers: it is placed by searching for its old lines, first exactly 
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -19,13 +19,12 @@ _HEREDOCS = ("<<EOF", "<<'EOF'", '<<"EOF"')
 _WIDE_SPACES = "\xa0\u202f\u205f\u3000" + "".join(map(chr, range(0x2002, 0x200B)))
 _SPACES = " \t\n\v\f\r\x85\u1680\u2000\u2001\u2028\u2029" + _WIDE_SPACES
 _LOOKALIKES = {"-": "‐‑‒–—―−", "'": "‘’‚‛", '"': "“”„‟", " ": _WIDE_SPACES}
-_PLAIN = {ord(fancy): plain for plain, group in _LOOKALIKES.items() for fancy in group}
+PLAIN = {ord(fancy): plain for plain, group in _LOOKALIKES.items() for fancy in group}
 # A strict match further down the file beats a loose one nearby.
 _STRICT_TO_LOOSE: tuple[Callable[[str], str], ...] = (
     str,
     lambda line: line.rstrip(_SPACES),
     lambda line: line.strip(_SPACES),
-    lambda line: line.strip(_SPACES).translate(_PLAIN),
 )
 _LINE_END = re.compile("(\r\n?|\n)")  # In a file, though not in a patch, a lone CR ends a line too.
 _LINE_COST = 256  # Handling a line in Python takes about as long as searching this many characters.
@@ -130,11 +129,13 @@ def _operation(header: str, body: list[str]) -> Operation | None:
     return Operation(UPDATE, path, "", chunks, move_to) if chunks and all(chunk.lines for chunk in chunks) else None
 
 
-class _Finder:
+class Finder:
     """Finds runs of whole lines. It searches for them as substrings, which keeps each search linear in time."""
 
-    def __init__(self, lines: list[str], budget: Budget) -> None:
+    def __init__(self, lines: list[str], budget: Budget, plain: Mapping[int, str] = PLAIN) -> None:
+        """`plain` turns typographic characters into those that they match in the loosest search."""
         self._lines = lines
+        self._ways = (*_STRICT_TO_LOOSE, lambda line: line.strip(_SPACES).translate(plain))
         self._budget = budget
         self._views: dict[int, tuple[str, list[int]]] = {}
 
@@ -144,7 +145,7 @@ class _Finder:
             return start
         if at_end:
             start = max(start, len(self._lines) - len(wanted))
-        for level, view in enumerate(_STRICT_TO_LOOSE):
+        for level, view in enumerate(self._ways):
             if level not in self._views:
                 seen = list(map(view, self._lines))
                 offsets = list(accumulate((len(line) + 1 for line in seen), initial=0))
@@ -169,7 +170,7 @@ def apply(chunks: Sequence[Chunk], file: str, budget: Budget) -> str | None:
     else:
         texts.pop()
     kept = [text + end for text, end in zip(texts, endings, strict=True)]
-    finder = _Finder(texts, budget)
+    finder = Finder(texts, budget)
     added: dict[int, list[str]] = {}  # By the line that they go before.
     position = 0
     for chunk in chunks:
@@ -198,7 +199,7 @@ def apply(chunks: Sequence[Chunk], file: str, budget: Budget) -> str | None:
     return "".join("".join(added.get(number, ())) + line for number, line in enumerate([*kept, ""]))
 
 
-def _place(chunk: Chunk, finder: _Finder, start: int) -> tuple[int, list[str]] | None:
+def _place(chunk: Chunk, finder: Finder, start: int) -> tuple[int, list[str]] | None:
     """Return the line at which the chunk starts, and those of its lines that apply. Returns None if it has no place."""
     old = [line[1:] for line in chunk.lines if line[0] != "+"]
     if (found := finder.find(old, start, chunk.at_end)) is not None:

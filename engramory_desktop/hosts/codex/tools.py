@@ -87,7 +87,7 @@ class _Outcome:
             origin = source
             updates.append(one)
         else:
-            file = file if origin == own else _read(origin, self._budget).decode()
+            file = file if origin == own else read_within_budget(origin, self._budget).decode()
         for one in reversed(updates):
             file = None if file is None else patch.apply(one.chunks, file, self._budget)
         return file
@@ -108,7 +108,7 @@ class _Outcome:
         budget = Budget()
         for one in self._operations:
             try:
-                file = "" if one.kind == ADD else _read(self._real[one.path], budget).decode()
+                file = "" if one.kind == ADD else read_within_budget(self._real[one.path], budget).decode()
                 if one.kind == UPDATE and patch.apply(one.chunks, file, budget) is None:
                     return True
             except TooCostly:  # Assuming that it succeeds means that the write is still judged.
@@ -121,7 +121,8 @@ class _Outcome:
         return path if is_network(path) else os.path.normpath(os.path.join(self._cwd or "", path))
 
 
-def _read(path: str, budget: Budget) -> bytes:
+def read_within_budget(path: str, budget: Budget) -> bytes:
+    """Read a file that a patch names. Raises TooCostly if it is too large, or cannot be reached safely."""
     if is_network(path) or not os.path.isabs(path):
         raise TooCostly
     size = os.stat(path).st_size

@@ -14,11 +14,10 @@ from typing import NamedTuple
 
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.guard.edits import Splice, replace, with_crlf, with_lf
+from engramory_desktop.hosts.loose_matching import SPACES, Distance
 from engramory_desktop.store.cap import utf8, utf16_units
 
-# White space and line breaks as JavaScript knows them.
-SPACES = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
-_ODD_BREAKS = "\r\u2028\u2029"
+_ODD_BREAKS = "\r\u2028\u2029"  # These end a line too, to JavaScript.
 _NO_SPACES = dict.fromkeys(map(ord, SPACES))
 
 # Gemini's own limits for a match despite typos.
@@ -140,7 +139,7 @@ def _despite_typos(lines: list[str], old: str) -> list[_Match]:
     bare_needle = needle.translate(_NO_SPACES)
     trimmed = [_in_units(line.rstrip(SPACES)) for line in lines]
     lengths = list(accumulate((len(line) + 1 for line in trimmed), initial=0))
-    distance, bare_distance = _Distance(needle), _Distance(bare_needle)
+    distance, bare_distance = Distance(needle), Distance(bare_needle)
     scores = []
     steps = 0
     for first in range(len(lines) - count + 1):
@@ -175,29 +174,6 @@ def _in_units(text: str) -> str:
     if utf16_units(text) == len(text):
         return text
     return "".join(map(chr, memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]))
-
-
-class _Distance:
-    """Measures the edit distance from one text to others.
-
-    It uses Myers's bit-parallel method, in which a column of the usual table is held as the bits of two integers.
-    """
-
-    def __init__(self, text: str) -> None:
-        self._all = (1 << len(text)) - 1
-        self._places: dict[str, int] = {}
-        for place, character in enumerate(text):
-            self._places[character] = self._places.get(character, 0) | 1 << place
-
-    def to(self, other: str) -> int:
-        mask, places = self._all, self._places
-        rises, falls = mask, 0
-        for character in other:
-            equal = places.get(character, 0) | falls
-            level = ((equal & rises) + rises ^ rises) | equal
-            gains, losses = (falls | ~(level | rises)) << 1 | 1, (rises & level) << 1
-            rises, falls = (losses | ~(level | gains)) & mask, gains & level & mask
-        return len(other) + rises.bit_count() - falls.bit_count()
 
 
 def _reindented(text: str, matches: list[_Match], new: str) -> Splice:

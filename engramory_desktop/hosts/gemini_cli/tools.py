@@ -12,7 +12,8 @@ from itertools import islice
 from engramory_desktop.files.paths import is_network, path_is_link, segments
 from engramory_desktop.guard.edits import Call, Splice, Write, with_crlf
 from engramory_desktop.hosts.arguments import Arguments, is_set, paths, text
-from engramory_desktop.hosts.gemini_cli.matching import SPACES, replaced
+from engramory_desktop.hosts.gemini_cli.matching import replaced
+from engramory_desktop.hosts.loose_matching import SPACES
 
 _FILE_TOOLS = ("write_file", "replace", "read_file")
 _FOLDER_TOOLS = ("glob", "grep_search", "search_file_content", "list_directory", "read_many_files")

@@ -1,0 +1,37 @@
+"""OpenCode, as the rest of the app sees it."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from engramory_desktop.hosts.descriptor import Host
+from engramory_desktop.hosts.hooks import Protocol
+
+if TYPE_CHECKING:
+    from engramory_desktop.hosts.setup import Installation, Setup
+
+
+class OpenCode(Host):
+    name = "opencode"
+    title = "OpenCode"
+    command = "opencode"
+    home_folder = os.path.join(".config", "opencode")  # On macOS and Windows too.
+    home_variable = "OPENCODE_CONFIG_DIR"
+
+    def moved_to(self, environ: Mapping[str, str]) -> str | None:
+        """Without its own variable, OpenCode follows XDG_CONFIG_HOME."""
+        configs = environ.get("XDG_CONFIG_HOME")
+        return super().moved_to(environ) or (os.path.join(configs, "opencode") if configs else None)
+
+    def protocol(self) -> Protocol:
+        from engramory_desktop.hosts.opencode.protocol import PROTOCOL
+
+        return PROTOCOL
+
+    def setup(self, app: "Installation") -> "Setup":
+        from engramory_desktop.hosts.opencode.wiring import setup
+
+        return setup(app, app.homes.of(self))
+
+
+OPENCODE = OpenCode()
