@@ -1,7 +1,7 @@
 """usage: engramory-hook HOST
 
 Answers one hook call: the host's payload on stdin, its reply on stdout. Always exits 0.
-Asks the running app, and decides by itself when there is none. HOST is dsh, claude-code, codex or gemini-cli.
+Asks the running app, and decides by itself when there is none. HOST is a name that `engramory hosts` lists.
 `engramory connect HOST` gives a host a faster form of this command.
 
 example: engramory-hook claude-code < payload.json

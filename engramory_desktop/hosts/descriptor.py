@@ -48,8 +48,12 @@ class Host:
     # What it looks for in a project's folder by default. A folder of rules ends in a slash.
     instruction_names: tuple[str, ...] = ()
 
+    def moved_to(self, environ: Mapping[str, str]) -> str | None:
+        """Return where the environment moves the host's home, or None if it does not."""
+        return environ.get(self.home_variable)
+
     def home(self, user_home: str, moved_to: str | None) -> str:
-        """Return the host's folder. `moved_to` is the value of its home variable, as an absolute path."""
+        """Return the host's folder. `moved_to` is what the method of that name gave, as an absolute path."""
         return moved_to or os.path.join(user_home, self.home_folder)
 
     def is_installed(self, homes: Homes, environ: Mapping[str, str]) -> bool:

@@ -46,7 +46,7 @@ def host_homes(environ: Mapping[str, str], otherwise: Homes | None = None) -> Ho
     user = otherwise.user if otherwise else os.path.expanduser("~")
     homes = {}
     for name, host in HOSTS.items():
-        if moved_to := environ.get(host.home_variable):
+        if moved_to := host.moved_to(environ):
             homes[name] = host.home(user, absolute(moved_to))
         else:
             homes[name] = otherwise.of(host) if otherwise else host.home(user, None)

@@ -3283,6 +3283,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>它没有名为 {key} 的设置项</translation>
 </message>
 <message>
+<source>it is another plugin, which must be renamed or removed first</source>
+<translation>这是另一个插件，请先将它改名或移除</translation>
+</message>
+<message>
 <source>it is not saved as UTF-8</source>
 <translation>文件不是 UTF-8 编码</translation>
 </message>

@@ -23,7 +23,7 @@ def test_everything_of_ours_goes_and_the_memory_stays(sandbox, service):
     for command in ("menu", "autostart"):
         sandbox.run("engramory", command, "on")
     done = sandbox.run("engramory", "uninstall")
-    assert (done.returncode, done.stderr, done.stdout.count("Disconnected")) == (0, "", 7)
+    assert (done.returncode, done.stderr, done.stdout.count("Disconnected")) == (0, "", 8)
     for said in ("~/src/shop/AGENTS.md", "Start at login is removed", "menu entry is removed", str(sandbox.app)):
         assert said in done.stdout
     assert tree(sandbox.home) == before

@@ -1,4 +1,4 @@
-"""One memory for each project, shared by all four real hosts, each in its default sandbox and permission mode."""
+"""One memory for each project, shared by all real hosts, each in its default sandbox and permission mode."""
 
 from tests.e2e.test_tools import RUN, call, connect, outside  # noqa: F401
 from tests.support.repositories import make_repository
@@ -12,7 +12,9 @@ def test_a_fact_told_to_any_host_is_known_to_all_in_its_repository_and_follows_a
     def save(host, repository):
         fact = {"description": f"{host} learned this in {repository.name}", "type": "reference", "body": "A fact."}
         # The same names in both repositories, so that neither can replace the other's unnoticed.
-        return RUN[host](outside.env, repository, [call(host, "save", name=f"from-{host}", scope="repo", **fact)])
+        return RUN[host](
+            outside.env, repository, [call(host, "save", name=f"from-{host.replace(' ', '-')}", scope="repo", **fact)]
+        )
 
     def facts_in(model):
         heard = model.heard(0)

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.service.facade import Service
 from tests.benchmarks.timing import medians
 from tests.e2e import test_dream, test_tray
@@ -49,12 +50,12 @@ def test_the_bundle_and_an_installed_copy_repair_and_remove_each_others_wiring(s
         return [host["needsRepair"] for host in json.loads(sandbox.run("engramory", "hosts", "--json").stdout)["hosts"]]
 
     connections = Service(sandbox.env).connections
-    for host in RUN:
+    for host in HOSTS:
         connections.carry_out(connections.plan(host, connects=True))
-    assert repairs() == [True] * 4
-    for host in RUN:
+    assert repairs() == [True] * len(HOSTS)
+    for host in HOSTS:
         connect(sandbox, host)
-    assert repairs() == [False] * 4
+    assert repairs() == [False] * len(HOSTS)
     assert not any(b"engramory_desktop.relay" in data for data in tree(sandbox.home).values())
     assert all(host.connected and host.outdated for host in connections.agents().hosts)
     assert sandbox.run("engramory", "uninstall").returncode == 0

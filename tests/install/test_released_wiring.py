@@ -32,7 +32,8 @@ FILES = {
     "gemini-settings.json": ".gemini/settings.json",
     "dsh-patch.yml": ".dsh/cordis.patch.yml",
 }
-each_host = pytest.mark.parametrize("host", RUN)
+RELEASED_HOSTS = ("dsh", "claude-code", "codex", "gemini-cli")
+each_host = pytest.mark.parametrize("host", RELEASED_HOSTS)
 
 
 def released(sandbox, name):
@@ -118,7 +119,7 @@ def test_from_an_installed_wheel_it_needs_no_repair_and_connecting_again_moderni
 def test_each_hook_command_denies_a_write_past_the_cap(sandbox, running):
     index = write(sandbox.project / ".engramory-memory/MEMORY.md", "a known line\n")
     with sandbox.running() if running else contextlib.nullcontext():
-        for host in RUN:
+        for host in RELEASED_HOSTS:
             tool, arguments = saving(host, index, lines(250))[-1]
             payload = {
                 "hook_event_name": "BeforeTool" if host == "gemini-cli" else "PreToolUse",
