@@ -259,6 +259,10 @@
 <translation>同时共享 Claude Code 的项目记忆</translation>
 </message>
 <message>
+<source>Also give the others what Claude Code remembers of a project</source>
+<translation>也把 Claude Code 对项目的记忆给其他智能体</translation>
+</message>
+<message>
 <source>An agent changed the store in the meantime, so the plan was made again.</source>
 <translation>智能体刚刚改动了记忆库，方案已重新生成。</translation>
 </message>
@@ -541,6 +545,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Connect it as a reader, which gets the memory but cannot change it</source>
 <translation>以只读方式连接：能获得记忆，但不能修改</translation>
+</message>
+<message>
+<source>Connect {count:# agent|# agents}</source>
+<translation>连接 {count} 个智能体</translation>
 </message>
 <message>
 <source>Connect {host}</source>
@@ -885,6 +893,18 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Forgotten</source>
 <translation>已遗忘</translation>
+</message>
+<message>
+<source>Found {count:# agent|# agents}, and no memory yet</source>
+<translation>找到 {count} 个智能体，还没有记忆</translation>
+</message>
+<message>
+<source>Found {notes:# note|# notes} in {stores:# store|# stores}</source>
+<translation>在 {stores} 个记忆库里找到 {notes} 条笔记</translation>
+</message>
+<message>
+<source>Found {notes:# note|# notes} in {stores:# store|# stores}, and {agents:# agent|# agents}</source>
+<translation>找到 {stores} 个记忆库、{notes} 条笔记和 {agents} 个智能体</translation>
 </message>
 <message>
 <source>From its next start, {host} gets the memory, its tools and the guard as they are set now.</source>
@@ -1651,6 +1671,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>还没有开启防护。连接智能体：</translation>
 </message>
 <message>
+<source>No agent that Engramory knows is installed. Any other can be connected through its rules file.</source>
+<translation>没有发现 Engramory 认识的智能体。其他智能体可以通过规则文件连接。</translation>
+</message>
+<message>
 <source>No call yet. It is connected from its next start.</source>
 <translation>还没有调用过。重启这个智能体后，连接才会生效。</translation>
 </message>
@@ -1811,6 +1835,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>未能移动</translation>
 </message>
 <message>
+<source>Not now</source>
+<translation>暂不</translation>
+</message>
+<message>
 <source>Not opened</source>
 <translation>未能打开</translation>
 </message>
@@ -1877,6 +1905,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Older</source>
 <translation>下一页</translation>
+</message>
+<message>
+<source>Once connected, agents share one memory. You can disconnect at any time.</source>
+<translation>连接后，各个智能体共用一份记忆。随时可以断开。</translation>
 </message>
 <message>
 <source>Once you use this model, the app sends the following to {where}. After each turn, it sends your own new messages (at most 4, of up to 2,000 characters each) and 4 recent records. For merging, it sends up to 64 records. It never sends your notes, your files, or what agents and guests say.</source>
@@ -3693,6 +3725,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{first}, {second}</source>
 <translation>{first}，{second}</translation>
+</message>
+<message>
+<source>{host} cannot be connected. {reason}</source>
+<translation>无法连接 {host}。{reason}</translation>
 </message>
 <message>
 <source>{host} will stop seeing these notes. They stay where they are, as plain markdown.</source>

@@ -1,4 +1,4 @@
-"""The search results. Like a store's list, they show only names until the user opens the preview."""
+"""The search results. Each shows the matching words in their context, unless *Names only* is on."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -11,17 +11,22 @@ from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from engramory_desktop.db.search import Hit
 from engramory_desktop.messages import UserError
+from engramory_desktop.recall.excerpts import Excerpt
 from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.service.excerpts import excerpts_for
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.differences import Span
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.store.preview import Preview
 from engramory_desktop.ui.texts import day_name, store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row, search_field
+from engramory_desktop.ui.widgets.names_only_button import names_only_button
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
 
 _SHOWN = 100
+_Results = tuple[str, list[tuple[Store, Note]], list[Excerpt]]  # The text that was sought comes first.
 
 
 class SearchPage(QWidget):
@@ -33,7 +38,8 @@ class SearchPage(QWidget):
         self._asked: object = None
         self._answered = ""
         self._found: list[tuple[Store, Note]] = []
-        self._fetcher = Fetcher[tuple[str, list[tuple[Store, Note]]]](self, actions, self._show_results)
+        self._excerpts: list[Excerpt] = []
+        self._fetcher = Fetcher[_Results](self, actions, self._show_results)
         self.field: QLineEdit = search_field(tr("Search all notes"))  # The window places it in the sidebar.
         self.results, self.preview = TwoLineList(tr("Search results")), Preview(actions)
         self._count, self._nothing = label(role="muted"), label(role="muted", wrap=True)
@@ -45,11 +51,15 @@ class SearchPage(QWidget):
         self.preview.hide()
         hint = row(self._count, STRETCH, ElidedLabel(tr("Enter opens · Space previews"), "muted"), margins=(2, 0, 2, 0))
         layout = column(
-            row(label(tr("Search"), "title"), STRETCH, self._reveal), hint, spacing=10, margins=(22, 18, 22, 18)
+            row(label(tr("Search"), "title"), STRETCH, names_only_button(actions), self._reveal),
+            hint,
+            spacing=10,
+            margins=(22, 18, 22, 18),
         )
         layout.addWidget(self._split, 1)
         self.setLayout(layout)
         self.results.chosen.connect(self._update_preview)
+        actions.names_only.changed.connect(self._show_entries)
         self.results.doubleClicked.connect(self._open)
         self.preview.closed.connect(lambda: self.set_previewing(False))
         self.field.returnPressed.connect(self._open)
@@ -85,7 +95,7 @@ class SearchPage(QWidget):
             act()
         return act is not None
 
-    def _find(self, text: str, stores: dict[str, Store]) -> tuple[str, list[tuple[Store, Note]]]:
+    def _find(self, text: str, stores: dict[str, Store]) -> _Results:
         def note_of(hit: Hit) -> Note | None:
             store = stores[hit.store]
             listed = store.archive if is_archived(hit.file) else store.notes
@@ -94,11 +104,19 @@ class SearchPage(QWidget):
 
         places = [store.place for store in stores.values()]
         hits = self._actions.service.search.find(text, places, _SHOWN, is_typing=True, scans=[*stores.values()])
-        return text, [(stores[hit.store], note) for hit in hits if (note := note_of(hit))]
+        found = [(stores[hit.store], note) for hit in hits if (note := note_of(hit))]
+        return text, found, excerpts_for(text, found)
 
-    def _show_results(self, result: tuple[str, list[tuple[Store, Note]]] | UserError) -> None:
-        text, self._found = ("", []) if isinstance(result, UserError) else result
-        self.results.show_entries([_entry(store, note) for store, note in self._found])
+    def _show_entries(self) -> None:
+        entries = [_entry(store, note) for store, note in self._found]
+        if not self._actions.names_only.is_on:
+            pairs = zip(entries, self._excerpts, strict=True)
+            entries = [entry._replace(excerpt=_spans(excerpt)) for entry, excerpt in pairs]
+        self.results.show_entries(entries)
+
+    def _show_results(self, result: _Results | UserError) -> None:
+        text, self._found, self._excerpts = ("", [], []) if isinstance(result, UserError) else result
+        self._show_entries()
         if self._found and (text != self._answered or self.results.selected_row() is None):
             self.results.select_row(0)
         self._answered, count = text, len(self._found)
@@ -136,6 +154,14 @@ class SearchPage(QWidget):
             self.field.clear()
             self.field.setFocus()
         self.set_previewing(False)
+
+
+def _spans(excerpt: Excerpt) -> tuple[Span, ...]:
+    spans, at = [], 0
+    for start, end in excerpt.matches:
+        spans += [Span(excerpt.text[at:start]), Span(excerpt.text[start:end], "match")]
+        at = end
+    return tuple(span for span in (*spans, Span(excerpt.text[at:])) if span.text)
 
 
 def _entry(store: Store, note: Note) -> TwoLineRow:

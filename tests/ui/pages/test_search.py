@@ -36,3 +36,16 @@ def test_typing_goes_on_while_a_search_hangs_and_only_the_last_text_is_then_aske
     released.set()
     qtbot.waitUntil(lambda: "about body" in asked and len(names(window)) == 3)
     assert set(asked) == {"a", "about body"}
+
+
+def test_results_show_the_words_in_context_unless_names_only_is_on(window, store, qtbot):
+    page = window.search_page
+    write(store / "b.md", note("b", body="Filler. " * 80 + "Two <b>Zebras</b> crossed the road."))
+    qtbot.keyClicks(page.field, "zebra")
+    qtbot.waitUntil(lambda: names(window) == ["b"])
+    spans = page.results.entries[0].excerpt
+    assert [span.text for span in spans if span.mark == "match"] == ["Zebras"]
+    assert "".join(span.text for span in spans).endswith("Filler. Two <b>Zebras</b> crossed the road.")
+    press(page, "Names only")
+    assert (names(window), page.results.entries[0].excerpt) == (["b"], ())
+    assert "Zebras" not in page.results.model().index(0, 0).data(Qt.ItemDataRole.AccessibleDescriptionRole)
