@@ -5,6 +5,8 @@ import os
 import shlex
 from collections.abc import Sequence
 
+import typer
+
 from engramory_desktop.cli.report import printable
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.files.paths import shorten
@@ -54,6 +56,8 @@ def print_instructions(service: Service, scans: Sequence[Store]) -> None:
 
 def file_meant(named: NamedInstructions, folder: str, file: str | None) -> str | None:
     """Return the one file that the arguments name. FILE is looked for in the folder that was given, then from here."""
+    if not (named.file or file) and os.path.realpath(os.path.expanduser(folder)) != named.place.path:
+        raise typer.BadParameter("give the FILE to restore, since files outside this folder share its history.")
     if named.file or file is None:
         return named.file
     paths = [os.path.join(os.path.realpath(os.path.expanduser(start)), file) for start in (folder, os.curdir)]

@@ -23,6 +23,10 @@ from engramory_desktop.store.model import Place
 from engramory_desktop.store.projects import STORE_FOLDER
 
 
+class _NoMemoryYet(UserError):
+    """Raised for a repository that has no store."""
+
+
 class StoreArguments:
     def __init__(
         self,
@@ -69,13 +73,15 @@ class StoreArguments:
             return _only(argument, left_behind)
         if is_repository:
             text = say("The project {path} has no memory yet. `engramory init` there makes one.", path=shorten(path))
-            raise UserError(text)
+            raise _NoMemoryYet(text)
         return folder
 
     def means_a_store(self, argument: str) -> bool:
-        """Whether a folder is a store, or a project that has some."""
-        path = absolute(argument)
-        return self.is_store(self._folder(path)) or bool(self._memory_of(path))
+        """Whether a folder is a store, or stands for one. Raises UserError if several stores fit."""
+        try:
+            return self.is_store(self.resolve(argument))
+        except _NoMemoryYet:
+            return False
 
     def is_store(self, place: Place) -> bool:
         """Whether a folder is known to be a store: it is listed, has or had an index, or lies where stores do."""

@@ -42,10 +42,11 @@ class Instructions:
         self._user = homes.user
         self._history = history
 
-    def loaded_in(self, folder: str) -> dict[str, set[str]]:
-        """Return the files that agents load in one folder, by the folder that history keeps them in."""
+    def loaded_in(self, folder: str) -> set[str]:
+        """Return the paths of the files that agents load in one folder."""
         self._finder.ask_hosts(folder)
-        return self._finder.find([folder])
+        found = self._finder.find([folder])
+        return {os.path.join(root, *file.split("/")) for root, files in found.items() for file in files}
 
     def places(self, folders: Iterable[str], closely: Sequence[str] = ()) -> list[Place]:
         """Return a place for the files that agents load in these folders, and for all that history follows.
@@ -54,14 +55,21 @@ class Instructions:
         """
         for folder in closely:
             self._finder.ask_hosts(folder)
-        found = self._finder.find([*folders, *closely])
+        found, roots = self._finder.find([*folders, *closely]), dict[str, str]()
+        # A file can be found under two folders. It stays where history has it, and else goes to the outer one.
         with contextlib.suppress(*UNUSABLE):  # Recording reports a history that cannot be used.
             for root, file in followed_files(self._history.records.database, time.time() - _MISSING_DAYS * 86_400):
-                found.setdefault(root, set()).add(file)
+                roots.setdefault(os.path.join(root, *file.split("/")), root)
+        for root in sorted(found, key=len):
+            for file in found[root]:
+                roots.setdefault(os.path.join(root, *file.split("/")), root)
+        files_in: dict[str, list[str]] = {}
+        for path, root in roots.items():
+            files_in.setdefault(root, []).append(path.removeprefix(os.path.join(root, "")).replace(os.sep, "/"))
         user, cap = resolve(self._user), cap_for(self._history.settings)
         places = (
             instructions_place(root, "" if root == user else os.path.basename(root) or root, (*sorted(files),), cap)
-            for root, files in found.items()
+            for root, files in files_in.items()
         )
         return sorted(places, key=lambda place: (place.name.casefold(), place.path))
 

@@ -55,10 +55,13 @@ class InstructionJobs:
 
     def _check_project(self, folder: str) -> None:
         loaded = self._instructions.loaded_in(folder)
-        known = [scan.place for scan in self.scans if scan.place.path in loaded or is_within(folder, scan.place.path)]
-        listed = {place.path: place.files or () for place in known}
-        has_new_files = any(not files.issubset(listed.get(root, ())) for root, files in loaded.items())
-        if has_new_files or any(self._has_changed(place, _marks_of(place)) for place in known):
+        near = [
+            place
+            for place in (scan.place for scan in self.scans)
+            if is_within(folder, place.path) or any(path.startswith(place.path) for path in loaded)
+        ]
+        is_listed = loaded <= {place.path_of(file) for place in near for file in place.files or ()}
+        if not is_listed or any(self._has_changed(place, _marks_of(place)) for place in near):
             self._callers.add(folder)
             self._workers.submit("all", self._check_all)
 

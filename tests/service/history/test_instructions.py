@@ -104,6 +104,20 @@ def test_the_commands_take_the_file_or_its_project(sandbox, rules):
     assert rules.read_text() == RULES
 
 
+def test_a_folder_that_stood_for_a_store_still_does(sandbox):
+    write(make_store(sandbox.global_store).parent / "AGENTS.md", RULES)
+    assert [one["file"] for one in changes(sandbox, sandbox.global_store.parent)[0]["files"]] == ["MEMORY.md", "a.md"]
+
+
+def test_a_file_has_one_history_wherever_agents_start(sandbox, service):
+    paths = [write(folder / ".claude" / "CLAUDE.md", RULES) for folder in (sandbox.home, sandbox.project)]
+    places = service.instructions.places([str(path.parent) for path in paths])
+    assert [Path(place.path_of(file)) for place in places for file in place.files] == paths
+    service.history.record(places[1])
+    make_repository(sandbox.project.parent)
+    assert len(changes(sandbox, write(paths[1], OVERWRITE))) == 2
+
+
 def test_status_names_an_open_loss(sandbox, rules, alerts):
     alerts(rules)
     rules.unlink()
