@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.upkeep import Upkeep
+from engramory_desktop.store.backlinks import notes_linking_to
 from engramory_desktop.store.edits import check_edits, check_writable
-from engramory_desktop.store.model import Place
+from engramory_desktop.store.model import INSTRUCTIONS, Note, Place, Store
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing import correcting, moves, putting_away
 from engramory_desktop.upkeep.editing.correcting import OpenedNote
@@ -27,7 +28,7 @@ class MovedNotes(NamedTuple):
 
 def can_edit(place: Place) -> bool:
     """Say whether the app may change the notes of this store."""
-    return place.usable and place.own_format is None
+    return place.usable and place.own_format is None and place.kind != INSTRUCTIONS
 
 
 class NoteEditing:
@@ -35,6 +36,10 @@ class NoteEditing:
 
     def __init__(self, upkeep: Upkeep) -> None:
         self._upkeep = upkeep
+
+    def backlinks(self, store: Store, file: str) -> list[Note]:
+        """List the store's notes that link to this one."""
+        return notes_linking_to(store, file)
 
     def open(self, place: Place, file: str) -> OpenedNote:
         """Read a note for the editor. Raises UserError if it cannot be edited there."""

@@ -18,7 +18,7 @@ from engramory_desktop.store.opening import checked_path
 from engramory_desktop.ui.dialogs.message_boxes import error_box, question_box
 from engramory_desktop.ui.dialogs.social import SocialDialog
 from engramory_desktop.ui.names_only import NamesOnly
-from engramory_desktop.ui.texts import tr, translated
+from engramory_desktop.ui.texts import tr
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -55,18 +55,6 @@ class Actions(QObject):
 
     def open_settings_file(self) -> None:
         self.in_background(lambda: opener.open_file(self.service.settings_file.ensure()), tr("Not opened"))
-
-    def read_note(self, store: Store, file: str, then: Callable[[str], None]) -> None:
-        """Read a note in the background, and call `then` with its text or with the reason why it cannot be read."""
-
-        def deliver(result: tuple[str, bool] | UserError) -> None:
-            if isinstance(result, UserError):
-                then(translated(result.message))
-            else:
-                text, is_whole = result
-                then(text if is_whole else f"{text}\n\n{tr('[Only the start of this note is shown.]')}")
-
-        self.attempt(lambda: self.service.preview(store, file), deliver)
 
     def save(self, values: Mapping[str, object]) -> None:
         """Write settings, given by their keys in the settings file."""

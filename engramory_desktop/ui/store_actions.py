@@ -9,7 +9,7 @@ from engramory_desktop.messages import UserError
 from engramory_desktop.service.relocation import Moved
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.texts import one_line, store_name, tr, translated
+from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.upkeep.draft import Draft
 
 _REMARKS_SHOWN = 3
@@ -49,11 +49,6 @@ def _take_remarks(actions: Actions, place: Place) -> list[str]:
 def move_note(actions: Actions, place: Place, note: Note, move: Callable[[Draft, str], object], text: str) -> None:
     upkeep = actions.service.upkeep
     change_store(actions, place, lambda: upkeep.change(place, lambda draft: move(draft, note.file), "move"), text)
-
-
-def move_to_store(actions: Actions, place: Place, note: Note, target: Place) -> None:
-    text = tr("{name} is now in {store}.", name=one_line(note.name), store=store_name(target))
-    change_store(actions, place, lambda: actions.service.upkeep.move_to_store(place, note.file, target), text)
 
 
 def move_to_project(actions: Actions, place: Place, folder: str | None) -> None:

@@ -1,31 +1,30 @@
-"""The Notes tab: a store's gauges, its warnings, its list of notes and their preview."""
+"""The Notes tab: a store's warnings, its list of notes and the reading pane."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy, QSplitter, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QApplication, QFrame, QPushButton, QSizePolicy, QSplitter, QWidget
+from shiboken6 import isValid
 
 from engramory_desktop.messages import UserError
 from engramory_desktop.projects.strays import Stray
-from engramory_desktop.store.listing import is_archived
+from engramory_desktop.service.note_editing import can_edit
 from engramory_desktop.store.model import Note, Place, Store
-from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
-from engramory_desktop.ui.dialogs.forget import offer_forgetting
 from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.keys import StandardKey, bind
+from engramory_desktop.ui.pages.store.note_commands import NoteCommands
 from engramory_desktop.ui.pages.store.note_list import NoteList
+from engramory_desktop.ui.pages.store.note_toolbar import NoteToolbar
 from engramory_desktop.ui.pages.store.preview import Preview
-from engramory_desktop.ui.texts import kind_name, menu_text, one_line, store_name, tr, translated
+from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
-from engramory_desktop.ui.widgets.gauges import gauge_card
 from engramory_desktop.ui.widgets.stray_banner import stray_banner
 from engramory_desktop.upkeep.compaction.plan import StepName, first_useful_step, why_stuck
-from engramory_desktop.upkeep.editing import moves
 
 
 def _offer(step: StepName | None) -> str:
@@ -40,60 +39,94 @@ class NotesTab(QWidget):
         super().__init__()
         self._actions = actions
         self.store: Store | None = None
-        self.others: Sequence[Store] = ()  # The stores to which a note can be moved.
+        self._awaited: str | None = None  # The file of a new note that is not listed yet.
+        self._opening = QTimer(self, singleShot=True)
         self._summarised: object = None
         self._useful_step: StepName | None = "tidy"  # Compacting is taken to help until that has been checked.
         self._step_fetcher = Fetcher[tuple[Place, StepName | None]](self, actions, self._show_useful_step)
         self._stray: Stray | None = None
         self._stray_fetcher = Fetcher[tuple[Place, Stray | None]](self, actions, self._show_stray)
-        self._gauges, self._banners = row(spacing=12), column()
+        self._banners = column()
+        self.toolbar, self.toolbar_place = NoteToolbar(actions), row()  # The page decides where the toolbar stands.
         self._nothing = label(role="muted", wrap=True)
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.notes, self.preview = NoteList(folds), Preview(actions)
+        self.commands = NoteCommands(actions, self.notes)
+        self.menu = self.commands.menu
         self._split = QSplitter(childrenCollapsible=False, handleWidth=12)
         self._split.setMinimumHeight(130)
         self._split.addWidget(frame("card", column(self.notes, self._nothing, margins=(6, 6, 6, 6))))
         self._split.addWidget(self.preview)
         self._split.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.preview.hide()
-        layout = column(self._gauges, self._banners, spacing=12)
+        layout = column(self._banners, self.toolbar_place)
         layout.addWidget(self._split, 1)
+        layout.addWidget(self.commands)
         self.setLayout(row(scrolling(layout)))
-        self.menu = QMenu(self)
-        self.menu.aboutToShow.connect(self._build_menu)
 
         self.notes.open_wanted.connect(self._open)
         self.notes.preview_toggled.connect(lambda: self.set_previewing(self.preview.isHidden()))
+        self.notes.preview_wanted.connect(lambda: self.set_previewing(True))
         self.notes.current_changed.connect(self._update_preview)
-        self.notes.customContextMenuRequested.connect(self._show_menu)
+        self.notes.clicked.connect(self._on_click)
+        self.notes.typed.connect(self._type_into_filter)
+        self._opening.timeout.connect(self._open_pane_for_click)
         self.preview.closed.connect(lambda: self.set_previewing(False))
-        QShortcut(QKeySequence(Qt.Key.Key_Escape), self, lambda: self.set_previewing(False))
+        self.preview.link_followed.connect(self.reveal)
+        self.toolbar.changed.connect(self._show_notes)
+        self.toolbar.add.clicked.connect(self._add)
+        self.toolbar.filter.returnPressed.connect(self._go_to_list)
+        actions.names_only.changed.connect(self._follow_names_only)
+        bind(self.toolbar.filter, self._go_to_list, "Down").setContext(Qt.ShortcutContext.WidgetShortcut)
+        bind(self, self._back, "Esc")
+        bind(self, self._add, StandardKey.New)
 
     def show_store(self, store: Store) -> None:
         if self.store and self.store.place.path != store.place.path:
             self.set_previewing(False)
-            self._useful_step, self._stray = "tidy", None
+            self._useful_step, self._stray, self._awaited = "tidy", None, None
+            self.toolbar.filter.clear()
         self._stray_fetcher.fetch(lambda: (store.place, self._actions.service.relocation.stray(store)))
         if store.gauge.state not in ("warn", "over"):
             self._useful_step = "tidy"
         elif store != self.store:
             self._step_fetcher.fetch(lambda: (store.place, first_useful_step(store)))
         self.store, place, listed = store, store.place, store.first_names()
-        has_names = bool(store.notes or store.archive)
-        self.notes.setVisible(has_names)
-        self._nothing.setVisible(not has_names)
-        self._nothing.setText(
-            tr("No notes yet. They appear here as your agents save them.") if store.identity else tr("Unavailable")
-        )
         gauge = store.gauge
         summary = place, gauge.state, gauge.size, gauge.cut_line, store.problem, listed.truncated, len(store.past_cap)
         if summary != self._summarised:
             self._summarised = summary
             self._show_summary(store, listed.truncated)
-        self.notes.show_store(listed)
+        self.commands.store = store
+        self.toolbar.add.setEnabled(store.has_index and can_edit(place))
+        self._show_notes()
+
+    def reveal(self, note: Note) -> None:
+        """Select a note, and clear the filter if that hides it."""
+        if not self.toolbar.view().shows(note):
+            self.toolbar.filter.clear()
+        self.notes.reveal(note)
+
+    def _show_notes(self) -> None:
+        if (store := self.store) is None:
+            return
+        self.notes.show_store(store.first_names(), self.toolbar.view())
+        has_rows = self.notes.model().rowCount() > 0
+        self.notes.setVisible(has_rows)
+        self._nothing.setVisible(not has_rows)
+        if self.toolbar.filter.text():
+            self._nothing.setText(tr("No note matches."))
+        elif store.identity:
+            self._nothing.setText(tr("No notes yet. They appear here as your agents save them."))
+        else:
+            self._nothing.setText(tr("Unavailable"))
+        if self._awaited and (added := next((note for note in store.notes if note.file == self._awaited), None)):
+            self._awaited = None
+            self.reveal(added)
         self._update_preview()
 
     def set_previewing(self, on: bool) -> None:
+        self._opening.stop()
         if self.preview.isAncestorOf(self.focusWidget()) and not on:
             self.notes.setFocus()
         self.preview.setVisible(on)
@@ -121,10 +154,7 @@ class NotesTab(QWidget):
             self._show_summary(self.store, self.store.first_names().truncated)
 
     def _show_summary(self, store: Store, truncated: bool) -> None:
-        clear(self._gauges)
         clear(self._banners)
-        for limit in store.place.cap.limits if store.has_index else ():
-            self._gauges.addWidget(gauge_card(store, limit), 1)
         for widget in self._warnings(store, truncated):
             self._banners.addWidget(widget)
 
@@ -163,7 +193,7 @@ class NotesTab(QWidget):
             texts.append(tr("The index is nearing its cap."))
         if offer == "compact":
             buttons.append(button(tr("Compact…"), self.compact, role="primary" if line else ""))
-        yield banner("\n".join(texts), "over" if line else "warn", *buttons)
+        yield banner(" ".join(texts), "over" if line else "warn", *buttons)
         if offer == "archive-personal":
             archive = button(tr("Archive the coldest…"), self._archive_personal)
             yield banner(translated(why_stuck(can_archive_personal=True)), "accent", archive)
@@ -174,7 +204,7 @@ class NotesTab(QWidget):
     def _reveal_next_past_cap(self) -> None:
         if self.store and (notes := self.store.past_cap):
             current = self.notes.current_note()
-            self.notes.reveal(notes[(notes.index(current) + 1) % len(notes) if current in notes else 0])
+            self.reveal(notes[(notes.index(current) + 1) % len(notes) if current in notes else 0])
             self.notes.setFocus()
 
     def _update_preview(self) -> None:
@@ -190,39 +220,49 @@ class NotesTab(QWidget):
             self._actions.show(CompactionDialog(self._actions, self.store.place, archive_personal=True))
 
     def _open(self, note: Note) -> None:
+        self._opening.stop()
         if self.store:
             self._actions.open_file(self.store, note.file)
 
-    def _show_menu(self, position: QPoint) -> None:
-        if self.notes.current_note():
-            self.menu.popup(self.notes.viewport().mapToGlobal(position))
+    def _add(self) -> None:
+        from engramory_desktop.ui.dialogs.note_editor import add_note
 
-    def _build_menu(self) -> None:
-        menu, actions, note = self.menu, self._actions, self.notes.current_note()
-        for child in menu.findChildren(QMenu):
-            child.deleteLater()
-        menu.clear()
-        if not (self.store and note):
-            return
-        place, name = self.store.place, one_line(note.name)
-        move = partial(store_actions.move_note, actions, place, note)
-        menu.addAction(tr("Open") + "\tEnter", lambda: self._open(note))
-        menu.addAction(tr("Preview") + "\tSpace", lambda: self.set_previewing(True))
-        menu.addAction(tr("Copy the path"), lambda: QGuiApplication.clipboard().setText(place.path_of(note.file)))
-        menu.addSeparator()
-        if is_archived(note.file):
-            menu.addAction(tr("Bring back"), lambda: move(moves.bring_back, tr("{name} is back.", name=name)))
-        else:
-            if note.indexed and not note.visible:
-                seen = tr("Agents see {name} again.", name=name)
-                menu.addAction(tr("Move above the cut"), lambda: move(moves.move_above_cut, seen))
-            archived = tr("{name} is in the archive.", name=name)
-            menu.addAction(tr("Move to the archive"), lambda: move(moves.archive_note, archived))
-        targets = [one.place for one in self.others if one.has_index and one.place.real != place.real]
-        stores = menu.addMenu(tr("Move to another store"))
-        stores.setEnabled(bool(targets))
-        for target in targets:
-            text = f"{menu_text(store_name(target))}\t{kind_name(target)}"
-            stores.addAction(text, partial(store_actions.move_to_store, actions, place, note, target))
-        menu.addSeparator()
-        menu.addAction(tr("Forget for good…"), lambda: offer_forgetting(actions, place, note.file))
+        if self.store and self.toolbar.add.isEnabled():
+            add_note(self._actions, self.store.place, self._await_note)
+
+    def _await_note(self, file: str) -> None:
+        """Select a new note as soon as a scan has found it."""
+        self._awaited = file
+        if isValid(self):
+            self._show_notes()
+
+    def _follow_names_only(self, on: bool) -> None:
+        if on:
+            self.set_previewing(False)
+
+    def _type_into_filter(self, letters: str) -> None:
+        self.toolbar.filter.setFocus()
+        self.toolbar.filter.deselect()
+        self.toolbar.filter.insert(letters)
+
+    def _go_to_list(self) -> None:
+        if not self.notes.selected_notes():
+            self.notes.reveal_first()
+        self.notes.setFocus()
+
+    def _on_click(self) -> None:
+        """Open the pane. If it would open under the pointer, first wait for the second half of a double click."""
+        is_under_pointer = self.notes.mapFromGlobal(QCursor.pos()).x() > self.notes.width() * 0.4
+        if self.preview.isHidden():
+            self._opening.start(QApplication.doubleClickInterval() if is_under_pointer else 0)
+
+    def _open_pane_for_click(self) -> None:
+        if len(self.notes.selected_notes()) == 1 and not self._actions.names_only.is_on:
+            self.set_previewing(True)
+
+    def _back(self) -> None:
+        """Handle Esc: close the pane if it is open, and otherwise clear the filter."""
+        if self.preview.isHidden():
+            self.toolbar.filter.clear()
+            self.notes.setFocus()
+        self.set_previewing(False)

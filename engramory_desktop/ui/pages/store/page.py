@@ -1,4 +1,4 @@
-"""The page of one store: its name, a banner for any loss, and the tabs Notes, Health and History."""
+"""The page of one store: its name and gauges, a banner for any loss, and the tabs Notes, Health and History."""
 
 from collections.abc import Callable
 from datetime import date
@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.history_jobs import StoreHistory
@@ -15,7 +15,9 @@ from engramory_desktop.service.history.losses import describe
 from engramory_desktop.store.model import Store
 from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.pages.store.character_parts import CharacterBar
+from engramory_desktop.ui.pages.store.gauge_strip import GaugeStrip
 from engramory_desktop.ui.pages.store.health_tab import HealthTab
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.notes_tab import NotesTab
@@ -29,6 +31,7 @@ from engramory_desktop.ui.widgets.basics import (
     button,
     clear,
     column,
+    frame,
     icon_button,
     label,
     row,
@@ -36,6 +39,7 @@ from engramory_desktop.ui.widgets.basics import (
 from engramory_desktop.ui.widgets.tabs import Tabs
 
 _NARROW = 700  # Below this width in pixels, the buttons show only their icons.
+_TAB_ROW_GAPS = 70  # The page's margins, and some space between the tabs and the toolbar.
 _NOTES_TAB, _HEALTH_TAB, _HISTORY_TAB = range(3)
 
 
@@ -56,7 +60,8 @@ class StorePage(QWidget):
         self.menu.aboutToShow.connect(self._build_store_menu)
         more = icon_button(tr("More for this store"), "more", role="square")
         more.setMenu(self.menu)
-        self._banners, self._hint = column(), ElidedLabel(tr("Enter opens · Space previews"), "muted")
+        self._banners, self.gauges = column(), GaugeStrip()
+        self._beside_tabs = row(margins=(0, 0, 0, 3))
         self.notes_tab, self.health, self.history = (
             NotesTab(actions, view_state.folds),
             HealthTab(actions),
@@ -66,25 +71,28 @@ class StorePage(QWidget):
         self._tabs = Tabs(
             {tr("Notes"): self.notes_tab, tr("Health"): self.health, tr("History"): self.history},
             [self.notes, self.history.list],
-            self._hint,
+            frame("", self._beside_tabs),
         )
         self.tabs, self.show_tab, self._count = self._tabs.buttons, self._tabs.show_tab, self._tabs.set_count
         self._tabs.changed.connect(self._on_tab)
 
         title = row(self._name, STRETCH, spacing=10)
         title.insertWidget(1, self._kind, 0, Qt.AlignmentFlag.AlignVCenter)
-        header = row(self.open_index, self.open_folder, more)
-        header.insertLayout(0, column(title, self._path, spacing=3), 1)
+        top = row(self.open_index, self.open_folder, more)
+        top.insertLayout(0, title, 1)
+        self._path.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._path.setMinimumWidth(100)
+        below = row(self.gauges, spacing=20)
+        below.insertWidget(0, self._path, 1)
+        header = column(top, below, spacing=6)
         self.project_bar, self.character_bar = ProjectBar(actions), CharacterBar(actions)
         layout = column(
-            header, self.character_bar, self.project_bar, self._banners, spacing=12, margins=(22, 18, 22, 18)
+            header, self.character_bar, self.project_bar, self._banners, spacing=8, margins=(22, 12, 22, 12)
         )
         layout.addWidget(self._tabs, 1)
         self.setLayout(layout)
 
-        self.health.counted.connect(
-            lambda count: self._count(_HEALTH_TAB, tr("{count} to fix", count=count) if count else "")
-        )
+        self.health.counted.connect(self._show_health_count)
         actions.done.connect(self._show_receipt)
         for keys, target in (("Ctrl+I", self.open_index), ("Ctrl+E", self.open_folder)):
             shortcut = QShortcut(QKeySequence(keys), self, target.click)
@@ -92,6 +100,7 @@ class StorePage(QWidget):
                 f"{target.accessibleName()} ({shortcut.key().toString(QKeySequence.SequenceFormat.NativeText)})"
             )
         QShortcut(QKeySequence("Ctrl+K"), self, self.notes_tab.compact)
+        bind(self, self._undo_receipt, StandardKey.Undo).setAutoRepeat(False)
         self.show_tab(view_state.tab)
 
     def show_store(self, store: Store, snapshot: Snapshot) -> None:
@@ -100,7 +109,7 @@ class StorePage(QWidget):
             snapshot.history.of(store.place),
             snapshot.settings.history_enabled,
         )
-        self.notes_tab.others = [other for other in snapshot.stores if not other.place.hidden]
+        self.notes_tab.commands.others = [other for other in snapshot.stores if not other.place.hidden]
         self.project_bar.show_store(store, snapshot)
         self.character_bar.show_character(place.name if place.kind == "character" else None, snapshot.settings)
         if self._today != date.today():  # Other plans are due now, though the store is unchanged.
@@ -115,6 +124,7 @@ class StorePage(QWidget):
             self.open_index.setEnabled(store.has_index)
             self.open_folder.setEnabled(store.has_index)
             self._count(_NOTES_TAB, f"{len(store.notes):,}")
+            self.gauges.show_store(store)
             self.notes_tab.show_store(store)
         self.store, self._history_state, self._history_on = store, history_state, history_on
         self._count(_HISTORY_TAB, tr("{count} new", count=history_state.unseen) if history_state.unseen else "")
@@ -122,6 +132,10 @@ class StorePage(QWidget):
         self.health.examine(store)
         self.history.follow(place, history_on)
         self._show_banners()
+
+    def _show_health_count(self, count: int) -> None:
+        self._count(_HEALTH_TAB, tr("{count} to fix", count=count) if count else "")
+        self._fit()
 
     def _on_tab(self, at: int) -> None:
         self._view_state.tab = at
@@ -133,9 +147,13 @@ class StorePage(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        self._hint.setVisible(
-            self.width() >= _NARROW and self._view_state.tab == _NOTES_TAB and not self.notes.isHidden()
-        )
+        """Put the list's toolbar beside the tabs if there is room, and above the list if not."""
+        toolbar = self.notes_tab.toolbar
+        needed = sum(tab.sizeHint().width() for tab in self.tabs) + toolbar.minimumSizeHint().width() + _TAB_ROW_GAPS
+        place = self._beside_tabs if needed <= self.width() else self.notes_tab.toolbar_place
+        if place.indexOf(toolbar) < 0:
+            place.addWidget(toolbar)
+        toolbar.setVisible(self._view_state.tab == _NOTES_TAB)
         for target in (self.open_index, self.open_folder):
             target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
 
@@ -167,13 +185,19 @@ class StorePage(QWidget):
                 banner(f"{translated(describe(loss))} ({clock_time(loss.time)})", "over", look, undo, dismiss)
             )
         if receipt:
-            back = (
-                [button(tr("Undo"), partial(store_actions.revert, actions, place, receipt.change, receipt.earlier))]
-                if receipt.change
-                else []
-            )
+            back = [button(tr("Undo"), self._undo_receipt)] if receipt.change or receipt.undo else []
             close = icon_button(tr("Close"), "close", partial(self._show_receipt, None))
             self._banners.addWidget(banner(receipt.text, "accent", *back, close))
+
+    def _undo_receipt(self) -> None:
+        """Take back the change that the receipt on this page is about."""
+        receipt = self._receipt
+        if not (receipt and self.store and receipt.place.real == self.store.place.real):
+            return
+        if receipt.undo:
+            receipt.undo()
+        elif receipt.change:
+            store_actions.revert(self._actions, self.store.place, receipt.change, receipt.earlier)
 
     def _on_store(self, act: Callable[[Store], None]) -> None:
         if self.store:

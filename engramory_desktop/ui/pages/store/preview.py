@@ -1,90 +1,177 @@
-"""The preview of a note. It shows a note's text only after the user has asked for it."""
+"""The reading pane: a note's fields as a header, its rendered text, and the notes that link to it."""
 
-import re
 from functools import partial
+from html import escape
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCharFormat
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
-from shiboken6 import isValid
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QFrame, QTextBrowser
 
-from engramory_desktop.store.cap import utf16_units
+from engramory_desktop.messages import UserError
+from engramory_desktop.service.note_editing import can_edit
 from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.note_types import type_named
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.texts import one_line, tr
-from engramory_desktop.ui.widgets.basics import ElidedLabel, column, frame, icon_button, row
+from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.pages.store.note_html import NotePage, note_page, wrappable
+from engramory_desktop.ui.texts import group_name, one_line, tr, translated
+from engramory_desktop.ui.widgets.basics import ElidedLabel, button, column, frame, icon_button, row
 
-# The time that Qt takes to wrap a line grows with the square of its length, so very long lines are broken up.
-_LONG_RUN = re.compile(r"^.{10000,}", re.MULTILINE)
-_RUN = 10_000
-_STRONG = re.compile(r"^#{1,6} .*|\*\*[^*]{1,200}\*\*")
-_FRONTMATTER = 1
+__all__ = ["Preview", "wrappable"]
+
+_MOST_BACKLINKS = 100
+Shown = tuple[Store, Note]
 
 
-class _Markdown(QSyntaxHighlighter):
-    """Marks up a note with weight and colour only. Nothing is rendered, so a note cannot load an image or hide text."""
+class _Text(QTextBrowser):
+    """A view of rich text that opens nothing and loads nothing by itself."""
 
-    def highlightBlock(self, line: str) -> None:
-        is_fence = line.rstrip() == "---"
-        opens = is_fence and self.currentBlock().blockNumber() == 0
-        in_frontmatter = self.previousBlockState() == _FRONTMATTER
-        self.setCurrentBlockState(_FRONTMATTER if opens or (in_frontmatter and not is_fence) else 0)
-        if opens or in_frontmatter:
-            self.setFormat(0, utf16_units(line), theme.colour("muted"))
-            return
-        strong = QTextCharFormat()
-        strong.setFontWeight(QFont.Weight.DemiBold)
-        for found in _STRONG.finditer(line):
-            self.setFormat(utf16_units(line[: found.start()]), utf16_units(found[0]), strong)
+    def __init__(self) -> None:
+        super().__init__(openLinks=False, tabChangesFocus=True)
+        self.setAccessibleName(tr("Preview"))
+        self.setStyleSheet("QTextBrowser { background: transparent; border: none; }")
+        self.document().setIndentWidth(18)
+        colours, fixed = theme.colours(), QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+        self.document().setDefaultStyleSheet(
+            f"""
+            p, ul, ol, pre, blockquote {{ margin-top: 5px; margin-bottom: 5px; }}
+            p, li {{ line-height: 115%; }}
+            h1, h2, h3, h4, h5, h6 {{ font-size: medium; font-weight: 600; margin-top: 12px; margin-bottom: 2px; }}
+            h1, h2 {{ font-size: large; }}
+            a {{ color: {colours.accent}; text-decoration: none; }}
+            code, pre {{ font-family: "{fixed}"; background-color: {colours.hover}; }}
+            pre {{ white-space: pre-wrap; }}
+            blockquote {{ margin-left: 14px; margin-right: 0; color: {colours.muted}; }}
+            hr {{ background-color: {colours.border}; }}
+            .grid {{ border-collapse: collapse; margin-top: 6px; margin-bottom: 6px; }}
+            .grid td, .grid th {{ border: 1px solid {colours.outline}; }}
+            .title {{ font-size: large; font-weight: 600; line-height: 100%; margin-top: 0; }}
+            .muted {{ color: {colours.muted}; }}
+            .warn {{ color: {colours.warn}; }}
+            """
+        )
+
+    def loadResource(self, kind: int, name: QUrl | str) -> None:
+        return None
 
 
 class Preview(QFrame):
+    """Shows one note, and follows its file. A click on a link shows the note that it leads to."""
+
     closed = Signal()
+    link_followed = Signal(object)  # Carries the `Note` that is now shown.
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self._actions = actions
-        self._showing: tuple[str, Note | None] | None = None
-        self._title = ElidedLabel(role="strong")
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName(tr("Preview"))
-        self._highlighter = _Markdown(self.text.document())
-        header = row(margins=(14, 8, 8, 7))
+        self._showing: Shown | None = None
+        self._page: NotePage | None = None
+        self._backlinks: list[Note] = []
+        self._html = ""
+        self._page_fetcher = Fetcher[tuple[Shown, NotePage]](self, actions, self._show_page)
+        self._backlink_fetcher = Fetcher[tuple[Shown, list[Note]]](self, actions, self._show_backlinks)
+        self._title = ElidedLabel(role="muted")
+        self.text = _Text()
+        self.text.anchorClicked.connect(self._follow)
+        self._edit_button = button(tr("Edit"), self._edit, "edit", "flat")
+        header = row(margins=(14, 5, 6, 4), spacing=2)
         header.addWidget(self._title, 1)
+        header.addWidget(self._edit_button)
         header.addWidget(icon_button(tr("Close the preview"), "close", self.closed.emit))
         self.setObjectName("card")
         self.setMinimumWidth(200)
         self.setLayout(column(header, frame("rule"), row(self.text, margins=(10, 6, 2, 6)), spacing=0))
 
     def show_note(self, store: Store, note: Note | None) -> None:
-        wanted, before = (store.place.path, note), self._showing
-        if wanted == before:
-            return
-        self._showing = wanted
         self._title.setText(one_line(note.file) if note else tr("Preview"))
-        if not (note and before and before[1] and before[1].file == note.file):
-            self.text.setPlainText("" if note else tr("Select a note to read it here."))
-        if note:
-            self._actions.read_note(store, note.file, partial(self._fill, wanted))
+        self._edit_button.setVisible(note is not None and can_edit(store.place))
+        before = self._showing
+        if note is None:
+            self.forget()
+            self._set_html(f'<p class="muted">{escape(tr("Select a note to read it here."))}</p>')
+        elif (store, note) != before:
+            if before is None or (before[0].place.path, before[1].file) != (store.place.path, note.file):
+                self.forget()
+            self._showing = wanted = store, note
+            self._page_fetcher.fetch(partial(self._read, wanted))
+            editing = self._actions.service.note_editing
+            self._backlink_fetcher.fetch(lambda: (wanted, editing.backlinks(store, note.file)))
 
     def forget(self) -> None:
-        """Clear the preview, and ignore any text that is still being read."""
-        self._showing = None
+        """Clear the pane, and ignore any text that is still being read."""
+        self._showing, self._page, self._backlinks, self._html = None, None, [], ""
         self.text.clear()
 
-    def _fill(self, wanted: tuple[str, Note | None], text: str) -> None:
-        if isValid(self) and wanted == self._showing:
-            position = self.text.verticalScrollBar().value()
-            self.text.setPlainText(wrappable(text))
+    def _read(self, wanted: Shown) -> tuple[Shown, NotePage]:
+        store, note = wanted
+        try:
+            text, is_whole = self._actions.service.preview(store, note.file)
+        except UserError as error:
+            return wanted, NotePage("", {}, f'<p class="warn">{escape(translated(error.message))}</p>', ())
+        cut = "" if is_whole else f"\n\n{tr('[Only the start of this note is shown.]')}"
+        return wanted, note_page(store, note, text + cut)
+
+    def _show_page(self, result: tuple[Shown, NotePage] | UserError) -> None:
+        if isinstance(result, UserError):
+            self._set_html(f'<p class="warn">{escape(translated(result.message))}</p>')
+        elif result[0] == self._showing:
+            self._page = result[1]
+            self._draw()
+
+    def _show_backlinks(self, result: tuple[Shown, list[Note]] | UserError) -> None:
+        if not isinstance(result, UserError) and result[0] == self._showing:
+            self._backlinks = result[1][:_MOST_BACKLINKS]
+            self._draw()
+
+    def _draw(self) -> None:
+        if self._showing and (page := self._page):
+            self._set_html(
+                _header(self._showing[1], page) + page.body + _linked_from(self._backlinks, len(page.targets))
+            )
+
+    def _set_html(self, html: str) -> None:
+        if html != self._html:  # Setting the same text again would drop the user's selection.
+            self._html, position = html, self.text.verticalScrollBar().value()
+            self.text.setHtml(html)
             self.text.verticalScrollBar().setValue(position)
 
+    def _follow(self, address: QUrl) -> None:
+        if self._showing and self._page:
+            store = self._showing[0]
+            file = [*self._page.targets, *(note.file for note in self._backlinks)][int(address.toString())]
+            if note := next((note for note in (*store.notes, *store.archive) if note.file == file), None):
+                self.show_note(store, note)
+                self.link_followed.emit(note)
 
-def wrappable(text: str) -> str:
-    """Break up lines that are so long that Qt would hang while wrapping them."""
-    return _LONG_RUN.sub(_broken_up, text)
+    def _edit(self) -> None:
+        from engramory_desktop.ui.dialogs.note_editor import edit_note
+
+        if self._showing:
+            edit_note(self._actions, self._showing[0].place, self._showing[1].file)
 
 
-def _broken_up(run: re.Match[str]) -> str:
-    line = run[0]
-    return "\n".join(line[at : at + _RUN] for at in range(0, len(line), _RUN))
+def _header(note: Note, page: NotePage) -> str:
+    """Make the description a title, and set the other fields under it. A name that repeats the file's is left out."""
+    titles = {"name": tr("Name"), "type": tr("Type"), "created": tr("Created"), "updated": tr("Updated")}
+    fields = {key: value for key, value in page.fields.items() if (key, f"{value}.md") != ("name", note.file)}
+    if kind := type_named(fields.get("type", "")):
+        fields["type"] = group_name(kind)
+    parts = [f'<p class="title">{escape(page.description)}</p>'] if page.description else []
+    if fields:
+        cells = (
+            f'<tr><td class="muted">{escape(titles.get(key, key))}&nbsp;&nbsp;&nbsp;</td><td>{escape(value)}</td></tr>'
+            for key, value in fields.items()
+        )
+        parts.append(f'<table cellspacing="0" cellpadding="1">{"".join(cells)}</table>')
+    if note.problem:
+        parts.append(f'<p class="warn">{escape(translated(note.problem))}</p>')
+    return "".join([*parts, "<hr>"]) if parts else ""
+
+
+def _linked_from(notes: list[Note], first_position: int) -> str:
+    links = (
+        f'<p><a href="{at}">{escape(one_line(note.description or note.name))}</a></p>'
+        for at, note in enumerate(notes, first_position)
+    )
+    return f'<hr><p class="muted">{escape(tr("Linked from"))}</p>{"".join(links)}' if notes else ""
