@@ -135,6 +135,10 @@
 <translation>记忆库就是一个 Markdown 文件夹，智能体把学到的东西记在里面：一件事一条笔记，再加一份每次都会加载的索引。Engramory 会告诉你索引还剩多少空间，哪些笔记智能体已经看不到了。</translation>
 </message>
 <message>
+<source>A to Z</source>
+<translation>按字母顺序</translation>
+</message>
+<message>
 <source>About {tokens} tokens in each conversation, for the rules, the tools and the global index.</source>
 <translation>每个对话约 {tokens} 个 token，用于规则、工具和全局索引。</translation>
 </message>
@@ -325,6 +329,10 @@
 <message>
 <source>Archived</source>
 <translation>已归档</translation>
+</message>
+<message>
+<source>Archived {name}. Agents will not recall {count:it|them}.</source>
+<translation>已归档 {name}，智能体不会再用到。</translation>
 </message>
 <message>
 <source>Are you the only one who writes in this conversation, or reads it?
@@ -599,6 +607,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>创建全局记忆库</translation>
 </message>
 <message>
+<source>Created</source>
+<translation>创建于</translation>
+</message>
+<message>
 <source>Current</source>
 <translation>当前</translation>
 </message>
@@ -609,6 +621,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Decision</source>
 <translation>决定</translation>
+</message>
+<message>
+<source>Delete</source>
+<translation>删除</translation>
+</message>
+<message>
+<source>Delete {name}? History is off, so this cannot be undone.</source>
+<translation>要删除 {name} 吗？历史已关闭，删除后无法撤销。</translation>
 </message>
 <message>
 <source>Deleted</source>
@@ -817,6 +837,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Files that are named like an index but are not one. Add one from a denial on the Agents page.</source>
 <translation>与索引同名、其实不是索引的文件。可从“智能体”页的拦截列表里添加。</translation>
+</message>
+<message>
+<source>Filter</source>
+<translation>筛选</translation>
 </message>
 <message>
 <source>Find a conversation</source>
@@ -1471,6 +1495,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>接入</translation>
 </message>
 <message>
+<source>Linked from</source>
+<translation>链接到这里的笔记</translation>
+</message>
+<message>
 <source>Links are brought up to date in {count:# note|# notes}.</source>
 <translation>{count} 条笔记里的链接会随之更新。</translation>
 </message>
@@ -1643,6 +1671,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>设置有误</translation>
 </message>
 <message>
+<source>Never recall</source>
+<translation>不再提供给智能体</translation>
+</message>
+<message>
 <source>New conversations are not observed, because the limit of {count:# conversation|# conversations} (maxSessions) has been reached.</source>
 <translation>对话数已达 {count} 个的上限（maxSessions），不再从新对话中学习。</translation>
 </message>
@@ -1653,6 +1685,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Newer</source>
 <translation>上一页</translation>
+</message>
+<message>
+<source>Newest first</source>
+<translation>最新的在前</translation>
 </message>
 <message>
 <source>No agent gains or loses a note.</source>
@@ -1905,6 +1941,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Older</source>
 <translation>下一页</translation>
+</message>
+<message>
+<source>Oldest first</source>
+<translation>最早的在前</translation>
 </message>
 <message>
 <source>Once connected, agents share one memory. You can disconnect at any time.</source>
@@ -2393,6 +2433,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Something needs your attention in the window</source>
 <translation>有问题需要处理，请打开窗口</translation>
+</message>
+<message>
+<source>Sort</source>
+<translation>排序</translation>
 </message>
 <message>
 <source>Start Engramory at login</source>
@@ -3059,6 +3103,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>约定</translation>
 </message>
 <message>
+<source>Updated</source>
+<translation>更新于</translation>
+</message>
+<message>
 <source>Use in every project</source>
 <translation>用于所有项目</translation>
 </message>
@@ -3355,6 +3403,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>已丢失</translation>
 </message>
 <message>
+<source>never recalled</source>
+<translation>已停用</translation>
+</message>
+<message>
 <source>new</source>
 <translation>新</translation>
 </message>
@@ -3603,12 +3655,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{count} 条新改动</translation>
 </message>
 <message>
+<source>{count} notes are back.</source>
+<translation>已恢复 {count} 条笔记。</translation>
+</message>
+<message>
+<source>{count} notes are now in {store}.</source>
+<translation>{count} 条笔记已移到 {store}。</translation>
+</message>
+<message>
 <source>{count} past the cap</source>
 <translation>{count} 条超出上限</translation>
 </message>
 <message>
 <source>{count} plans are waiting. Apply or cancel some.</source>
 <translation>已有 {count} 个方案待处理。请先应用或取消一些。</translation>
+</message>
+<message>
+<source>{count} selected</source>
+<translation>已选 {count} 条</translation>
 </message>
 <message>
 <source>{count} to fix</source>
@@ -3797,10 +3861,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{name} is back.</source>
 <translation>{name} 已恢复。</translation>
-</message>
-<message>
-<source>{name} is in the archive.</source>
-<translation>{name} 已归档。</translation>
 </message>
 <message>
 <source>{name} is no folder, and names no project. `engramory projects` lists them.</source>

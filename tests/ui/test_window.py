@@ -52,7 +52,7 @@ def test_text_shows_only_in_the_preview_which_follows_the_file(window, store, qt
     qtbot.keyClick(view, Qt.Key.Key_Space)
     qtbot.waitUntil(lambda: "About a" in preview.text.toPlainText())
     write(store / "a.md", note("a", body="<img src=x> **later**"))
-    qtbot.waitUntil(lambda: "<img src=x> **later**" in preview.text.toPlainText())
+    qtbot.waitUntil(lambda: "<img src=x> later" in preview.text.toPlainText())
     qtbot.keyClick(view, Qt.Key.Key_Down)
     qtbot.waitUntil(lambda: "About b" in preview.text.toPlainText())
     window.close()
