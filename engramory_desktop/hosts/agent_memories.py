@@ -1,0 +1,49 @@
+"""The list of agents that keep a memory by rules of their own, and which of them a folder belongs to."""
+
+import os
+
+from engramory_desktop.files.paths import is_network, is_within, resolve
+from engramory_desktop.hosts.agent_memory import AgentMemory
+from engramory_desktop.hosts.codex.memory import CodexMemory
+from engramory_desktop.hosts.descriptor import Homes
+from engramory_desktop.hosts.gemini_cli.memory import GeminiMemory
+from engramory_desktop.hosts.hermes.memory import HermesMemory
+from engramory_desktop.hosts.openclaw.memory import OpenClawMemory
+from engramory_desktop.store.listing import FOLDER_DEPTH, is_among
+from engramory_desktop.store.projects import STORE_FOLDER
+
+# The one whose stores belong to projects. `shareGeminiMemoryWith` names the other agents that get them.
+PROJECT_MEMORY: AgentMemory = GeminiMemory()
+AGENT_MEMORIES: dict[str, AgentMemory] = {
+    memory.name: memory for memory in (PROJECT_MEMORY, CodexMemory(), OpenClawMemory(), HermesMemory())
+}
+
+
+def keeper_of(folder: str, homes: Homes | None) -> AgentMemory | None:
+    """Return the agent whose memory this folder is. Without `homes`, only its name and its files tell."""
+    if is_network(folder) or os.path.basename(folder) == STORE_FOLDER:
+        return None
+    real = resolve(folder)
+    for memory in AGENT_MEMORIES.values():
+        if memory.looks_like_own(folder) or (real != folder and memory.looks_like_own(real)):
+            return memory
+    for memory in AGENT_MEMORIES.values() if homes else ():
+        # A project's folder is always known by its looks, and there may be hundreds.
+        if homes and memory is not PROJECT_MEMORY and real in map(_real, memory.folders(homes)):
+            return memory
+    return None
+
+
+def own_format_around(folder: str, homes: Homes | None) -> tuple[AgentMemory, str] | None:
+    """Return the agent and the store in its own format of which this folder is a part, as its daily notes are."""
+    store = folder
+    for _ in range(0 if STORE_FOLDER in folder.split(os.sep) else FOLDER_DEPTH):
+        store = os.path.dirname(store)
+        if (memory := keeper_of(store, homes)) and is_within(folder, store):
+            described, below = memory.describe(store, homes), os.path.relpath(folder, store).replace(os.sep, "/")
+            return (memory, store) if described.own_format and is_among(below + "/", described.only) else None
+    return None
+
+
+def _real(folder: str) -> str:
+    return folder if is_network(folder) else resolve(folder)

@@ -1,0 +1,1 @@
+"""Hermes Agent, whose memory the app watches. It cannot be connected."""

@@ -1,0 +1,1 @@
+"""OpenClaw, whose memory the app watches. It cannot be connected."""
