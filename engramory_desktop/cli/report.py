@@ -8,11 +8,13 @@ from rich.console import Console
 from rich.text import Text
 
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.messages import fill
 from engramory_desktop.service.history.absent_stores import LOST
 from engramory_desktop.store.cap import Cap, Size
+from engramory_desktop.store.cuts import describe_cuts
 from engramory_desktop.store.dates import YEARLY
 from engramory_desktop.store.listing import is_readme
-from engramory_desktop.store.model import MAX_NAMES, Note, Store
+from engramory_desktop.store.model import MAX_NAMES, Index, LoadedFile, Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
 
 _COLOURS = {"ok": "green", "warn": "yellow", "over": "red"}
@@ -29,18 +31,7 @@ def within_name_bound(stores: Sequence[Store]) -> list[Store]:
 
 
 def store_json(store: Store) -> dict[str, object]:
-    place, gauge = store.place, store.gauge
-    most = {limit.unit: limit.most for limit in place.cap.limits}
-    index = {
-        "state": gauge.state,
-        "lines": gauge.size.lines,
-        "bytes": gauge.size.bytes,
-        "maxLines": most["lines"],
-        "maxBytes": place.cap.max_bytes,
-        "cutLine": gauge.cut_line,
-    }
-    if "characters" in most:
-        index |= {"characters": gauge.size.characters, "maxCharacters": most["characters"]}
+    place = store.place
     fields: dict[str, object] = {
         "path": place.path,
         "kind": place.kind,
@@ -48,15 +39,38 @@ def store_json(store: Store) -> dict[str, object]:
         "project": place.project and place.project._asdict(),
         "stranded": place.stranded,
         "truncated": store.truncated,
-        "index": index,
+        "index": _gauge_json(store.gauge, place.cap),
         "notes": [_note_json(note) for note in store.notes],
         "archive": [{"file": note.file, "name": note.name} for note in store.archive],
     }
+    if place.own_format:
+        fields |= {"ownFormat": True, "loaded": [_loaded_json(loaded) for loaded in store.loaded]}
     if store.problem:
         fields["problem"] = str(store.problem)
     if store.problem == LOST:
         fields["lost"] = True
     return fields
+
+
+def _gauge_json(gauge: Index, cap: Cap) -> dict[str, object]:
+    """A limit that an agent does not set on its own memory is null."""
+    most = {limit.unit: limit.most for limit in cap.limits}
+    fields: dict[str, object] = {
+        "state": gauge.state,
+        "lines": gauge.size.lines,
+        "bytes": gauge.size.bytes,
+        "maxLines": most.get("lines"),
+        "maxBytes": cap.max_bytes if "lines" in most else most.get("bytes"),
+        "cutLine": gauge.cut_line,
+    }
+    if "characters" in most:
+        fields |= {"characters": gauge.size.characters, "maxCharacters": most["characters"]}
+    return fields | {"cutEndLine": gauge.cut_end} if cap.own_rule else fields
+
+
+def _loaded_json(loaded: LoadedFile) -> dict[str, object]:
+    fields = {"file": loaded.file, **_gauge_json(loaded.gauge, loaded.cap)}
+    return fields if loaded.entries is None else fields | {"entries": loaded.entries}
 
 
 def _note_json(note: Note) -> dict[str, object]:
@@ -70,7 +84,8 @@ def _note_json(note: Note) -> dict[str, object]:
 
 def figures(size: Size, cap: Cap) -> str:
     """Say how an index measures against each limit of its cap, such as `84 / 200 lines`."""
-    return ", ".join(f"{size.of(limit.unit)} / {limit.most} {limit.unit}" for limit in cap.limits)
+    limited = ", ".join(f"{size.of(limit.unit)} / {limit.most} {limit.unit}" for limit in cap.limits)
+    return limited or f"{size.lines} lines, {size.bytes} bytes, no cap"
 
 
 def printable(text: str) -> str:
@@ -88,15 +103,17 @@ def print_store(console: Console, store: Store) -> None:
     console.print(
         Text.assemble((printable(place.name), "bold"), f"  {printable(shorten(place.path))}  ", (kind, "dim"))
     )
-    for limit in place.cap.limits if store.has_index else ():
-        amount = store.gauge.size.of(limit.unit)
-        filled = min(_BAR, round(_BAR * amount / limit.most))
-        bar = ("#" * filled, _COLOURS[limit.level(store.gauge.size)]), ("." * (_BAR - filled), "dim")
-        console.print(Text.assemble("  ", *bar, f" {amount} / {limit.most} {limit.unit}"))
+    for loaded in store.loaded:
+        entries = "" if loaded.entries is None else fill(", {count:# entry|# entries}", {"count": loaded.entries})
+        _print_gauge(console, loaded.gauge.size, loaded.cap, f"  {loaded.file}{entries}")
+    if store.has_index and not place.own_format:
+        _print_gauge(console, store.gauge.size, place.cap)
     warnings = [str(store.problem)] if store.problem else []
     if store.problem == LOST:
         warnings.append(f"To do that: engramory restore {shlex.quote(place.path)} --loss")
-    if store.gauge.cut_line:
+    if place.own_format:
+        warnings += map(str, describe_cuts(store))
+    elif store.gauge.cut_line:
         warnings.append(f"Over the cap: agents see nothing from line {store.gauge.cut_line} on.")
     if store.truncated:
         warnings.append("There is more here than can be listed.")
@@ -108,12 +125,22 @@ def print_store(console: Console, store: Store) -> None:
         groups[kind] = [note for note in store.notes if note.type == kind and not note.is_due(today)]
     for group, notes in groups.items():
         if notes:
-            console.print(Text(f"  {group} ({len(notes)})", "cyan"))
+            console.print(Text(f"  {'files' if place.own_format else group} ({len(notes)})", "cyan"))
         for note in notes:
             marks = "".join(f"  {mark}" for mark in _marks(note))
             console.print(Text.assemble(f"    {printable(note.name)}", (marks, "yellow")))
     if store.archive:
         console.print(Text(f"  archive ({len(store.archive)})", "dim"))
+
+
+def _print_gauge(console: Console, size: Size, cap: Cap, remark: str = "") -> None:
+    if not cap.limits:
+        console.print(Text(f"  {figures(size, cap)}"))
+    for limit in cap.limits:
+        amount = size.of(limit.unit)
+        filled = min(_BAR, round(_BAR * amount / limit.most))
+        bar = ("#" * filled, _COLOURS[limit.level(size)]), ("." * (_BAR - filled), "dim")
+        console.print(Text.assemble("  ", *bar, f" {amount} / {limit.most} {limit.unit}{remark}"))
 
 
 def _marks(note: Note) -> list[str]:

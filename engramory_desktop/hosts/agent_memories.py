@@ -19,6 +19,14 @@ AGENT_MEMORIES: dict[str, AgentMemory] = {
 }
 
 
+def loaded_by(host: str, homes: Homes, cwd: str | None) -> str | None:
+    """Return the real path of the project's store that a host loads by its own rules in `cwd`, if there is one."""
+    store = (
+        AGENT_MEMORIES[host].loaded_in(homes, cwd) if host in AGENT_MEMORIES and cwd and not is_network(cwd) else None
+    )
+    return store and resolve(store)
+
+
 def keeper_of(folder: str, homes: Homes | None) -> AgentMemory | None:
     """Return the agent whose memory this folder is. Without `homes`, only its name and its files tell."""
     if is_network(folder) or os.path.basename(folder) == STORE_FOLDER:
@@ -27,7 +35,7 @@ def keeper_of(folder: str, homes: Homes | None) -> AgentMemory | None:
     for memory in AGENT_MEMORIES.values():
         if memory.looks_like_own(folder) or (real != folder and memory.looks_like_own(real)):
             return memory
-    for memory in AGENT_MEMORIES.values() if homes else ():
+    for memory in AGENT_MEMORIES.values():
         # A project's folder is always known by its looks, and there may be hundreds.
         if homes and memory is not PROJECT_MEMORY and real in map(_real, memory.folders(homes)):
             return memory

@@ -6,7 +6,7 @@ The agent need not be one that can be connected. `hosts.agent_memories` lists th
 import os
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.paths import resolve, shorten
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import Message, say
 from engramory_desktop.store.cap import Cap, Limit, OwnRule
@@ -44,6 +44,12 @@ class AgentMemory:
     def project_folders(self, homes: Homes) -> dict[str, str]:
         """Map each folder that serves one project to the directory in which the agent loads it."""
         return {}
+
+    def loaded_in(self, homes: Homes, cwd: str) -> str | None:
+        """Return the project's folder that the agent loads by itself when it is started in `cwd`."""
+        spellings = os.path.normcase(cwd), os.path.normcase(resolve(cwd))
+        found = (store for store, path in self.project_folders(homes).items() if os.path.normcase(path) in spellings)
+        return next(found, None)
 
 
 def character_cap(most: int, rule: OwnRule) -> Cap:

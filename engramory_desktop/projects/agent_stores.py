@@ -1,7 +1,7 @@
 """Finds the stores that agents keep by rules of their own, and those of them that belong to a project."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import is_network, is_within
@@ -26,18 +26,26 @@ def stores_of_project(project: Project, others: Iterable[Project], homes: Homes)
 
     It is shared if it still holds the notes of an earlier project at the same path.
     """
-    roots = [root for checkout in project.checkouts for root in checkout.roots]
     for store, directory in PROJECT_MEMORY.project_folders(homes).items():
-        if _is_part_of(directory, project, roots, homes) and list_folder(store):
+        if _is_part_of(directory, project, homes) and list_folder(store):
             yield store, _serves_another(store, directory, project, others)
 
 
-def _is_part_of(directory: str, project: Project, roots: list[str], homes: Homes) -> bool:
+def project_of_store(store: str, projects: Sequence[Project], homes: Homes) -> Project | None:
+    """Return the one project whose notes such a folder holds, or None if there is none or there are several."""
+    if (directory := PROJECT_MEMORY.project_folders(homes).get(store)) is None:
+        return None
+    users = (one for one in projects if _is_part_of(directory, one, homes))
+    return next((one for one in users if not _serves_another(store, directory, one, projects)), None)
+
+
+def _is_part_of(directory: str, project: Project, homes: Homes) -> bool:
     """Tell whether a directory is one of the project's. A repository inside it is a project of its own."""
     spelt = os.path.normcase(directory)
-    if spelt in map(os.path.normcase, roots):
+    roots = [os.path.normcase(root) for checkout in project.checkouts for root in checkout.roots]
+    if spelt in roots:
         return True
-    if not any(is_within(spelt, os.path.normcase(root)) for root in roots):
+    if not any(spelt.startswith(root + os.sep) for root in roots):
         return False
     checkout = checkout_at(directory, homes.user)
     return checkout is not None and checkout.path in project.paths
@@ -46,7 +54,7 @@ def _is_part_of(directory: str, project: Project, roots: list[str], homes: Homes
 def _serves_another(store: str, directory: str, project: Project, others: Iterable[Project]) -> bool:
     for other in others:
         for checkout in other.checkouts if other.id != project.id else ():
-            if checkout.left_at is None:  # The project has left the path, and this one has taken it.
+            if checkout.left_at is None:  # The other project has taken the path.
                 if checkout.path == directory:
                     return True
             elif is_within(directory, checkout.path) and holds_notes_from_before(store, checkout.left_at):

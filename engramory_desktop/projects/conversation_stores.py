@@ -5,9 +5,10 @@ A conversation gets every store of its project that its agent may use, and then 
 - `.engramory-memory` folders, in the directory or above it, and in its other checkouts;
 - the memory folder that a host such as Claude Code keeps for each checkout. That host may use it, and so may the agents
   that the user agreed to share it with;
-- the store that the app keeps for it.
+- the store that the app keeps for it;
+- the stores that Gemini CLI keeps for its folders, which other agents get by a consent of their own.
 
-A new fact about the project goes to the first of these three that is fit for it.
+A new fact about the project goes to the first of the first three that is fit for it.
 """
 
 import os
@@ -18,8 +19,10 @@ from typing import NamedTuple
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import is_network, resolve
 from engramory_desktop.files.probing import probed
+from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
+from engramory_desktop.projects.agent_stores import stores_of_project
 from engramory_desktop.projects.host_stores import HostStore, host_store
 from engramory_desktop.projects.places import global_place, pinned_place, place_at, project_places
 from engramory_desktop.projects.registry import ProjectRegistry
@@ -61,7 +64,7 @@ class StoreChoice(NamedTuple):
         if self.settings.index_path:
             return ConversationStores(general=pinned_place(self.settings, self.homes, self.directory))
         general, by_folder = global_place(self.settings, self.homes), dict[str, Place]()
-        for place in (*self._here(), *self._in_other_checkouts(), *self._kept()):
+        for place in (*self._here(), *self._in_other_checkouts(), *self._kept(), *self._of_other_agent()):
             if place.real != general.real:
                 by_folder.setdefault(place.real, place)
         return ConversationStores(tuple(by_folder.values()), general)
@@ -109,6 +112,19 @@ class StoreChoice(NamedTuple):
     def _kept(self) -> list[Place]:
         paths = self.registry.store_paths(self.project) if self.project else ()
         return [self._kept_place(path) for path in paths if os.path.isdir(path)]
+
+    def _of_other_agent(self) -> list[Place]:
+        """Return the stores that an agent keeps for the project by its own rules, if this agent may use them."""
+        is_own = self.host in (None, PROJECT_MEMORY.name)
+        if self.project is None or not (is_own or self.host in self.settings.share_gemini_memory_with):
+            return []
+        stores = stores_of_project(self.project, self.registry.all().values(), self.homes)
+        here = self._local_directory()
+        return [
+            place_at(store, PROJECT_MEMORY.name, self.settings, self.project.name)
+            for store, is_shared in stores
+            if not is_shared or (is_own and here and store == PROJECT_MEMORY.loaded_in(self.homes, here))
+        ]
 
     def _kept_place(self, path: str) -> Place:
         return place_at(path, "project", self.settings, self.project and self.project.name)

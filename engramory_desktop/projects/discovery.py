@@ -14,11 +14,14 @@ from typing import NamedTuple
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import Stamp, is_network, is_within, path_is_link, resolve, shorten, stamp
 from engramory_desktop.files.probing import probed
+from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES
+from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
 from engramory_desktop.messages import Message, say
 from engramory_desktop.projects import places
+from engramory_desktop.projects.agent_stores import agent_places
 from engramory_desktop.projects.kept_stores import kept_stores_folder
 from engramory_desktop.settings.characters import Character, default_store
 from engramory_desktop.settings.schema import Settings
@@ -29,7 +32,7 @@ from engramory_desktop.store.projects import STORE_FOLDER, main_checkout, up_to_
 MAX_PROJECTS = 5_000  # From the settings and the hosts. Registered projects are searched as well.
 _WATCHED_PROJECTS = 200
 _LOOK_SECONDS = 900  # A repository made above a project, for one, changes none of the folders that are checked.
-_ORDER: tuple[Kind, ...] = ("global", "character", "pinned", "project", *OWN_MEMORIES, "folder")
+_ORDER: tuple[Kind, ...] = ("global", "character", "pinned", "project", *OWN_MEMORIES, *AGENT_MEMORIES, "folder")
 _PATIENCE_SECONDS = 1
 
 
@@ -132,6 +135,8 @@ class Finder:
                 later = folders[_WATCHED_PROJECTS:]
                 unwatched |= {f"project {folder.path}" for folder in later if folder.project not in watched}
                 probes[host] = partial(self._user_stores, host, settings)
+            for name, memory in AGENT_MEMORIES.items():
+                probes[f"memory of {name}"] = partial(self._agent_stores, memory, searched, settings)
             if is_cut:
                 notices.append(say("Only the first {count} projects were searched for stores.", count=MAX_PROJECTS))
         elif index := places.pinned_index(settings, None):
@@ -228,6 +233,17 @@ class Finder:
         return _Look(
             settings, folders, stamps, until, own, configured, os.path.lexists(os.path.join(chain[-1], ".git"))
         )
+
+    def _agent_stores(self, memory: AgentMemory, searched: set[str], settings: Settings) -> list[Place]:
+        """Return the stores that an agent keeps by its own rules, and their projects' unless those are searched."""
+        directories, found = memory.project_folders(self._homes), []
+        for place in agent_places(memory, self._homes):
+            if (project := directories.get(place.path)) and not is_network(project):
+                found += self._project(project, settings) if project not in searched else []
+                self._report(project, has_store=True)
+                place = place._replace(stranded=not os.path.isdir(project))
+            found.append(place)
+        return found
 
     def _user_stores(self, host: str, settings: Settings) -> list[Place]:
         return [_place_of(host, store, settings) for store in self._searches[host].user_stores()]

@@ -50,12 +50,12 @@ def other_users(memory: OwnMemory, store: str, project: Project, others: Iterabl
     for other in others:
         for checkout in other.checkouts if other.id != project.id else ():
             is_same_store = memory.default_store(homes, checkout.path) == store
-            if is_same_store and (checkout.left_at is None or _holds_notes_from_before(store, checkout.left_at)):
+            if is_same_store and (checkout.left_at is None or holds_notes_from_before(store, checkout.left_at)):
                 found.append(checkout.path)
     return list(dict.fromkeys(found))
 
 
-def _holds_notes_from_before(store: str, moment: float) -> bool:
+def holds_notes_from_before(store: str, moment: float) -> bool:
     """Say whether the store still has a note from before a project left. An index alone counts if it has content."""
     entries = [entry for entry in list_folder(store) if entry.name.lower().endswith(".md") and os.path.isfile(entry)]
     return any(info.st_size > 0 and info.st_mtime <= moment for info in (entry.stat() for entry in entries))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.files.paths import resolve
+from engramory_desktop.hosts.agent_memories import loaded_by
 from engramory_desktop.hosts.registry import OWN_MEMORIES
 from engramory_desktop.projects.conversation_stores import StoreChoice
 from engramory_desktop.store.git.tracked import is_tracked
@@ -58,5 +59,5 @@ def _given_to(choice: StoreChoice, *, is_connected: bool) -> set[str]:
         return given
     memory = OWN_MEMORIES.get(choice.host or "")
     if memory is None or choice.directory is None:
-        return set()
+        return given & {loaded_by(choice.host or "", choice.homes, choice.directory)}
     return given & {resolve(memory.project_store(choice.homes, choice.directory, choice.environ))}

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.probing import probed
+from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import OWN_MEMORIES
+from engramory_desktop.projects.agent_stores import project_of_store
 from engramory_desktop.projects.checkouts import checkout_at
 from engramory_desktop.projects.host_stores import host_store
 from engramory_desktop.projects.kept_stores import kept_stores_folder
@@ -30,7 +32,8 @@ def with_projects(places: Sequence[Place], projects: Sequence[Project], homes: H
 
 
 def _keys(places: Sequence[Place]) -> list[str]:
-    return [f"owner {place.path}" for place in places if place.usable and place.kind in ("project", *OWN_MEMORIES)]
+    kinds = "project", PROJECT_MEMORY.name, *OWN_MEMORIES
+    return [f"owner {place.path}" for place in places if place.usable and place.kind in kinds]
 
 
 def _tagged(place: Place, project: Project | None) -> Place:
@@ -55,6 +58,8 @@ class _Owners:
         self._by_configured_store: dict[str, list[Project]] | None = None
 
     def of(self, place: Place) -> Project | None:
+        if place.kind == PROJECT_MEMORY.name:
+            return project_of_store(place.path, self._projects, self._homes)
         if place.kind not in OWN_MEMORIES:
             return self._by_kept_store.get(place.path) or self._around(os.path.dirname(place.path))
         if users := self._by_default_store.get(place.path):

@@ -3,9 +3,11 @@
 import os
 
 from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES, keeper_of, own_format_around
+from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import DEFAULT_HOST, OWN_MEMORIES, own_store_holding
-from engramory_desktop.settings.characters import Character
+from engramory_desktop.settings.characters import Character, default_store
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.store.model import Kind, Place
@@ -14,9 +16,20 @@ from engramory_desktop.store.projects import STORE_FOLDER, project_stores
 
 def place_at(path: str, kind: Kind, settings: Settings, name: str | None = None, real: str | None = None) -> Place:
     """Describe the store in a folder. One that a host keeps has that host's index name and cap."""
+    if kind in AGENT_MEMORIES:
+        return agent_place(path, AGENT_MEMORIES[kind], None, name, real)
     own = OWN_MEMORIES.get(kind)
     index_name, cap = (own.index_name, cap_for(settings, own.cap)) if own else (settings.index_name, cap_for(settings))
     return Place(path, real or resolve(path), kind, name or _name_of(path), index_name, cap)
+
+
+def agent_place(
+    path: str, memory: AgentMemory, homes: Homes | None, name: str | None = None, real: str | None = None
+) -> Place:
+    """Describe a folder of memory that an agent keeps by rules of its own."""
+    store = memory.describe(path, homes)
+    place = Place(path, real or resolve(path), memory.name, name or store.name, store.index_name, store.cap)
+    return place._replace(own_format=store.own_format, only=store.only, only_undo=store.own_format is not None)
 
 
 def global_path(settings: Settings, homes: Homes) -> str:
@@ -24,15 +37,24 @@ def global_path(settings: Settings, homes: Homes) -> str:
 
 
 def global_place(settings: Settings, homes: Homes) -> Place:
-    return place_at(global_path(settings, homes), "global", settings, "Global")
+    place = place_at(global_path(settings, homes), "global", settings, "Global")
+    return _by_keepers_rules(place, homes) if settings.global_store else place
 
 
 def character_place(character: Character, settings: Settings) -> Place:
-    return place_at(character.store, "character", settings.for_character(character), character.name)
+    place = place_at(character.store, "character", settings.for_character(character), character.name)
+    return place if character.store == default_store(character.name) else _by_keepers_rules(place, None)
 
 
 def folder_place(path: str, settings: Settings, homes: Homes) -> Place:
-    """A folder that the user named. If a host loads it by itself, it is measured that host's way."""
+    """A folder that the user named. If a host loads it by itself, it is measured that host's way.
+
+    A folder of an agent's own memory, or a part of one, stands for that whole store.
+    """
+    if memory := keeper_of(path, homes):
+        return agent_place(path, memory, homes)
+    if around := own_format_around(path, homes):
+        return agent_place(around[1], around[0], homes)
     place = place_at(path, "folder", settings)
     return _with_hosts_cap(place, settings, homes)
 
@@ -51,7 +73,8 @@ def pinned_place(settings: Settings, homes: Homes, cwd: str | None) -> Place | N
         return None
     folder, name = os.path.split(index)
     path = resolve(folder) if ".." in folder else os.path.normpath(folder)
-    return _with_hosts_cap(place_at(path, "pinned", settings)._replace(index_name=name), settings, homes)
+    place = _with_hosts_cap(place_at(path, "pinned", settings)._replace(index_name=name), settings, homes)
+    return _by_keepers_rules(place, homes)
 
 
 def project_places(cwd: str, settings: Settings) -> list[Place]:
@@ -60,6 +83,15 @@ def project_places(cwd: str, settings: Settings) -> list[Place]:
         place_at(store.path, "project", settings, real=store.real)._replace(usable=store.usable)
         for store in project_stores(cwd, settings)
     ]
+
+
+def _by_keepers_rules(place: Place, homes: Homes | None) -> Place:
+    """If a setting points at an agent's own memory, the store keeps its role but is read by that agent's rules."""
+    if memory := keeper_of(place.path, homes):
+        own = agent_place(place.path, memory, homes, place.name, place.real)
+        if own.own_format or own.index_name == place.index_name:
+            return own._replace(kind=place.kind)
+    return place
 
 
 def _with_hosts_cap(place: Place, settings: Settings, homes: Homes) -> Place:

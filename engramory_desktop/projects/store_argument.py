@@ -51,10 +51,12 @@ class StoreArguments:
         Raises UserError if several stores fit, and for a repository that has no memory.
         """
         path = absolute(argument)
-        if os.path.basename(path) == self._settings.index_name and os.path.isfile(path):
-            return self._folder(os.path.dirname(path))
+        if os.path.isfile(path):
+            around = self._folder(os.path.dirname(path))
+            if around.own_format or os.path.basename(path) == self._settings.index_name:
+                return around
         folder = self._folder(path)
-        if folder.real in self._listed:
+        if folder.real in self._listed or (folder.own_format and os.path.isdir(folder.real)):
             return folder
         is_repository = os.path.lexists(os.path.join(path, ".git"))
         if os.path.isdir(os.path.join(path, STORE_FOLDER)):

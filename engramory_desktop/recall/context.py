@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engramory_desktop.recall.phrases import Phrases
+from engramory_desktop.settings.schema import Settings
+from engramory_desktop.store.cap import cap_for
 from engramory_desktop.store.index import read_index
 from engramory_desktop.store.model import Place
 
@@ -49,6 +51,8 @@ def path_section(place: Place, phrases: Phrases) -> Section:
 
 def overflow(place: Place, phrases: Phrases) -> str:
     """Return a notice that the index is over its cap, or nothing if it is not."""
+    if place.own_format:  # The notice would have the agent compact it.
+        return ""
     try:
         gauge = read_index(place.index_path, place.cap).gauge
     except OSError:
@@ -60,6 +64,8 @@ def overflow(place: Place, phrases: Phrases) -> str:
 def index_section(place: Place, phrases: Phrases) -> Section:
     """Return a store's section with its index, cut at the cap."""
     section = path_section(place, phrases)
+    if not place.cap.limits or place.own_format:  # Its agent's rule says nothing of how much another should be given.
+        place = place._replace(cap=cap_for(Settings()))
     try:
         index = read_index(place.index_path, place.cap)
     except FileNotFoundError:

@@ -16,6 +16,8 @@ def create_store(place: Place, locks: str, chinese: bool, companion: bool) -> bo
     """Create the store's folder and an empty index. Return False if the store already has an index."""
     if os.path.lexists(place.index_path):
         return False
+    if place.own_format:
+        raise UserError(place.own_format.refusal, place.path)
     try:
         make_private_folder(place.path)
     except OSError as error:

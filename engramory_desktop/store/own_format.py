@@ -25,6 +25,8 @@ class OwnFormat(NamedTuple):
     agent: str  # The agent's title.
     caps: tuple[tuple[str, Cap], ...] = ()  # The files other than the index that the agent loads, each with its cap.
     separator: str | None = None  # The line between entries, if the loaded files are lists of entries.
+    essential: tuple[str, ...] = ()  # Files that are not loaded, but whose deletion is a loss by itself.
+    is_reworded: bool = False  # The agent retells whole files in other words as a routine.
     # Gives the part of a file's old text that the agent's routine work does not explain the loss of.
     at_stake: Callable[[Rewrite], bytes] | None = None
     restore_warning: Message | None = None

@@ -21,6 +21,7 @@ from engramory_desktop.store.instructions import scan_instructions
 from engramory_desktop.store.listing import SETTLED_SECONDS, is_archived, list_store
 from engramory_desktop.store.model import INSTRUCTIONS, Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
+from engramory_desktop.store.own_format_scan import scan_own_format
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import mentioned, resolved
 from engramory_desktop.store.sub_indexes import lines_with_bare_names, listed_in, with_sub_indexes
@@ -69,6 +70,8 @@ class Scanner:
         except OSError as error:
             return Store(place, problem=say("This folder cannot be read: {cause}.", cause=cause(error)))
         self.folders = listing.folders
+        if place.own_format:
+            return scan_own_format(place, place.own_format, listed_as, listing)
         stamps = {file: stamp_of(info) for file, info in listing.files.items()}
         sight = listed_as, listing.unreadable, listing.truncated, stamps
         if self._last and self._last[0] == sight:

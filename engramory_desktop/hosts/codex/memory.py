@@ -20,11 +20,14 @@ def _at_stake(rewrite: Rewrite) -> bytes:
         return b""
     follows_sources = any(file.startswith(_SOURCES) for file in rewrite.changed_with)
     has_text = len((rewrite.new or b"").split()) > 3
-    return b"" if follows_sources and has_text else rewrite.old[: SUMMARY_CAP.max_bytes]
+    if follows_sources and has_text:
+        return b""
+    return rewrite.old[: SUMMARY_CAP.max_bytes] if rewrite.file == SUMMARY_NAME else rewrite.old
 
 
 _FORMAT = OwnFormat(
     CODEX.title,
+    essential=(_HANDBOOK,),
     is_reworded=True,
     at_stake=_at_stake,
     restore_warning=say(

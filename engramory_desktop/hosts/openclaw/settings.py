@@ -12,7 +12,9 @@ from engramory_desktop.hosts.agent_memory import positive
 from engramory_desktop.hosts.descriptor import Homes
 
 HOME_FOLDER, SETTINGS_NAME = ".openclaw", "openclaw.json"
-_JSON5_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|//[^\n]*|/\*.*?(?:\*/|\Z)|[^\s,:\[\]{}"'/]+|\S""", re.S)
+_JSON5_TOKEN = re.compile(
+    r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|//[^\n]*|/\*.*?(?:\*/|\Z)|[^\s,:\[\]{}"'/]+|\S""", re.S
+)
 _JSON_WORD = re.compile(r"true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
 
 
@@ -58,7 +60,9 @@ def _workspaces(path: str, now: Stamp | None, user: str, state: str, main: str) 
     for name, entry in entries.items():
         usual = os.path.join(shared, name) if shared else os.path.join(state, f"workspace-{name}")
         folder = _path(entry.get("workspace"), user) or ((shared or main) if name == first else usual)
-        each = positive(entry.get("bootstrapMaxChars"), defaults.get("bootstrapMaxChars"), default=Workspace().most_each)
+        each = positive(
+            entry.get("bootstrapMaxChars"), defaults.get("bootstrapMaxChars"), default=Workspace().most_each
+        )
         totals = entry.get("bootstrapTotalMaxChars"), defaults.get("bootstrapTotalMaxChars")
         in_all = positive(*totals, default=Workspace().most_in_all)
         found.setdefault(folder, Workspace("" if name == first else name, each, in_all))

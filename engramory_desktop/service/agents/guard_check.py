@@ -83,7 +83,7 @@ class GuardCheck:
         else:
             is_named = host_cap is not None or index_files.has_name(target, settings.index_name)
             is_index = is_named and not index_files.is_exempt(target, settings, call.homes)
-        if not is_index:
+        if not is_index or (host_cap is None and index_files.is_agents_own(target, call.homes)):
             return Decision(notes=(target.real,) if target.real.lower().endswith(".md") else ())
         cap = cap_for(settings, host_cap)
         current = current or index_files.read_current(target, cap)

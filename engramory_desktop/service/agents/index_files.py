@@ -48,6 +48,13 @@ def is_exempt(target: Target, settings: Settings, homes: Homes) -> bool:
     return is_in_home and not in_named_store(target, settings)
 
 
+def is_agents_own(target: Target, homes: Homes) -> bool:
+    """Tell whether the file lies in a memory that an agent keeps by its own rules, even if the settings name it."""
+    from engramory_desktop.hosts.agent_memories import keeper_of  # Only a write to an index needs it.
+
+    return any(keeper_of(folder, homes) for folder in {os.path.dirname(path) for path in target if os.path.isabs(path)})
+
+
 def host_cap_of(target: Target, homes: Homes, cwd: str | None, environ: Mapping[str, str]) -> HostCap | None:
     """Return the cap of the host that loads this file by itself, if one does."""
     for memory in OWN_MEMORIES.values():

@@ -41,6 +41,10 @@ def describe(loss: Loss, place: Place | None = None) -> Message:
             "{count:# instruction file lost most of its|# instruction files lost most of their} text.",
             count=loss.number,
         )
+    if place and place.own_format and loss.rule == "notes":
+        return say("{count:# file was|# files were} deleted.", count=loss.number)
+    if place and place.own_format and loss.rule == "note":
+        return say("{count:# file lost most of its|# files lost most of their} text.", count=loss.number)
     return {
         "store": say("The store's folder was deleted."),
         "notes": say("{count:# note was|# notes were} deleted.", count=loss.number),

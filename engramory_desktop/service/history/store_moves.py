@@ -16,7 +16,7 @@ from engramory_desktop.files.paths import is_within, path_is_link, resolve, shor
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.projects.places import place_at
 from engramory_desktop.service.history.losses import LossAlerts
-from engramory_desktop.service.history.recording import History
+from engramory_desktop.service.history.recording import History, require_changeable
 from engramory_desktop.store.attachments import copy_attachments, remove_copied, remove_empty_folders, reversed_names
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import FileEdit, check_edits, check_writable
@@ -159,6 +159,8 @@ class StoreMoves:
             yield
 
     def _check_places(self, source: Place, target: Place) -> None:
+        for place in (source, target):
+            require_changeable(place, "move")
         if source.real == target.real:
             raise UserError(say("The store is already at {path}.", path=shorten(target.path)))
         if is_within(source.real, target.real) or is_within(target.real, source.real):

@@ -18,6 +18,7 @@ from engramory_desktop.upkeep.compaction.plan import first_useful_step
 from engramory_desktop.upkeep.doctor.conflicts import original_of
 from engramory_desktop.upkeep.doctor.file_checks import FileReport, Role, examine_file
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
+from engramory_desktop.upkeep.doctor.own_format_checks import own_format_findings
 from engramory_desktop.upkeep.doctor.pointer_checks import (
     dead_pointers,
     dead_wikilinks,
@@ -44,9 +45,11 @@ class Doctor:
             return []
         place = store.place
         try:
-            listing = list_store(place.real)
+            listing = list_store(place.real, place.only)
         except OSError:
             return []
+        if place.own_format:
+            return list(own_format_findings(store, place.own_format, listing.links))
         reports = self._read(store, listing)
         found = [*_store_findings(store), *_listing_findings(store, listing)]
         found += (_conflict_copy(copy, store, listing, reports) for copy in listing.conflicts)

@@ -25,6 +25,7 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
 from engramory_desktop.upkeep.history.index_damage import IndexDamage
 from engramory_desktop.upkeep.history.note_damage import Destinations, from_fullest, is_back, is_gutted, is_on_subject
+from engramory_desktop.upkeep.history.own_format_loss import own_format_loss
 from engramory_desktop.upkeep.history.writes import RecordedWrite, by_file, from_first_removal, is_repair
 
 __all__ = ["MANY_NOTES", "Damage", "RecordedWrite", "find_damage"]
@@ -48,6 +49,9 @@ class Damage(NamedTuple):
 
 def find_damage(writes: Sequence[RecordedWrite], nearby: Sequence[RecordedWrite], draft: Draft) -> Damage | None:
     """Judge `writes`. `nearby` are all writes from around that time, in any store. Both are given oldest first."""
+    if draft.place.own_format:
+        found = own_format_loss(writes, nearby, draft, cache(partial(_current, draft)), MANY_NOTES)
+        return Damage(*found) if found else None
     judgement = _Judgement(writes, nearby, draft)
     if (verdict := judgement.verdict()) is None:
         return None

@@ -46,7 +46,9 @@ def own_format_loss(
         if is_harmed and not is_repair(run[0], around.get(file, ()), read(file)):
             hurt[file] = run
     if hurt:  # The text may have moved to another file, or have been split between that and its old one.
-        elsewhere = (run[-1].after if file[0] == "/" else read(file) for file, run in around.items() if file not in hurt)
+        elsewhere = (
+            run[-1].after if file[0] == "/" else read(file) for file, run in around.items() if file not in hurt
+        )
         texts = Texts(filter(None, [*elsewhere, *(read(file) for file in hurt)]))
         hurt = {file: run for file, run in hurt.items() if texts.share_of(run[0].before or b"") < SAME_TEXT}
     deleted = hurt.keys() & gone.keys()

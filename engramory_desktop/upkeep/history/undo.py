@@ -20,6 +20,7 @@ from engramory_desktop.files.merging import Merged, merge
 from engramory_desktop.messages import say
 from engramory_desktop.store.edits import FILE_LIMIT, FileEdit
 from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.history.entry_merging import with_newer_entries, without_change
 from engramory_desktop.upkeep.history.garbage import is_text, readable, without_placeholders
 from engramory_desktop.upkeep.history.loss import Damage
 from engramory_desktop.upkeep.history.new_text import LIST_ITEM, pointed_at, with_new_text, without_known_pointers
@@ -101,10 +102,17 @@ def _take_back(file: str, before: bytes, after: bytes, staying: set[str], draft:
         after = _without(base, going - set(MarkdownFile.parse(before).body)).data()
     if now == after:
         draft.restore(file, before)
+    elif (separator := _separator(draft)) and is_text(before) and is_text(after) and is_text(now):
+        draft.restore(file, before, without_change(before, after, now, separator))
     elif is_text(before) and is_text(after) and is_text(now):
         _write(file, before, _merge_with_moved_items(before, after, now), draft)
     else:
         _bring_back(file, before, [b""], draft)
+
+
+def _separator(draft: Draft) -> str | None:
+    """Return the line between entries, if the store's files are lists of entries."""
+    return draft.place.own_format.separator if draft.place.own_format else None
 
 
 def _merge_with_moved_items(before: bytes, after: bytes, now: bytes) -> Merged:
@@ -134,7 +142,10 @@ def _without(text: MarkdownFile, lines: Container[str]) -> MarkdownFile:
 def _bring_back(file: str, lost: bytes, harmful: list[bytes], draft: Draft) -> None:
     """Restore a lost text. `harmful` holds what the file was overwritten with, oldest first."""
     now = draft.read(file) or b""
-    if is_text(lost):
+    if (separator := _separator(draft)) and is_text(lost):
+        repaired = with_newer_entries(lost, [*harmful, now], separator)
+        _write(file, lost, Merged(repaired, repaired != lost), draft)
+    elif is_text(lost):
         _write(file, lost, _repaired(file, lost, harmful, now, draft), draft)
     else:
         keep_newer_text(file, lost, draft)
@@ -147,7 +158,7 @@ def _repaired(file: str, lost: bytes, harmful: list[bytes], now: bytes, draft: D
     versions = [readable(data) for data in harmful]
     is_edited_since = now != harmful[-1] and _is_edit(versions[-1], current)
     written_since = set(current.body) - set(versions[-1].body) if is_edited_since else set()
-    spared, is_index = written_since.union(old.body), file == draft.place.index_name
+    spared, is_index = written_since.union(old.body), file == draft.place.index_name and not draft.place.own_format
 
     def add(text: MarkdownFile, newer: MarkdownFile) -> MarkdownFile:
         newer = without_placeholders(newer, spared)
