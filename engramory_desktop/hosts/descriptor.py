@@ -27,6 +27,7 @@ class Homes(NamedTuple):
 
     user: str
     by_host: Mapping[str, str]
+    variables: Mapping[str, str] = {}  # The app's environment, which says where agents that are no hosts keep theirs.
 
     def of(self, host: "Host") -> str:
         return self.by_host[host.name]

@@ -50,7 +50,7 @@ def host_homes(environ: Mapping[str, str], otherwise: Homes | None = None) -> Ho
             homes[name] = host.home(user, absolute(moved_to))
         else:
             homes[name] = otherwise.of(host) if otherwise else host.home(user, None)
-    return Homes(user, homes)
+    return Homes(user, homes, otherwise.variables if otherwise else environ)
 
 
 def as_wired(options: Mapping[str, str], environ: Mapping[str, str]) -> tuple[AppFolders, dict[str, str]]:

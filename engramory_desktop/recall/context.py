@@ -61,11 +61,15 @@ def overflow(place: Place, phrases: Phrases) -> str:
     return phrases.over.format_map(words) if gauge.cut_line else ""
 
 
+def as_given(place: Place) -> Place:
+    """Return the store with the cap at which the app cuts it. An agent's own rule sets no bound for other agents."""
+    return place._replace(cap=cap_for(Settings())) if place.own_format or not place.cap.limits else place
+
+
 def index_section(place: Place, phrases: Phrases) -> Section:
     """Return a store's section with its index, cut at the cap."""
     section = path_section(place, phrases)
-    if not place.cap.limits or place.own_format:  # Its agent's rule says nothing of how much another should be given.
-        place = place._replace(cap=cap_for(Settings()))
+    place = as_given(place)
     try:
         index = read_index(place.index_path, place.cap)
     except FileNotFoundError:

@@ -50,6 +50,7 @@ class Settings(NamedTuple):
     share_claude_memory: bool = False
     share_claude_memory_with: tuple[str, ...] = ()
     share_claude_memory_not_with: tuple[str, ...] = ()
+    share_gemini_memory_with: tuple[str, ...] = ()
     linked_profiles: tuple[str, ...] = ()  # The first release linked these. They share the top-level values.
     plugin_profiles: tuple[str, ...] = ()  # These are kept in step too, but each keeps its own values.
     chat_profiles: tuple[str, ...] = ()  # The profiles in which other people write.
@@ -114,6 +115,7 @@ _KINDS = {
     "shareClaudeMemory": FLAG,
     "shareClaudeMemoryWith": HOSTS,
     "shareClaudeMemoryNotWith": HOSTS,
+    "shareGeminiMemoryWith": HOSTS,
     "linkedProfiles": NAMES,
     "pluginProfiles": NAMES,
     "chatProfiles": NAMES,

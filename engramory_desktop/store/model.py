@@ -145,6 +145,12 @@ class LoadedFile(NamedTuple):
     gauge: Index
     entries: int | None = None  # How many it holds, if it is a list of entries.
 
+    @property
+    def fullness(self) -> float:
+        """The largest share of any limit that the file takes; above 1 when it is over its cap."""
+        limit = self.cap.fullest(self.gauge.size)
+        return self.gauge.size.of(limit.unit) / limit.most
+
 
 class Store(NamedTuple):
     """The result of scanning a store: its index's measurements, its notes, and any problem in reading it."""
@@ -163,10 +169,18 @@ class Store(NamedTuple):
         return self.gauge.state != "missing"
 
     @property
+    def fullest_file(self) -> LoadedFile:
+        """The loaded file that is nearest to its cap, which stands for the store. In our format that is the index."""
+        index = LoadedFile(self.place.index_name, self.place.cap, self.gauge)
+        return max(self.loaded, key=lambda loaded: loaded.fullness, default=index)
+
+    @property
+    def state(self) -> State:
+        return self.fullest_file.gauge.state
+
+    @property
     def fullness(self) -> float:
-        """The largest share of any cap that the index takes; above 1 when it is over."""
-        limit = self.place.cap.fullest(self.gauge.size)
-        return self.gauge.size.of(limit.unit) / limit.most
+        return self.fullest_file.fullness
 
     @property
     def modified(self) -> float:

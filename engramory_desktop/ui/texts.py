@@ -10,9 +10,10 @@ from datetime import date, datetime
 
 from PySide6.QtCore import QCoreApplication, QDate, QLibraryInfo, QLocale, QTranslator
 
+from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import Message, fill
-from engramory_desktop.store.cap import Limit
+from engramory_desktop.store.cap import NO_LIMIT, Limit
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.ui.theme import RESOURCES
 
@@ -78,6 +79,7 @@ def kind_name(place: Place) -> str:
         "pinned": tr("Pinned"),
         "project": tr("Project"),
         **TITLES,
+        **{name: memory.title for name, memory in AGENT_MEMORIES.items()},
         "folder": tr("Folder"),
     }[place.kind]
 
@@ -120,10 +122,13 @@ def out_of(limit: Limit) -> str:
 
 def figure(store: Store, limit: Limit | None = None) -> str:
     """Say how full an index is, such as `84 / 200 lines`. Without `limit`, use the one that is nearest to full."""
-    if not store.has_index:
+    if store.state == "missing":
         return tr("No index") if store.identity else tr("Unavailable")
-    limit = limit or store.place.cap.fullest(store.gauge.size)
-    return f"{number(store.gauge.size.of(limit.unit), limit)} {out_of(limit)}"
+    size = store.fullest_file.gauge.size
+    limit = limit or store.fullest_file.cap.fullest(size)
+    if limit == NO_LIMIT:
+        return tr("{count:# line|# lines}, no cap", count=size.lines)
+    return f"{number(size.of(limit.unit), limit)} {out_of(limit)}"
 
 
 def level_name(level: str) -> str:

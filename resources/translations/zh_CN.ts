@@ -515,6 +515,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>Codex 在每个文件夹只读一个文件，{name} 优先。</translation>
 </message>
 <message>
+<source>Codex rewrites these files in the background, and may drop restored text again. To be sure of a fact, ask Codex to remember it.</source>
+<translation>Codex 会在后台重写这些文件，恢复的内容可能再次被删掉。想确保某件事被记住，请直接让 Codex 记下。</translation>
+</message>
+<message>
 <source>Compact</source>
 <translation>精简</translation>
 </message>
@@ -1001,6 +1005,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Health</source>
 <translation>体检</translation>
+</message>
+<message>
+<source>Hermes reads its memory when a conversation starts, so only new conversations get the restored text.</source>
+<translation>Hermes 只在对话开始时读取记忆，所以恢复的内容只对新对话生效。</translation>
 </message>
 <message>
 <source>Hidden</source>
@@ -2031,6 +2039,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>打开设置文件</translation>
 </message>
 <message>
+<source>OpenClaw may leave out a MEMORY.md that was changed from outside. Start a new conversation there, and check that it still remembers.</source>
+<translation>OpenClaw 可能不加载被外部改动过的 MEMORY.md。请在那里新开一个对话，确认它仍然记得。</translation>
+</message>
+<message>
 <source>Optional: an environment variable that holds the key</source>
 <translation>可选：改从这个环境变量读取密钥</translation>
 </message>
@@ -2919,6 +2931,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>没有这条记录。</translation>
 </message>
 <message>
+<source>There is no {file} here for {agent} to load.</source>
+<translation>这里没有可供 {agent} 加载的 {file}。</translation>
+</message>
+<message>
 <source>There is no {index} here, so agents load nothing from this store.</source>
 <translation>这里没有 {index}，智能体不会从此记忆库加载任何内容。</translation>
 </message>
@@ -2985,6 +3001,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>This is a group</source>
 <translation>这是群聊</translation>
+</message>
+<message>
+<source>This layout of Codex's memory is unknown. It is searched and recorded, but never changed.</source>
+<translation>无法识别 Codex 记忆的这种布局。它可以搜索，也会记入历史，但绝不会被改动。</translation>
 </message>
 <message>
 <source>This line pointed to it, and went too: {line}</source>
@@ -3563,6 +3583,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>有 {count} 处改动待回顾</translation>
 </message>
 <message>
+<source>{count:# file lost most of its|# files lost most of their} text.</source>
+<translation>{count} 个文件丢失了大部分内容。</translation>
+</message>
+<message>
+<source>{count:# file was|# files were} deleted.</source>
+<translation>{count} 个文件被删除。</translation>
+</message>
+<message>
 <source>{count:# file was|# files were} written after another project took the old folder, and {count:stays|stay} in {path}.</source>
 <translation>有 {count} 个文件是在另一个项目占用旧文件夹之后写入的，仍留在 {path}。</translation>
 </message>
@@ -3573,6 +3601,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# instruction file was|# instruction files were} deleted.</source>
 <translation>{count} 个指令文件被删除。</translation>
+</message>
+<message>
+<source>{count:# line|# lines}, no cap</source>
+<translation>{count} 行，无上限</translation>
 </message>
 <message>
 <source>{count:# link stays|# links stay} in {path}, such as {file}.</source>
@@ -3703,6 +3735,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{file} 是指令文件，应用只在撤销时才会改写它。</translation>
 </message>
 <message>
+<source>{file} is a link, so it is not measured, searched or recorded.</source>
+<translation>{file} 是链接，因此不会被测量、搜索或记入历史。</translation>
+</message>
+<message>
 <source>{file} is a link, which could lead anywhere on this computer.</source>
 <translation>{file} 是一个链接，可能指向这台电脑上的任何位置。</translation>
 </message>
@@ -3713,6 +3749,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{file} is in the archive. Bring it back first.</source>
 <translation>{file} 已归档。请先恢复。</translation>
+</message>
+<message>
+<source>{file} is larger than {size} MiB, so it is not kept in history.</source>
+<translation>{file} 大于 {size} MiB，因此不会记入历史。</translation>
 </message>
 <message>
 <source>{file} is larger than {size} MiB.</source>
@@ -3733,6 +3773,26 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{file} is not in the archive.</source>
 <translation>{file} 不在归档里。</translation>
+</message>
+<message>
+<source>{file} is not in {agent}'s layout, which is short entries with a line holding {separator} between them.</source>
+<translation>{file} 不符合 {agent} 的格式：应为简短的条目，条目之间用只含 {separator} 的一行隔开。</translation>
+</message>
+<message>
+<source>{file} is over its cap: {agent} leaves out part of line {line}.</source>
+<translation>{file} 超出上限：{agent} 会略去第 {line} 行的一部分。</translation>
+</message>
+<message>
+<source>{file} is over its cap: {agent} leaves out text from line {line} on.</source>
+<translation>{file} 超出上限：{agent} 从第 {line} 行起略去内容。</translation>
+</message>
+<message>
+<source>{file} is over its cap: {agent} leaves out the middle, lines {first} to {last}.</source>
+<translation>{file} 超出上限：{agent} 会略去中间的第 {first} 至 {last} 行。</translation>
+</message>
+<message>
+<source>{file} is over its cap: {agent} loads it, but adds nothing until it is shorter.</source>
+<translation>{file} 超出上限：{agent} 仍会加载它，但在它变短之前不再添加内容。</translation>
 </message>
 <message>
 <source>{file} is read-only.</source>
@@ -3909,6 +3969,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{path} cannot be read, so it was left as it is: {cause}.</source>
 <translation>无法读取 {path}，因此未作改动：{cause}。</translation>
+</message>
+<message>
+<source>{path} cannot be read, so the limits shown are the agent's defaults.</source>
+<translation>无法读取 {path}，显示的是该智能体的默认上限。</translation>
 </message>
 <message>
 <source>{path} cannot be read: {cause}. Until it is fixed, the last good settings apply and nothing is saved.</source>

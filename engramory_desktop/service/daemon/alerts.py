@@ -12,6 +12,7 @@ from engramory_desktop.messages import Message, say
 from engramory_desktop.service.audiences import describe_leak
 from engramory_desktop.service.daemon.history_jobs import HistoryStatus
 from engramory_desktop.service.history.losses import describe
+from engramory_desktop.store.cuts import describe_cuts
 from engramory_desktop.store.model import INSTRUCTIONS, Store
 
 _MOST_AT_ONCE = 3
@@ -74,11 +75,11 @@ class Alerts:
         now, crossed = self._clock(), []
         for store in stores:
             place, before = store.place, self._before.get(store.place.path)
-            if store.has_index or before is None:  # An index that is briefly missing has not come back under its cap.
+            if store.state != "missing" or before is None:  # A briefly missing index has not come back under its cap.
                 self._before[place.path] = store
-            was_within = before is not None and before.gauge.state != "over" and before.place.cap == place.cap
+            was_within = before is not None and before.state != "over" and before.place.cap == place.cap
             is_quiet = now - self._announced.get(place.path, now - QUIET_SECONDS) >= QUIET_SECONDS
-            if was_within and store.gauge.state == "over" and is_quiet and not place.hidden:
+            if was_within and store.state == "over" and is_quiet and not place.hidden:
                 self._announced[place.path] = now
                 crossed.append(store)
         if not crossed:
@@ -88,6 +89,7 @@ class Alerts:
             title = say("{count} indexes went over their cap", count=len(crossed))
             return [Alert(title, say("Agents do not see what lies past the cap."), first.place.path)]
         body = say("Agents do not see its index from line {line} on.", line=first.gauge.cut_line)
+        body = next(iter(describe_cuts(first)), body)
         return [Alert(say("{name} is over its cap", name=first.place.label), body, first.place.path)]
 
     def _stuck_writes(self, stores: Sequence[Store]) -> list[Alert]:

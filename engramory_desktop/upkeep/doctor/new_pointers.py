@@ -54,7 +54,7 @@ def add_pointers(draft: Draft, index: IndexText, lines: Mapping[str, Subject], b
     def fits(text: IndexText, more: bytes = b"") -> bool:
         return not cap.excess(cap.measure(text.data() + more), before)
 
-    most = min(limit.most for limit in cap.limits)
+    most = min((limit.most for limit in cap.limits), default=len(wanted))
     if len(wanted) <= most and fits(whole := with_first(len(wanted))):
         index.lines = whole.lines
         return
