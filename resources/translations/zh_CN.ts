@@ -2043,6 +2043,14 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>OpenClaw 可能不加载被外部改动过的 MEMORY.md。请在那里新开一个对话，确认它仍然记得。</translation>
 </message>
 <message>
+<source>OpenCode fetches this address when it starts, so its tokens are not counted.</source>
+<translation>OpenCode 启动时才读取这个网址，因此未计入它的 token。</translation>
+</message>
+<message>
+<source>OpenCode reads this only if there is no {path}.</source>
+<translation>只有在没有 {path} 时，OpenCode 才会读取此文件。</translation>
+</message>
+<message>
 <source>Optional: an environment variable that holds the key</source>
 <translation>可选：改从这个环境变量读取密钥</translation>
 </message>

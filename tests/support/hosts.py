@@ -119,10 +119,12 @@ def opencode_command(env, url, *, version=1, model="m", config=None):
     return program, {**env, **quiet, "npm_config_offline": "true", "OPENCODE_CONFIG_CONTENT": json.dumps(config)}
 
 
-def run_opencode(env, cwd, script=(), *, resume=False, prompt="Go on.", options=(), tokens_used=1, version=1, **more):
-    with ScriptedModel(script, tokens_used) as model:
+def run_opencode(env, cwd, script=(), *, resume=False, prompt="Go on.", first_tokens=1, version=1, **more):
+    """`first_tokens` is what the first request is said to have used. A large number makes OpenCode compact once."""
+    with ScriptedModel(script) as model:
+        model.on_request = lambda: setattr(model, "tokens_used", first_tokens if len(model.requests) == 1 else 1)
         program, env = opencode_command(env, model.url, version=version, **more)
-        command = [program, "run", *["--standalone"] * (version == 2), *["--continue"] * resume, *options, prompt]
+        command = [program, "run", *["--standalone"] * (version == 2), *["--continue"] * resume, prompt]
         _run(command, env | {"PWD": str(cwd)}, cwd)
     return model
 

@@ -4,10 +4,11 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from engramory_desktop.hosts.descriptor import Host
+from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.hooks import Protocol
 
 if TYPE_CHECKING:
+    from engramory_desktop.hosts.loading import Loading
     from engramory_desktop.hosts.setup import Installation, Setup
 
 
@@ -17,6 +18,7 @@ class OpenCode(Host):
     command = "opencode"
     home_folder = os.path.join(".config", "opencode")  # On macOS and Windows too.
     home_variable = "OPENCODE_CONFIG_DIR"
+    instruction_names = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 
     def moved_to(self, environ: Mapping[str, str]) -> str | None:
         """Without its own variable, OpenCode follows XDG_CONFIG_HOME."""
@@ -32,6 +34,11 @@ class OpenCode(Host):
         from engramory_desktop.hosts.opencode.wiring import setup
 
         return setup(app, app.homes.of(self))
+
+    def loading(self, homes: Homes, cwd: str, environ: Mapping[str, str]) -> "Loading":
+        from engramory_desktop.hosts.opencode.loading import OpenCodeLoading
+
+        return OpenCodeLoading(self, homes, cwd, environ)
 
 
 OPENCODE = OpenCode()
