@@ -89,7 +89,8 @@ class Tray(QSystemTrayIcon):
             lines.append(tr("{count:# change|# changes} to review", count=new))
         if due := len(due_plans(snapshot.stores, date.today())):
             lines.append(tr("{count:# plan is|# plans are} due", count=due))
-        has_loss = any(snapshot.history.of(store.place).losses for store in snapshot.stores if not store.place.hidden)
+        followed = *snapshot.stores, *snapshot.instructions
+        has_loss = any(snapshot.history.of(store.place).losses for store in followed if not store.place.hidden)
         if (
             has_loss
             or snapshot.notices
@@ -117,7 +118,7 @@ class Tray(QSystemTrayIcon):
                 else tr("Switch to Social")
             )
             _add_item(menu, text, partial(switch_to_social, self._actions, leak))
-        for store in self._snapshot.stores:
+        for store in (*self._snapshot.stores, *self._snapshot.instructions):
             losses = self._snapshot.history.of(store.place).losses
             if losses and not store.place.hidden:
                 text = tr("Undo the loss in {name}", name=menu_text(store_name(store.place), 28))

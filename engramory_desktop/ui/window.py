@@ -20,13 +20,14 @@ from PySide6.QtWidgets import (
 
 import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to stop a tray app of version 0.1.0)
 from engramory_desktop.service.daemon.running import Snapshot
-from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.model import Note, Store, holds_instructions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.character_actions import edit_character
 from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.leaks import leak_banner
 from engramory_desktop.ui.pages.agents import agents_banner
 from engramory_desktop.ui.pages.empty import EmptyPage
+from engramory_desktop.ui.pages.instructions import InstructionsPage
 from engramory_desktop.ui.pages.search import SearchPage
 from engramory_desktop.ui.pages.store.character_parts import CharacterPage
 from engramory_desktop.ui.pages.store.page import StorePage
@@ -130,7 +131,7 @@ class Window(QMainWindow):
             self.pages[wanted].show_snapshot(snapshot)
             self._stack.setCurrentWidget(cast(QWidget, self.pages[wanted]))
         elif wanted == _SEARCH_PAGE:
-            self.search_page.search(snapshot, listed)
+            self.search_page.search(snapshot, [*listed, *snapshot.instructions])
             self._stack.setCurrentWidget(self.search_page)
         elif character:
             self.character_page.show_character(character, snapshot.settings)
@@ -142,6 +143,10 @@ class Window(QMainWindow):
             self._stack.setCurrentWidget(self.empty_page if snapshot.complete else self._waiting)
 
     def go_to_store(self, path: str) -> None:
+        """Open a store by its path, or a folder's instruction files by their real path."""
+        if holds_instructions(path):
+            self._go_to_instructions(path)
+            return
         self._view_state.store = path
         self.go_to(STORE_PAGE)
 
@@ -168,7 +173,14 @@ class Window(QMainWindow):
         self.go_to(STORE_PAGE)
         self.store_page.show_tab(0)
 
+    def _go_to_instructions(self, real: str, file: str | None = None) -> None:
+        self.go_to("instructions")
+        cast(InstructionsPage, self.pages["instructions"]).choose(real, file)
+
     def _reveal(self, path: str, note: Note) -> None:
+        if holds_instructions(path):
+            self._go_to_instructions(path, note.file)
+            return
         self._view_state.store = path
         self._go_to_notes()
         self.store_page.notes.reveal(note)

@@ -247,6 +247,10 @@
 <translation>全部类别</translation>
 </message>
 <message>
+<source>All of these files, as they were before this change</source>
+<translation>所有这些文件，恢复到这次改动之前</translation>
+</message>
+<message>
 <source>All projects</source>
 <translation>全部项目</translation>
 </message>

@@ -15,7 +15,7 @@ from engramory_desktop.recall.excerpts import Excerpt
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.excerpts import excerpts_for
 from engramory_desktop.store.listing import is_archived
-from engramory_desktop.store.model import Note, Store
+from engramory_desktop.store.model import INSTRUCTIONS, Note, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.differences import Span
 from engramory_desktop.ui.fetcher import Fetcher
@@ -98,7 +98,7 @@ class SearchPage(QWidget):
     def _find(self, text: str, stores: dict[str, Store]) -> _Results:
         def note_of(hit: Hit) -> Note | None:
             store = stores[hit.store]
-            listed = store.archive if is_archived(hit.file) else store.notes
+            listed = store.archive if store.archive and is_archived(hit.file) else store.notes
             at = bisect_left(listed, hit.file, key=lambda note: note.file)
             return listed[at] if at < len(listed) and listed[at].file == hit.file else None
 
@@ -140,7 +140,8 @@ class SearchPage(QWidget):
 
     def _show_in_store(self) -> None:
         if found := self._current():
-            self.reveal_wanted.emit(found[0].place.path, found[1])
+            place = found[0].place
+            self.reveal_wanted.emit(place.real if place.kind == INSTRUCTIONS else place.path, found[1])
 
     def _update_preview(self) -> None:
         if (found := self._current()) and not self.preview.isHidden():

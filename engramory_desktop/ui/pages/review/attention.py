@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.history.losses import describe
-from engramory_desktop.store.model import Place
+from engramory_desktop.store.model import INSTRUCTIONS, Place
 from engramory_desktop.ui import connecting, store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
@@ -30,14 +30,16 @@ class Item(NamedTuple):
 
 
 def _losses(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
-    for place in (store.place for store in snapshot.stores if not store.place.hidden):
+    for place in (store.place for store in (*snapshot.stores, *snapshot.instructions) if not store.place.hidden):
         for loss in snapshot.history.of(place).losses[-1:]:  # Losses may overlap, so only the newest can be undone.
-            what = tr("{name}: {trouble}", name=store_name(place), trouble=describe(loss))
+            what = tr("{name}: {trouble}", name=store_name(place), trouble=describe(loss, place))
             yield Item(
                 f"{what} ({clock_time(loss.time)})",
                 "over",
                 {
-                    tr("Show"): partial(actions.store_wanted.emit, place.path),
+                    tr("Show"): partial(
+                        actions.store_wanted.emit, place.real if place.kind == INSTRUCTIONS else place.path
+                    ),
                     tr("Undo"): partial(store_actions.undo_loss, actions, place, loss),
                 },
             )

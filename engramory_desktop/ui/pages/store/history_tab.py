@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
 from engramory_desktop.db.history import Change, Version
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError
-from engramory_desktop.store.model import Place
+from engramory_desktop.store.model import INSTRUCTIONS, Place
 from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.forget import offer_forgetting
@@ -156,15 +156,19 @@ class HistoryTab(QWidget):
         place, change, version = self._place, self._shown, self._version()
         if place and change and version:
             name = menu_text(version.file)
+            if place.kind == INSTRUCTIONS:
+                everything = tr("All of these files, as they were before this change")
+            else:
+                everything = tr("The whole store, as it was before this change")
             for text, file in (
                 (tr("{file}, as it was before this change", file=name), version.file),
-                (tr("The whole store, as it was before this change"), None),
+                (everything, None),
             ):
                 action = self.menu.addAction(
                     text, partial(store_actions.restore, self._actions, place, change.id, file)
                 )
                 action.setEnabled(change.cause != "first")
-            if version.file != place.index_name:
+            if version.file != place.index_name and not place.only_undo:
                 self.menu.addSeparator()
                 self.menu.addAction(
                     tr("Forget {file} for good…", file=name),
