@@ -1,0 +1,1 @@
+"""Works out the suggestions for all stores, and carries them out."""
