@@ -11,6 +11,7 @@ from engramory_desktop.db.projects import Project
 from engramory_desktop.db.suggestions import dismissed_marks, set_dismissed
 from engramory_desktop.files.paths import is_network
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.reading import as_text
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import Message, say
@@ -20,11 +21,13 @@ from engramory_desktop.service.suggestions import acting
 from engramory_desktop.service.suggestions.reach import Reach
 from engramory_desktop.service.suggestions.reading import StoreReader
 from engramory_desktop.service.upkeep import Upkeep
+from engramory_desktop.store.edits import read_file
+from engramory_desktop.store.fields import body_of
 from engramory_desktop.store.git.past_files import gone_among
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.upkeep.suggestions.lookalikes import Lookalikes
 from engramory_desktop.upkeep.suggestions.missing_paths import missing_paths
-from engramory_desktop.upkeep.suggestions.model import ReadNote, Suggestion
+from engramory_desktop.upkeep.suggestions.model import LONGEST_TEXT, NamedNote, ReadNote, Suggestion
 
 _FEWEST_PROJECTS = 3
 _PATIENCE_SECONDS = 1
@@ -60,10 +63,10 @@ class Suggestions:
             dismissed = dismissed_marks(self._history.records.database)
         return [one for one in found if not one.is_among(dismissed)]
 
-    def release(self) -> None:
-        """Free the memory that the notes take. The next search reads them all again."""
-        with self._lock:
-            self._readers, self._alike = {}, None
+    def text_of(self, one: NamedNote) -> str:
+        """Return a note's description and body, to be shown beside another's."""
+        body = body_of(as_text(read_file(one.place.real, one.note.file) or b""))[:LONGEST_TEXT]
+        return f"{one.note.description}\n\n{body.strip()}".replace("\r\n", "\n").strip()
 
     def set_dismissed(self, suggestion: Suggestion, is_dismissed: bool = True) -> None:
         """Dismiss a suggestion for good, or take that back."""
@@ -115,7 +118,8 @@ def _repeated(group: Sequence[ReadNote], reach: Reach) -> Suggestion | None:
         message = say("{name} is in Global, and {count} projects have a copy of it.", name=name, count=count)
     elif gaining := reach.get_global - readers:
         message = say(
-            "{name} is repeated in {count} projects. In Global it would hold in every project, and newly reach {agents}.",
+            "{name} is repeated in {count} projects. In Global it would hold in every project, "
+            "and newly reach {agents}.",
             name=name,
             count=count,
             agents=_titles(gaining),

@@ -42,7 +42,7 @@ class Reach(NamedTuple):
 
     def is_looked_at(self, place: Place) -> bool:
         """Say whether a store gets suggestions at all."""
-        if place.hidden or place.stranded or place.own_format or not place.usable:
+        if place.hidden or place.stranded or place.only_undo or not place.usable:
             return False
         return not ((project := self.project_of(place)) and project.paused)
 

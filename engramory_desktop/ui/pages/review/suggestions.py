@@ -1,0 +1,214 @@
+"""The end of the Review page: suggestions for tidying. They are worked out in the background, and only while shown."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from shiboken6 import isValid
+
+from engramory_desktop.messages import UserError
+from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.dialogs.note_editor import edit_note
+from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.texts import one_line, store_name, tr, translated
+from engramory_desktop.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    banner,
+    button,
+    clear,
+    column,
+    frame,
+    icon_button,
+    label,
+    row,
+)
+from engramory_desktop.ui.widgets.marked_text import ChangedWords
+
+if TYPE_CHECKING:
+    from engramory_desktop.upkeep.suggestions.model import Suggestion
+
+_AT_FIRST, _MORE = 5, 20
+_Outcome = tuple[str, Callable[[], object] | None]  # A receipt's text, and how to take back what was done.
+
+
+class SuggestionsSection(QWidget):
+    """Lists the suggestions, each with its action. It shows its own receipt, since one action may span stores.
+
+    Unlike the other sections it stays visible while empty, because being shown is what makes it look.
+    """
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self._actions = actions
+        self._snapshot: Snapshot | None = None
+        self._asked_for: object = None
+        self._most = _AT_FIRST
+        self._is_acting = False
+        self._fetcher: Fetcher[list[Suggestion]] = Fetcher(self, actions, self._show_found)
+        self.found: list[Suggestion] = []
+        self._receipt, self._cards = column(), column(spacing=0)
+        self._heading, self._list = label(tr("Suggestions"), "heading"), frame("card", self._cards)
+        self._more = button("", self._show_more, role="flat")
+        self.setLayout(column(self._heading, self._receipt, self._list, row(self._more, STRETCH)))
+        self._draw()
+        actions.names_only.changed.connect(self._draw)
+        self.destroyed.connect(actions.service.release_suggestions)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        connected = [host.name for host in snapshot.agents.connected]
+        wanted = snapshot.stores, snapshot.projects, snapshot.settings, connected
+        if self.isVisible() and snapshot.complete and wanted != self._asked_for:
+            self._asked_for = wanted
+            self._look()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._asked_for = None  # A repository may have lost a file, which no snapshot tells.
+        if self._snapshot:
+            self.show_snapshot(self._snapshot)
+
+    def _look(self) -> None:
+        if snapshot := self._snapshot:
+            service = self._actions.service
+            self._fetcher.fetch(lambda: service.suggestions.find(snapshot.stores, snapshot.projects))
+
+    def _show_found(self, found: "list[Suggestion] | UserError") -> None:
+        if isinstance(found, UserError):
+            self._tell(translated(found.message))
+        elif found != self.found:
+            self.found = found
+            self._draw()
+
+    def _show_more(self) -> None:
+        self._most += _MORE
+        self._draw()
+
+    def _draw(self) -> None:
+        clear(self._cards)
+        for position, suggestion in enumerate(self.found[: self._most]):
+            if position:
+                self._cards.addWidget(frame("rule"))
+            self._cards.addWidget(self._card(suggestion))
+        left = len(self.found) - self._most
+        self._more.setText(tr("Show more ({count})", count=left))
+        self._more.setAccessibleName(self._more.text())
+        self._more.setVisible(left > 0)
+        self._list.setVisible(bool(self.found))
+        self._heading.setVisible(bool(self.found or self._receipt.count()))
+
+    def _card(self, suggestion: "Suggestion") -> QFrame:
+        is_discreet, text = self._actions.names_only.is_on, translated(suggestion.message)
+        if is_discreet and suggestion.paths:
+            text = tr("{name} names a file that the repository no longer has.", name=suggestion.notes[0].note.name)
+        details = column(label(one_line(text), wrap=True), spacing=5, margins=(16, 12, 12, 10))
+        for before, after in () if is_discreet else _excerpts(suggestion):
+            details.addWidget(ChangedWords(before, after, most_lines=2))
+        stores = ", ".join(dict.fromkeys(store_name(one.place) for one in suggestion.notes))
+        dismiss = button(tr("Dismiss"), partial(self._dismiss, suggestion), role="flat")
+        bottom = row(*self._buttons(suggestion), dismiss)
+        bottom.insertWidget(0, ElidedLabel(stores, "muted"), 1, Qt.AlignmentFlag.AlignVCenter)
+        details.addLayout(bottom)
+        card = frame("", details)
+        card.setAccessibleName(text)
+        return card
+
+    def _buttons(self, suggestion: "Suggestion") -> list[QPushButton]:
+        act, first = partial(self._carry_out, suggestion, 0), suggestion.notes[0]
+        if suggestion.code == "outdated-pointer":
+            return [button(tr("Update the line"), act)]
+        if suggestion.code == "missing-path":
+            edit = partial(edit_note, self._actions, first.place, first.note.file)
+            return [button(tr("Edit"), edit), button(tr("Archive"), act)]
+        compare = button(tr("Compare…"), partial(self._compare, suggestion))
+        return [compare] if suggestion.code == "similar" else [button(tr("Keep one, in Global"), act), compare]
+
+    def _compare(self, suggestion: "Suggestion") -> None:
+        from engramory_desktop.ui.dialogs.side_by_side import MOST_SIDES, SideBySideDialog
+
+        def show(texts: list[str]) -> None:
+            dialog = SideBySideDialog(suggestion, texts)
+            dialog.picked.connect(partial(self._carry_out, suggestion))
+            dialog.kept_all.connect(partial(self._dismiss, suggestion))
+            self.destroyed.connect(dialog.close)
+            self._actions.show(dialog)
+
+        read = self._actions.service.suggestions.text_of
+        self._actions.in_background(lambda: [*map(read, suggestion.notes[:MOST_SIDES])], tr("Not opened"), show)
+
+    def _carry_out(self, suggestion: "Suggestion", kept: int) -> None:
+        service = self._actions.service
+
+        def work() -> _Outcome:
+            steps = service.suggestions.carry_out(suggestion, kept)
+            remarks = (remark for step in steps for remark in service.history.take_remarks(step.place))
+            text = "\n".join([_outcome(suggestion, kept), *map(translated, remarks)])
+            return text, partial(service.suggestions.undo, steps) if steps else None
+
+        self._run(work)
+
+    def _dismiss(self, suggestion: "Suggestion") -> None:
+        set_dismissed = partial(self._actions.service.suggestions.set_dismissed, suggestion)
+
+        def work() -> _Outcome:
+            set_dismissed(True)
+            return tr("That suggestion will not come again."), partial(set_dismissed, False)
+
+        self._run(work)
+
+    def _undo(self, take_back: Callable[[], object]) -> None:
+        def work() -> _Outcome:
+            take_back()
+            return tr("The change was undone."), None
+
+        self._run(work)
+
+    def _run(self, work: Callable[[], _Outcome]) -> None:
+        """Do one thing at a time in the background."""
+
+        def finish(result: _Outcome | UserError) -> None:
+            self._is_acting = False
+            self._actions.changed.emit()
+            if isinstance(result, UserError):
+                self._actions.report(tr("Not changed"), result)
+            elif isValid(self):
+                self._tell(*result)
+            if isValid(self):
+                self._look()
+
+        if not self._is_acting:
+            self._is_acting = True
+            self._actions.attempt(work, finish)
+
+    def _tell(self, text: str = "", take_back: Callable[[], object] | None = None) -> None:
+        """Show a receipt in place of the last one, or with no text only remove that."""
+        clear(self._receipt)
+        if text:
+            undo = [button(tr("Undo"), partial(self._undo, take_back))] if take_back else []
+            self._receipt.addWidget(banner(text, "accent", *undo, icon_button(tr("Close"), "close", self._tell)))
+        self._heading.setVisible(bool(self.found or text))
+
+
+def _excerpts(suggestion: "Suggestion") -> list[tuple[str, str]]:
+    """Return what a card quotes: each passage as it is and as it would be, or only the latter if it stays."""
+    if suggestion.code == "outdated-pointer":
+        return [(suggestion.old_line.lstrip("-* \t"), suggestion.new_line.lstrip("-* \t"))]
+    quoted = suggestion.notes if suggestion.code == "similar" else suggestion.notes[:1]
+    descriptions = dict.fromkeys(one.note.description for one in quoted if one.note.description)
+    return [("", f"“{description}”") for description in descriptions]
+
+
+def _outcome(suggestion: "Suggestion", kept: int) -> str:
+    name = one_line(suggestion.notes[kept].note.name)
+    if suggestion.code == "repeated":
+        return tr("{name} is now in Global. The projects' copies are in their archives.", name=name)
+    if suggestion.code == "similar":
+        other = one_line(suggestion.notes[1 - kept].note.name)
+        return tr("{name} was kept, and {other} is in the archive.", name=name, other=other)
+    if suggestion.code == "outdated-pointer":
+        return tr("The index line of {name} was updated.", name=name)
+    return tr("{name} is now in the archive.", name=name)
