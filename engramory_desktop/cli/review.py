@@ -11,6 +11,7 @@ import typer
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.cli.upkeep import change_json
+from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.facade import Service
@@ -33,19 +34,27 @@ def review(
 ) -> None:
     """Show what needs attention, and what agents changed since you last looked in the window."""
     service = open_service()
-    stores = [store for store in service.survey().stores if store.place.usable and not store.place.hidden]
+    survey = service.survey()
+    stores = [store for store in survey.stores if store.place.usable and not store.place.hidden]
     if not service.history.is_on:
         warn("History is switched off, so nothing new is recorded.")
     news = {store.place: _news(service, store.place, days) for store in stores}
+    suggestions = service.suggestions.find(stores, survey.projects)
     if as_json:
         changes = [(change, place) for place, found in news.items() for change in found.changes]
         changes.sort(key=lambda found: -found[0].id)
         listed = [change_json(change) | {"store": place.path} for change, place in changes]
-        print(json.dumps({"changes": listed, "suggestions": []}, indent=2))
+        print(json.dumps({"changes": listed, "suggestions": [one.as_json() for one in suggestions]}, indent=2))
         return
     if attention := list(_attention(service, stores)):
         print("Needs attention", *(printable(f"  {line}") for line in attention), "", sep="\n")
     _print_facts(service, news, days)
+    if suggestions:
+        print("\nSuggestions, which you can act on in the window")
+    for suggestion in suggestions:
+        print(printable(f"  {suggestion.code}: {suggestion.message}"))
+        for one in suggestion.notes:
+            print(printable(f"    {shorten(one.place.path_of(one.note.file))}"))
 
 
 def _news(service: Service, place: Place, days: int | None) -> News:

@@ -31,6 +31,7 @@ _FORMAT_1 = (
     "CREATE TABLE dismissed (real BLOB NOT NULL, key TEXT NOT NULL, PRIMARY KEY (real, key)) WITHOUT ROWID",
 )
 _ADDED_TABLES = {
+    "dismissed_suggestions": ("CREATE TABLE dismissed_suggestions (mark TEXT PRIMARY KEY) WITHOUT ROWID",),
     "reviewed": (  # See `db.reviewed`.
         "CREATE TABLE reviewed (change INTEGER NOT NULL, fact BLOB NOT NULL, PRIMARY KEY (change, fact)) WITHOUT ROWID",
     ),

@@ -64,6 +64,7 @@ from engramory_desktop.upkeep.doctor.finding import Finding
 
 if TYPE_CHECKING:
     from engramory_desktop.service.loaded import AgentStart
+    from engramory_desktop.service.suggestions.finding import Suggestions
 
 PREVIEW_LIMIT = MIB
 
@@ -112,6 +113,7 @@ class Service:
             self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese, self._findings_of_place
         )
         self.review = Review(self.upkeep)
+        self._suggestions: Suggestions | None = None
         self.relocation = Relocation(self._strays, self.projects, self.upkeep.store_moves, self.history)
         self.note_editing = NoteEditing(self.upkeep)
         self.notes = MemoryTools(self.requests, self.upkeep)
@@ -119,6 +121,18 @@ class Service:
         self.dream_records = DreamRecords(self.dreaming, self.called_from)
         self.dream_plans = DreamPlans(self.dreaming)
         self.dream_models = DreamModels(self.dreaming, self.settings_file)
+
+    @property
+    def suggestions(self) -> "Suggestions":
+        """The suggestions for tidying. They are loaded at first use, which keeps them out of the app's launch."""
+        from engramory_desktop.service.suggestions.finding import Suggestions
+
+        self._suggestions = self._suggestions or Suggestions(self.upkeep, self.connections, self.catalog.homes)
+        return self._suggestions
+
+    def release_suggestions(self) -> None:
+        """Free the memory of the notes that were read for suggestions."""
+        self._suggestions = None
 
     def command_settings(self) -> Settings:
         """Return the settings with this process's environment variables applied."""

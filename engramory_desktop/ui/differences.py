@@ -48,7 +48,7 @@ def diff_rows(lines: Sequence[str]) -> list[Row]:
 
 def changed_words(before: str, after: str) -> list[Span]:
     """Return one paragraph that holds both texts, with long unchanged stretches cut short."""
-    spans = _compared(" ".join(before.split()), " ".join(after.split()))
+    spans = compared(" ".join(before.split()), " ".join(after.split()))
     if len(spans) < 2:
         return spans
     shown: list[Span] = []
@@ -101,7 +101,7 @@ def _file_row(old: str, new: str) -> Row:
 def _with_marked_words(rows: list[Row]) -> list[Row]:
     """Mark the words that differ, if these are removed and added rows."""
     before, after = ("\n".join(row.text for row in rows if row.kind == kind) for kind in ("removed", "added"))
-    spans = _compared(before, after)
+    spans = compared(before, after)
     if not (before and after and any(span.mark == "same" for span in spans)):
         return rows
     removed = _as_rows("removed", (span for span in spans if span.mark != "added"))
@@ -117,7 +117,7 @@ def _as_rows(kind: RowKind, spans: Iterable[Span]) -> list[Row]:
     return [Row(kind, tuple(span for span in line if span.text)) for line in lines]
 
 
-def _compared(before: str, after: str) -> list[Span]:
+def compared(before: str, after: str) -> list[Span]:
     """Return spans that give `before` without the added ones, and `after` without the removed ones."""
     whole = [span for span in (Span(before, "removed"), Span(after, "added")) if span.text]
     if before == after:

@@ -61,7 +61,9 @@ def conflict(one: Wording, other: Wording) -> bool:
     if alike >= _NEARLY_ALL and _differ_in_order(one, other):
         return True
     values = {term for term in own | others if term in RIVALS or term[0].isdigit()}
-    is_rest_alike = likeness(one.terms - values, other.terms - values) >= _MOST or not (own | others) - values
+    rest = likeness(one.terms - values, other.terms - values) if (own | others) - values else 1
+    # If each has a further word of its own, that may be why their values differ.
+    is_rest_alike = rest >= (_NEARLY_ALL if own - values and others - values else _MOST)
     wanted, wanted_by_other = one.terms - one.rejected, other.terms - other.rejected
     has_rivals = are_of_one_group(wanted - wanted_by_other, wanted_by_other - wanted, RIVALS)
     has_other_number = bool(shared and own & one.numbers and others & other.numbers)

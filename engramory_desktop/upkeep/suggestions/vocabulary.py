@@ -8,7 +8,7 @@ FILLERS = """
     preference re really s shall she should so some something such sure t than that the their them then there these they
     this those to too up us use used user using ve very want was we were what when whenever where which while who will
     with would you your ensure remember rule project repo repository codebase suite md instead rather before after via
-    favor favour told says said apply uses
+    favor favour told says said apply uses listen located set
 """
 CHINESE_FILLERS = """
     用户 我们 你们 他们 必须 一定要 一定 务必 应该 应当 需要 总是 始终 一律 永远 每次 每个 所有 任何 全部 统一 使用 采用 进行
@@ -88,6 +88,7 @@ RIVALS = """
     jest vitest mocha
     pytest unittest
     postgres mysql sqlite mongodb
+    heroku vercel netlify
     tab space
     single double
     rebase merge squash

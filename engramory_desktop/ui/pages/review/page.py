@@ -14,6 +14,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.pages.review.attention import AttentionSection
 from engramory_desktop.ui.pages.review.changes import ChangesSection
+from engramory_desktop.ui.pages.review.suggestions import SuggestionsSection
 from engramory_desktop.ui.store_actions import Receipt
 from engramory_desktop.ui.texts import tr
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, icon_button
@@ -28,7 +29,7 @@ class Section(Protocol):
 
 
 # From top to bottom.
-SECTIONS: tuple[Callable[[Actions], Section], ...] = (AttentionSection, ChangesSection)
+SECTIONS: tuple[Callable[[Actions], Section], ...] = (AttentionSection, ChangesSection, SuggestionsSection)
 
 
 class ReviewPage(QWidget):

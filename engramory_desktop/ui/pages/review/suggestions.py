@@ -14,30 +14,20 @@ from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.note_editor import edit_note
 from engramory_desktop.ui.fetcher import Fetcher
+from engramory_desktop.ui.store_actions import Receipt
 from engramory_desktop.ui.texts import one_line, store_name, tr, translated
-from engramory_desktop.ui.widgets.basics import (
-    STRETCH,
-    ElidedLabel,
-    banner,
-    button,
-    clear,
-    column,
-    frame,
-    icon_button,
-    label,
-    row,
-)
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.marked_text import ChangedWords
 
 if TYPE_CHECKING:
+    from engramory_desktop.service.suggestions.acting import Step
     from engramory_desktop.upkeep.suggestions.model import Suggestion
 
 _AT_FIRST, _MORE = 5, 20
-_Outcome = tuple[str, Callable[[], object] | None]  # A receipt's text, and how to take back what was done.
 
 
 class SuggestionsSection(QWidget):
-    """Lists the suggestions, each with its action. It shows its own receipt, since one action may span stores.
+    """Lists the suggestions, each with its action.
 
     Unlike the other sections it stays visible while empty, because being shown is what makes it look.
     """
@@ -51,13 +41,14 @@ class SuggestionsSection(QWidget):
         self._is_acting = False
         self._fetcher: Fetcher[list[Suggestion]] = Fetcher(self, actions, self._show_found)
         self.found: list[Suggestion] = []
-        self._receipt, self._cards = column(), column(spacing=0)
+        self._cards, self._problem = column(spacing=0), label(role="muted", wrap=True)
+        self._problem.hide()
         self._heading, self._list = label(tr("Suggestions"), "heading"), frame("card", self._cards)
         self._more = button("", self._show_more, role="flat")
-        self.setLayout(column(self._heading, self._receipt, self._list, row(self._more, STRETCH)))
+        self.setLayout(column(self._heading, self._problem, self._list, row(self._more, STRETCH)))
         self._draw()
         actions.names_only.changed.connect(self._draw)
-        self.destroyed.connect(actions.service.release_suggestions)
+        self.destroyed.connect(lambda: actions.service.release_suggestions())
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -78,8 +69,9 @@ class SuggestionsSection(QWidget):
             self._fetcher.fetch(lambda: service.suggestions.find(snapshot.stores, snapshot.projects))
 
     def _show_found(self, found: "list[Suggestion] | UserError") -> None:
+        self._problem.setVisible(isinstance(found, UserError))
         if isinstance(found, UserError):
-            self._tell(translated(found.message))
+            self._problem.setText(f"{tr('Suggestions')}: {translated(found.message)}")
         elif found != self.found:
             self.found = found
             self._draw()
@@ -99,7 +91,7 @@ class SuggestionsSection(QWidget):
         self._more.setAccessibleName(self._more.text())
         self._more.setVisible(left > 0)
         self._list.setVisible(bool(self.found))
-        self._heading.setVisible(bool(self.found or self._receipt.count()))
+        self._heading.setVisible(bool(self.found))
 
     def _card(self, suggestion: "Suggestion") -> QFrame:
         is_discreet, text = self._actions.names_only.is_on, translated(suggestion.message)
@@ -141,56 +133,51 @@ class SuggestionsSection(QWidget):
         self._actions.in_background(lambda: [*map(read, suggestion.notes[:MOST_SIDES])], tr("Not opened"), show)
 
     def _carry_out(self, suggestion: "Suggestion", kept: int) -> None:
-        service = self._actions.service
+        service, place = self._actions.service, suggestion.notes[kept].place
 
-        def work() -> _Outcome:
+        def work() -> Receipt:
             steps = service.suggestions.carry_out(suggestion, kept)
+            undo = partial(self._run, partial(take_back, steps)) if steps else None
+            return receipt(_outcome(suggestion, kept), steps)._replace(undo=undo)
+
+        def take_back(steps: "list[Step]") -> Receipt:
+            service.suggestions.undo(steps)
+            return receipt(tr("The change was undone."), steps)
+
+        def receipt(text: str, steps: "list[Step]") -> Receipt:
             remarks = (remark for step in steps for remark in service.history.take_remarks(step.place))
-            text = "\n".join([_outcome(suggestion, kept), *map(translated, remarks)])
-            return text, partial(service.suggestions.undo, steps) if steps else None
+            return Receipt(place, "\n".join([text, *map(translated, remarks)]), None)
 
         self._run(work)
 
     def _dismiss(self, suggestion: "Suggestion") -> None:
-        set_dismissed = partial(self._actions.service.suggestions.set_dismissed, suggestion)
+        service, place = self._actions.service, suggestion.notes[0].place
 
-        def work() -> _Outcome:
-            set_dismissed(True)
-            return tr("That suggestion will not come again."), partial(set_dismissed, False)
+        def work() -> Receipt:
+            service.suggestions.set_dismissed(suggestion)
+            return Receipt(place, tr("That suggestion will not come again."), None, undo=partial(self._run, take_back))
 
-        self._run(work)
-
-    def _undo(self, take_back: Callable[[], object]) -> None:
-        def work() -> _Outcome:
-            take_back()
-            return tr("The change was undone."), None
+        def take_back() -> None:
+            service.suggestions.set_dismissed(suggestion, False)
 
         self._run(work)
 
-    def _run(self, work: Callable[[], _Outcome]) -> None:
-        """Do one thing at a time in the background."""
+    def _run(self, work: Callable[[], Receipt | None]) -> None:
+        """Do one thing at a time in the background, show its receipt, and look again."""
 
-        def finish(result: _Outcome | UserError) -> None:
+        def finish(result: Receipt | UserError | None) -> None:
             self._is_acting = False
             self._actions.changed.emit()
             if isinstance(result, UserError):
                 self._actions.report(tr("Not changed"), result)
-            elif isValid(self):
-                self._tell(*result)
+            elif result:
+                self._actions.done.emit(result)
             if isValid(self):
                 self._look()
 
         if not self._is_acting:
             self._is_acting = True
             self._actions.attempt(work, finish)
-
-    def _tell(self, text: str = "", take_back: Callable[[], object] | None = None) -> None:
-        """Show a receipt in place of the last one, or with no text only remove that."""
-        clear(self._receipt)
-        if text:
-            undo = [button(tr("Undo"), partial(self._undo, take_back))] if take_back else []
-            self._receipt.addWidget(banner(text, "accent", *undo, icon_button(tr("Close"), "close", self._tell)))
-        self._heading.setVisible(bool(self.found or text))
 
 
 def _excerpts(suggestion: "Suggestion") -> list[tuple[str, str]]:
