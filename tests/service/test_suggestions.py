@@ -23,7 +23,7 @@ def notes_of(*stores):
 
 def connect(sandbox, *hosts):
     for host in hosts:
-        done = sandbox.run("engramory", "connect", host, "--yes")
+        done = sandbox.run("engramory", "connect", host)
         assert done.returncode == 0, done.stderr
 
 
@@ -176,6 +176,8 @@ CORRECTIONS = [
     (None, ("Keep replies brief",), ("Keep replies concise and friendly",), None),
     (None, ("Staging runs on port 5432",), ("Staging runs on port 5432", "It is on 5432. Redis is on 6379."), None),
     (None, ("Run the tests before a commit",), ("Before each commit, run all tests",), None),
+    ("3 things to know", ("Uploads", "Retry at most 3 times."), ("Uploads", "Retry at most 5 times."), None),
+    ("at most 3 tries", ("Uploads", "Try at most 3 times."), ("Uploads", "Try at most 5 times."), "at most 5 tries"),
     ("how we deploy", ("Deploy with make ship",), ("Deploy with make release",), None),
     (None, ("Use pnpm", "We got burned in 2024."), ("Use pnpm", "We got burned in 2025."), None),
 ]
@@ -264,4 +266,4 @@ def test_the_command_prints_them_and_the_doctor_does_not(sandbox, copies):
     )
     done = sandbox.run("engramory", "review")
     assert (done.returncode, printed["message"] in done.stdout) == (0, True)
-    assert sandbox.run("engramory", "doctor").returncode == 0
+    assert sandbox.run("engramory", "doctor", copies[0]).returncode == 0

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
@@ -18,19 +19,28 @@ from engramory_desktop.messages import Message, say
 from engramory_desktop.projects.places import global_place
 from engramory_desktop.service.connections.connecting import Connections
 from engramory_desktop.service.suggestions import acting
-from engramory_desktop.service.suggestions.reach import Reach
+from engramory_desktop.service.suggestions.reach import Reach, is_for_a_team
 from engramory_desktop.service.suggestions.reading import StoreReader
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.fields import body_of
 from engramory_desktop.store.git.past_files import gone_among
 from engramory_desktop.store.model import Place, Store
+from engramory_desktop.upkeep.suggestions.comparing import Relation
 from engramory_desktop.upkeep.suggestions.lookalikes import Lookalikes
 from engramory_desktop.upkeep.suggestions.missing_paths import missing_paths
 from engramory_desktop.upkeep.suggestions.model import LONGEST_TEXT, NamedNote, ReadNote, Suggestion
 
 _FEWEST_PROJECTS = 3
 _PATIENCE_SECONDS = 1
+
+
+class _Alike(NamedTuple):
+    """The notes that were found to be alike, and who was given which stores at the time."""
+
+    reach: Reach
+    pairs: list[tuple[ReadNote, ReadNote, Relation]]
+    copies: list[list[ReadNote]]
 
 
 class Suggestions:
@@ -40,7 +50,7 @@ class Suggestions:
         self._upkeep, self._history, self._connections, self._homes = upkeep, upkeep.history, connections, homes
         self._lock = threading.Lock()
         self._readers: dict[str, StoreReader] = {}
-        self._alike: tuple[Reach, list[Suggestion]] | None = None
+        self._alike: _Alike | None = None
 
     def find(self, stores: Sequence[Store], projects: Sequence[Project]) -> list[Suggestion]:
         """Return the suggestions that have not been dismissed. Those about what misleads an agent come first."""
@@ -54,10 +64,10 @@ class Suggestions:
             for place, reader in readers:
                 if reader.refresh(wanted[place.real]):
                     self._alike = None
-            if self._alike is None or self._alike[0] != reach:
-                self._alike = reach, _alike([note for _, reader in readers for note in reader.notes], reach)
+            if self._alike is None or self._alike.reach != reach:
+                self._alike = _compare([note for _, reader in readers for note in reader.notes], reach)
             outdated = [one for _, reader in readers for one in reader.outdated]
-            found = [*outdated, *self._alike[1], *_missing(readers, reach)]
+            found = [*outdated, *_suggest_for(self._alike), *_missing(readers, reach)]
         dismissed = set[str]()
         with contextlib.suppress(*UNUSABLE):  # Recording reports a history that cannot be used.
             dismissed = dismissed_marks(self._history.records.database)
@@ -91,14 +101,19 @@ class Suggestions:
         acting.undo(self._upkeep, steps)
 
 
-def _alike(notes: Sequence[ReadNote], reach: Reach) -> list[Suggestion]:
-    """Return the `similar` and `repeated` suggestions. Two copies of a repeated rule are not also called similar."""
+def _compare(notes: Sequence[ReadNote], reach: Reach) -> _Alike:
     lookalikes = Lookalikes(notes)
-    pairs = [*lookalikes.pairs(cache(reach.are_given_together))]
+    counts = cache(lambda place: place.kind == "global" or reach.is_for_coding(place))
+    copies = [] if reach.settings.index_path else lookalikes.copies(counts)
+    return _Alike(reach, [*lookalikes.pairs(cache(reach.are_given_together))], copies)
+
+
+def _suggest_for(alike: _Alike) -> list[Suggestion]:
+    """Return the `similar` and `repeated` suggestions. Two copies of a repeated rule are not also called similar."""
+    reach, pairs, copies = alike
     disputed = {other for one, other, related in pairs if related == "opposite" and one.place.kind == "global"}
-    counts = cache(lambda place: place.kind == "global" or reach.can_give_up_rules(place))
     repeated, merged = [], set[ReadNote]()
-    for group in () if reach.settings.index_path else lookalikes.copies(counts):
+    for group in ([one for one in group if not is_for_a_team(one.place)] for group in copies):
         if disputed.isdisjoint(group) and (suggestion := _repeated(group, reach)):
             repeated.append(suggestion)
             merged.update(group)
@@ -162,4 +177,6 @@ def _missing(readers: Sequence[tuple[Place, StoreReader]], reach: Reach) -> Iter
     answering = probed(os.path.isdir, paths, _PATIENCE_SECONDS)
     for project, named in naming:
         if project:
-            yield from missing_paths(named, partial(gone_among, [path for path in project.paths if answering.get(path)]))
+            yield from missing_paths(
+                named, partial(gone_among, [path for path in project.paths if answering.get(path)])
+            )

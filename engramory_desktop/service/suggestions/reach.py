@@ -55,22 +55,14 @@ class Reach(NamedTuple):
     def are_given_together(self, one: Place, other: Place) -> bool:
         if one.real == other.real:
             return True
-        if not all(place.kind == "global" or self._is_for_coding(place) for place in (one, other)):
+        if not all(place.kind == "global" or self.is_for_coding(place) for place in (one, other)):
             return False
         if one.project and other.project and (one.project.id != other.project.id or self._lie_apart(one, other)):
             return False
         # Whichever agent is given one of the app's stores is given the others, so that needs no connection yet.
         return not {one.kind, other.kind} & OWN_MEMORIES.keys() or bool(self.readers(one) & self.readers(other))
 
-    def can_give_up_rules(self, place: Place) -> bool:
-        """Say whether a project's store could leave its rules to the global store.
-
-        One that git tracks cannot, because everyone who clones the repository would lose them.
-        """
-        is_in_repository = os.path.basename(place.path) == STORE_FOLDER
-        return self._is_for_coding(place) and not (is_in_repository and is_tracked(place.path))
-
-    def _is_for_coding(self, place: Place) -> bool:
+    def is_for_coding(self, place: Place) -> bool:
         """Say whether a store is a project's, and no character takes the conversations in that project's folders."""
         project = place.project and self.projects.get(place.project.id)
         return bool(project and not any(character_of(self.settings.characters, Origin(path)) for path in project.paths))
@@ -83,3 +75,8 @@ class Reach(NamedTuple):
         if not (are_own and project) or first in project.paths or second in project.paths:
             return False
         return not (is_within(first, second) or is_within(second, first))
+
+
+def is_for_a_team(place: Place) -> bool:
+    """Say whether git tracks a project's store. Everyone who clones the repository would lose a rule that left it."""
+    return place.kind != "global" and os.path.basename(place.path) == STORE_FOLDER and is_tracked(place.path)

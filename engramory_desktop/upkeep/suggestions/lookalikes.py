@@ -38,7 +38,9 @@ class Lookalikes:
         self._counts = Counter(chain.from_iterable(sentences))
         self._keys = {one: (*self._keys_of(one.headline), *self._keys_of(one.lead)) for one in self._notes}
 
-    def pairs(self, are_given_together: Callable[[Place, Place], bool]) -> Iterator[tuple[ReadNote, ReadNote, Relation]]:
+    def pairs(
+        self, are_given_together: Callable[[Place, Place], bool]
+    ) -> Iterator[tuple[ReadNote, ReadNote, Relation]]:
         """Yield the related notes of a store, of a project's stores, and of a project and the global store.
 
         A note is paired with at most one earlier note that agrees with it, and one that does not. So five copies make

@@ -28,10 +28,11 @@ from engramory_desktop.upkeep.suggestions.wording import HAN, RIVALS, are_of_one
 _LONGEST_LINE = 1_000
 _LONGEST_VALUE = 6  # In words or Chinese characters.
 _MOST_WORDS = 400  # Of the lines that differ between two versions. Comparing more is slow, and is no correction.
-_WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:[./:@-][^\W{HAN}]+)*")
+_WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:(?:[.@-]|(?<=\d):(?=\d\d\b))[^\W{HAN}]+)*")
 _NO_LONGER = re.compile(
     r"(?:\b(?:was|were|formerly|previously|used to be|no longer|not|instead of|(?:moved|changed|switched|migrated|up"
-    r"|down|upgraded|raised|lowered) from|replac\w+|old)\b|原来|原先|原为|以前|之前|不再|不是|从)[^,.;()\n，。；（）]{0,40}",
+    r"|down|upgraded|raised|lowered) from|replac\w+|the old)\b|原来|原先|原为|以前|之前|不再|不是|从)"
+    r"[^,.;()\n，。；（）]{0,40}",
     re.IGNORECASE,
 )
 _CONTINUATION = re.compile(r"[ \t]+(?![-*+]\s|\d+[.)]\s)[^\s\[][^\[]*$")
@@ -51,8 +52,8 @@ class _Line(NamedTuple):
 
     def replacing(self, old: str, new: str) -> "_Line":
         """Replace whole words everywhere but in the link's target."""
-        start = r"(?<![A-Za-z0-9_])(?<![A-Za-z0-9][./-])" if old[0].isascii() else ""
-        end = r"(?![A-Za-z0-9_]|[./-][A-Za-z0-9])" if old[-1].isascii() else ""
+        start = r"(?<![A-Za-z0-9_])(?<![A-Za-z0-9][.-])" if old[0].isascii() else ""
+        end = r"(?![A-Za-z0-9_]|[.-][A-Za-z0-9])" if old[-1].isascii() else ""
         pattern = re.compile(start + re.escape(old) + end, re.IGNORECASE)
         label, bracket, target = self.link.rpartition("](")
         before, label, after = (pattern.sub(lambda _: escaped(new), text) for text in (self.before, label, self.after))
@@ -92,10 +93,12 @@ def _corrected(line: _Line, note: ReadNote, versions: Sequence[bytes]) -> _Line:
     for data in versions:
         former = read_fields(as_text(data)).values.get("description", "")
         old = ReadNote(note.place, note.note._replace(description=former), data)
-        changes = chain(_replacements(former, description), _replacements(old.body, note.body))
-        for before, after in changes:
-            if (changed := corrected.replacing(before, after)) != corrected and _is_dropped(before, note, former):
-                corrected = changed
+        for was, now in ((former, description), (old.body, note.body)):
+            # "Port 6543 (was 5432)" replaces 5432, although the word is still there.
+            for before, after in chain(_replacements(was, now), _replacements(was, _NO_LONGER.sub("", now))):
+                changed = corrected.replacing(before, after)
+                if changed != corrected and _means_the_same(before, line, was) and _is_dropped(before, note, former):
+                    corrected = changed
         if _was_description(line, former) and former != description and _is_withdrawn(corrected, note):
             return _described(corrected, note)
         if corrected != line:
@@ -103,7 +106,8 @@ def _corrected(line: _Line, note: ReadNote, versions: Sequence[bytes]) -> _Line:
     if not line.hook or line.hook in description:
         return line
     for before, after in chain(_replacements(line.hook, description), _replacements(line.hook, note.opening)):
-        if _are_rival_values(before, after) and _is_dropped(before, note, line.hook):
+        is_about_it = _means_the_same(after, line.replacing(before, after), f"{description}\n{note.opening}")
+        if _are_rival_values(before, after) and is_about_it and _is_dropped(before, note, line.hook):
             corrected = corrected.replacing(before, after)
     said = wording(corrected.hook)
     is_opposite = said.terms == note.headline.terms and conflict(said, note.headline) and said != note.lead
@@ -118,7 +122,9 @@ def _replacements(old: str, new: str) -> Iterator[tuple[str, str]]:
     old_words, new_words = [*_WORD.finditer(old)], [*_WORD.finditer(new)]
     if max(len(old_words), len(new_words)) > _MOST_WORDS:
         return
-    matcher = SequenceMatcher(None, *([word[0].casefold() for word in words] for words in (old_words, new_words)), False)
+    matcher = SequenceMatcher(
+        None, *([word[0].casefold() for word in words] for words in (old_words, new_words)), False
+    )
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
         if kind != "replace":
             continue
@@ -142,6 +148,22 @@ def _are_rival_values(one: str, other: str) -> bool:
 
 def _form(value: str) -> str:
     return re.sub(r"\d+(?:\.\d+)*", "0", value.casefold())
+
+
+def _means_the_same(value: str, line: _Line, text: str) -> bool:
+    """Say whether a value is about the same thing in the line as in a text.
+
+    A small number or an everyday word could be about anything, so it must have the same word beside it in both.
+    """
+    if not re.fullmatch(r"\d\d?|[a-z]+", value) or not terms_of(value).isdisjoint(RIVALS):
+        return True
+    return not _neighbours(value, "".join(line)).isdisjoint(_neighbours(value, text))
+
+
+def _neighbours(value: str, text: str) -> frozenset[str]:
+    words = _WORD.findall(text.casefold())
+    near = (word for at, one in enumerate(words) if one == value for word in words[max(at - 2, 0) : at + 3])
+    return terms_of(" ".join(near)) - terms_of(value)
 
 
 def _is_dropped(words: str, note: ReadNote, former_description: str) -> bool:

@@ -31,7 +31,8 @@ _CHINESE_WORDS = (
 )
 _CHINESE_WORD = re.compile("|".join(sorted(_CHINESE_WORDS, key=len, reverse=True)))
 _NEGATION = re.compile(
-    r"\b(?:instead of|rather than|no longer|cannot|can't|won't|never|avoid\w*|dislikes?|hates?|dont|no(?![.-]\w))\b|n't\b"
+    r"\b(?:instead of|rather than|no longer|cannot|can't|won't|never|avoid\w*|dislikes?|hates?|dont|no(?![.-]\w))\b"
+    r"|n't\b"
 )
 _PREFERRED_OVER = re.compile(r"\b((?:prefer|favou?r|use|choose|pick)\w*\b[^.;,]{1,60}?)\bover\b")
 _CLAUSE_END = re.compile(r"[,;:!?()\n。、—–]|\.(?!\w)| - |\bbut\b|而是|但是")
