@@ -543,6 +543,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>大肥鱼模式</translation>
 </message>
 <message>
+<source>Compare notes</source>
+<translation>对比笔记</translation>
+</message>
+<message>
 <source>Compare…</source>
 <translation>对比…</translation>
 </message>
@@ -1075,6 +1079,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>如果是，关联后两边的智能体都能获得双方的笔记。</translation>
 </message>
 <message>
+<source>If you keep only this one, neither reaches {agents}.</source>
+<translation>只保留这条的话，{agents} 两条都收不到。</translation>
+</message>
+<message>
+<source>If you keep only this one, your other projects have neither.</source>
+<translation>只保留这条的话，其他项目两条都收不到。</translation>
+</message>
+<message>
 <source>In Social mode, {agent} gets memory only once you say that you alone use it.</source>
 <translation>社交模式下，只有你确认 {agent} 仅自己使用后，它才会得到记忆。</translation>
 </message>
@@ -1124,7 +1136,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Instructions</source>
-<translation>指令文件</translation>
+<translation>指令</translation>
 </message>
 <message>
 <source>Instructions for all projects</source>
@@ -1407,6 +1419,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>不是同一个</translation>
 </message>
 <message>
+<source>Keep both</source>
+<translation>两条都保留</translation>
+</message>
+<message>
 <source>Keep both sides</source>
 <translation>两边都保留</translation>
 </message>
@@ -1419,12 +1435,20 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>保留历史</translation>
 </message>
 <message>
+<source>Keep one, in Global</source>
+<translation>只在全局留一条</translation>
+</message>
+<message>
 <source>Keep the other</source>
 <translation>保留另一份</translation>
 </message>
 <message>
 <source>Keep this one</source>
 <translation>保留这一份</translation>
+</message>
+<message>
+<source>Keep this one, in Global</source>
+<translation>把这条留在全局</translation>
 </message>
 <message>
 <source>Kept by Engramory</source>
@@ -1489,6 +1513,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>要退出社交模式吗？
 
 所有对话都会重新获得你的记忆，包括别人通过桥接程序参与的对话。</translation>
+</message>
+<message>
+<source>Leave them as they are</source>
+<translation>保持原样</translation>
 </message>
 <message>
 <source>Lesson</source>
@@ -2507,6 +2535,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>例如 {day}。留空则长期有效（“当前工作”为一周）</translation>
 </message>
 <message>
+<source>Suggestions</source>
+<translation>建议</translation>
+</message>
+<message>
 <source>Switch it on</source>
 <translation>开启</translation>
 </message>
@@ -2601,6 +2633,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>That record was removed.</source>
 <translation>这条记录已被删除。</translation>
+</message>
+<message>
+<source>That suggestion will not come again.</source>
+<translation>这条建议不会再出现。</translation>
 </message>
 <message>
 <source>The History tab shows {count:# more file|# more files} to check.</source>
@@ -2717,6 +2753,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The index line gets shorter for {count:# note|# notes}, and its text moves into the note.</source>
 <translation>{count} 条笔记的索引行会缩短，原文移到笔记里。</translation>
+</message>
+<message>
+<source>The index line of {name} no longer agrees with the note. Agents load the line.</source>
+<translation>{name} 的索引行与笔记已不一致，而智能体加载的是索引行。</translation>
+</message>
+<message>
+<source>The index line of {name} was updated.</source>
+<translation>已更新 {name} 的索引行。</translation>
 </message>
 <message>
 <source>The index lost more than half of its text.</source>
@@ -3135,6 +3179,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>约定</translation>
 </message>
 <message>
+<source>Update the line</source>
+<translation>更新索引行</translation>
+</message>
+<message>
 <source>Updated</source>
 <translation>更新于</translation>
 </message>
@@ -3185,6 +3233,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>What was lost is back.</source>
 <translation>丢失的内容已恢复。</translation>
+</message>
+<message>
+<source>What you do not keep goes to archive/retired/, and you can undo it.</source>
+<translation>未保留的笔记会移到 archive/retired/，可以撤销。</translation>
 </message>
 <message>
 <source>What your agents add, change or remove in their memory will show here.</source>
@@ -3743,6 +3795,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{file} 后来被重新创建过，那份内容已存入历史。</translation>
 </message>
 <message>
+<source>{file} has changed since this was suggested, so nothing was done.</source>
+<translation>{file} 在提出这条建议之后有改动，因此未做任何修改。</translation>
+</message>
+<message>
 <source>{file} holds instructions, which the app changes only to undo.</source>
 <translation>{file} 是指令文件，应用只在撤销时才会改写它。</translation>
 </message>
@@ -3935,12 +3991,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 已恢复。</translation>
 </message>
 <message>
+<source>{name} is in Global, and {count} projects have a copy of it.</source>
+<translation>{name} 已在全局记忆库里，另有 {count} 个项目各存了一份。</translation>
+</message>
+<message>
 <source>{name} is no folder, and names no project. `engramory projects` lists them.</source>
 <translation>{name} 不是文件夹，也不是任何项目的名称。可用 `engramory projects` 列出项目。</translation>
 </message>
 <message>
 <source>{name} is not one of these agents: {names}.</source>
 <translation>{name} 不是以下智能体之一：{names}。</translation>
+</message>
+<message>
+<source>{name} is now in Global. The projects' copies are in their archives.</source>
+<translation>{name} 现在位于全局记忆库，各项目里的副本已归档。</translation>
+</message>
+<message>
+<source>{name} is now in the archive.</source>
+<translation>{name} 已归档。</translation>
 </message>
 <message>
 <source>{name} is now in {store}.</source>
@@ -3955,6 +4023,22 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 已超过上限：{figure}。</translation>
 </message>
 <message>
+<source>{name} is repeated in {count} projects. In Global it would hold in every project, and newly reach {agents}.</source>
+<translation>{name} 在 {count} 个项目里重复出现。放到全局后，它对所有项目生效，{agents} 也会开始收到它。</translation>
+</message>
+<message>
+<source>{name} is repeated in {count} projects. In Global it would hold in every project.</source>
+<translation>{name} 在 {count} 个项目里重复出现。放到全局后，它对所有项目生效。</translation>
+</message>
+<message>
+<source>{name} names a file that the repository no longer has.</source>
+<translation>{name} 提到的文件已不在仓库里。</translation>
+</message>
+<message>
+<source>{name} names {paths}, which the repository no longer has.</source>
+<translation>{name} 提到了 {paths}，但仓库里已经没有了。</translation>
+</message>
+<message>
 <source>{name} seem to have lost text</source>
 <translation>{name}似乎丢失了内容</translation>
 </message>
@@ -3963,12 +4047,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 似乎丢失了记忆</translation>
 </message>
 <message>
+<source>{name} was kept, and {other} is in the archive.</source>
+<translation>已保留 {name}，{other} 已归档。</translation>
+</message>
+<message>
 <source>{name} · text was lost</source>
 <translation>{name} · 有内容丢失</translation>
 </message>
 <message>
 <source>{name}: {trouble}</source>
 <translation>{name}：{trouble}</translation>
+</message>
+<message>
+<source>{one} and {other} say nearly the same.</source>
+<translation>{one} 和 {other} 说的几乎是同一件事。</translation>
+</message>
+<message>
+<source>{one} and {other} seem to contradict each other.</source>
+<translation>{one} 和 {other} 似乎互相矛盾。</translation>
 </message>
 <message>
 <source>{other} also claims {claim}. While both do, those conversations get no memory.</source>

@@ -265,5 +265,6 @@ def test_the_command_prints_them_and_the_doctor_does_not(sandbox, copies):
         str(store / "no-coauthor.md") for store in copies
     )
     done = sandbox.run("engramory", "review")
-    assert (done.returncode, printed["message"] in done.stdout) == (0, True)
-    assert sandbox.run("engramory", "doctor", copies[0]).returncode == 0
+    assert done.returncode == 0, done.stderr
+    assert printed["message"] in done.stdout
+    assert "repeated" not in sandbox.run("engramory", "doctor", copies[0]).stdout

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit
 
 from engramory_desktop.ui.differences import Span, compared
 from engramory_desktop.ui.texts import ago, one_line, store_name, tr, translated
@@ -19,11 +18,6 @@ MOST_SIDES = 12
 _COLUMNS_OF_COPIES = 3
 
 
-class _Side(NamedTuple):
-    text: QPlainTextEdit
-    keep: QPushButton | None
-
-
 class SideBySideDialog(QDialog):
     """Compares two `similar` notes, or the copies of a `repeated` rule. The words in which they differ are marked."""
 
@@ -33,7 +27,7 @@ class SideBySideDialog(QDialog):
     def __init__(self, suggestion: Suggestion, texts: Sequence[str]) -> None:
         super().__init__()
         self._suggestion = suggestion
-        self.sides: list[_Side] = []
+        self.texts: list[QPlainTextEdit] = []
         is_pair, grid = suggestion.code == "similar", QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(12)
@@ -42,8 +36,8 @@ class SideBySideDialog(QDialog):
             spans = compared(texts[0 if position else 1], text)
             self._add_side(grid, position, columns, [span for span in spans if span.mark != "removed"])
         promise = label(tr("What you do not keep goes to archive/retired/, and you can undo it."), "muted", wrap=True)
-        self.keep_all = button(tr("Keep both") if is_pair else tr("Leave them as they are"), self._keep_all)
-        bottom = row(STRETCH, self.keep_all, cancel := button(tr("Cancel"), self.reject))
+        keep_all = button(tr("Keep both") if is_pair else tr("Leave them as they are"), self._keep_all)
+        bottom = row(STRETCH, keep_all, cancel := button(tr("Cancel"), self.reject))
         bottom.insertWidget(0, promise, 100)
         title = label(one_line(translated(suggestion.message)), "heading", wrap=True)
         self.setLayout(column(title, scrolling(grid), bottom, spacing=12, margins=(20, 18, 20, 16)))
@@ -77,7 +71,7 @@ class SideBySideDialog(QDialog):
             keep = button(tr("Keep this one, in Global"), partial(self._pick, position))
         if keep:
             grid.addWidget(keep, top + 3, left)
-        self.sides.append(_Side(view, keep))
+        self.texts.append(view)
 
     def _pick(self, position: int) -> None:
         self.accept()
