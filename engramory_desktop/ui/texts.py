@@ -84,6 +84,11 @@ def kind_name(place: Place) -> str:
     }[place.kind]
 
 
+def restore_warning(place: Place) -> str:
+    """Say what the user should know before bringing text back into an agent's own memory. Empty for other stores."""
+    return translated(place.own_format.restore_warning or "") if place.own_format else ""
+
+
 def group_name(group: str) -> str:
     return {
         "due": tr("Due"),
@@ -96,6 +101,8 @@ def group_name(group: str) -> str:
         "self": tr("Self"),
         "untyped": tr("Untyped"),
         "archive": tr("Archive"),
+        "loaded": tr("Loaded at the start"),
+        "files": tr("Other files"),
     }[group]
 
 

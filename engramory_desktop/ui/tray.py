@@ -33,12 +33,12 @@ def fullest_first(stores: Sequence[Store], now: float) -> tuple[list[Store], lis
     The icon stands only for the active ones. A store is resting if it is stranded or has not changed for 30 days.
     Hidden stores and those with no index are in neither list.
     """
-    shown = [store for store in stores if store.has_index and not store.place.hidden]
+    shown = [store for store in stores if store.state != "missing" and not store.place.hidden]
     shown.sort(key=lambda store: store.fullness, reverse=True)
     active: list[Store] = []
     resting: list[Store] = []
     for state in ("over", "warn", "ok"):
-        for store in (store for store in shown if store.gauge.state == state):
+        for store in (store for store in shown if store.state == state):
             if store.place.stranded or now - store.modified >= DORMANT_SECONDS:
                 resting.append(store)
             else:
@@ -75,14 +75,14 @@ class Tray(QSystemTrayIcon):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         active, resting = fullest_first(snapshot.stores, time.time())
-        gauge = (active[0].gauge.state, round(active[0].fullness, 2)) if active else ("missing", 0)
+        gauge = (active[0].state, round(active[0].fullness, 2)) if active else ("missing", 0)
         if gauge != self._drawn:
             self._drawn = gauge
             self.setIcon(tray_icon(*gauge))
         if active:
             store = active[0]
-            numbers = " · ".join(figure(store, limit) for limit in store.place.cap.limits)
-            lines = [f"{store_name(store.place)[:40]}: {level_name(store.gauge.state)}", numbers]
+            numbers = " · ".join(figure(store, limit) for limit in store.fullest_file.cap.limits) or figure(store)
+            lines = [f"{store_name(store.place)[:40]}: {level_name(store.state)}", numbers]
         else:
             lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
         if new := len(snapshot.history.new_facts(snapshot.stores)):
@@ -152,7 +152,7 @@ class Tray(QSystemTrayIcon):
 
     def _add_store(self, store: Store) -> None:
         menu = self.menu.addMenu(f"{menu_text(store_name(store.place), 28)}  ·  {figure(store)}")
-        menu.setIcon(tray_icon(store.gauge.state, store.fullness))
+        menu.setIcon(tray_icon(store.state, store.fullness))
         _add_item(menu, tr("Open the index"), partial(self._actions.open_index, store))
         _add_item(menu, tr("Open the folder"), partial(self._actions.open_folder, store))
         if store.notes:

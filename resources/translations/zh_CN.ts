@@ -1555,6 +1555,10 @@ Every conversation gets your memory again, including those that other people rea
 <translation>在系统的应用菜单里显示本应用。</translation>
 </message>
 <message>
+<source>Loaded at the start</source>
+<translation>开始时加载</translation>
+</message>
+<message>
 <source>Looking for stores…</source>
 <translation>正在查找记忆库…</translation>
 </message>
@@ -2085,6 +2089,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Optional: an environment variable that holds the key</source>
 <translation>可选：改从这个环境变量读取密钥</translation>
+</message>
+<message>
+<source>Other files</source>
+<translation>其他文件</translation>
 </message>
 <message>
 <source>Other people write here</source>
@@ -3619,6 +3627,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>这份记忆使用 {agent} 自己的格式，Engramory 不会改动它。请让 {agent} 来改，或自己编辑文件。</translation>
 </message>
 <message>
+<source>{agent} leaves out the text from here…</source>
+<translation>{agent} 从这里开始略去……</translation>
+</message>
+<message>
 <source>{agent} skips a file of more than {size:,} bytes.</source>
 <translation>{agent} 会跳过超过 {size:,} 字节的文件。</translation>
 </message>
@@ -3645,6 +3657,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# change|# changes} to review</source>
 <translation>有 {count} 处改动待回顾</translation>
+</message>
+<message>
+<source>{count:# entry|# entries}</source>
+<translation>{count} 个条目</translation>
 </message>
 <message>
 <source>{count:# file lost most of its|# files lost most of their} text.</source>
@@ -3825,6 +3841,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{file} is larger than {size} MiB.</source>
 <translation>{file} 超过 {size} MiB。</translation>
+</message>
+<message>
+<source>{file} is nearing its cap.</source>
+<translation>{file} 快到上限了。</translation>
 </message>
 <message>
 <source>{file} is no longer there.</source>
@@ -4197,6 +4217,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{why} {count:# message is|# messages are} kept, and Dream will try again.</source>
 <translation>{why}已保留 {count} 条消息，Dream 稍后会重试。</translation>
+</message>
+<message>
+<source>…to here. It loads the rest.</source>
+<translation>……到这里为止。其余部分会加载。</translation>
 </message>
 </context>
 </TS>

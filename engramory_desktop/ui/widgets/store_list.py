@@ -102,7 +102,7 @@ class StoreList(QListView):
             store.place.hidden,
             not self.history.of(store.place).losses,
             store.place.stranded,
-            store.gauge.state != "over",
+            store.state != "over",
             not store.problem,
             -max(one.modified for one in self.groups[key]),
         )
@@ -130,7 +130,7 @@ class StoreList(QListView):
                 paths = (shorten(one.place.path) for one in group)
                 item.setText(name)
                 item.setToolTip(tooltip(name, self.subtitle(key)[0], *paths, figure(store)))
-                described = (name, self.subtitle(key)[0], figure(store), level_name(store.gauge.state))
+                described = (name, self.subtitle(key)[0], figure(store), level_name(store.state))
                 item.setAccessibleText(", ".join(filter(None, described)))
             if key == selected or any(one.place.path == selected for one in group):
                 wanted = item.index()
@@ -149,7 +149,7 @@ class StoreList(QListView):
     def _most_urgent(self, group: list[Store]) -> Store:
         """Prefer a store that has lost memory, then one that is over its cap or has a problem, then the fullest."""
         with_losses = [store for store in group if self.history.of(store.place).losses]
-        troubled = [store for store in group if store.gauge.state == "over" or store.problem or store.place.stranded]
+        troubled = [store for store in group if store.state == "over" or store.problem or store.place.stranded]
         return max(with_losses or troubled or group, key=lambda store: store.fullness)
 
     def _announce(self) -> None:
@@ -191,7 +191,7 @@ def _subtitle(store: Store, count: int) -> str:
         return tr("Hidden") if place.hidden else tr("Stranded")
     if count > 1:
         return tr("{count:# store|# stores}", count=count)
-    return kind_name(place) if store.has_index else figure(store)
+    return kind_name(place) if store.state != "missing" else figure(store)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -225,9 +225,9 @@ class _Delegate(QStyledItemDelegate):
     def _draw_line(self, painter: QPainter, area: QRect, index: QModelIndex | QPersistentModelIndex) -> None:
         """Draw an entry on one line. Its subtitle takes the gauge's place if it tells of a state."""
         store, (subtitle, warns) = self._view.stores.get(index.data(KEY)), self._view.subtitle(index.data(KEY))
-        if store and store.has_index and store.place.kind != "character" and not _is_resting(store):
+        if store and store.state != "missing" and store.place.kind != "character" and not _is_resting(store):
             bar = QRectF(area.right() - 31, area.center().y() - 1, 32, 5)
-            draw_bar(painter, bar, store.fullness, store.gauge.state, "outline")
+            draw_bar(painter, bar, store.fullness, store.state, "outline")
             area.adjust(0, 0, -40, 0)
         else:
             area.adjust(0, 0, -rows.draw_at_right(painter, area, subtitle, "over" if warns else "muted") - 6, 0)
@@ -236,7 +236,7 @@ class _Delegate(QStyledItemDelegate):
     def _draw_name(self, painter: QPainter, area: QRect, name: str, store: Store | None) -> None:
         """Draw an entry's name, and its marks at the right."""
         if store:
-            is_bad = store.gauge.state == "over" or bool(self._view.history.of(store.place).losses)
+            is_bad = store.state == "over" or bool(self._view.history.of(store.place).losses)
             if store.place.hidden or is_bad or store.problem:
                 mark = "hidden" if store.place.hidden else "warning"
                 severity = "over" if is_bad else "warn"
@@ -250,9 +250,9 @@ class _Delegate(QStyledItemDelegate):
         store, (subtitle, warns) = self._view.stores.get(index.data(KEY)), self._view.subtitle(index.data(KEY))
         top, bottom = area.adjusted(0, 0, 0, -area.height() // 2), area.adjusted(0, area.height() // 2, 0, 0)
         self._draw_name(painter, top, index.data(), store)
-        if store and store.has_index:
+        if store and store.state != "missing":
             bar = QRectF(bottom.right() - 55, bottom.center().y() - 1, 56, 5)
-            level = "faint" if store.place.hidden or store.place.stranded else store.gauge.state
+            level = "faint" if store.place.hidden or store.place.stranded else store.state
             draw_bar(painter, bar, store.fullness, level, "outline")
             bottom.adjust(0, 0, -62, 0)
         rows.draw_text(painter, bottom, subtitle, "over" if warns else "muted", theme.font(0.9))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.history.losses import describe
+from engramory_desktop.store.cuts import describe_cuts
 from engramory_desktop.store.model import INSTRUCTIONS, Place
 from engramory_desktop.ui import connecting, store_actions
 from engramory_desktop.ui.actions import Actions
@@ -49,9 +50,11 @@ def _over_the_cap(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
     def compact(place: Place) -> None:
         actions.show(CompactionDialog(actions, place))
 
-    over = (store for store in snapshot.stores if store.gauge.state == "over" and not store.place.hidden)
+    over = (store for store in snapshot.stores if store.state == "over" and not store.place.hidden)
     for store in sorted(over, key=lambda store: -store.modified):
         text = tr("{name} is over the cap: {figure}.", name=store_name(store.place), figure=figure(store))
+        if cuts := describe_cuts(store):
+            text = tr("{name}: {trouble}", name=store_name(store.place), trouble=cuts[0])
         if unseen := len(store.past_cap):
             text += " " + tr("Agents miss {count:# note|# notes}.", count=unseen)
         buttons: dict[str, Callable[[], object]] = {tr("Show"): partial(actions.store_wanted.emit, store.place.path)}

@@ -14,7 +14,7 @@ from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.forget import offer_forgetting
 from engramory_desktop.ui.fetcher import Fetcher
-from engramory_desktop.ui.texts import clock_time, menu_text, one_line, tr, translated
+from engramory_desktop.ui.texts import clock_time, menu_text, one_line, restore_warning, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
@@ -56,7 +56,8 @@ class HistoryTab(QWidget):
         more = button(tr("Restore…"))
         more.setMenu(self.menu)
         self._undo = button(tr("Undo this change"), self._revert)
-        self._detail = frame("", column(self.files, self.diff, row(STRETCH, more, self._undo)))
+        self._risk = label(role="warn", wrap=True)
+        self._detail = frame("", column(self.files, self.diff, self._risk, row(STRETCH, more, self._undo)))
         split = QSplitter(childrenCollapsible=False, handleWidth=12)
         split.addWidget(frame("card", row(self.list, margins=(6, 6, 4, 6))))
         split.addWidget(frame("card", column(self._nothing, self._detail, margins=(10, 10, 10, 10))))
@@ -70,6 +71,8 @@ class HistoryTab(QWidget):
 
     def follow(self, place: Place, is_on: bool) -> None:
         self._off.setVisible(not is_on)
+        self._risk.setText(restore_warning(place))
+        self._risk.setVisible(bool(self._risk.text()))
         if place != self._place:
             self._place, self._limit, self._seen = place, _PAGE, None
             self._show_timeline(_Timeline(place, [], -1, {}))

@@ -1,6 +1,7 @@
 """The Notes tab: a store's warnings, its list of notes and the reading pane."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCursor
@@ -10,6 +11,7 @@ from shiboken6 import isValid
 from engramory_desktop.messages import UserError
 from engramory_desktop.projects.strays import Stray
 from engramory_desktop.service.note_editing import can_edit
+from engramory_desktop.store.cuts import describe_cut
 from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
@@ -87,15 +89,15 @@ class NotesTab(QWidget):
             self._useful_step, self._stray, self._awaited = "tidy", None, None
             self.toolbar.filter.clear()
         self._stray_fetcher.fetch(lambda: (store.place, self._actions.service.relocation.stray(store)))
-        if store.gauge.state not in ("warn", "over"):
+        if store.gauge.state not in ("warn", "over") or store.place.own_format:
             self._useful_step = "tidy"
         elif store != self.store:
             self._step_fetcher.fetch(lambda: (store.place, first_useful_step(store)))
         self.store, place, listed = store, store.place, store.first_names()
         gauge = store.gauge
         summary = place, gauge.state, gauge.size, gauge.cut_line, store.problem, listed.truncated, len(store.past_cap)
-        if summary != self._summarised:
-            self._summarised = summary
+        if (summary, store.loaded) != self._summarised:
+            self._summarised = summary, store.loaded
             self._show_summary(store, listed.truncated)
         self.commands.store = store
         self.toolbar.add.setEnabled(store.has_index and can_edit(place))
@@ -163,7 +165,9 @@ class NotesTab(QWidget):
         if store.problem:
             use = [] if place.usable else [button(tr("Use it anyway"), lambda: self._actions.add_store(place.real))]
             yield banner(translated(store.problem), "warn", *use)
-        if store.gauge.state in ("warn", "over"):
+        if place.own_format:
+            yield from self._own_format_banners(store, place.own_format.agent)
+        elif store.gauge.state in ("warn", "over"):
             yield from self._size_banners(store)
         if self._stray:
             yield stray_banner(self._actions, place, self._stray)
@@ -176,6 +180,19 @@ class NotesTab(QWidget):
                 "accent",
                 show,
             )
+
+    def _own_format_banners(self, store: Store, agent: str) -> Iterator[QFrame]:
+        """Say what each file's size costs. The app cannot compact these files, so it only offers to show them."""
+        for loaded in store.loaded:
+            if cut := describe_cut(loaded, agent):
+                yield banner(translated(cut), "over", button(tr("Show"), partial(self._read_file, loaded.file)))
+            elif loaded.gauge.state == "warn":
+                yield banner(tr("{file} is nearing its cap.", file=loaded.file), "warn")
+
+    def _read_file(self, file: str) -> None:
+        if self.store and (note := next((note for note in self.store.notes if note.file == file), None)):
+            self.reveal(note)
+            self.set_previewing(True)
 
     def _size_banners(self, store: Store) -> Iterator[QFrame]:
         """Say how full the index is, and offer only a step that would make it smaller."""
@@ -212,7 +229,7 @@ class NotesTab(QWidget):
             self.preview.show_note(self.store, self.notes.current_note())
 
     def compact(self) -> None:
-        if self.store:
+        if self.store and can_edit(self.store.place):
             self._actions.show(CompactionDialog(self._actions, self.store.place))
 
     def _archive_personal(self) -> None:

@@ -22,7 +22,7 @@ from engramory_desktop.ui.pages.store.health_tab import HealthTab
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.notes_tab import NotesTab
 from engramory_desktop.ui.pages.store.project_parts import ProjectBar
-from engramory_desktop.ui.texts import clock_time, kind_name, store_name, tooltip, tr, translated
+from engramory_desktop.ui.texts import clock_time, kind_name, restore_warning, store_name, tooltip, tr, translated
 from engramory_desktop.ui.view_state import ViewState
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,
@@ -53,6 +53,7 @@ class StorePage(QWidget):
         self._shown_receipt: store_actions.Receipt | None = None
         self._announced: object = None
         self._today = date.today()
+        self._listed: tuple[str, ...] = ()  # The folders that the user added by hand.
         self._name, self._kind, self._path = ElidedLabel(role="title"), label(role="chip"), ElidedLabel(role="muted")
         self.open_index = button(tr("Open the index"), lambda: self._on_store(actions.open_index), "index")
         self.open_folder = button(tr("Open the folder"), lambda: self._on_store(actions.open_folder), "folder")
@@ -110,6 +111,7 @@ class StorePage(QWidget):
             snapshot.settings.history_enabled,
         )
         self.notes_tab.commands.others = [other for other in snapshot.stores if not other.place.hidden]
+        self._listed = snapshot.settings.stores
         self.project_bar.show_store(store, snapshot)
         self.character_bar.show_character(place.name if place.kind == "character" else None, snapshot.settings)
         if self._today != date.today():  # Other plans are due now, though the store is unchanged.
@@ -122,7 +124,7 @@ class StorePage(QWidget):
             self._path.setText(shorten(place.path))
             self._path.setToolTip(tooltip(place.path))
             self.open_index.setEnabled(store.has_index)
-            self.open_folder.setEnabled(store.has_index)
+            self.open_folder.setEnabled(store.has_index or bool(store.loaded))
             self._count(_NOTES_TAB, f"{len(store.notes):,}")
             self.gauges.show_store(store)
             self.notes_tab.show_store(store)
@@ -181,9 +183,8 @@ class StorePage(QWidget):
             undo = button(tr("Undo"), partial(store_actions.undo_loss, actions, place, loss), role="primary")
             look = button(tr("Show"), partial(self.show_tab, _HISTORY_TAB))
             dismiss = icon_button(tr("Dismiss"), "close", partial(store_actions.dismiss_loss, actions, loss))
-            self._banners.addWidget(
-                banner(f"{translated(describe(loss))} ({clock_time(loss.time)})", "over", look, undo, dismiss)
-            )
+            what = f"{translated(describe(loss, place))} ({clock_time(loss.time)})"
+            self._banners.addWidget(banner(f"{what} {restore_warning(place)}".strip(), "over", look, undo, dismiss))
         if receipt:
             back = [button(tr("Undo"), self._undo_receipt)] if receipt.change or receipt.undo else []
             close = icon_button(tr("Close"), "close", partial(self._show_receipt, None))
@@ -209,10 +210,11 @@ class StorePage(QWidget):
             return
         place, actions = self.store.place, self._actions
         self.menu.addAction(tr("Copy the path"), lambda: QGuiApplication.clipboard().setText(place.path))
-        self.menu.addAction(tr("Compact…"), self.notes_tab.compact).setEnabled(self.store.has_index)
+        if place.cap.limits and not place.only_undo:
+            self.menu.addAction(tr("Compact…"), self.notes_tab.compact).setEnabled(self.store.has_index)
         hide = tr("Stop hiding") if place.hidden else tr("Hide this store")
         self.menu.addAction(hide, lambda: actions.set_hidden(place, not place.hidden))
-        if place.kind == "folder":
+        if place.kind == "folder" or place.path in self._listed:
             remove = tr("Remove from the list (keeps the files)")
             self.menu.addAction(remove, lambda: actions.set_member("stores", place.path, False))
         self.project_bar.add_menu_entries(self.menu)

@@ -15,6 +15,7 @@ from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.store.note_html import NotePage, note_page, wrappable
+from engramory_desktop.ui.pages.store.own_format_html import CUT_ANCHOR, own_format_page
 from engramory_desktop.ui.texts import group_name, one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import ElidedLabel, button, column, frame, icon_button, row
 
@@ -110,14 +111,16 @@ class Preview(QFrame):
         except UserError as error:
             return wanted, NotePage("", {}, f'<p class="warn">{escape(translated(error.message))}</p>', ())
         cut = "" if is_whole else f"\n\n{tr('[Only the start of this note is shown.]')}"
-        return wanted, note_page(store, note, text + cut)
+        return wanted, own_format_page(store, note, text + cut) or note_page(store, note, text + cut)
 
     def _show_page(self, result: tuple[Shown, NotePage] | UserError) -> None:
         if isinstance(result, UserError):
             self._set_html(f'<p class="warn">{escape(translated(result.message))}</p>')
         elif result[0] == self._showing:
-            self._page = result[1]
+            is_new, self._page = self._page is None, result[1]
             self._draw()
+            if is_new:
+                self.text.scrollToAnchor(CUT_ANCHOR)
 
     def _show_backlinks(self, result: tuple[Shown, list[Note]] | UserError) -> None:
         if not isinstance(result, UserError) and result[0] == self._showing:
