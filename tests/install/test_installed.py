@@ -67,6 +67,13 @@ def test_every_resource_ships(copy):
     assert names(next(copy.glob("lib/*/site-packages/engramory_desktop/resources"))) == names(ROOT / "resources")
 
 
+def test_opencode_runs_the_installed_plugin(sandbox, copy):
+    use_a_real_host(sandbox, "opencode", running=False)
+    loader = (sandbox.home / ".config/opencode/plugins/engramory-desktop.js").read_text()
+    assert copy.as_uri() in loader
+    assert str(ROOT) not in loader
+
+
 def test_dsh_runs_the_installed_bridge(sandbox, copy):
     use_a_real_host(sandbox, "dsh", running=False)
     patch = (sandbox.home / ".dsh/cordis.patch.yml").read_text()
