@@ -92,6 +92,16 @@ def cut_after(file: Loaded, size: int, limit: Message) -> Loaded:
     return file.cut_to(data[:size].decode("utf-8", "ignore"), reason)
 
 
+def cut_middle(file: Loaded, lost: tuple[int, int] | None, limit: Message) -> Loaded:
+    """Take the bytes between these two offsets out of a file. `limit` is the sentence that names the host's limit."""
+    if lost is None or not file.text:
+        return file
+    data, (start, end) = file.data, lost
+    first, last = data.count(b"\n", 0, start) + 1, data.count(b"\n", 0, end - 1) + 1
+    reason = say("{limit} Lines {first} to {last} are lost.", limit=limit, first=first, last=last)
+    return file.cut_to((data[:start] + "…".encode() + data[end:]).decode("utf-8", "ignore"), reason)
+
+
 def same_as(file: Loaded, first: str) -> Loaded:
     return file.ignored(say("It is the same as {path}, which is loaded only once.", path=shorten(first)))
 

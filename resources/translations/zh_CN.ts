@@ -511,6 +511,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>关闭预览</translation>
 </message>
 <message>
+<source>Codex does not load it. Its model is told to search it.</source>
+<translation>Codex 不加载它，只让模型在需要时搜索。</translation>
+</message>
+<message>
+<source>Codex keeps {size:,} bytes of its summary: the start and the end.</source>
+<translation>Codex 只保留摘要的开头和结尾，共 {size:,} 字节。</translation>
+</message>
+<message>
 <source>Codex loads {size:,} bytes of a project's files in all (project_doc_max_bytes).</source>
 <translation>Codex 对项目文件总共只加载 {size:,} 字节（project_doc_max_bytes）。</translation>
 </message>
@@ -1349,6 +1357,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its guests may then get your usual memory too, unless you switch to Social at the top.</source>
 <translation>之后它的访客也可能获得你平时的记忆，除非你在窗口顶部切换到社交模式。</translation>
+</message>
+<message>
+<source>Its layout is not known, so it is not counted.</source>
+<translation>不认识它的结构，因此没有统计。</translation>
 </message>
 <message>
 <source>Its line in {file} was rewritten since, so that line was kept.</source>
@@ -3977,6 +3989,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{key} should be {expected}, so {value} is ignored.</source>
 <translation>{key} 应为{expected}，因此忽略了 {value}。</translation>
+</message>
+<message>
+<source>{limit} Lines {first} to {last} are lost.</source>
+<translation>{limit}第 {first} 到 {last} 行不会加载。</translation>
 </message>
 <message>
 <source>{limit} No room is left for this file.</source>

@@ -183,7 +183,9 @@ class ClaudeLoading(Loading):
         """The nearest file of the project that hides AGENTS.md."""
         for path, kind in reversed(self._candidates):
             is_named_so = kind == "instructions" and os.path.basename(path) != "AGENTS.md"
-            if is_named_so and self._is_projects(path) and not is_within(path, _MANAGED) and read(path).text:
+            if not is_named_so or not self._is_projects(path) or is_within(path, _MANAGED):
+                continue
+            if not self._is_main_checkouts(path) and next(self._with_imports(path, kind, {}, may_leave=False)).text:
                 return path
         return None
 

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_whole
+from engramory_desktop.hosts.codex.summary import SUMMARY_BYTES, SUMMARY_CAP, SUMMARY_NAME
 from engramory_desktop.hosts.loading import (
     Loaded,
     Loading,
     cut_after,
+    cut_middle,
     existing,
     folders_from_root,
     read,
@@ -28,7 +30,7 @@ class CodexLoading(Loading):
         return existing([self.home], NAMES) + existing(self._folders, self._names())
 
     def loaded(self) -> list[Loaded]:
-        return self._from_settings() + self._users_files() + self._project_files()
+        return self._from_settings() + self._memory() + self._users_files() + self._project_files()
 
     def _from_settings(self) -> list[Loaded]:
         found = []
@@ -39,6 +41,23 @@ class CodexLoading(Loading):
         if isinstance(text, str) and text.strip():
             found.append(Loaded(path, "setting", text, reason=say("Its {key} setting.", key="developer_instructions")))
         return found
+
+    def _memory(self) -> list[Loaded]:
+        folder = os.path.join(self.home, "memories")
+        summaries = [read(path, "memory") for path in existing([folder], [SUMMARY_NAME])]
+        handbooks = [Loaded(path, "memory") for path in existing([folder], ["MEMORY.md"])]
+        if (
+            self._setting("features", "memories")[1] is not True
+            or self._setting("memories", "use_memories")[1] is False
+        ):
+            reason = say("{agent}'s own memory is switched off.", agent="Codex")
+            return [file.ignored(reason) for file in summaries + handbooks]
+        if not summaries and (others := existing([self.home], ["memories_v2"])):
+            return [Loaded(others[0], "memory").ignored(say("Its layout is not known, so it is not counted."))]
+        limit = say("Codex keeps {size:,} bytes of its summary: the start and the end.", size=SUMMARY_BYTES)
+        searched = say("Codex does not load it. Its model is told to search it.")
+        kept = [cut_middle(file, SUMMARY_CAP.left_out(file.data), limit) for file in summaries]
+        return kept + [file.ignored(searched) for file in handbooks]
 
     def _users_files(self) -> list[Loaded]:
         files = [read(path) for path in existing([self.home], NAMES)]

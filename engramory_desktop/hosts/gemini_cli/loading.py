@@ -14,6 +14,7 @@ from typing import Any
 from engramory_desktop.files.paths import identity, is_network, is_within, resolve, shorten
 from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_json_object, read_whole
 from engramory_desktop.hosts.config_files import jsonc
+from engramory_desktop.hosts.gemini_cli.memory import GeminiMemory
 from engramory_desktop.hosts.loading import (
     MOST_FILES,
     TOO_MANY,
@@ -68,11 +69,8 @@ class GeminiLoading(Loading):
         return sorted(existing((folder for top in workspace for folder in self._folders_to(top)), self._names))
 
     def _memory_files(self) -> list[str]:
-        projects = read_json_object(os.path.join(self.home, "projects.json"))
-        name = value_at(projects, "projects", os.path.normcase(self.cwd))
-        if not isinstance(name, str):
+        if (folder := GeminiMemory().loaded_in(self.homes, self.cwd)) is None:
             return []
-        folder = os.path.join(self.home, "tmp", name, "memory")
         return existing([folder], ["MEMORY.md"]) or existing([folder], self._names)
 
     def _extension_files(self) -> list[str]:
