@@ -6,10 +6,11 @@ from datetime import date
 from typing import NamedTuple
 
 from engramory_desktop.messages import UserError, say
+from engramory_desktop.service.history.recording import require_changeable
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.backlinks import notes_linking_to
 from engramory_desktop.store.edits import check_edits, check_writable
-from engramory_desktop.store.model import INSTRUCTIONS, Note, Place, Store
+from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing import correcting, moves, putting_away
 from engramory_desktop.upkeep.editing.correcting import OpenedNote
@@ -28,7 +29,7 @@ class MovedNotes(NamedTuple):
 
 def can_edit(place: Place) -> bool:
     """Say whether the app may change the notes of this store."""
-    return place.usable and place.own_format is None and place.kind != INSTRUCTIONS
+    return place.usable and not place.only_undo
 
 
 class NoteEditing:
@@ -43,7 +44,7 @@ class NoteEditing:
 
     def open(self, place: Place, file: str) -> OpenedNote:
         """Read a note for the editor. Raises UserError if it cannot be edited there."""
-        place.require_our_format()
+        require_changeable(place, "edit")
         draft, path = self._upkeep.draft(place), place.path_of(file)
         if (data := draft.read(file)) is None:
             raise UserError(say("{file} is no longer there.", file=file), path)

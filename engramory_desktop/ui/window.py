@@ -183,7 +183,7 @@ class Window(QMainWindow):
             return
         self._view_state.store = path
         self._go_to_notes()
-        self.store_page.notes.reveal(note)
+        self.store_page.notes_tab.reveal(note)
 
     def _start_search(self) -> None:
         self.search_page.field.setFocus()
