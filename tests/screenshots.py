@@ -5,6 +5,7 @@ python -m tests.screenshots FOLDER     every page, in light and dark, English an
 python -m tests.screenshots FOLDER dark-zh     only these looks
 """
 
+import contextlib
 import sys
 import tempfile
 import time
@@ -12,21 +13,22 @@ from itertools import product
 from pathlib import Path
 
 from engramory_desktop.service.facade import Service
-from tests.support import sample
+from tests.support import sample, sample_week
 from tests.support.sandbox import ROOT, Sandbox, lines, wait_for, write
 from tests.support.screen import Screen
 
 README = {
-    "light-en-store": "window-light",
+    "light-en-review": "window-light",
     "dark-en-preview": "window-dark",
     "light-en-tray": "tray",
-    "light-zh-store": "window-zh",
+    "light-zh-review": "window-zh",
 }
 CONVERSATIONS = {
     "5be2a7d0": {"kind": "user"},
     "c41f09e3": {"kind": "plugin:onebot"},
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
+SECOND_CONNECT_BUTTON, SOCIAL_BUTTON = (920, 238), (765, 22)
 SHARE = "--share-claude-memory"
 MODEL = """
 [providers.ollama]
@@ -40,112 +42,147 @@ DARK_DESKTOP = "[General]\nColorScheme=BreezeDark\n" + "".join(
 )
 
 
-def tour(dark, language, destination):
-    with tempfile.TemporaryDirectory() as root:
-        sandbox = Sandbox(root)
+class Tour:
+    """One walk through the app, in one theme and language."""
+
+    def __init__(self, sandbox, screen, dark, language, destination):
+        self.sandbox, self.screen, self.destination = sandbox, screen, destination
+        self.name, self.chinese = f"{'dark' if dark else 'light'}-{language}", language == "zh"
+        self.env = screen.env | ({"QT_QPA_PLATFORMTHEME": "kde", "KDE_SESSION_VERSION": "6"} if dark else {})
         sandbox.configure(language=language)
-        look = {"QT_QPA_PLATFORMTHEME": "kde", "KDE_SESSION_VERSION": "6"} if dark else {}
         write(sandbox.home / ".config" / "kdeglobals", DARK_DESKTOP)
-        with Screen(sandbox.env) as screen, sandbox.running("engramory-desktop", env=screen.env | look) as app:
-            window = wait_for(lambda: screen.main_window(app))
 
-            def shoot(page, target=window, *options):
-                time.sleep(0.7)
-                if path := destination(f"{'dark' if dark else 'light'}-{language}-{page}"):
-                    screen.photograph(path, target, *options)
+    def walk(self, is_whole):
+        with self.app():
+            self.shoot("empty")
+        self.shop = sample_week.build(self.sandbox, self.chinese)
+        for home in (".codex", ".gemini"):
+            (self.sandbox.home / home).mkdir()
+        with self.app():
+            self.first_launch()
+            self.reading()
+            for part in (self.upkeep, self.agents, self.dream, self.companion) if is_whole else ():
+                part()
 
-            screen.do("mousemove", 0, 0)
-            shoot("empty")
-            shop = sample.build(sandbox, chinese=language == "zh")
-            (sandbox.home / ".codex").mkdir()
-            (sandbox.home / ".gemini").mkdir()
-            sandbox.configure(language=language, companion=True)
-            time.sleep(1)
-            shoot("unconnected")
-            screen.click(window, 920, 88)
-            shoot("connect", "root")
-            screen.do("key", "Escape")
-            for host in (["dsh", SHARE], ["claude-code", "--reader"], ["codex", SHARE]):
-                sandbox.run("engramory", "connect", *host)
-            sandbox.check_write(shop / "MEMORY.md", lines(250))
-            time.sleep(1)
-            screen.press(window, "ctrl+1", "Home", "Down", "ctrl+2", *["Down"] * 4)
-            shoot("store")
-            screen.press(window, "space")
-            shoot("preview")
-            screen.press(window, "Escape")
-            upkeep_tour(screen, window, shop, shoot)
-            screen.press(window, "ctrl+comma")
-            shoot("settings")
-            screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
-            shoot("settings-end")
-            for session, source in CONVERSATIONS.items():
-                sandbox.call("session.message", host="dsh", cwd=str(shop.parent), sessionId=session, source=source)
-            screen.press(window, "ctrl+3")
-            shoot("agents")
-            screen.do("mousemove", "--window", window, 600, 400, "click", "--repeat", 30, "--delay", 10, 5)
-            shoot("agents-end")
-            sample.add_records(Service(sandbox.env), shop.parent, chinese=language == "zh")
-            screen.press(window, "ctrl+4", "ctrl+Tab", "ctrl+Tab")
-            shoot("model")
-            screen.press(window, "ctrl+shift+Tab")
-            shoot("runs")
-            write(sandbox.settings, sandbox.settings.read_text("utf-8") + MODEL)
-            time.sleep(4)
-            screen.press(window, "ctrl+shift+Tab", "Down", "Home")
-            shoot("dream")
-            screen.press(window, "Tab", "Tab", "space")
-            shoot("record", "root")
-            screen.do("key", "Escape")
-            sample.add_companion_notes(sandbox.global_store, chinese=language == "zh")
-            screen.press(window, "ctrl+1", "Home", "ctrl+2", "End")
-            screen.click(window, 945, 25)
-            shoot("social", "root")
-            screen.do("key", "Escape")
-            screen.do("mousemove", "--window", window, 600, 500, "click", "--repeat", 30, "--delay", 10, 5)
-            shoot("companion")
-            screen.press(window, "ctrl+w")
-            screen.open_menu(app)
-            screen.do("key", "Down", "Down", "Right")
-            shoot("tray", "root", "-crop", "520x380+760+0", "-fill", "#5d6785", "-draw", "color 0,0 floodfill")
-            screen.do("key", "Escape", "Escape")
-            sample.add_characters(sandbox, chinese=language == "zh")
-            sandbox.run("engramory-desktop", env=screen.env)
-            character_tour(screen, wait_for(lambda: screen.main_window(app)), shoot)
+    @contextlib.contextmanager
+    def app(self):
+        with self.sandbox.running("engramory-desktop", env=self.env) as self.process:
+            self.window = wait_for(lambda: self.screen.main_window(self.process), 60)
+            self.screen.do("mousemove", 0, 0)
+            time.sleep(3)
+            yield
 
+    def shoot(self, page, target=None, *options):
+        time.sleep(1.2)
+        if path := self.destination(f"{self.name}-{page}"):
+            self.screen.photograph(path, target or self.window, *options)
 
-def character_tour(screen, window, shoot):
-    time.sleep(3)
-    screen.press(window, "ctrl+1")
-    screen.click(window, 100, 205)
-    shoot("character", window)
-    screen.press(window, "ctrl+2", "End")
-    shoot("timeline", window)
-    screen.press(window, "ctrl+1", "Menu")
-    time.sleep(0.5)
-    screen.do("key", "Up", "Up", "Return")
-    time.sleep(1)
-    shoot("character-edit", "root")
-    screen.do("key", "Escape")
+    def shoot_small(self, page):
+        self.screen.do("windowsize", self.window, 800, 540)
+        self.shoot(f"{page}-small")
+        self.screen.do("windowsize", self.window, 1000, 680)
 
+    def shoot_dialog(self, page):
+        time.sleep(1.5)
+        self.shoot(page, "root")
+        self.screen.do("key", "Escape")
 
-def upkeep_tour(screen, window, shop, shoot):
-    index = (shop / "MEMORY.md").read_text("utf-8")
-    write(shop / "MEMORY.md", "- [Old host](old-host.md)\n" + index.split("\n", 2)[2])
-    time.sleep(11)
-    screen.do("windowsize", window, 800, 540)
-    shoot("small")
-    screen.do("windowsize", window, 1000, 680)
-    screen.press(window, "ctrl+Tab")
-    shoot("health")
-    screen.press(window, "ctrl+Tab", "Down", "Home")
-    shoot("history")
-    screen.press(window, "ctrl+2", "ctrl+k")
-    shoot("compact", "root")
-    screen.do("key", "Escape")
-    screen.press(window, "ctrl+f", *"symbol", "Down", "Down", "space")
-    shoot("search")
-    screen.press(window, "Escape", "Escape")
+    def press(self, *keys):
+        self.screen.press(self.window, *keys)
+
+    def scroll_down(self):
+        self.screen.do("mousemove", "--window", self.window, 980, 400, "click", "--repeat", 30, "--delay", 10, 5)
+        self.screen.do("mousemove", 0, 0)
+
+    def add_settings(self, above="", below=""):
+        write(self.sandbox.settings, above + self.sandbox.settings.read_text("utf-8") + below)
+
+    def first_launch(self):
+        self.shoot("first-launch")
+        self.shoot_small("first-launch")
+        self.press("ctrl+3")
+        self.screen.click(self.window, *SECOND_CONNECT_BUTTON)
+        self.screen.do("mousemove", 0, 0)
+        self.shoot_dialog("connect")
+        for host in ("claude-code", "codex", "gemini-cli", "dsh"):
+            self.sandbox.run("engramory", "connect", host, *[SHARE] * (host != "claude-code"))
+        self.sandbox.call("context.get", host="codex", cwd=str(self.shop.parent))
+        self.press("ctrl+r")
+        time.sleep(3)
+        self.shoot("review")
+        self.shoot_small("review")
+        self.scroll_down()
+        self.shoot("review-end")
+
+    def reading(self):
+        self.press("ctrl+1", "Down", "Home", "ctrl+2", *["Down"] * 5)
+        self.shoot("store")
+        self.press("space")
+        self.shoot("preview")
+        self.press("Escape", "ctrl+f")
+        self.screen.do("type", "test" if not self.chinese else "Postgres")
+        self.shoot("search")
+        self.press("Escape", "ctrl+w")
+        self.screen.open_menu(self.process)
+        self.screen.do("key", "Down", "Down", "Down", "Right")
+        self.shoot("tray", "root", "-crop", "620x400+660+0", "-fill", "#5d6785", "-draw", "color 0,0 floodfill")
+        self.screen.do("key", "Escape", "Escape")
+        self.sandbox.run("engramory-desktop", env=self.screen.env)
+        self.window = wait_for(lambda: self.screen.main_window(self.process))
+
+    def upkeep(self):
+        self.press("ctrl+2", "ctrl+k")
+        self.shoot_dialog("compact")
+        self.press("ctrl+Tab", "ctrl+Tab", "Down", "Home")
+        self.shoot("history")
+        index = (self.shop / "MEMORY.md").read_text("utf-8")
+        write(self.shop / "MEMORY.md", "- [Old host](old-host.md)\n" + index.split("\n", 2)[2])
+        self.press("ctrl+shift+Tab")
+        time.sleep(11)
+        self.shoot("health")
+        self.press("ctrl+2")
+        self.shoot_small("store")
+
+    def agents(self):
+        self.press("ctrl+comma")
+        self.shoot("settings")
+        self.scroll_down()
+        self.shoot("settings-end")
+        self.sandbox.check_write(self.shop / "MEMORY.md", lines(250))
+        for session, source in CONVERSATIONS.items():
+            self.sandbox.call("session.message", host="dsh", cwd=str(self.shop.parent), sessionId=session, source=source)
+        self.press("ctrl+3")
+        self.shoot("agents")
+        self.scroll_down()
+        self.shoot("agents-end")
+
+    def dream(self):
+        sample.add_records(Service(self.sandbox.env), self.shop.parent, self.chinese)
+        self.press("ctrl+4", "ctrl+Tab", "ctrl+Tab")
+        self.shoot("model")
+        self.press("ctrl+shift+Tab")
+        self.shoot("runs")
+        self.add_settings(below=MODEL)
+        time.sleep(4)
+        self.press("ctrl+shift+Tab", "Down", "Home")
+        self.shoot("dream")
+        self.press("Tab", "Tab", "space")
+        self.shoot_dialog("record")
+
+    def companion(self):
+        self.add_settings(above="companion = true\n")
+        sample.add_characters(self.sandbox, self.chinese)
+        time.sleep(9)
+        self.press("ctrl+1", "Down", "Home")
+        self.shoot("character")
+        self.press("ctrl+2", "End")
+        self.shoot("timeline")
+        self.press("ctrl+1", "Menu")
+        time.sleep(0.5)
+        self.screen.do("key", "Up", "Up", "Return")
+        self.shoot_dialog("character-edit")
+        self.screen.click(self.window, *SOCIAL_BUTTON)
+        self.shoot_dialog("social")
 
 
 def main(folder=None, *looks):
@@ -156,8 +193,10 @@ def main(folder=None, *looks):
         return images / f"{name}.png" if folder else name in README and images / f"{README[name]}.png"
 
     for dark, language in product((False, True), ("en", "zh")):
-        if not looks or f"{'dark' if dark else 'light'}-{language}" in looks:
-            tour(dark, language, destination)
+        look = f"{'dark' if dark else 'light'}-{language}"
+        if (not looks or look in looks) and (folder or any(name.startswith(look) for name in README)):
+            with tempfile.TemporaryDirectory() as root, Screen((sandbox := Sandbox(root)).env) as screen:
+                Tour(sandbox, screen, dark, language, destination).walk(is_whole=bool(folder))
 
 
 if __name__ == "__main__":

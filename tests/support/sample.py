@@ -1,46 +1,9 @@
-"""The invented stores that the screenshots show."""
+"""The invented companion notes, characters and records that the screenshots show. `sample_week` has the stores."""
 
-import json
-import os
-import time
 from datetime import date, timedelta
 
 from engramory_desktop.dream.outcomes import note_run
-from tests.support.sandbox import lines, note, write
-
-SHOP = {
-    "user": ["backend-lead", "reads-diffs-first"],
-    "feedback": ["check-before-reporting", "no-mocked-database", "one-migration-per-change", "short-commits"],
-    "project": ["checkout-rewrite", "holiday-freeze", "refund-rounding", "tax-service-cutover"],
-    "reference": ["latency-dashboard", "payment-sandbox", "runbooks"],
-}
-GLOBAL = {
-    "user": ["prefers-tabs", "time-zone", "writes-go-and-python"],
-    "feedback": ["ask-before-deleting", "plain-summaries"],
-    "reference": ["dotfiles"],
-}
-CHINESE = {
-    "user": ["后端负责人", "先看改动再看说明"],
-    "feedback": ["汇报前先核对", "测试不要模拟数据库", "一次改动一个迁移", "提交说明要短"],
-    "project": ["结账流程重写", "节日封版", "退款的舍入规则", "税务服务切换"],
-    "reference": ["延迟监控面板", "支付沙箱", "值班手册"],
-}
-
-
-def build(sandbox, chinese=False):
-    source = sandbox.home / "src"
-    projects = [source / name for name in ("shop-api", "blog", "photo-sorter")]
-    shop = _store(projects[0] / ".engramory-memory", CHINESE if chinese else SHOP, 206, late=(4, 5, 8))
-    write(shop / "retry-budget.md", _dated(note("重试预算" if chinese else "retry-budget", "reference")))
-    for name in ("old-ci", "v1-api", "spring-sale"):
-        write(shop / "archive" / f"{name}.md", note(name, "project"))
-    _store(sandbox.global_store, GLOBAL, 84)
-    _store(sandbox.claude_memory(projects[1]), {"project": ["drafts", "rss-feed"]}, 162)
-    _store(sandbox.claude_memory(projects[2]), {"feedback": ["never-move-originals"]}, 31)
-    for project in projects:
-        project.mkdir(parents=True, exist_ok=True)
-    write(sandbox.home / ".claude.json", json.dumps({"projects": {str(project): {} for project in projects}}))
-    return shop
+from tests.support.sandbox import note, write
 
 
 def add_companion_notes(store, chinese=False):
@@ -106,25 +69,3 @@ def add_records(service, project, chinese=False):
         last = ledger.create(str(project), fields | {"status": "candidate" if kind == "decision" else "active"})
     note_run(service.dreaming.storage, "observe", str(project), "reasoning")
     note_run(service.dreaming.storage, "observe", str(project), "learned", 2)
-
-
-def _dated(text):
-    return text.replace("\n---\n", "\ncreated: 2026-03-02\nupdated: 2026-03-09\n---\n", 1)
-
-
-def _store(folder, groups, length, late=()):
-    names = [(kind, name) for kind, listed in groups.items() for name in listed]
-    for number, (kind, name) in enumerate(names):
-        body = (
-            "Search for the changed symbol after each edit.\n\n**Why:** an edit once failed without a word.\n\n"
-            "**How to apply:** show the hit in the reply."
-        )
-        moment = time.time() - (600 if number in late else 86400 * (1 + number * 7 % 23))
-        os.utime(write(folder / f"{name}.md", _dated(note(name, kind, body))), (moment, moment))
-    pointers = [f"- [{name}]({name}.md)\n" for _, name in names]
-    early = "".join(pointer for number, pointer in enumerate(pointers) if number not in late)
-    prose = lines(
-        length - len(names), "- A line of prose that an agent wrote straight into the index, where it takes room, no."
-    )
-    write(folder / "MEMORY.md", early + prose + "".join(pointers[number] for number in late))
-    return folder
