@@ -150,7 +150,9 @@ class Tour:
         self.shoot("settings-end")
         self.sandbox.check_write(self.shop / "MEMORY.md", lines(250))
         for session, source in CONVERSATIONS.items():
-            self.sandbox.call("session.message", host="dsh", cwd=str(self.shop.parent), sessionId=session, source=source)
+            self.sandbox.call(
+                "session.message", host="dsh", cwd=str(self.shop.parent), sessionId=session, source=source
+            )
         self.press("ctrl+3")
         self.shoot("agents")
         self.scroll_down()

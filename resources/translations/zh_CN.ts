@@ -1144,7 +1144,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Instructions</source>
-<translation>指令</translation>
+<translation>指令文件</translation>
 </message>
 <message>
 <source>Instructions for all projects</source>

@@ -15,6 +15,7 @@ from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.pages.review.attention import AttentionSection
 from engramory_desktop.ui.pages.review.changes import ChangesSection
 from engramory_desktop.ui.pages.review.suggestions import SuggestionsSection
+from engramory_desktop.ui.pages.review.welcome import WelcomeSection
 from engramory_desktop.ui.store_actions import Receipt
 from engramory_desktop.ui.texts import tr
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, icon_button
@@ -29,7 +30,12 @@ class Section(Protocol):
 
 
 # From top to bottom.
-SECTIONS: tuple[Callable[[Actions], Section], ...] = (AttentionSection, ChangesSection, SuggestionsSection)
+SECTIONS: tuple[Callable[[Actions], Section], ...] = (
+    WelcomeSection,
+    AttentionSection,
+    ChangesSection,
+    SuggestionsSection,
+)
 
 
 class ReviewPage(QWidget):
