@@ -44,7 +44,7 @@ class Card(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.words = ChangedWords(*_changed_part(*wording.text), most_lines=4)
         self.index_words = ChangedWords(*wording.index_line, most_lines=2)
-        self._whole: DiffView | None = None
+        self.whole: DiffView | None = None
         self._origin = ElidedLabel(role="muted")
         self._unfold = icon_button(tr("Show the whole change"), "folded", self.toggle_whole)
         self._unfold.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -86,17 +86,17 @@ class Card(QFrame):
         """Show or hide every line that changed, which the few lines of the card may not hold."""
         if self._text_part.isHidden():
             return
-        if self._whole is None:
+        if self.whole is None:
             pairs = self.wording.text, self.wording.index_line
             edits = [FileEdit("", *(text.encode(errors="replace") for text in pair)) for pair in pairs]
-            self._whole = DiffView(tr("The change"))
-            self._whole.show_diff(diff_of(edits), names_files=False)
-            self._whole.setFixedHeight(_WHOLE_HEIGHT)
-            self._whole.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-            self._whole.hide()
-            self._texts.addWidget(self._whole)
-        self._whole.setVisible(self._whole.isHidden())
-        self._unfold.setIcon(theme.icon("folded" if self._whole.isHidden() else "unfolded"))
+            self.whole = DiffView(tr("The change"))
+            self.whole.show_diff(diff_of(edits), names_files=False)
+            self.whole.setFixedHeight(_WHOLE_HEIGHT)
+            self.whole.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+            self.whole.hide()
+            self._texts.addWidget(self.whole)
+        self.whole.setVisible(self.whole.isHidden())
+        self._unfold.setIcon(theme.icon("folded" if self.whole.isHidden() else "unfolded"))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.toggle_whole()

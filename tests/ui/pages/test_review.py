@@ -1,0 +1,164 @@
+import pytest
+
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.upkeep.editing.saving import Fact
+from tests.support import agent_week
+from tests.support.agent_week import NEW_FACTS, store_of
+from tests.support.sandbox import lines, make_store, note, tree, write
+from tests.ui.looking import Qt, entries, message_box, press, shown_dialog, texts
+
+Key = Qt.Key
+
+
+@pytest.fixture
+def week(sandbox, service):
+    agent_week.begin(sandbox, service)
+    before = {name: tree(store_of(sandbox, name)) for name in agent_week.REPOSITORIES}
+    agent_week.work(sandbox, service)
+    return before
+
+
+@pytest.fixture
+def page(desktop, qtbot):
+    """The page on which the window opens."""
+    window = desktop.show_window()
+    qtbot.waitUntil(window.isActiveWindow)
+    return window.pages["review"]
+
+
+@pytest.fixture
+def recorded(store, service):
+    service.history.record(service.place_named(str(store)))
+    return store
+
+
+def names(page):
+    return [card.wording.name for card in page.changes.cards]
+
+
+def focused(page):
+    return page.window().focusWidget()
+
+
+def marked(words):
+    return [(span.mark, span.text) for span in words.spans if span.mark != "same"]
+
+
+def test_a_week_is_reviewed_from_the_keyboard(week, desktop, page, qtbot, sandbox):
+    window, cards = page.window(), lambda: page.changes.cards
+    qtbot.waitUntil(lambda: len(cards()) == NEW_FACTS and focused(page) is cards()[0], timeout=20_000)
+    assert window.new_count.text() == "8"
+    assert "8 changes to review" in desktop.tray.toolTip()
+    assert "Open Engramory  ·  8 new" in entries(desktop.tray.menu)
+    assert names(page) == [
+        *("staging-db", "flaky-refund-test", "release-train", "search-index", "batch-size"),
+        *["commit-style"] * 3,
+    ]
+    assert "shop · Claude Code · " in texts(cards()[0])
+    assert "billing · Codex · " in texts(cards()[1])
+    assert marked(cards()[0].words) == marked(cards()[0].index_words) == [("removed", "5432"), ("added", "6543")]
+
+    qtbot.keyClick(focused(page), Key.Key_E)
+    qtbot.waitUntil(lambda: shown_dialog("NoteEditor") is not None)
+    shown_dialog("NoteEditor").description.setText("Staging Postgres listens on port 6432")
+    press(shown_dialog("NoteEditor"), "Save")
+    qtbot.waitUntil(lambda: names(page)[0] == "flaky-refund-test")
+    assert [b"6432" in data for data in tree(store_of(sandbox, "shop")).values()] == [True, True]
+
+    window.activateWindow()
+    qtbot.waitUntil(lambda: window.isActiveWindow() and focused(page) is cards()[0])
+    qtbot.keyClick(focused(page), Key.Key_K)
+    for repository in ("mobile", "docs-site"):
+        qtbot.keyClick(focused(page), Key.Key_U)
+        qtbot.waitUntil(lambda name=repository: tree(store_of(sandbox, name)) == week[name])
+    qtbot.waitUntil(lambda: "Undid the change to search-index." in texts(page) and window.new_count.text() == "4")
+    qtbot.keyClick(focused(page), Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    qtbot.waitUntil(lambda: names(page)[0] == "search-index")
+    assert not (store_of(sandbox, "docs-site") / "search-index.md").exists()
+
+    press(page, "Keep all")
+    qtbot.waitUntil(lambda: "You are up to date" in texts(page) and window.new_count.isHidden())
+    assert "Nothing is new" in sandbox.run("engramory", "review").stdout
+
+    with_copies = {name: tree(store_of(sandbox, name)) for name in ("billing", "auth", "mailer")}
+    press(page, "Keep one, in Global")
+    qtbot.waitUntil(lambda: "commit-style is now in Global" in texts(page))
+    assert "in the imperative" in (sandbox.global_store / "MEMORY.md").read_text()
+    assert not any((store_of(sandbox, name) / "commit-style.md").exists() for name in with_copies)
+    press(page, "Undo")
+    qtbot.waitUntil(lambda: "The change was undone." in texts(page))
+    assert {name: tree(store_of(sandbox, name)) for name in with_copies} == with_copies
+    assert not (sandbox.global_store / "commit-style.md").exists()
+    assert names(page) == []
+
+
+def test_names_only_hides_what_the_cards_say(recorded, desktop, page, qtbot):
+    write(recorded / "a.md", note("a", body="The door code is on the fridge."))
+    qtbot.waitUntil(lambda: names(page) == ["a"])
+    (card,) = page.changes.cards
+    qtbot.keyClick(card, Key.Key_Space)
+    assert card.words.isVisible()
+    assert "The door code is on the fridge." in [row.text for row in card.whole.rows]
+    press(page, "Names only")
+    assert not (card.words.isVisible() or card.whole.isVisible())
+
+
+def test_many_changes_come_a_few_at_a_time(recorded, page, qtbot):
+    for number in range(30):
+        write(recorded / f"n{number}.md", note(f"n{number}"))
+    qtbot.waitUntil(lambda: "30 changes since" in texts(page) and len(names(page)) == 8)
+    press(page, "Show more (22)")
+    qtbot.waitUntil(lambda: len(names(page)) == 30)
+
+
+def test_a_key_never_decides_on_a_text_that_has_just_changed(recorded, page, qtbot):
+    write(recorded / "a.md", note("a", body="First."))
+    qtbot.waitUntil(lambda: names(page) == ["a"] and focused(page) is page.changes.cards[0])
+    write(recorded / "a.md", note("a", body="Second."))
+    qtbot.waitUntil(lambda: any("Second." in card.wording.text[1] for card in page.changes.cards))
+    qtbot.keyClick(focused(page), Key.Key_U)
+    assert names(page) == ["a"]
+    qtbot.keyClick(focused(page), Key.Key_Down)
+    assert focused(page) is page.changes.cards[0]
+
+
+def test_a_card_comes_back_if_its_undo_fails(recorded, page, qtbot, sandbox):
+    write(recorded / "a.md", note("a", body="New."))
+    qtbot.waitUntil(lambda: names(page) == ["a"])
+    write(sandbox.settings, "[history]\nenabled = false\n")
+    press(page.changes.cards[0], "Undo")
+    qtbot.waitUntil(lambda: message_box() is not None and names(page) == ["a"])
+    assert "New." in (recorded / "a.md").read_text()
+
+
+def test_what_needs_attention_comes_first(recorded, page, qtbot, sandbox, service):
+    before, full = tree(recorded), make_store(sandbox.home / "full", padding=250)
+    (sandbox.home / ".codex").mkdir()
+    sandbox.configure(stores=[full])
+    service.connections.carry_out(service.connections.plan("gemini-cli", connects=True), reader=False, shares=False)
+    for name in "abc":
+        (recorded / f"{name}.md").unlink()
+    service.upkeep.look_for_losses(service.place_named(str(recorded)))
+    expected = ["Global: 3 notes were deleted.", "full is over the cap: 251 / 200 lines.", "Codex is not connected yet"]
+    qtbot.waitUntil(lambda: all(text in texts(page) for text in expected) and names(page) == [], timeout=15_000)
+    assert sorted(expected, key=texts(page).index) == expected
+    press(page, "Undo")
+    qtbot.waitUntil(lambda: tree(recorded) == before and "were deleted" not in texts(page))
+    for _ in range(texts(page).count("not connected yet")):
+        count = texts(page).count("not connected yet")
+        press(page, "Don't ask again")
+        qtbot.waitUntil(lambda count=count: texts(page).count("not connected yet") < count)
+    assert "codex" in service.settings_file.current().ignored_hosts
+    assert names(page) == []
+
+
+def test_a_closed_window_opens_on_review_when_something_is_new(recorded, desktop, window, qtbot, sandbox, service):
+    window.close()
+    desktop.open_window()
+    assert window.store_page.isVisible()
+    window.close()
+    service.notes.save(Caller("dsh", str(sandbox.project), {}), Fact("dinner", "Noodles", "user", "At the harbour."))
+    qtbot.waitUntil(lambda: "1 change to review" in desktop.tray.toolTip())
+    desktop.open_window()
+    qtbot.waitUntil(lambda: names(window.pages["review"]) == ["dinner"])
+    assert window.pages["review"].isVisible()
