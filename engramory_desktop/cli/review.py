@@ -104,7 +104,7 @@ def _print_facts(service: Service, news: dict[Place, News], days: int | None) ->
 
 def _changed_lines(service: Service, fact: ChangedFact) -> Iterator[str]:
     wording = service.review.wording(fact)
-    for before, after in (wording.text, wording.index_line):
+    for before, after in wording.texts:
         old, new = dict.fromkeys(before.splitlines()), dict.fromkeys(after.splitlines())
         yield from (f"- {line}" for line in old if line not in new)
         yield from (f"+ {line}" for line in new if line not in old)

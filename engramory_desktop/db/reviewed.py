@@ -37,12 +37,13 @@ class ReviewRecords:
         )
         return {row[0]: tuple(row[1:]) for row in rows}
 
-    def add(self, marks: Iterable[Mark]) -> None:
-        """Add marks, and drop those that are no longer needed."""
+    def add(self, marks: Iterable[Mark], store: int) -> None:
+        """Add marks, and drop those whose change is pruned or covered by this store's `seen`."""
         with self._database.writing() as db:
             db.execute(
                 "DELETE FROM reviewed WHERE NOT EXISTS (SELECT 1 FROM changes JOIN stores ON stores.id = store"
-                " WHERE changes.id = change AND changes.id > seen)"
+                " WHERE changes.id = change AND (changes.id > seen OR store != ?))",
+                (store,),
             )
             db.executemany("INSERT OR IGNORE INTO reviewed VALUES (?, ?)", marks)
 

@@ -98,11 +98,12 @@ class Review:
         """Record that the user has seen these facts as they were. What agents wrote to them since is still new."""
         marks = tuple(_mark(step) for fact in facts for step in fact.steps)
         with self._history.explaining():
-            verdict = Verdict(place, marks, self._history.last_seen(place))
-            self._marks.add(marks)
-            if facts and not (news := self.news(place)).facts:
-                self._records.advance(facts[0].latest.store, "seen", news.newest)
-        return verdict
+            if (known := self._records.store(place.real)) is None:
+                return Verdict(place, (), 0)
+            self._marks.add(marks, known.id)
+            if not (news := self.news(place)).facts:
+                self._records.advance(known.id, "seen", news.newest)
+        return Verdict(place, marks, known.seen)
 
     def undo(self, place: Place, fact: ChangedFact) -> Verdict:
         """Take back one fact, and keep all that was written since. `history.take_remarks` says what had to stay."""

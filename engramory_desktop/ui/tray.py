@@ -108,9 +108,10 @@ class Tray(QSystemTrayIcon):
             if isinstance(child, QMenu):
                 child.deleteLater()
         menu.clear()
-        _add_item(menu, tr("Open Engramory"), self.window_wanted.emit)
         if new := len(self._snapshot.history.new_facts(self._snapshot.stores)):
-            _add_item(menu, tr("Review {count:# change|# changes}", count=new), self.review_wanted.emit)
+            _add_item(menu, f"{tr('Open Engramory')}  ·  {tr('{count} new', count=new)}", self.review_wanted.emit)
+        else:
+            _add_item(menu, tr("Open Engramory"), self.window_wanted.emit)
         for leak in self._snapshot.agents.audience.leaks:
             text = (
                 tr("Switch {name} to Social", name=menu_text(leak.character, 28))

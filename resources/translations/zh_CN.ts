@@ -2359,10 +2359,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>回顾</translation>
 </message>
 <message>
-<source>Review {count:# change|# changes}</source>
-<translation>回顾 {count} 处改动</translation>
-</message>
-<message>
 <source>Revoke</source>
 <translation>作废</translation>
 </message>
@@ -3663,10 +3659,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>已连接 {count} 个智能体</translation>
 </message>
 <message>
-<source>{count:# change|# changes} since you last looked</source>
-<translation>上次查看后有 {count} 处改动</translation>
-</message>
-<message>
 <source>{count:# change|# changes} to review</source>
 <translation>有 {count} 处改动待回顾</translation>
 </message>
@@ -3709,6 +3701,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# more plan|# more plans}…</source>
 <translation>还有 {count} 条约定…</translation>
+</message>
+<message>
+<source>{count:# new change|# new changes}</source>
+<translation>{count} 处新改动</translation>
 </message>
 <message>
 <source>{count:# note lies|# notes lie} past the cap, so agents do not see {count:it|them}.</source>

@@ -82,7 +82,7 @@ def test_several_changes_to_a_note_are_one_fact_from_the_first_text_to_the_last(
     for port in (8001, 8002, 8003):
         rig.writes(a=note("a", body=f"Port {port}."), index=pointer("a", str(port)) + pointer("b") + pointer("c"))
     wording = rig.review.wording(rig.fact("8003"))
-    assert wording == ("a", ("About a\nBody.", "About a\nPort 8003."), ("a", "a — 8003"))
+    assert wording == ("a", ("About a", "About a"), ("Body.", "Port 8003."), ("a", "a — 8003"))
     rig.undo("8003")
     assert tree(rig.folder) == before
 
@@ -118,7 +118,7 @@ def test_a_write_that_the_user_has_not_seen_survives_both_keep_and_undo(rig):
     assert pointer("x") in rig.index
     assert "x.md was edited after" in str(rig.service.history.take_remarks(rig.place)[0])
     assert rig.cards() == [("changed", "a.md"), ("changed", "b.md"), ("changed", "x.md")]
-    assert rig.review.wording(rig.fact("About b")).text == ("About b\nPort 2.", "About b\nPort 2.\nLater.")
+    assert rig.review.wording(rig.fact("About b")).body == ("Port 2.", "Port 2.\nLater.")
 
 
 def test_facts_that_stand_in_the_index_itself_each_have_a_card(rig):

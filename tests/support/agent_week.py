@@ -21,7 +21,7 @@ REPOSITORIES = {
     "mailer": ("bounce-handling", "Hard bounces suppress the address", "Soft ones are retried three times."),
     "cli-tools": ("python-floor", "Support Python 3.10 and later", "Some customers still run Ubuntu 22.04."),
 }
-RULE = Fact("commit-style", "Write commit subjects in the imperative", "feedback", "No full stop at the end.")
+RULE = Fact("commit-style", "Write commit subjects in the imperative", "feedback", "No full stop at the end.", "repo")
 NEW_FACTS = 8
 
 

@@ -22,7 +22,7 @@ from engramory_desktop.service.history.absent_stores import explained
 from engramory_desktop.service.review import Review, apart_from_losses
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.model import Place, Store
+from engramory_desktop.store.model import INSTRUCTIONS, Place, Store
 from engramory_desktop.store.scan import OFFLINE
 from engramory_desktop.upkeep.history.whereabouts import Whereabouts, whereabouts
 from engramory_desktop.upkeep.review.facts import ChangedFact
@@ -111,7 +111,8 @@ class HistoryJobs:
 
     def saw(self, place: Place) -> None:
         """Record and index this store soon, because it may have changed."""
-        self._places[place.real] = place
+        if place.kind != INSTRUCTIONS:  # The user writes those, so they are not reviewed.
+            self._places[place.real] = place
         self._after(_GATHER_SECONDS, f"record {place.real}", partial(self._record, place))
         self._after(_GATHER_SECONDS, f"index {place.real}", partial(self._index, place))
 

@@ -31,7 +31,7 @@ _MECHANICAL = ("first", "compact", "fix", "move", "forget")
 class Step(NamedTuple):
     """What one change did to one fact, in one file."""
 
-    change: Change
+    change: Change  # Without its versions, of which there may be thousands.
     edit: Version | LineEdit
 
     @property
@@ -115,8 +115,9 @@ def is_by_agent(change: Change) -> bool:
 
 def steps_of(change: Change, place: Place, files: Iterable[str], content: Content) -> list[Step]:
     """Cut a change into steps. `files` are the notes that the store has or once had."""
+    bare = change._replace(versions=())
     if place.own_format:  # Only the agent knows where one fact of its files ends.
-        return [Step(change, version) for version in change.versions]
+        return [Step(bare, version) for version in change.versions]
     texts = {version: (content(version.before), content(version.after)) for version in change.versions}
 
     @cache
@@ -136,7 +137,7 @@ def steps_of(change: Change, place: Place, files: Iterable[str], content: Conten
             elif before and listed_in(version.file, as_text(before)):
                 listed = edits_of_list(version.file, before, after)
                 edits = listed if listed and all(edit.note for edit in listed) else edits
-        steps += (Step(change, edit) for edit in edits)
+        steps += (Step(bare, edit) for edit in edits)
     return steps
 
 
@@ -187,13 +188,14 @@ def _still_standing(steps: list[Step], heads: Mapping[str, Head], lines_now: Cal
             steps = [step for step in steps if step.change.id > came and not _only_adds(step.edit)]
         elif now != last.after and (undone := [number for number, edit in writes if edit.before == now]):
             steps = [step for step in steps if isinstance(step.edit, LineEdit) or step.change.id < undone[0]]
-    if edits := ChangedFact(tuple(steps)).line_edits():
-        (removed, added), lines = (
-            ChangedFact(tuple(steps)).lines(),
-            set[str]().union(*(lines_now(one.file) for one in edits)),
-        )
-        if lines.isdisjoint(added) and lines.issuperset(removed):
-            steps = [step for step in steps if isinstance(step.edit, Version)]
+    fact = ChangedFact(tuple(steps))
+    (removed, added), files = fact.lines(), {edit.file for edit in fact.line_edits()}
+
+    def is_there(line: str) -> bool:
+        return any(line in lines_now(file) for file in files)
+
+    if all(map(is_there, removed)) and not any(map(is_there, added)):
+        steps = [step for step in steps if isinstance(step.edit, Version)]
     return steps
 
 

@@ -52,6 +52,7 @@ def lines_of(data: bytes) -> list[str]:
 
 def pointer_reader(file: str, notes: Sequence[Note], place: Place) -> NotesOf:
     """Make the function that reads the lines of this index. A link counts even if its note does not exist."""
+    known = {note.file for note in notes}
 
     def notes_of(line: str) -> list[str]:
         if "[[" not in line and ".md" not in line.lower():
@@ -59,7 +60,9 @@ def pointer_reader(file: str, notes: Sequence[Note], place: Place) -> NotesOf:
         pointers = [rooted(one, posixpath.dirname(file)) for one in find_pointers(line.lstrip())]
         files = []
         for pointer in pointers or mentioned(line, notes, place):
-            if pointer.wiki:
+            if pointer.wiki and f"{pointer.target}.md" in known:
+                files.append(f"{pointer.target}.md")
+            elif pointer.wiki:
                 found = (note for _, note in resolved([pointer], notes, place))
                 files.append(next(found, pointer.target.removesuffix(".md") + ".md"))
             elif linked := pointer.file_in(place.path) or pointer.file_in(place.real):

@@ -10,6 +10,7 @@ from engramory_desktop.upkeep.index_text import links_in
 from engramory_desktop.upkeep.review.facts import ChangedFact, Content
 from engramory_desktop.upkeep.secrets import without_secrets
 
+_NOTHING = "", ""
 _BOOKKEEPING = ("created", "updated", "modified", "originsessionid", "node_type")
 
 
@@ -17,42 +18,41 @@ class Wording(NamedTuple):
     """A fact's name, and its texts. Each pair holds the text before and after."""
 
     name: str
-    text: tuple[str, str]
-    index_line: tuple[str, str]  # Empty where it says nothing that the note does not.
+    description: tuple[str, str] = _NOTHING
+    body: tuple[str, str] = _NOTHING  # It starts with any other fields that changed.
+    index_line: tuple[str, str] = _NOTHING  # Empty where it says nothing that the note does not.
+
+    @property
+    def texts(self) -> tuple[tuple[str, str], ...]:
+        return self.description, self.body, self.index_line
 
 
 def wording_of(fact: ChangedFact, content: Content) -> Wording:
     """Return a fact's texts. Passwords and keys are masked, since the page shows these texts without being asked."""
     removed, added = (without_secrets("\n".join(map(_plain, lines))) for lines in fact.lines())
     if not fact.has_note:
-        return Wording(fact.file, (removed, added), ("", ""))
+        return Wording(fact.file, body=(removed, added))
     versions = fact.versions()
-    old = as_text(next((content(one.before) or b"" for one in versions if one.before), b""))
-    new = as_text(next((content(one.after) or b"" for one in versions if one.after), b""))
-    name = read_fields(new or old).values.get("name") or posixpath.basename(fact.file).removesuffix(".md")
-    text = _readable(without_secrets(old), without_secrets(new))
-    if _is_said_in(removed, text[0]) and _is_said_in(added, text[1]) and fact.kind in ("added", "removed"):
+    old = without_secrets(as_text(next((content(one.before) or b"" for one in versions if one.before), b"")))
+    new = without_secrets(as_text(next((content(one.after) or b"" for one in versions if one.after), b"")))
+    was, now = read_fields(old).values, read_fields(new).values
+    name = (now or was).get("name") or posixpath.basename(fact.file).removesuffix(".md")
+    description = was.get("description", ""), now.get("description", "")
+    changed = [key for key in was | now if old and new and key != "description" and was.get(key) != now.get(key)]
+    shown = [key for key in changed if key not in _BOOKKEEPING]
+    body = _body(old, was, shown), _body(new, now, shown)
+    if description[0] == description[1] and body[0] == body[1]:  # Then the bookkeeping is all that there is to show.
+        body = _body(old, was, changed), _body(new, now, changed)
+    follows_note = old != new and (bool(removed), bool(added)) == (bool(old), bool(new))
+    if follows_note and _is_said_in(removed, description[0]) and _is_said_in(added, description[1]):
         removed = added = ""
-    return Wording(name, text, (removed, added))
+    return Wording(name, description, body, (removed, added))
 
 
-def _readable(old: str, new: str) -> tuple[str, str]:
-    """Return each text as its description, the other fields that changed, and its body."""
-    was, now = read_fields(old), read_fields(new)
-    changed = [key for key in was.values | now.values if was.values.get(key) != now.values.get(key)]
-    shown = [key for key in changed if key not in ("description", *_BOOKKEEPING)] if old and new else []
-
-    def readable(text: str, fields: dict[str, str]) -> str:
-        body = body_of(text) if fields else text
-        description = "" if fields.get("description", "") in body else fields["description"]
-        lines = [description, *(f"{key}: {fields[key]}" for key in shown if key in fields), *body.splitlines()]
-        return "\n".join(line.rstrip() for line in lines if line.strip())
-
-    texts = readable(old, was.values), readable(new, now.values)
-    if texts[0] == texts[1]:
-        shown = changed
-        texts = readable(old, was.values), readable(new, now.values)
-    return texts
+def _body(text: str, fields: dict[str, str], shown: list[str]) -> str:
+    lines = [f"{key}: {fields[key]}" for key in shown if key in fields]
+    lines += (body_of(text) if fields else text).splitlines()
+    return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
 def _plain(line: str) -> str:

@@ -4,7 +4,7 @@ from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.upkeep.editing.saving import Fact
 from tests.support import agent_week
 from tests.support.agent_week import NEW_FACTS, store_of
-from tests.support.sandbox import lines, make_store, note, tree, write
+from tests.support.sandbox import make_store, note, tree, write
 from tests.ui.looking import Qt, entries, message_box, press, shown_dialog, texts
 
 Key = Qt.Key
@@ -56,7 +56,7 @@ def test_a_week_is_reviewed_from_the_keyboard(week, desktop, page, qtbot, sandbo
     ]
     assert "shop · Claude Code · " in texts(cards()[0])
     assert "billing · Codex · " in texts(cards()[1])
-    assert marked(cards()[0].words) == marked(cards()[0].index_words) == [("removed", "5432"), ("added", "6543")]
+    assert marked(cards()[0].description) == [("removed", "5432"), ("added", "6543")]
 
     qtbot.keyClick(focused(page), Key.Key_E)
     qtbot.waitUntil(lambda: shown_dialog("NoteEditor") is not None)
@@ -97,16 +97,16 @@ def test_names_only_hides_what_the_cards_say(recorded, desktop, page, qtbot):
     qtbot.waitUntil(lambda: names(page) == ["a"])
     (card,) = page.changes.cards
     qtbot.keyClick(card, Key.Key_Space)
-    assert card.words.isVisible()
+    assert card.body.isVisible()
     assert "The door code is on the fridge." in [row.text for row in card.whole.rows]
     press(page, "Names only")
-    assert not (card.words.isVisible() or card.whole.isVisible())
+    assert not (card.body.isVisible() or card.description.isVisible() or card.whole.isVisible())
 
 
 def test_many_changes_come_a_few_at_a_time(recorded, page, qtbot):
     for number in range(30):
         write(recorded / f"n{number}.md", note(f"n{number}"))
-    qtbot.waitUntil(lambda: "30 changes since" in texts(page) and len(names(page)) == 8)
+    qtbot.waitUntil(lambda: "30 new changes" in texts(page) and len(names(page)) == 8)
     press(page, "Show more (22)")
     qtbot.waitUntil(lambda: len(names(page)) == 30)
 
@@ -115,7 +115,7 @@ def test_a_key_never_decides_on_a_text_that_has_just_changed(recorded, page, qtb
     write(recorded / "a.md", note("a", body="First."))
     qtbot.waitUntil(lambda: names(page) == ["a"] and focused(page) is page.changes.cards[0])
     write(recorded / "a.md", note("a", body="Second."))
-    qtbot.waitUntil(lambda: any("Second." in card.wording.text[1] for card in page.changes.cards))
+    qtbot.waitUntil(lambda: any("Second." in card.wording.body[1] for card in page.changes.cards))
     qtbot.keyClick(focused(page), Key.Key_U)
     assert names(page) == ["a"]
     qtbot.keyClick(focused(page), Key.Key_Down)
@@ -140,7 +140,11 @@ def test_what_needs_attention_comes_first(recorded, page, qtbot, sandbox, servic
         (recorded / f"{name}.md").unlink()
     service.upkeep.look_for_losses(service.place_named(str(recorded)))
     expected = ["Global: 3 notes were deleted.", "full is over the cap: 251 / 200 lines.", "Codex is not connected yet"]
-    qtbot.waitUntil(lambda: all(text in texts(page) for text in expected) and names(page) == [], timeout=15_000)
+
+    def all_are_shown():
+        assert [text for text in expected if text not in texts(page)] == names(page) == [], texts(page)
+
+    qtbot.waitUntil(all_are_shown)
     assert sorted(expected, key=texts(page).index) == expected
     press(page, "Undo")
     qtbot.waitUntil(lambda: tree(recorded) == before and "were deleted" not in texts(page))

@@ -42,6 +42,7 @@ def _losses(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
                         actions.store_wanted.emit, place.real if place.kind == INSTRUCTIONS else place.path
                     ),
                     tr("Undo"): partial(store_actions.undo_loss, actions, place, loss),
+                    tr("Dismiss"): partial(store_actions.dismiss_loss, actions, loss),
                 },
             )
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 
 from engramory_desktop.files.matching import differences
 from engramory_desktop.hosts.registry import TITLES
+from engramory_desktop.service.note_editing import can_edit
 from engramory_desktop.store.edits import FileEdit
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui import theme
@@ -41,8 +42,10 @@ class Card(QFrame):
         super().__init__()
         self.new, self.wording = new, wording
         self.setObjectName("card")
+        self.setAccessibleDescription(tr("K keeps · E edits · U undoes"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.words = ChangedWords(*_changed_part(*wording.text), most_lines=4)
+        self.description = ChangedWords(*_changed_part(*wording.description), most_lines=2)
+        self.body = ChangedWords(*_changed_part(*wording.body), most_lines=4)
         self.index_words = ChangedWords(*wording.index_line, most_lines=2)
         self.whole: DiffView | None = None
         self._origin = ElidedLabel(role="muted")
@@ -51,20 +54,23 @@ class Card(QFrame):
         self._keep = _key_button(tr("Keep"), "K", self.keep_wanted.emit)
         self._edit = _key_button(tr("Edit"), "E", self.edit_wanted.emit)
         self._undo = _key_button(tr("Undo"), "U", self.undo_wanted.emit)
-        self._edit.setEnabled(new.fact.kind != "removed" and not new.place.own_format)
+        self._edit.setEnabled(new.fact.kind != "removed" and can_edit(new.place))
+        self._undo.setEnabled(new.place.own_format is None or new.place.own_format.is_known)
 
         in_index = row(spacing=10)
         in_index.addWidget(label(tr("In the index"), "muted"), 0, Qt.AlignmentFlag.AlignTop)
         in_index.addWidget(self.index_words, 1)
         index_part = frame("", in_index)
-        self._texts = column(self.words, index_part, spacing=6)
+        self._texts = column(self.description, self.body, index_part, spacing=4)
         self._text_part = frame("", self._texts)
         kind = label(_kind_name(new.fact), "good" if new.fact.kind == "added" else "chip")
         title = row(ElidedLabel(one_line(wording.name), "strong"), kind, self._unfold, STRETCH)
         top = row(self._keep, self._edit, self._undo, spacing=6)
         top.insertLayout(0, column(title, self._origin, spacing=1), 1)
         self.setLayout(column(top, self._text_part, margins=(16, 10, 12, 12)))
-        self.words.setVisible(any(wording.text))
+        self.description.setVisible(any(wording.description))
+        # A body that did not change is only worth its room if nothing else says what the note is about.
+        self.body.setVisible(wording.body[0] != wording.body[1] or (any(wording.body) and not any(wording.description)))
         index_part.setVisible(any(wording.index_line))
         self.show_names_only(names_only)
         self.show_time()
@@ -87,16 +93,19 @@ class Card(QFrame):
         if self._text_part.isHidden():
             return
         if self.whole is None:
-            pairs = self.wording.text, self.wording.index_line
-            edits = [FileEdit("", *(text.encode(errors="replace") for text in pair)) for pair in pairs]
+            edits = [FileEdit("", *(text.encode(errors="replace") for text in pair)) for pair in self.wording.texts]
             self.whole = DiffView(tr("The change"))
-            self.whole.show_diff(diff_of(edits), names_files=False)
+            if diff := diff_of(edits):
+                self.whole.show_diff(diff, names_files=False)
+            else:  # The note only moved.
+                self.whole.show_message(self.wording.body[1])
             self.whole.setFixedHeight(_WHOLE_HEIGHT)
             self.whole.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             self.whole.hide()
             self._texts.addWidget(self.whole)
         self.whole.setVisible(self.whole.isHidden())
         self._unfold.setIcon(theme.icon("folded" if self.whole.isHidden() else "unfolded"))
+        self.step_wanted.emit(0)  # Scrolls to what has just appeared.
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.toggle_whole()

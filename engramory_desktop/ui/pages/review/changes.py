@@ -89,7 +89,7 @@ class ChangesSection(QWidget):
         self._off.setVisible(not snapshot.settings.history_enabled)
         self._calm.setVisible(is_known and not facts and snapshot.settings.history_enabled)
         self._header.setVisible(bool(facts))
-        self._count.setText(tr("{count:# change|# changes} since you last looked", count=len(facts)))
+        self._count.setText(tr("{count:# new change|# new changes}", count=len(facts)))
         self._more.setVisible(len(facts) > self._limit and bool(self.cards))
         self._more.setText(tr("Show more ({count})", count=len(facts) - self._limit))
 
@@ -100,7 +100,7 @@ class ChangesSection(QWidget):
             try:
                 wordings[new] = self._actions.service.review.wording(new.fact)
             except UserError as error:
-                wordings[new] = Wording(new.fact.file, ("", translated(error.message)), ("", ""))
+                wordings[new] = Wording(new.fact.file, body=("", translated(error.message)))
         return wordings
 
     def _take_wordings(self, wordings: dict[NewFact, Wording] | UserError) -> None:
