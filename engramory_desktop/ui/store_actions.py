@@ -7,7 +7,7 @@ from engramory_desktop.db.losses import Loss
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.relocation import Moved
-from engramory_desktop.store.model import Note, Place
+from engramory_desktop.store.model import INSTRUCTIONS, Note, Place
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.upkeep.draft import Draft
@@ -144,5 +144,6 @@ def revert(actions: Actions, place: Place, change: int, earlier: Sequence[int] =
 
 
 def restore(actions: Actions, place: Place, before: int, file: str | None) -> None:
-    text = tr("{file} was restored.", file=one_line(file)) if file else tr("The store was restored.")
+    whole = tr("The files were restored.") if place.kind == INSTRUCTIONS else tr("The store was restored.")
+    text = tr("{file} was restored.", file=one_line(file)) if file else whole
     change_store(actions, place, lambda: actions.service.upkeep.restore(place, before, file), text)

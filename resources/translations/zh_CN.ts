@@ -2727,6 +2727,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>用一句话写下要记住的事</translation>
 </message>
 <message>
+<source>The files were restored.</source>
+<translation>文件已恢复。</translation>
+</message>
+<message>
 <source>The folder exists. Any notes in it become this character's memory.</source>
 <translation>这个文件夹已经存在，里面的笔记会成为这个角色的记忆。</translation>
 </message>
@@ -3515,8 +3519,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>新文件</translation>
 </message>
 <message>
-<source>not followed</source>
-<translation>未跟踪</translation>
+<source>no history</source>
+<translation>无历史</translation>
 </message>
 <message>
 <source>not in the index</source>
@@ -3677,6 +3681,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# file was|# files were} written after another project took the old folder, and {count:stays|stay} in {path}.</source>
 <translation>有 {count} 个文件是在另一个项目占用旧文件夹之后写入的，仍留在 {path}。</translation>
+</message>
+<message>
+<source>{count:# file|# files}</source>
+<translation>{count} 个文件</translation>
 </message>
 <message>
 <source>{count:# instruction file lost most of its|# instruction files lost most of their} text.</source>

@@ -172,6 +172,7 @@ def _entry(scan: Store, note: Note) -> TwoLineRow:
     elif note.problem == MISSING:
         mark, tone = tr("missing"), "over"
     else:
-        mark, tone = tr("not followed"), "warn"
+        mark, tone = tr("no history"), "warn"
     detail = " · ".join(filter(None, (folder, clock_time(note.modified) if note.modified else "")))
+    detail = translated(note.problem) if note.problem else detail
     return TwoLineRow(scan.place.path_of(note.file), name, detail, mark, tone)

@@ -112,7 +112,7 @@ class HistoryTab(QWidget):
                 self._seen = timeline.seen
             self._changes, self._subjects = timeline.changes, timeline.subjects
             self.list.show_entries(
-                [_entry(change, self._subjects[change], self._seen or 0) for change in self._changes]
+                [_entry(change, self._subjects[change], self._seen or 0, timeline.place) for change in self._changes]
             )
             self._nothing.setText(
                 tr("Select a change to see it, or to undo it.") if self._changes else tr("Nothing is recorded yet.")
@@ -188,7 +188,7 @@ def _describe_version(version: Version) -> str:
     }[version.kind]
 
 
-def _entry(change: Change, subject: Subject, seen: int) -> TwoLineRow:
+def _entry(change: Change, subject: Subject, seen: int, place: Place) -> TwoLineRow:
     own_action = {
         "first": tr("First seen"),
         "restore": tr("Restored"),
@@ -200,7 +200,11 @@ def _entry(change: Change, subject: Subject, seen: int) -> TwoLineRow:
         "edit": tr("Edited by you"),
     }.get(change.cause or "")
     what = own_action or _what_happened(subject)
-    if change.cause in ("first", "compact") or not subject.name:
+    if place.kind == INSTRUCTIONS:
+        subject = subject._replace(name=one_line(subject.version.file))
+    if place.kind == INSTRUCTIONS and change.cause == "first":
+        title, what = what, tr("{count:# file|# files}", count=len(change.versions))
+    elif change.cause in ("first", "compact") or not subject.name:
         title, what = what, tr("{count:# note|# notes}", count=subject.notes) if subject.notes else ""
     elif subject.notes > 1:
         title = tr("{name} and {count} more", name=subject.name, count=subject.notes - 1)
