@@ -19,7 +19,7 @@ from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing import saving
 from engramory_desktop.upkeep.editing.note_form import NoteForm, form_of, with_body, with_field
 from engramory_desktop.upkeep.editing.note_names import file_stem
-from engramory_desktop.upkeep.editing.pointer_following import follow_description, follow_type
+from engramory_desktop.upkeep.editing.pointer_following import follow_description, follow_type, follow_words
 
 _WORDS_IN_NAME, _LONGEST_NAME = 6, 40
 
@@ -65,6 +65,9 @@ def correct_note(draft: Draft, opened: OpenedNote, edited: NoteForm) -> None:
         return
     if edited.description != was.description:
         follow_description(draft, file, now.description, edited.description)
+    if file in draft.notes:
+        saved = form_of(data)
+        follow_words(draft, file, f"{now.description}\n{now.body}", f"{saved.description}\n{saved.body}")
     if edited.type != was.type:
         follow_type(draft, file, edited.type)
 

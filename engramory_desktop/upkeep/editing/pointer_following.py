@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from engramory_desktop.messages import say
+from engramory_desktop.messages import Message, say
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.sub_indexes import listed_in
 from engramory_desktop.upkeep.compaction.archiving import is_list
 from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.editing.corrected_words import corrected, corrections
 from engramory_desktop.upkeep.editing.moves import file_pointer
 from engramory_desktop.upkeep.editing.relinking import decoded, readable
 from engramory_desktop.upkeep.filing import Subject
@@ -44,9 +45,30 @@ def follow_description(draft: Draft, file: str, old: str, new: str) -> None:
                 outline.write(text)
                 stuck = [entry for entry, one in zip(entries, swaps, strict=True) if not one]
                 break
-        for entry in stuck:
-            remark = say("Line {line} of {file} could not follow. Check it.", line=entry.span[0] + 1, file=listing)
-            draft.remarks.append(remark)
+        draft.remarks += (could_not_follow(listing, entry.span[0] + 1) for entry in stuck)
+
+
+def follow_words(draft: Draft, file: str, before: str, after: str) -> None:
+    """Make the corrections between two versions of a note's text in the title and the hook of its index line."""
+    outline, cap, wanted = Outline(draft), draft.place.cap, corrections(before, after)
+    names, swaps = (file, file[:-3], draft.notes[file].name), {}
+    for entry in outline.entries:
+        if entry.owner == file and len(entry.links) == 1:
+            link, line = entry.links[0], outline.lines[entry.span[0]]
+            head, title = line[: link.end()], label(link[0])
+            if not link[0].endswith("]]") and title not in names:
+                head = head[: link.start() + 1] + corrected(title, wanted) + head[link.start() + 1 + len(title) :]
+            if (new := head + corrected(line[link.end() :], wanted)) != line:
+                swaps[entry.span[0]] = new
+    text = outline.swapped(swaps)
+    if cap.excess(cap.measure(text.data()), cap.measure(draft.index().data())):
+        draft.remarks += (could_not_follow(outline.file, at + 1) for at in swaps)
+    elif swaps:
+        outline.write(text)
+
+
+def could_not_follow(file: str, line: int) -> Message:
+    return say("Line {line} of {file} could not follow. Check it.", line=line, file=file)
 
 
 def follow_type(draft: Draft, file: str, kind: str) -> None:

@@ -259,7 +259,7 @@ class _Delegate(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
-        return QSize(40, max(option.fontMetrics.height(), 16) + 11)
+        return QSize(40, max(option.fontMetrics.height(), 16) + 10)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         painter.save()
