@@ -15,7 +15,7 @@ from engramory_desktop.hosts.registry import HOSTS, TITLES
 from engramory_desktop.messages import fill
 from engramory_desktop.service.connections.connecting import RULES, Agents, HostStatus
 from engramory_desktop.service.connections.leaving import LeftStore
-from engramory_desktop.service.connections.sharing import RECEIVERS
+from engramory_desktop.service.connections.sharing import RECEIVERS, set_gemini_consent
 from engramory_desktop.service.facade import Service
 
 
@@ -27,6 +27,7 @@ def connect(
     reader: bool | None,
     share: bool | None,
     dry_run: bool,
+    share_gemini: bool | None = None,
     profiles: Sequence[str] | None = None,
     chat_profiles: Sequence[str] | None = None,
 ) -> None:
@@ -45,7 +46,11 @@ def connect(
         return
     if share is None:
         share = _ask_about_sharing(connections.agents(), host)
+    if share_gemini is False:  # A no comes before the wiring and a yes after it, so that a failure gives nothing away.
+        set_gemini_consent(service.settings_file, host, False)
     connections.carry_out(plan, reader=reader, shares=share)
+    if share_gemini:
+        set_gemini_consent(service.settings_file, host, True)
     if share is not None and host not in RECEIVERS:
         print(f"Claude Code's memory is shared with {'every' if share else 'no'} other agent.")
     if host == RULES:
@@ -61,6 +66,8 @@ def connect(
             f"Also writing the memory: {', '.join(others)}. The memory tools let them do that side by side. "
             "To have this one only read, connect it with --reader."
         )
+    if host in service.settings_file.current().share_gemini_memory_with:
+        print("It gets what Gemini CLI remembers of a project. --no-share-gemini-memory stops that.")
     if host in RECEIVERS and status.gets_claude_memory:
         print("It gets what Claude Code remembers of a project. --no-share-claude-memory stops that.")
     elif agents.could_share_with(host):

@@ -29,6 +29,7 @@ from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES, host_named
 from engramory_desktop.messages import UserError, cause, fill, say
 from engramory_desktop.service.connections.connecting import RULES
+from engramory_desktop.service.connections.sharing import could_get_gemini_memory
 from engramory_desktop.service.daemon.instance import ALREADY_RUNNING
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.absent_stores import LOST
@@ -36,7 +37,8 @@ from engramory_desktop.service.history.losses import describe
 from engramory_desktop.service.language import system_language
 from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED, is_outdated
 from engramory_desktop.settings.folders import absolute, app_folders
-from engramory_desktop.store.model import Store
+from engramory_desktop.store.cuts import describe_cut
+from engramory_desktop.store.model import LoadedFile, Store
 
 USAGE, UNREADABLE = 64, 66
 _HELLO_SECONDS = 1
@@ -122,7 +124,7 @@ def _print_open_losses(service: Service, stores: list[Store]) -> None:
     for place in (store.place for store in stores if store.place.usable and store.problem != LOST):
         with contextlib.suppress(UserError):  # The gauges are worth showing even if history cannot be read.
             if losses := service.upkeep.open_losses(place):
-                what = " ".join(str(describe(loss)) for loss in losses)
+                what = " ".join(str(describe(loss, place)) for loss in losses)
                 print(report.printable(f"{place.name} seems to have lost memory. {what}"))
                 print(report.printable(f"  To bring it back: engramory restore {shlex.quote(place.path)} --loss"))
 
@@ -141,9 +143,11 @@ def check(index: Annotated[str, typer.Argument(metavar="INDEX", help="An index f
         warn(f"Cannot read {index}: {cause(error)}." + (f" Did you mean {inside}?" if os.path.isdir(index) else ""))
         raise typer.Exit(UNREADABLE) from None
     line = f"{gauge.state.upper()}: {report.figures(gauge.size, cap)}."
-    if gauge.cut_line:
+    if cap.own_rule:
+        line += f" {describe_cut(LoadedFile(os.path.basename(index), cap, gauge), 'its agent') or ''}".rstrip()
+    elif gauge.cut_line:
         line += f" {cap.excess(gauge.size)}, so agents see nothing from line {gauge.cut_line} on."
-    print(line + (" Compact it soon." if gauge.state == "warn" else ""))
+    print(line + (" Compact it soon." if gauge.state == "warn" and not cap.own_rule else ""))
     raise typer.Exit(_CHECK_STATUS[gauge.state])
 
 
@@ -191,6 +195,13 @@ def connect(
             "HOST, it means every other agent.",
         ),
     ] = None,
+    share_gemini: Annotated[
+        bool | None,
+        typer.Option(
+            "--share-gemini-memory/--no-share-gemini-memory",
+            help="Give this agent Gemini CLI's memory of each project, which sends it to this agent's vendor.",
+        ),
+    ] = None,
     profiles: Annotated[
         list[str] | None,
         typer.Option("--profile", metavar="NAME", help="For dsh: connect only this profile. Give it once for each."),
@@ -206,12 +217,15 @@ def connect(
         raise typer.BadParameter("a rules file cannot make an agent a reader.")
     if (profiles or chat_profiles) and not host_named(host).carries_chats:
         raise typer.BadParameter("only dsh has profiles.")
+    if share_gemini is not None and not could_get_gemini_memory(host):
+        raise typer.BadParameter("give as HOST the other agent that should get Gemini CLI's memory.")
     agents.connect(
         open_service(),
         host,
         _rules_file(host, file),
         reader=reader,
         share=share,
+        share_gemini=share_gemini,
         dry_run=dry_run,
         profiles=profiles,
         chat_profiles=chat_profiles,

@@ -46,6 +46,8 @@ def doctor(
     place, upkeep = _store_named(service, store, may_make_index=fix), service.upkeep
     if (found := scanned(place)).identity is None and found.problem:
         raise UserError(found.problem)
+    if fix and place.own_format:
+        warn(place.own_format.refusal)
     health, fixed = upkeep.examine(found, schema=not no_schema), list[Finding]()
     # Merging the two sides of a conflict can bring up a dead or repeated pointer, so fixing takes two rounds.
     for _ in range(2 if fix else 0):

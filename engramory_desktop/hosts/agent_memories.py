@@ -9,6 +9,7 @@ from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.gemini_cli.memory import GeminiMemory
 from engramory_desktop.hosts.hermes.memory import HermesMemory
 from engramory_desktop.hosts.openclaw.memory import OpenClawMemory
+from engramory_desktop.store.cap import NO_CAP, Cap
 from engramory_desktop.store.listing import FOLDER_DEPTH, is_among
 from engramory_desktop.store.projects import STORE_FOLDER
 
@@ -51,6 +52,16 @@ def own_format_around(folder: str, homes: Homes | None) -> tuple[AgentMemory, st
             described, below = memory.describe(store, homes), os.path.relpath(folder, store).replace(os.sep, "/")
             return (memory, store) if described.own_format and is_among(below + "/", described.only) else None
     return None
+
+
+def cap_by_keeper(path: str, homes: Homes) -> Cap | None:
+    """Return the cap of a file in an agent's own memory, or None for any other file."""
+    folder, name = os.path.split(path)
+    if (memory := keeper_of(folder, homes)) is None:
+        return NO_CAP if own_format_around(folder, homes) else None
+    store = memory.describe(folder, homes)
+    caps = {store.index_name: store.cap, **dict(store.own_format.caps if store.own_format else ())}
+    return caps.get(name, NO_CAP)
 
 
 def _real(folder: str) -> str:

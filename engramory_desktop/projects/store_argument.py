@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import OWN_MEMORIES, own_store_holding
 from engramory_desktop.messages import UserError, say
@@ -103,7 +104,9 @@ class StoreArguments:
         with contextlib.suppress(*UNUSABLE):
             project = self._registry.known_project_at(folder)
         stores = StoreChoice(self._settings, self._homes, self._registry, project, folder, self._environ, None).stores()
-        own = (place for place in stores.all() if place.kind != "global" and os.path.isdir(place.real))
+        own = [place for place in stores.all() if place.kind != "global" and os.path.isdir(place.real)]
+        # A store that one agent keeps to itself is only meant if the project has no other.
+        own = [place for place in own if place.kind not in AGENT_MEMORIES] or own
         return [self._listed.get(place.real, place) for place in own]
 
     def _left_behind(self, path: str, argument: str) -> list[Place]:

@@ -14,6 +14,7 @@ from engramory_desktop.dream.records import Record
 from engramory_desktop.files.paths import resolve, shorten
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
+from engramory_desktop.hosts.agent_memories import cap_by_keeper
 from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.projects import places
@@ -258,6 +259,7 @@ class Service:
         cwd = os.getcwd()
         target = locate(os.path.expanduser(path), cwd) or Target(path, path)
         cap = cap_for(self.command_settings(), host_cap_of(target, self.catalog.homes, cwd, self.environ))
+        cap = cap_by_keeper(target.real, self.catalog.homes) or cap
         return read_index(target.real, cap, follow=True).gauge, cap
 
     def called_from(self) -> list[str]:

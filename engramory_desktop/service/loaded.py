@@ -13,7 +13,7 @@ from engramory_desktop.hosts.loading import Kind, Loaded, Loading, State, existi
 from engramory_desktop.hosts.loading import read as read_file
 from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.messages import Message, UserError, say
-from engramory_desktop.recall.context import path_section, render
+from engramory_desktop.recall.context import as_given, path_section, render
 from engramory_desktop.service.agents import context
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.resolving import CallResolver, ResolvedCall
@@ -142,7 +142,7 @@ def _index(place: Place, body: str | None, call: ResolvedCall) -> Loaded:
     if not call.settings.inject_index:
         return file.ignored(say("The setting {key} leaves it out.", key="injectIndex"))
     try:
-        gauge = read_index(place.index_path, place.cap).gauge
+        gauge = read_index(place.index_path, as_given(place).cap).gauge
     except OSError:
         gauge = None
     if gauge is None or not body:

@@ -64,7 +64,7 @@ class Relocation:
         # If the user gives the notes to the project that took the old path, all of them are that project's.
         taken_at = stray.taken_at if stray and not _serves(strays, source, folder) else None
         change = self._moves.move(source, target, made_before=taken_at)
-        if source.kind in OWN_MEMORIES and target.kind != source.kind:
+        if source.kind in TITLES and target.kind != source.kind:
             remark = say(
                 "{agent} has no memory folder for this project alone, so it only gets these notes while connected.",
                 agent=TITLES[source.kind],

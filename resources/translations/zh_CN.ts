@@ -267,6 +267,10 @@
 <translation>同时共享 Claude Code 的项目记忆</translation>
 </message>
 <message>
+<source>Also give it what Gemini CLI remembers of a project</source>
+<translation>同时把 Gemini CLI 对项目的记忆提供给它</translation>
+</message>
+<message>
 <source>Also give the others what Claude Code remembers of a project</source>
 <translation>也把 Claude Code 对项目的记忆给其他智能体</translation>
 </message>
@@ -2455,6 +2459,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>与 {host} 共享 Claude Code 的记忆</translation>
 </message>
 <message>
+<source>Share Gemini CLI's memory with {host}</source>
+<translation>与 {host} 共享 Gemini CLI 的记忆</translation>
+</message>
+<message>
 <source>Show</source>
 <translation>查看</translation>
 </message>
@@ -3097,6 +3105,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>This sends Claude Code's notes to the vendor of {host}'s model. Without it, {host} misses the project facts that you tell Claude Code, or an agent that shares its notes.</source>
 <translation>Claude Code 的笔记会发给 {host} 所用模型的服务商。如果不共享，你跟 Claude Code（或与它共用笔记的智能体）说过的项目情况，{host} 都不会知道。</translation>
+</message>
+<message>
+<source>This sends Gemini CLI's notes to the vendor of {host}'s model.</source>
+<translation>这会把 Gemini CLI 的笔记发送给 {host} 的模型服务商。</translation>
 </message>
 <message>
 <source>This store holds more than can be listed, so some notes are not shown.</source>

@@ -9,6 +9,7 @@ from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import is_network
 from engramory_desktop.files.probing import probed
+from engramory_desktop.hosts.agent_memories import loaded_by
 from engramory_desktop.hosts.registry import HOSTS, host_homes
 from engramory_desktop.projects.conversation_stores import StoreChoice
 from engramory_desktop.projects.places import character_place
@@ -54,7 +55,8 @@ def places_given_to(
             return []
         places = StoreChoice(settings, homes, registry, project, directory, environ, host).stores().local().all()
         loaded = own_memory.project_store(homes, directory, environ) if own_memory and directory else None
-        return [place for place in places if place.path != loaded]
+        by_own_rules = loaded_by(host, homes, directory)
+        return [place for place in places if place.path != loaded and place.real != by_own_rules]
 
     def given_in(directory: str) -> list[Place]:
         with contextlib.suppress(*UNUSABLE):

@@ -3,8 +3,11 @@
 Each agent has an answer of its own. `shareClaudeMemoryWith` lists the agents for which it is yes, and
 `shareClaudeMemoryNotWith` those for which it is no. `shareClaudeMemory = true` is a yes for every agent that has no
 answer. An agent with no answer at all gets nothing, and the window asks about it once it is connected.
+
+Gemini CLI's memory has a consent of its own, which none of those gives: `shareGeminiMemoryWith` lists the agents.
 """
 
+from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.schema import Settings
@@ -31,8 +34,19 @@ def set_consent(file: SettingsFile, host: str, shares: bool) -> None:
         file.update({_ALL: shares, _YES: None, _NO: None if shares else [*RECEIVERS]})
 
 
+def could_get_gemini_memory(host: str) -> bool:
+    return host in HOSTS and host != PROJECT_MEMORY.name
+
+
+def set_gemini_consent(file: SettingsFile, host: str, shares: bool) -> None:
+    """Record whether an agent is given Gemini CLI's memory. The file is written only if that is news."""
+    if shares != (host in file.current().share_gemini_memory_with):
+        file.set_member("shareGeminiMemoryWith", host, shares)
+
+
 def withdraw_consent(file: SettingsFile, host: str, *, was_connected: bool) -> None:
     """Forget the answer for an agent that is disconnected. A yes for all agents stops covering it."""
+    set_gemini_consent(file, host, False)
     if host not in RECEIVERS:
         return
     settings = file.current()

@@ -1,6 +1,6 @@
 """The Agents page: each agent's connection, recent conversations, rules files, and writes that the guard denied."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QCheckBox, QFrame, QP
 
 from engramory_desktop.db.agents import Denial
 from engramory_desktop.files.paths import shorten
+from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.service.audiences import AudienceStatus
 from engramory_desktop.service.connections.connecting import Agents, HostStatus
 from engramory_desktop.service.connections.denials import denial_message
+from engramory_desktop.service.connections.sharing import could_get_gemini_memory
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
@@ -43,9 +45,12 @@ class AgentsPage(ScrollPage):
         ]
         self.conversations.show_snapshot(snapshot)
         wanted = hosts, agents._replace(hosts=(), conversations=(), audience=AudienceStatus()), settings.unguarded
-        if wanted == self._shown:
+        shared_with = settings.share_gemini_memory_with
+        is_asked = bool(shared_with) or any(store.place.kind == PROJECT_MEMORY.name for store in snapshot.stores)
+        gemini = shared_with if is_asked else None
+        if (wanted, gemini) == self._shown:
             return
-        self._shown = wanted
+        self._shown = wanted, gemini
         focused = self.focusWidget()
         focused_name = focused.objectName() if focused and focused.hasFocus() else ""
         add = button(tr("Choose a file…"), partial(connecting.offer_rules_file, self._actions))
@@ -55,7 +60,7 @@ class AgentsPage(ScrollPage):
             "writes are not guarded."
         )
         denials = [self._denial(denial, denial.path in settings.unguarded) for denial in agents.denials]
-        found = [*(self._host(host, agents) for host in agents.hosts), *self._profiles(agents)]
+        found = [*(self._host(host, agents, gemini) for host in agents.hosts), *self._profiles(agents)]
         rules = [form_line(tr("Rules file"), meaning, add), *map(self._rules, agents.rules_files)]
         denials = denials or [form_line(tr("Nothing has been denied."), "", None)]
         clear(self._above)
@@ -70,7 +75,8 @@ class AgentsPage(ScrollPage):
         if focused_name and (again := self.findChildren(QAbstractButton, focused_name)):
             again[-1].setFocus()
 
-    def _host(self, host: HostStatus, agents: Agents) -> QFrame:
+    def _host(self, host: HostStatus, agents: Agents, gemini: tuple[str, ...] | None) -> QFrame:
+        """Make an agent's line. `gemini` names the agents that get Gemini CLI's memory, or is None if it has none."""
         if not host.connected:
             state, detail = (tr("Not connected"), shorten(host.file)) if host.found else (tr("Not found"), "")
         else:
@@ -87,23 +93,33 @@ class AgentsPage(ScrollPage):
         if detail:
             text.addWidget(shown)
         top.insertLayout(0, text, 1)
-        if host.connected and agents.could_share_with(host.name):
-            return _with_todo(column(top, self._sharing(host), spacing=8), host)
-        return _with_todo(top, host)
+        consents = [self._sharing(host)] if host.connected and agents.could_share_with(host.name) else []
+        if host.connected and gemini is not None and could_get_gemini_memory(host.name):
+            consents.append(self._gemini_sharing(host, host.name in gemini))
+        return _with_todo(column(top, *consents, spacing=8) if consents else top, host)
+
+    def _gemini_sharing(self, host: HostStatus, is_shared: bool) -> QFrame:
+        box = QCheckBox(tr("Also give it what Gemini CLI remembers of a project"))
+        box.setChecked(is_shared)
+        box.setObjectName(f"share gemini {host.name}")
+        box.setAccessibleName(tr("Share Gemini CLI's memory with {host}", host=host.title))
+        warning = tr("This sends Gemini CLI's notes to the vendor of {host}'s model.", host=host.title)
+        return self._consent(box, warning, partial(self._actions.set_member, "shareGeminiMemoryWith", host.name))
 
     def _sharing(self, host: HostStatus) -> QFrame:
         box = QCheckBox(tr("Also give it what Claude Code remembers of a project"))
         box.setChecked(bool(host.gets_claude_memory))
         box.setObjectName(f"share {host.name}")
         box.setAccessibleName(tr("Share Claude Code's memory with {host}", host=host.title))
+        return self._consent(box, sharing_warning(host), partial(connecting.set_sharing, self._actions, host))
 
+    def _consent(self, box: QCheckBox, warning: str, record: Callable[[bool], None]) -> QFrame:
         def save(shares: bool) -> None:
             self._shown = None  # If saving fails, the next snapshot puts the box back.
-            connecting.set_sharing(self._actions, host, shares)
+            record(shares)
 
         box.clicked.connect(save)
-        warning = label(sharing_warning(host), "muted", wrap=True)
-        return frame("", column(box, row(warning, margins=(24, 0, 0, 0)), spacing=2))
+        return frame("", column(box, row(label(warning, "muted", wrap=True), margins=(24, 0, 0, 0)), spacing=2))
 
     def _profiles(self, agents: Agents) -> Iterator[QFrame]:
         host = agents.host_with_profiles
