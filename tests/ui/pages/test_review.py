@@ -132,7 +132,8 @@ def test_a_card_comes_back_if_its_undo_fails(recorded, page, qtbot, sandbox):
 
 
 def test_what_needs_attention_comes_first(recorded, page, qtbot, sandbox, service):
-    before, full = tree(recorded), make_store(sandbox.home / "full", padding=250)
+    before, full = tree(recorded), make_store(sandbox.home / "full", ["z"], padding=250)
+    write(full / "z.md", "Unlike any note that is about to be deleted.")
     (sandbox.home / ".codex").mkdir()
     sandbox.configure(stores=[full])
     service.connections.carry_out(service.connections.plan("gemini-cli", connects=True), reader=False, shares=False)

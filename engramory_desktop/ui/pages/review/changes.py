@@ -119,11 +119,8 @@ class ChangesSection(QWidget):
                 if self._list.indexOf(card) != at:
                     self._list.insertWidget(at, card)
                     card.show()
-            # A fact that an agent has just changed again has a new card, which must not take a key meant for the old.
-            if heirs and heirs[0].new in old and heirs[0].new not in self._decided:
-                self.setFocus()
-            elif heirs and heirs[0].new in old:
-                self._focus(next((card for card in (*heirs, *self.cards) if card in self.cards), self))
+            if heirs and heirs[0].new in old:
+                self._pass_focus(heirs)
             for card in old.values():
                 self._list.removeWidget(card)
                 card.hide()
@@ -134,6 +131,13 @@ class ChangesSection(QWidget):
             self._wants_focus = False
             if not isinstance(self.window().focusWidget(), QLineEdit | Card):
                 self.cards[0].setFocus()
+
+    def _pass_focus(self, heirs: list[Card]) -> None:
+        """Move the focus from the first of these cards, which is going, to the next that stays."""
+        if any(card.new.fact.identity == heirs[0].new.fact.identity for card in self.cards):
+            self.setFocus()  # An agent has just changed the fact again. Its new card must not take the old one's key.
+        else:
+            self._focus(next((card for card in (*heirs, *self.cards) if card in self.cards), self))
 
     def _make_card(self, new: NewFact) -> Card:
         card = Card(new, self._wordings[new], self._actions.names_only.is_on)
