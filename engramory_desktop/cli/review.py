@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Annotated
 
@@ -38,7 +38,10 @@ def review(
     stores = [store for store in survey.stores if store.place.usable and not store.place.hidden]
     if not service.history.is_on:
         warn("History is switched off, so nothing new is recorded.")
-    news = {store.place: _news(service, store.place, days) for store in stores}
+    _bring_up_to_date(stores, service.history.record)  # All first, since a missing note may have moved to another.
+    if not (as_json or service.is_running()):  # The running app looks for losses by itself.
+        _bring_up_to_date(stores, service.upkeep.look_for_losses)
+    news = {store.place: service.review.news(store.place, days) for store in stores}
     suggestions = service.suggestions.find(stores, survey.projects)
     if as_json:
         changes = [(change, place) for place, found in news.items() for change in found.changes]
@@ -57,13 +60,13 @@ def review(
             print(printable(f"    {shorten(one.place.path_of(one.note.file))}"))
 
 
-def _news(service: Service, place: Place, days: int | None) -> News:
-    """Record a store first, since the app may be closed. One store that fails does not hide the others."""
-    try:
-        service.history.record(place)
-    except UserError as error:
-        warn(error)
-    return service.review.news(place, days)
+def _bring_up_to_date(stores: Sequence[Store], look_at: Callable[[Place], None]) -> None:
+    """One store that fails does not hide the others."""
+    for store in stores:
+        try:
+            look_at(store.place)
+        except UserError as error:
+            warn(error)
 
 
 def _attention(service: Service, stores: Sequence[Store]) -> Iterator[str]:

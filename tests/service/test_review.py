@@ -270,6 +270,12 @@ def test_the_command_lists_changes_as_history_does(rig, sandbox):
     assert run("review", "--days", "0").returncode == 64
 
 
-def test_the_command_starts_with_what_needs_attention(sandbox):
-    make_store(sandbox.global_store, padding=250)
-    assert sandbox.run("engramory", "review").stdout.startswith("Needs attention\n  Global is over the cap")
+def test_the_command_starts_with_what_needs_attention(service, sandbox):
+    Rig(service, make_store(sandbox.global_store, "abcde", padding=250))
+    for name in "abcde":
+        (sandbox.global_store / f"{name}.md").unlink()
+    heading, loss, cap, *rest = sandbox.run("engramory", "review").stdout.splitlines()
+    assert heading == "Needs attention"
+    assert loss.startswith("  Global: 5 notes were deleted.")
+    assert cap.startswith("  Global is over the cap")
+    assert not any("removed" in line for line in rest)

@@ -4,6 +4,7 @@ from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.upkeep.editing.saving import Fact
 from tests.support import agent_week
 from tests.support.agent_week import NEW_FACTS, store_of
+from tests.support.losses import rich_store
 from tests.support.sandbox import make_store, note, tree, write
 from tests.ui.looking import Qt, entries, message_box, press, shown_dialog, texts
 
@@ -85,7 +86,7 @@ def test_a_week_is_reviewed_from_the_keyboard(week, desktop, page, qtbot, sandbo
     qtbot.waitUntil(lambda: "commit-style is now in Global" in texts(page))
     assert "in the imperative" in (sandbox.global_store / "MEMORY.md").read_text()
     assert not any((store_of(sandbox, name) / "commit-style.md").exists() for name in with_copies)
-    press(page, "Undo")
+    press(page, "Take it back")
     qtbot.waitUntil(lambda: "The change was undone." in texts(page))
     assert {name: tree(store_of(sandbox, name)) for name in with_copies} == with_copies
     assert not (sandbox.global_store / "commit-style.md").exists()
@@ -131,16 +132,25 @@ def test_a_card_comes_back_if_its_undo_fails(recorded, page, qtbot, sandbox):
     assert "New." in (recorded / "a.md").read_text()
 
 
-def test_what_needs_attention_comes_first(recorded, page, qtbot, sandbox, service):
-    before, full = tree(recorded), make_store(sandbox.home / "full", ["z"], padding=250)
-    write(full / "z.md", "Unlike any note that is about to be deleted.")
+@pytest.fixture
+def rich(sandbox, service):
+    store = rich_store(sandbox.global_store)
+    service.history.record(service.place_named(str(store)))
+    return store
+
+
+def test_what_needs_attention_comes_first(rich, page, qtbot, sandbox, service):
+    before, full = tree(rich), make_store(sandbox.home / "full", padding=250)
     (sandbox.home / ".codex").mkdir()
     sandbox.configure(stores=[full])
     service.connections.carry_out(service.connections.plan("gemini-cli", connects=True), reader=False, shares=False)
-    for name in "abc":
-        (recorded / f"{name}.md").unlink()
-    service.upkeep.look_for_losses(service.place_named(str(recorded)))
-    expected = ["Global: 3 notes were deleted.", "full is over the cap: 251 / 200 lines.", "Codex is not connected yet"]
+    write(rich / "MEMORY.md", "")
+    service.upkeep.look_for_losses(service.place_named(str(rich)))
+    expected = [
+        "Global: The index lost more than half",
+        "full is over the cap: 251 / 200 lines.",
+        "Codex is not connected yet",
+    ]
 
     def all_are_shown():
         assert [text for text in expected if text not in texts(page)] == names(page) == [], texts(page)
@@ -148,7 +158,7 @@ def test_what_needs_attention_comes_first(recorded, page, qtbot, sandbox, servic
     qtbot.waitUntil(all_are_shown)
     assert sorted(expected, key=texts(page).index) == expected
     press(page, "Undo")
-    qtbot.waitUntil(lambda: tree(recorded) == before and "were deleted" not in texts(page))
+    qtbot.waitUntil(lambda: tree(rich) == before and "The index lost" not in texts(page))
     for _ in range(texts(page).count("not connected yet")):
         count = texts(page).count("not connected yet")
         press(page, "Don't ask again")
