@@ -591,6 +591,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>连接…</translation>
 </message>
 <message>
+<source>Conversation</source>
+<translation>对话</translation>
+</message>
+<message>
 <source>Conversations with any of these use its memory alone. A preset outranks a profile, and a profile a folder.</source>
 <translation>符合任意一项的对话，只使用这个角色的记忆。有冲突时先看预设，再看 profile，最后看文件夹。</translation>
 </message>
@@ -637,6 +641,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Current</source>
 <translation>当前</translation>
+</message>
+<message>
+<source>Date</source>
+<translation>日期</translation>
 </message>
 <message>
 <source>Days to keep</source>
@@ -2393,6 +2401,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Saved in the keyring. Leave empty to keep the saved key.</source>
 <translation>密钥已存入系统钥匙串。留空则继续使用。</translation>
+</message>
+<message>
+<source>Scope</source>
+<translation>范围</translation>
 </message>
 <message>
 <source>Search</source>

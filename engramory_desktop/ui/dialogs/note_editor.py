@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit
 
 from engramory_desktop.messages import UserError
@@ -46,7 +46,6 @@ class NoteEditor(QDialog):
         self.description = QLineEdit(maxLength=LARGEST_NOTE, placeholderText=tr("The fact, in one line"))
         self.description.setAccessibleName(tr("Description"))
         self.description.setText(form.description)
-        self.description.setCursorPosition(0)
         is_companion = actions.service.settings_file.current().companion or place.kind == "character"
         kinds = dict.fromkeys([*(TYPES if is_companion else BASIC_TYPES), form.type])
         self.type = Choice()
@@ -85,6 +84,10 @@ class NoteEditor(QDialog):
         self.setLayout(layout)
         self.setWindowTitle(title)
         self.resize(680, 480)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.description.setCursorPosition(0)  # Qt selects the whole line, which the first key would then wipe.
 
     def form(self) -> NoteForm:
         # `toPlainText` would turn every no-break space into a plain one.

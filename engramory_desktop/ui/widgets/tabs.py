@@ -21,7 +21,7 @@ class Tabs(QWidget):
         for tab, page in zip(self.buttons, pages.values(), strict=True):
             tab.setCheckable(True)
             self._stack.addWidget(page)
-        layout = column(column(row(*self.buttons, STRETCH, *aside, spacing=2), frame("rule"), spacing=0), spacing=12)
+        layout = column(column(row(*self.buttons, STRETCH, *aside, spacing=2), frame("rule"), spacing=0), spacing=8)
         layout.addWidget(self._stack, 1)
         self.setLayout(layout)
         bind(self, partial(self._step, 1), StandardKey.NextChild, "Ctrl+PgDown")

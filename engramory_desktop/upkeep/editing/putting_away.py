@@ -8,7 +8,6 @@ If a function here raises UserError, the draft may be half changed and must be d
 
 from collections.abc import Collection, Iterable
 
-from engramory_desktop.messages import say
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.resolving import mentioned
@@ -17,7 +16,7 @@ from engramory_desktop.upkeep.compaction.archiving import is_list, list_as_retir
 from engramory_desktop.upkeep.compaction.groups import Groups
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.moves import leave_lists, movable_note
-from engramory_desktop.upkeep.editing.pointer_following import lists_of_notes
+from engramory_desktop.upkeep.editing.pointer_following import could_not_follow, lists_of_notes
 from engramory_desktop.upkeep.editing.relinking import move_notes, rebased
 from engramory_desktop.upkeep.index_text import pointer_to
 from engramory_desktop.upkeep.outline import Outline
@@ -71,4 +70,4 @@ def _remark_on_what_stays(draft: Draft, going: Collection[str]) -> None:
     lines = {entry.span[0] + 1 for entry in outline.entries if any(file in going for file in entry.files)}
     bare = mentioned("".join(outline.lines), [*draft.notes.values()], draft.place)
     for line in sorted(lines | {pointer.line for pointer in bare if pointer.target in going}):
-        draft.remarks.append(say("Line {line} of {file} could not follow. Check it.", line=line, file=outline.file))
+        draft.remarks.append(could_not_follow(outline.file, line))

@@ -131,6 +131,8 @@ def test_neither_a_failed_save_nor_esc_loses_what_was_typed(window, store, qtbot
     select(window, "a")
     entries(window.store_page.notes_tab.menu)["Edit…\tF2"].trigger()
     dialog = editor(qtbot)
+    qtbot.waitUntil(dialog.description.hasFocus)
+    assert not dialog.description.hasSelectedText()
     dialog.body.setPlainText("Mine")
     (store / "a.md").chmod(0o444)
     press(dialog, "Save")

@@ -17,7 +17,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QFontMetrics, QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
 
 from engramory_desktop.store.listing import is_archived, is_readme
 from engramory_desktop.store.model import Note, Store
@@ -39,6 +39,7 @@ from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
 
 Mark = tuple[str, str]  # The text of a pill, and the name of its colour.
 AnyIndex = QModelIndex | QPersistentModelIndex
+_NARROW = 300  # In pixels.
 
 
 class NoteList(QTreeView):
@@ -212,7 +213,8 @@ class NoteList(QTreeView):
 
 def note_tooltip(note: Note, names_only: bool = True) -> str:
     problem = translated(note.problem) if note.problem else ""
-    return tooltip("" if names_only else one_line(note.description), one_line(note.name), one_line(note.file), problem)
+    description, marks = "" if names_only else one_line(note.description), (text for text, _ in _marks(note))
+    return tooltip(description, one_line(note.name), one_line(note.file), *marks, problem)
 
 
 def _key(note: Row) -> str:
@@ -240,9 +242,12 @@ def _marks(note: Note) -> list[Mark]:
 
 
 def _draw_marks(painter: QPainter, area: QRect, marks: list[Mark]) -> None:
+    """Draw marks at the right of the area, and take their room from it. In a narrow list each is only a dot."""
+    is_narrow = area.width() < _NARROW
     for text, tone in marks:
         fill = "hover" if tone == "muted" else f"{tone}_soft"
-        area.adjust(0, 0, -rows.draw_at_right(painter, area, text, tone, fill) - 8, 0)
+        width = rows.draw_at_right(painter, area, "●" if is_narrow else text, tone, None if is_narrow else fill)
+        area.adjust(0, 0, -width - 8, 0)
 
 
 def _describe(item: QStandardItem, note: Note, view: ListView) -> None:
@@ -264,6 +269,8 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         painter.save()
         area, note = option.rect.adjusted(6, 0, -10, 0), self._view.note_at(index)
+        if note is None and index != self._view.currentIndex():  # A range of notes may take in a heading.
+            option.state &= ~QStyle.StateFlag.State_Selected
         if note or not index.parent().isValid():
             rows.draw_background(painter, option, "hover")
         if index.parent().data(KEY) == TIMELINE and not (note and note.problem):

@@ -21,7 +21,7 @@ class NoteToolbar(QWidget):
         self._actions = actions
         self._order: Order = "title"
         self.filter = search_field(tr("Filter"))
-        self.filter.setMinimumWidth(120)
+        self.filter.setMinimumWidth(90)
         self.filter.setStyleSheet("QLineEdit { padding: 3px 2px; }")
         self.filter.textChanged.connect(lambda: self.changed.emit())
         self.orders = QMenu(self)

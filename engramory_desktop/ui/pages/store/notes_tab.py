@@ -56,8 +56,8 @@ class NotesTab(QWidget):
         self.commands = NoteCommands(actions, self.notes)
         self.menu = self.commands.menu
         self._split = QSplitter(childrenCollapsible=False, handleWidth=12)
-        self._split.setMinimumHeight(130)
-        self._split.addWidget(frame("card", column(self.notes, self._nothing, margins=(6, 6, 6, 6))))
+        self._split.setMinimumHeight(100)
+        self._split.addWidget(frame("card", column(self.notes, self._nothing, margins=(6, 3, 4, 3))))
         self._split.addWidget(self.preview)
         self._split.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.preview.hide()
@@ -158,6 +158,8 @@ class NotesTab(QWidget):
     def _show_summary(self, store: Store, truncated: bool) -> None:
         clear(self._banners)
         for widget in self._warnings(store, truncated):
+            if layout := widget.layout():  # Slimmer than other banners, since these can stay up for weeks.
+                layout.setContentsMargins(12, 4, 5, 4)
             self._banners.addWidget(widget)
 
     def _warnings(self, store: Store, truncated: bool) -> Iterator[QFrame]:

@@ -157,6 +157,7 @@ class Preview(QFrame):
 def _header(note: Note, page: NotePage) -> str:
     """Make the description a title, and set the other fields under it. A name that repeats the file's is left out."""
     titles = {"name": tr("Name"), "type": tr("Type"), "created": tr("Created"), "updated": tr("Updated")}
+    titles |= {"date": tr("Date"), "scope": tr("Scope"), "originsessionid": tr("Conversation")}
     fields = {key: value for key, value in page.fields.items() if (key, f"{value}.md") != ("name", note.file)}
     if kind := type_named(fields.get("type", "")):
         fields["type"] = group_name(kind)
@@ -166,7 +167,7 @@ def _header(note: Note, page: NotePage) -> str:
             f'<tr><td class="muted">{escape(titles.get(key, key))}&nbsp;&nbsp;&nbsp;</td><td>{escape(value)}</td></tr>'
             for key, value in fields.items()
         )
-        parts.append(f'<table cellspacing="0" cellpadding="1">{"".join(cells)}</table>')
+        parts.append(f'<table cellspacing="0" cellpadding="1" style="margin-top: 8px">{"".join(cells)}</table>')
     if note.problem:
         parts.append(f'<p class="warn">{escape(translated(note.problem))}</p>')
     return "".join([*parts, "<hr>"]) if parts else ""
