@@ -4,13 +4,16 @@ The agent need not be one that can be connected. `hosts.agent_memories` lists th
 """
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engramory_desktop.files.paths import resolve, shorten
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import Message, say
 from engramory_desktop.store.cap import Cap, Limit, OwnRule
 from engramory_desktop.store.own_format import OwnFormat
+
+if TYPE_CHECKING:
+    from engramory_desktop.hosts.loading import Loaded
 
 
 class AgentStore(NamedTuple):
@@ -40,6 +43,10 @@ class AgentMemory:
     def describe(self, folder: str, homes: Homes | None) -> AgentStore:
         """Say how a folder is read, by the limits in the agent's settings. The folder may be gone."""
         raise NotImplementedError
+
+    def starts_with(self, homes: Homes, cwd: str) -> "list[Loaded] | None":
+        """Return what an agent that is no `Host` gives its model in `cwd`, or None if it is not installed."""
+        return None
 
     def project_folders(self, homes: Homes) -> dict[str, str]:
         """Map each folder that serves one project to the directory in which the agent loads it."""

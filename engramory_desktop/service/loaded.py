@@ -8,10 +8,11 @@ from typing import NamedTuple
 from engramory_desktop.dream.block import tokens_of
 from engramory_desktop.files.paths import path_is_link, resolve, shorten
 from engramory_desktop.files.probing import probed
+from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES
 from engramory_desktop.hosts.descriptor import Host
 from engramory_desktop.hosts.loading import Kind, Loaded, Loading, State, existing, folders_down_to, folders_from_root
 from engramory_desktop.hosts.loading import read as read_file
-from engramory_desktop.hosts.registry import HOSTS
+from engramory_desktop.hosts.registry import HOSTS, host_homes
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.recall.context import as_given, path_section, render
 from engramory_desktop.service.agents import context
@@ -24,6 +25,7 @@ from engramory_desktop.store.model import Place
 
 OUR_RULES = "engramory:rules"  # Stands in place of a path for the app's own words, which are in no file.
 _PATIENCE_SECONDS = 30
+_OTHERS = {name: agent for name, agent in AGENT_MEMORIES.items() if name not in HOSTS}  # They cannot be connected.
 
 
 class Item(NamedTuple):
@@ -56,15 +58,20 @@ def agent_starts(
 
     Raises UserError for an unknown host, and if `cwd` is no folder or does not answer.
     """
-    if host is not None and host not in HOSTS:
-        raise UserError(say("{name} is not one of these agents: {names}.", name=host, names=", ".join(HOSTS)))
+    if host is not None and host not in (names := [*HOSTS, *_OTHERS]):
+        raise UserError(say("{name} is not one of these agents: {names}.", name=host, names=", ".join(names)))
 
     def look(folder: str) -> list[AgentStart]:
         if not os.path.isdir(folder):
             raise UserError(say("{path} is not a folder.", path=cwd))
-        statuses = connections.agents().hosts
+        folder, statuses = resolve(folder), connections.agents().hosts
         chosen = [one for one in statuses if (one.name == host if host else one.found or one.connected)]
-        return [_start(resolver.resolve(Caller(one.name, resolve(folder), environ)), one) for one in chosen]
+        starts = [_start(resolver.resolve(Caller(one.name, folder, environ)), one) for one in chosen]
+        for name, agent in _OTHERS.items():
+            files = agent.starts_with(host_homes(environ), folder) if host in (None, name) else None
+            if files is not None or host == name:
+                starts.append(AgentStart(name, agent.title, tuple(map(_item, files or ()))))
+        return starts
 
     folder = absolute(cwd)
     if folder not in (answers := probed(look, [folder], _PATIENCE_SECONDS)):

@@ -1,9 +1,10 @@
 """What the user can do to a project in the window. Each action runs in the background."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from engramory_desktop.db.projects import Project
 from engramory_desktop.projects.matches import Match
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.ui.actions import Actions
@@ -12,6 +13,13 @@ from engramory_desktop.ui.texts import tr
 
 def set_paused(actions: Actions, project_id: str, paused: bool) -> None:
     _save(actions, lambda: actions.service.projects.set_paused(project_id, paused))
+
+
+def show_what_agents_see(actions: Actions, folder: str, projects: Sequence[Project]) -> None:
+    """Open *What agents see here* for a folder. The dialog offers the other `projects` too."""
+    from engramory_desktop.ui.dialogs.loaded import LoadedDialog
+
+    actions.show(LoadedDialog(actions, folder, projects))
 
 
 def pause_folder(actions: Actions) -> None:

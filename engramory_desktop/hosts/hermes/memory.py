@@ -6,7 +6,7 @@ Hermes loads both files whole. Its limits only make its memory tool refuse to ad
 import os
 import sys
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engramory_desktop.files.paths import Stamp, stamp
 from engramory_desktop.files.reading import MIB, as_text, read_head, read_whole
@@ -23,6 +23,9 @@ from engramory_desktop.messages import say
 from engramory_desktop.store.cap import OwnRule, Size, count_lines
 from engramory_desktop.store.listing import list_folder
 from engramory_desktop.store.own_format import OwnFormat, entries_of, joined_entries
+
+if TYPE_CHECKING:
+    from engramory_desktop.hosts.loading import Loaded
 
 _HOME_FOLDER, _FOLDER = ".hermes", "memories"
 _MEMORY, _USER, _SEPARATOR = "MEMORY.md", "USER.md", "§"
@@ -58,8 +61,9 @@ class HermesMemory(AgentMemory):
     def describe(self, folder: str, homes: Homes | None) -> AgentStore:
         home = os.path.dirname(folder)
         path = os.path.join(home, "config.yaml")
-        settings = _memory_settings(path, stamp(path))
-        limits = settings or {}
+        settings = _settings(path, stamp(path))
+        table = (settings or {}).get("memory")
+        limits = table if isinstance(table, dict) else {}
         own_format = OwnFormat(
             self.title,
             ((_USER, character_cap(positive(limits.get("user_char_limit"), default=1_375), _RULE)),),
@@ -72,6 +76,13 @@ class HermesMemory(AgentMemory):
         cap = character_cap(positive(limits.get("memory_char_limit"), default=2_200), _RULE)
         return AgentStore(name, _MEMORY, cap, own_format, (_MEMORY, _USER))
 
+    def starts_with(self, homes: Homes, cwd: str) -> "list[Loaded] | None":
+        from engramory_desktop.hosts.hermes.loading import starting_files
+
+        home = os.path.dirname(self.folders(homes)[0])
+        path = os.path.join(home, "config.yaml")
+        return starting_files(home, cwd, _settings(path, stamp(path))) if os.path.isdir(home) else None
+
 
 def _has_entries(path: str) -> bool:
     try:
@@ -81,8 +92,8 @@ def _has_entries(path: str) -> bool:
 
 
 @lru_cache(maxsize=32)
-def _memory_settings(path: str, now: Stamp | None) -> dict[str, Any] | None:
-    """Return the `memory` table of Hermes's settings, or None if the file cannot be read."""
+def _settings(path: str, now: Stamp | None) -> dict[str, Any] | None:
+    """Return Hermes's settings, or None if the file cannot be read."""
     if now is None:
         return {}
     from ruamel.yaml import YAML, YAMLError  # It is slow to import.
@@ -93,5 +104,4 @@ def _memory_settings(path: str, now: Stamp | None) -> dict[str, Any] | None:
         settings = parser.load(as_text(read_whole(path, MIB)))
     except (OSError, ValueError, RecursionError, YAMLError):
         return None
-    table = settings.get("memory") if isinstance(settings, dict) else None
-    return table if isinstance(table, dict) else {}
+    return settings if isinstance(settings, dict) else {}

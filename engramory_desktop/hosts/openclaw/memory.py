@@ -3,6 +3,7 @@
 import os
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from engramory_desktop.files.paths import Stamp, resolve, stamp
 from engramory_desktop.files.reading import MIB, read_head
@@ -18,6 +19,9 @@ from engramory_desktop.hosts.openclaw.settings import (
 )
 from engramory_desktop.messages import say
 from engramory_desktop.store.own_format import OwnFormat, Rewrite
+
+if TYPE_CHECKING:
+    from engramory_desktop.hosts.loading import Loaded
 
 _MEMORY, _USER, _DAILY_NOTES = "MEMORY.md", "USER.md", "memory/"
 _MOST_OF_USER = 4_000
@@ -54,7 +58,7 @@ class OpenClawMemory(AgentMemory):
     def describe(self, folder: str, homes: Homes | None) -> AgentStore:
         known = {resolve(path): one for path, one in workspaces(homes).items()} if homes else {}
         workspace = known.get(resolve(folder)) or workspace_by_parent(folder)
-        room = _room(folder, workspace, tuple(stamp(os.path.join(folder, name)) for name in _LOADED))
+        room = _room(folder, workspace, _stamps(folder))
         own_format = OwnFormat(
             self.title,
             ((_USER, character_cap(room[_USER], rule_for(_USER))),),
@@ -65,6 +69,18 @@ class OpenClawMemory(AgentMemory):
         name = f"{self.title} / {workspace.agent}" if workspace.agent else self.title
         cap = character_cap(room[_MEMORY], rule_for(_MEMORY))
         return AgentStore(name, _MEMORY, cap, own_format, (_MEMORY, _USER, _DAILY_NOTES))
+
+    def starts_with(self, homes: Homes, cwd: str) -> "list[Loaded] | None":
+        from engramory_desktop.hosts.openclaw.loading import workspace_files
+
+        known = workspaces(homes)
+        # The workspace that `cwd` is, or else the main agent's.
+        folder = min(known, key=lambda path: (resolve(path) != cwd, bool(known[path].agent)))
+        return workspace_files(folder, _room(folder, known[folder], _stamps(folder))) if os.path.isdir(folder) else None
+
+
+def _stamps(folder: str) -> tuple[Stamp | None, ...]:
+    return tuple(stamp(os.path.join(folder, name)) for name in _LOADED)
 
 
 @lru_cache(maxsize=32)

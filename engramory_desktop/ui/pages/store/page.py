@@ -79,14 +79,14 @@ class StorePage(QWidget):
 
         title = row(self._name, STRETCH, spacing=10)
         title.insertWidget(1, self._kind, 0, Qt.AlignmentFlag.AlignVCenter)
-        top = row(self.open_index, self.open_folder, more)
+        self.project_bar, self.character_bar = ProjectBar(actions), CharacterBar(actions)
+        top = row(self.project_bar.agents_view, self.open_index, self.open_folder, more)
         top.insertLayout(0, title, 1)
         self._path.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._path.setMinimumWidth(100)
         below = row(self.gauges, spacing=20)
         below.insertWidget(0, self._path, 1)
         header = column(top, below, spacing=6)
-        self.project_bar, self.character_bar = ProjectBar(actions), CharacterBar(actions)
         layout = column(
             header, self.character_bar, self.project_bar, self._banners, spacing=8, margins=(22, 12, 22, 12)
         )
@@ -156,7 +156,7 @@ class StorePage(QWidget):
         if place.indexOf(toolbar) < 0:
             place.addWidget(toolbar)
         toolbar.setVisible(self._view_state.tab == _NOTES_TAB)
-        for target in (self.open_index, self.open_folder):
+        for target in (self.project_bar.agents_view, self.open_index, self.open_folder):
             target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
 
     def _show_receipt(self, receipt: store_actions.Receipt | None) -> None:

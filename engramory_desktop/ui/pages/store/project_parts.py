@@ -1,5 +1,6 @@
 """What the window shows of a store's project: its other stores, whether it is paused, and whether it may be another."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QWidget
@@ -25,7 +26,10 @@ class ProjectBar(QWidget):
         super().__init__()
         self._actions = actions
         self._project: Project | None = None
+        self._projects: Sequence[Project] = ()
         self._places: list[Place] = []
+        self.agents_view = button(tr("What agents see here"), self._show_agents_view, "eye")  # For the page's header.
+        self.agents_view.setToolTip(self.agents_view.accessibleName())
         self.stores, self._count = Choice(), label(role="muted")
         self.stores.setAccessibleName(tr("The project's stores"))
         self.stores.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -40,6 +44,8 @@ class ProjectBar(QWidget):
     def show_store(self, store: Store, snapshot: Snapshot) -> None:
         tag = store.place.project
         self._project = next((project for project in snapshot.projects if tag and project.id == tag.id), None)
+        self._projects = snapshot.projects
+        self.agents_view.setVisible(bool(self._project and self._project.paths))
         stores = [one for one in snapshot.stores if tag and one.place.project == tag]
         stores = [one for one in stores if one.place.path == store.place.path or not one.place.hidden]
         self._places = [one.place for one in stores]
@@ -65,6 +71,10 @@ class ProjectBar(QWidget):
     def _entry(self, store: Store) -> str:
         name = store_label(store.place, self._places)
         return tr("{store} · {count:# note|# notes}", store=name, count=len(store.notes))
+
+    def _show_agents_view(self) -> None:
+        if self._project and self._project.paths:
+            project_actions.show_what_agents_see(self._actions, self._project.paths[0], self._projects)
 
     def _set_paused(self, paused: bool) -> None:
         if self._project:

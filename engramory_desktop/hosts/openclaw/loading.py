@@ -1,0 +1,24 @@
+"""What OpenClaw gives its model in the owner's private chat: the files of its workspace, wherever it is started."""
+
+import os
+from collections.abc import Mapping
+
+from engramory_desktop.hosts.loading import Loaded, cut_middle, read
+from engramory_desktop.hosts.openclaw.cutting import rule_for
+from engramory_desktop.messages import say
+
+
+def workspace_files(folder: str, room: Mapping[str, int]) -> list[Loaded]:
+    """Return the files that `room` names, each cut to the number of characters that it gives."""
+    files = []
+    for name, most in room.items():
+        if os.path.lexists(path := os.path.join(folder, name)):
+            file = read(path, "memory" if name in ("MEMORY.md", "USER.md") else "instructions")
+            lost = rule_for(name).left_out(file.data, most)
+            if lost and lost[0] == 0:
+                limit = say("OpenClaw's files share one limit (bootstrapTotalMaxChars).")
+                files.append(file.ignored(say("{limit} No room is left for this file.", limit=limit)))
+            else:
+                limit = say("{agent} has room for {size:,} characters of it.", agent="OpenClaw", size=most)
+                files.append(cut_middle(file, lost, limit))
+    return files
