@@ -6,6 +6,7 @@ tests/e2e/test_loaded.py checks the rules against the requests of the real progr
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from engramory_desktop.files.paths import path_is_link, resolve, shorten
@@ -18,7 +19,6 @@ State = Literal["loaded", "cut", "ignored"]
 
 READ_LIMIT = 4 * MIB
 MOST_FILES = 1_000  # Past this many, no further imports or rules are followed.
-TOO_MANY = say("There are more than {count} files. Those from here on are not counted.", count=MOST_FILES)
 
 
 class Loaded(NamedTuple):
@@ -100,6 +100,13 @@ def cut_middle(file: Loaded, lost: tuple[int, int] | None, limit: Message) -> Lo
     first, last = data.count(b"\n", 0, start) + 1, data.count(b"\n", 0, end - 1) + 1
     reason = say("{limit} Lines {first} to {last} are lost.", limit=limit, first=first, last=last)
     return file.cut_to((data[:start] + "…".encode() + data[end:]).decode("utf-8", "ignore"), reason)
+
+
+def up_to_limit(files: Iterable[Loaded]) -> list[Loaded]:
+    """Take at most `MOST_FILES` files. If there are more, one further entry says so."""
+    taken = list(islice(files, MOST_FILES + 1))
+    reason = say("There are more than {count} files. Those from here on are not counted.", count=MOST_FILES)
+    return taken[:MOST_FILES] + [file.ignored(reason) for file in taken[MOST_FILES:]]
 
 
 def same_as(file: Loaded, first: str) -> Loaded:

@@ -139,6 +139,10 @@
 <translation>按字母顺序</translation>
 </message>
 <message>
+<source>About {count:# token|# tokens}</source>
+<translation>约 {count:,} 个 token</translation>
+</message>
+<message>
 <source>About {tokens} tokens in each conversation, for the rules, the tools and the global index.</source>
 <translation>每个对话约 {tokens} 个 token，用于规则、工具和全局索引。</translation>
 </message>
@@ -301,6 +305,10 @@
 <message>
 <source>Another OpenAI-compatible one</source>
 <translation>其他兼容 OpenAI 的服务商</translation>
+</message>
+<message>
+<source>Another folder…</source>
+<translation>其他文件夹…</translation>
 </message>
 <message>
 <source>Any other agent</source>
@@ -643,6 +651,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>当前</translation>
 </message>
 <message>
+<source>Cut</source>
+<translation>被截断</translation>
+</message>
+<message>
 <source>Date</source>
 <translation>日期</translation>
 </message>
@@ -823,6 +835,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>索引是链接或无法读取时，Engramory 不会提供它。</translation>
 </message>
 <message>
+<source>Engramory's rules for keeping memory</source>
+<translation>Engramory 的记忆规则</translation>
+</message>
+<message>
 <source>Enter opens · Space previews</source>
 <translation>回车打开 · 空格预览</translation>
 </message>
@@ -963,6 +979,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>找到 {stores} 个记忆库、{notes} 条笔记和 {agents} 个智能体</translation>
 </message>
 <message>
+<source>From Engramory</source>
+<translation>来自 Engramory</translation>
+</message>
+<message>
 <source>From its next start, {host} gets the memory, its tools and the guard as they are set now.</source>
 <translation>从下次启动起，{host} 会按当前设置获得记忆、记忆工具和防护。</translation>
 </message>
@@ -1035,8 +1055,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>体检</translation>
 </message>
 <message>
+<source>Hermes cuts a file of more than {size:,} characters, or later with a larger model.</source>
+<translation>Hermes 会截断超过 {size:,} 个字符的文件；模型上下文更大时上限更高。</translation>
+</message>
+<message>
 <source>Hermes reads its memory when a conversation starts, so only new conversations get the restored text.</source>
 <translation>Hermes 只在对话开始时读取记忆，所以恢复的内容只对新对话生效。</translation>
+</message>
+<message>
+<source>Hermes reads one instruction file, and {name} comes first.</source>
+<translation>Hermes 只读一个指令文件，{name} 优先。</translation>
 </message>
 <message>
 <source>Hidden</source>
@@ -1105,6 +1133,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>If you keep only this one, your other projects have neither.</source>
 <translation>只保留这条的话，其他项目两条都收不到。</translation>
+</message>
+<message>
+<source>Ignored</source>
+<translation>被忽略</translation>
+</message>
+<message>
+<source>Imported</source>
+<translation>导入的文件</translation>
 </message>
 <message>
 <source>In Social mode, {agent} gets memory only once you say that you alone use it.</source>
@@ -1393,6 +1429,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its notes so far stay in {path}.</source>
 <translation>它已有的笔记仍留在 {path}。</translation>
+</message>
+<message>
+<source>Its own memory</source>
+<translation>自带的记忆</translation>
 </message>
 <message>
 <source>Its scope is neither global nor repo. Make it one of them, or remove it.</source>
@@ -1779,6 +1819,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>没有发现 Engramory 认识的智能体。其他智能体可以通过规则文件连接。</translation>
 </message>
 <message>
+<source>No agent was found on this computer.</source>
+<translation>这台电脑上没有找到智能体。</translation>
+</message>
+<message>
 <source>No call yet. It is connected from its next start.</source>
 <translation>还没有调用过。重启这个智能体后，连接才会生效。</translation>
 </message>
@@ -2063,6 +2107,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>只改动索引，笔记都留在原处。</translation>
 </message>
 <message>
+<source>Only the start is shown here.</source>
+<translation>这里只显示开头部分。</translation>
+</message>
+<message>
 <source>Only these get the memory: {profiles}.</source>
 <translation>只有这些 profile 能获得记忆：{profiles}。</translation>
 </message>
@@ -2101,6 +2149,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>OpenClaw may leave out a MEMORY.md that was changed from outside. Start a new conversation there, and check that it still remembers.</source>
 <translation>OpenClaw 可能不加载被外部改动过的 MEMORY.md。请在那里新开一个对话，确认它仍然记得。</translation>
+</message>
+<message>
+<source>OpenClaw's files share one limit (bootstrapTotalMaxChars).</source>
+<translation>OpenClaw 的所有文件共用一个上限（bootstrapTotalMaxChars）。</translation>
 </message>
 <message>
 <source>OpenCode fetches this address when it starts, so its tokens are not counted.</source>
@@ -2379,6 +2431,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>已作废</translation>
 </message>
 <message>
+<source>Rule</source>
+<translation>规则</translation>
+</message>
+<message>
 <source>Rules file</source>
 <translation>规则文件</translation>
 </message>
@@ -2451,6 +2507,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>用逗号分隔</translation>
 </message>
 <message>
+<source>Setting</source>
+<translation>设置</translation>
+</message>
+<message>
 <source>Settings</source>
 <translation>设置</translation>
 </message>
@@ -2493,6 +2553,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Show the changes</source>
 <translation>查看改动</translation>
+</message>
+<message>
+<source>Show the text</source>
+<translation>查看内容</translation>
 </message>
 <message>
 <source>Show the whole change</source>
@@ -2753,6 +2817,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The folder exists. Any notes in it become this character's memory.</source>
 <translation>这个文件夹已经存在，里面的笔记会成为这个角色的记忆。</translation>
+</message>
+<message>
+<source>The folder in which the agent starts</source>
+<translation>智能体启动时所在的文件夹</translation>
 </message>
 <message>
 <source>The folder {folder} cannot be read, so its notes are missing.</source>
@@ -3263,8 +3331,16 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>行数超过多少时提醒</translation>
 </message>
 <message>
+<source>What agents see here</source>
+<translation>智能体在这里看到什么</translation>
+</message>
+<message>
 <source>What connecting changes</source>
 <translation>连接会做的改动</translation>
+</message>
+<message>
+<source>What each agent has read before your first word, in order. Tokens are estimates.</source>
+<translation>在你开口之前，每个智能体已经按顺序读到的内容。token 数为估算值。</translation>
 </message>
 <message>
 <source>What it has learned from what you say</source>
@@ -3273,6 +3349,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>What it replaced</source>
 <translation>它取代了</translation>
+</message>
+<message>
+<source>What the model gets of {name}</source>
+<translation>模型从 {name} 得到的内容</translation>
 </message>
 <message>
 <source>What was lost is back.</source>
@@ -3647,6 +3727,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{agent} 没有这个项目单独的记忆文件夹，所以只有保持连接才能获得这些笔记。</translation>
 </message>
 <message>
+<source>{agent} has room for {size:,} characters of it.</source>
+<translation>{agent} 只给它留了 {size:,} 个字符。</translation>
+</message>
+<message>
 <source>{agent} is not connected yet, so it does not share this memory.</source>
 <translation>{agent} 还没有连接，因此用不到这些记忆。</translation>
 </message>
@@ -3669,6 +3753,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{agent} skips a file of more than {size:,} bytes.</source>
 <translation>{agent} 会跳过超过 {size:,} 字节的文件。</translation>
+</message>
+<message>
+<source>{agent} starts with no instructions and no memory here.</source>
+<translation>{agent} 在这里启动时没有任何指令和记忆。</translation>
 </message>
 <message>
 <source>{agent}'s own memory is switched off.</source>
@@ -3783,12 +3871,20 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>正在监测 {count} 个记忆库</translation>
 </message>
 <message>
+<source>{count:# token|# tokens}</source>
+<translation>{count:,} 个 token</translation>
+</message>
+<message>
 <source>{count:It|They} can search, save and forget notes without asking. Nothing else is approved. The guard refuses a write that would push an index past its cap.</source>
 <translation>搜索、保存和遗忘笔记无需询问，此外不批准任何操作。会让索引超出上限的写入将被拦截。</translation>
 </message>
 <message>
 <source>{count:This record of Dream seems|These records of Dream seem} to say the same. Tick {count:it|any} to remove it with the note.</source>
 <translation>Dream 有 {count} 条记录似乎说的是同一件事。勾选的记录会随笔记一起删除。</translation>
+</message>
+<message>
+<source>{count} cut</source>
+<translation>{count} 个被截断</translation>
 </message>
 <message>
 <source>{count} days ago</source>

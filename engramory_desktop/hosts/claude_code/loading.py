@@ -19,7 +19,6 @@ from engramory_desktop.hosts.claude_code.measure import counted_lines
 from engramory_desktop.hosts.claude_code.memory import ClaudeMemory, settings_files, state_file
 from engramory_desktop.hosts.loading import (
     MOST_FILES,
-    TOO_MANY,
     Kind,
     Loaded,
     Loading,
@@ -29,6 +28,7 @@ from engramory_desktop.hosts.loading import (
     read,
     same_as,
     strings,
+    up_to_limit,
     value_at,
 )
 from engramory_desktop.messages import Message, say
@@ -49,21 +49,19 @@ class ClaudeLoading(Loading):
         return [path for path, _ in self._candidates]
 
     def loaded(self) -> list[Loaded]:
-        files: list[Loaded] = []
-        first: dict[str, str] = {}  # The path under which each real file was loaded.
-        for path, kind in self._candidates:
-            if len(files) >= MOST_FILES:
-                files.append(Loaded(path, kind).ignored(TOO_MANY))
-                break
-            if reason := self._why_left_out(path):
-                files.append(Loaded(path, kind).ignored(reason))
-            else:
-                files += self._with_imports(path, kind, first, may_leave=not self._is_projects(path))
+        files = up_to_limit(self._instructions())
         loaded = {file.path for file in files if file.text}
         # A file that is ignored in one place and imported in another is listed once.
-        return (
-            list({file.path: file for file in files if file.text or file.path not in loaded}.values()) + self._memory()
-        )
+        once = {file.path: file for file in files if file.text or file.path not in loaded}
+        return [*once.values(), *self._memory()]
+
+    def _instructions(self) -> Iterator[Loaded]:
+        first: dict[str, str] = {}  # The path under which each real file was loaded.
+        for path, kind in self._candidates:
+            if reason := self._why_left_out(path, kind):
+                yield Loaded(path, kind).ignored(reason)
+            else:
+                yield from self._with_imports(path, kind, first, may_leave=not self._is_projects(path))
 
     def _with_imports(
         self, path: str, kind: Kind, first: dict[str, str], *, may_leave: bool, hops: int = 0
@@ -95,9 +93,6 @@ class ClaudeLoading(Loading):
         else:
             yield file.ignored(say("It holds only frontmatter or comments, which Claude Code leaves out."))
         for imported, name in imports_in(text, os.path.dirname(real)).items():
-            if len(first) >= MOST_FILES:
-                yield Loaded(imported, "import").ignored(TOO_MANY)
-                return
             if is_understood(name):
                 yield from self._with_imports(imported, "import", first, may_leave=may_leave, hops=hops + 1)
             else:
@@ -117,13 +112,13 @@ class ClaudeLoading(Loading):
             return say("It lies outside the working folder, and you have not allowed such imports in Claude Code.")
         return None
 
-    def _why_left_out(self, path: str) -> Message | None:
+    def _why_left_out(self, path: str, kind: Kind) -> Message | None:
         """Say why a file is not even opened."""
         if self._mode == "managed-only" and not is_within(path, _MANAGED):
             return say("The setting {key} leaves it out.", key="instructionFiles")
         if self._is_main_checkouts(path):
             return say("It belongs to the checkout around this worktree.")
-        if os.path.basename(path) != "AGENTS.md" or (path, "rule") in self._candidates:
+        if os.path.basename(path) != "AGENTS.md" or kind == "rule":
             return None
         if self._mode == "claude-md":
             return say("The setting {key} leaves it out.", key="instructionFiles")

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from engramory_desktop.files.paths import identity, is_network, is_within, resolve, shorten
@@ -16,8 +15,6 @@ from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_json_obj
 from engramory_desktop.hosts.config_files import jsonc
 from engramory_desktop.hosts.gemini_cli.memory import GeminiMemory
 from engramory_desktop.hosts.loading import (
-    MOST_FILES,
-    TOO_MANY,
     Kind,
     Loaded,
     Loading,
@@ -27,6 +24,7 @@ from engramory_desktop.hosts.loading import (
     read,
     same_as,
     strings,
+    up_to_limit,
     value_at,
 )
 from engramory_desktop.messages import say
@@ -46,8 +44,7 @@ class GeminiLoading(Loading):
         found |= dict.fromkeys(self._memory_files(), "memory")
         found |= dict.fromkeys(self._extension_files(), "instructions")
         projects = [path for path in self._project_files() if path not in found]
-        files = list(islice(self._each_once(found | dict.fromkeys(projects, "instructions"), projects), MOST_FILES + 1))
-        return [*files[:-1], files[-1].ignored(TOO_MANY)] if len(files) > MOST_FILES else files
+        return up_to_limit(self._each_once(found | dict.fromkeys(projects, "instructions"), projects))
 
     def _each_once(self, paths: dict[str, Kind], projects: list[str]) -> Iterator[Loaded]:
         first: dict[object, str] = {}

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.history.losses import describe
+from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.instructions import MISSING
 from engramory_desktop.store.model import Note, Store
-from engramory_desktop.ui import store_actions
+from engramory_desktop.ui import project_actions, store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.preview import Preview
@@ -66,7 +67,9 @@ class InstructionsPage(QWidget):
         self._nothing = label(tr("No instruction file was found in your projects."), "muted", wrap=True)
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         about = tr("Files such as CLAUDE.md and AGENTS.md. The app keeps their history, and writes them only to undo.")
-        heading = column(row(label(tr("Instructions"), "title"), STRETCH), label(about, "muted", wrap=True), spacing=3)
+        self.agents_view = button(tr("What agents see here"), self._show_agents_view, "eye")
+        title = row(label(tr("Instructions"), "title"), STRETCH, self.agents_view)
+        heading = column(title, label(about, "muted", wrap=True), spacing=3)
         layout = column(heading, spacing=12, margins=(22, 18, 22, 18))
         layout.addWidget(self._body, 1)
         layout.addWidget(self._nothing, 1)
@@ -128,6 +131,11 @@ class InstructionsPage(QWidget):
             return
         self.preview.forget()
         self.reason.setText(translated(note.problem) if note and note.problem else tr("Select a file to read it here."))
+
+    def _show_agents_view(self) -> None:
+        """Open it for the folder that is shown. The files for all projects have none, so the home folder stands in."""
+        folder = self._scan.place.path if self._scan and self._scan.place.name else absolute("~")
+        project_actions.show_what_agents_see(self._actions, folder, self._snapshot.projects if self._snapshot else ())
 
     def _open(self) -> None:
         if self._scan and (note := self._selected()):
