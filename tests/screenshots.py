@@ -98,6 +98,7 @@ class Tour:
         write(self.sandbox.settings, above + self.sandbox.settings.read_text("utf-8") + below)
 
     def first_launch(self):
+        self.press("ctrl+r")
         self.shoot("first-launch")
         self.shoot_small("first-launch")
         self.press("ctrl+3")

@@ -30,8 +30,12 @@ def build(sandbox, chinese=False):
         for number, text in enumerate(notes.split("\n\n")):
             _save(stores[name], text, chinese, now - DAY * (9 + (number * 7 + len(name)) % 19))
     _add_log(stores["shop-api"], chinese)
+    with mock.patch.dict(os.environ, sandbox.env, clear=True):
+        _play_week(Service(sandbox.env), stores, chinese, now)
+    return stores["shop-api"]
 
-    service = Service(sandbox.env)
+
+def _play_week(service, stores, chinese, now):
     places = {store.place.real: store.place for store in service.survey().stores}
     with mock.patch("time.time", return_value=now - 8 * DAY):
         for place in places.values():
@@ -43,7 +47,6 @@ def build(sandbox, chinese=False):
             files = _save(store, what, chinese, moment) if is_save else _remove(store, what[chinese], moment)
             announce(service.folders.data, host, map(str, files))
             service.history.record(places[str(store)])
-    return stores["shop-api"]
 
 
 def _file_of(name):
