@@ -6,6 +6,8 @@ python -m tests.screenshots FOLDER dark-zh     only these looks
 """
 
 import contextlib
+import json
+import re
 import sys
 import tempfile
 import time
@@ -28,7 +30,7 @@ CONVERSATIONS = {
     "c41f09e3": {"kind": "plugin:onebot"},
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
-SECOND_CONNECT_BUTTON, SOCIAL_BUTTON = (920, 238), (765, 22)
+SECOND_CONNECT_BUTTON, SOCIAL_BUTTON, EDIT_BUTTON = (904, 272), (765, 22), (940, 140)
 SHARE = "--share-claude-memory"
 MODEL = """
 [providers.ollama]
@@ -49,6 +51,7 @@ class Tour:
         self.sandbox, self.screen, self.destination = sandbox, screen, destination
         self.name, self.chinese = f"{'dark' if dark else 'light'}-{language}", language == "zh"
         self.env = screen.env | ({"QT_QPA_PLATFORMTHEME": "kde", "KDE_SESSION_VERSION": "6"} if dark else {})
+        self.env["TZ"] = f"UTC{(time.gmtime().tm_hour - 17 + 12) % 24 - 12:+}"  # The pictures are taken after 17:00.
         sandbox.configure(language=language)
         write(sandbox.home / ".config" / "kdeglobals", DARK_DESKTOP)
 
@@ -97,19 +100,28 @@ class Tour:
     def add_settings(self, above="", below=""):
         write(self.sandbox.settings, above + self.sandbox.settings.read_text("utf-8") + below)
 
+    def approve_codex_hooks(self):
+        """Write what Codex writes when its user approves the hooks."""
+        file = self.sandbox.home / ".codex" / "hooks.json"
+        with file.with_name("config.toml").open("a", encoding="utf-8") as config:
+            for event, groups in json.loads(file.read_text("utf-8"))["hooks"].items():
+                name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+                for at, group in enumerate(groups):
+                    for place in range(len(group["hooks"])):
+                        config.write(f'\n[hooks.state."{file}:{name}:{at}:{place}"]\ntrusted_hash = "1"\n')
+
     def first_launch(self):
-        self.press("ctrl+r")
         self.shoot("first-launch")
         self.shoot_small("first-launch")
         self.press("ctrl+3")
         self.screen.click(self.window, *SECOND_CONNECT_BUTTON)
         self.screen.do("mousemove", 0, 0)
         self.shoot_dialog("connect")
-        for host in ("claude-code", "codex", "gemini-cli", "dsh"):
+        for host in ("claude-code", "codex", "gemini-cli"):
             self.sandbox.run("engramory", "connect", host, *[SHARE] * (host != "claude-code"))
-        self.sandbox.call("context.get", host="codex", cwd=str(self.shop.parent))
+        self.approve_codex_hooks()
         self.press("ctrl+r")
-        time.sleep(3)
+        time.sleep(9)
         self.shoot("review")
         self.shoot_small("review")
         self.scroll_down()
@@ -126,7 +138,7 @@ class Tour:
         self.press("Escape", "ctrl+w")
         self.screen.open_menu(self.process)
         self.screen.do("key", "Down", "Down", "Down", "Right")
-        self.shoot("tray", "root", "-crop", "620x400+660+0", "-fill", "#5d6785", "-draw", "color 0,0 floodfill")
+        self.shoot("tray", "root", "-crop", "520x360+760+0", "-fill", "#5d6785", "-draw", "color 0,0 floodfill")
         self.screen.do("key", "Escape", "Escape")
         self.sandbox.run("engramory-desktop", env=self.screen.env)
         self.window = wait_for(lambda: self.screen.main_window(self.process))
@@ -149,6 +161,7 @@ class Tour:
         self.shoot("settings")
         self.scroll_down()
         self.shoot("settings-end")
+        self.sandbox.run("engramory", "connect", "dsh", SHARE)
         self.sandbox.check_write(self.shop / "MEMORY.md", lines(250))
         for session, source in CONVERSATIONS.items():
             self.sandbox.call(
@@ -176,13 +189,11 @@ class Tour:
         self.add_settings(above="companion = true\n")
         sample.add_characters(self.sandbox, self.chinese)
         time.sleep(9)
-        self.press("ctrl+1", "Down", "Home")
+        self.press("ctrl+1", *["Up"] * 12, "Down")
         self.shoot("character")
         self.press("ctrl+2", "End")
         self.shoot("timeline")
-        self.press("ctrl+1", "Menu")
-        time.sleep(0.5)
-        self.screen.do("key", "Up", "Up", "Return")
+        self.screen.click(self.window, *EDIT_BUTTON)
         self.shoot_dialog("character-edit")
         self.screen.click(self.window, *SOCIAL_BUTTON)
         self.shoot_dialog("social")

@@ -9,7 +9,8 @@ from engramory_desktop.recall.terms import LONGEST_QUERY, is_unspaced, telling_t
 _BEFORE, _LENGTH = 40, 240  # Characters that are shown before the first match, and in all.
 _MOST_MATCHES = 200
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ies|ied|ed|es|ly|[sey])$")
-_MARKUP = re.compile(r"\*\*|`|^\s*(?:#+|[-*>])\s", re.MULTILINE)
+_MARKUP = re.compile(r"`|^[ \t]*(?:#+|[-*>])[ \t]", re.MULTILINE)
+_BOLD = re.compile(r"(?<![\w/*])\*\*(\w[^*\n]{0,200})\*\*")  # Not the stars of a pattern such as `src/**/*.py`.
 
 
 class Excerpt(NamedTuple):
@@ -21,7 +22,7 @@ class Excerpt(NamedTuple):
 
 def excerpt(query: str, *passages: str) -> Excerpt:
     """Return the stretch with the most of the query's words. If none has any, return the start of the first passage."""
-    texts = [text for passage in passages if (text := " ".join(_MARKUP.sub("", passage).split()))]
+    texts = [text for passage in passages if (text := " ".join(_MARKUP.sub("", without_bold(passage)).split()))]
     sought = (telling_terms(query[:LONGEST_QUERY]) or terms(query[:LONGEST_QUERY]))[:MOST_TERMS]
     patterns = [re.compile(_pattern(term), re.IGNORECASE) for term in sought]
     stretches = [stretch for text in texts for stretch in _stretches(text, patterns)]
@@ -35,6 +36,11 @@ def excerpt(query: str, *passages: str) -> Excerpt:
         else:
             matches.append((start, end))
     return Excerpt(text, tuple(matches))
+
+
+def without_bold(text: str) -> str:
+    """Take the stars off bold words, for a place that shows markdown as one plain paragraph."""
+    return _BOLD.sub(r"\1", text)
 
 
 def _pattern(term: str) -> str:

@@ -1219,10 +1219,6 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>它属于这个工作树外层的仓库。</translation>
 </message>
 <message>
-<source>It can search and read notes without asking, but not change them.</source>
-<translation>它无需询问即可搜索和阅读笔记，但不能修改。</translation>
-</message>
-<message>
 <source>It cannot be read: {cause}.</source>
 <translation>无法读取：{cause}。</translation>
 </message>
@@ -2907,6 +2903,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>记忆索引已经超出上限（{excess}），而且无法预知这次修改的结果。</translation>
 </message>
 <message>
+<source>The memory that all your agents share.</source>
+<translation>你所有智能体共用的记忆。</translation>
+</message>
+<message>
 <source>The menu entry was not changed: {cause}.</source>
 <translation>未能更改应用菜单项：{cause}。</translation>
 </message>
@@ -3057,6 +3057,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The stores were merged into this one.</source>
 <translation>各记忆库已合并到这里。</translation>
+</message>
+<message>
+<source>The use of {count:# note|# notes}: the global ones, and those of the project at hand.</source>
+<translation>可以使用 {count} 条笔记：全局笔记，以及当前项目的笔记。</translation>
 </message>
 <message>
 <source>The user has paused shared memory in this project.</source>
@@ -3249,6 +3253,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Title</source>
 <translation>标题</translation>
+</message>
+<message>
+<source>Tools to search and read notes, which run without asking.</source>
+<translation>还有搜索和阅读笔记的工具，使用时无需询问。</translation>
+</message>
+<message>
+<source>Tools to search, save and forget, which run without asking. A guard keeps indexes within the cap.</source>
+<translation>还有搜索、保存和遗忘的工具，使用时无需询问。防护会让索引保持在上限以内。</translation>
 </message>
 <message>
 <source>Type</source>
@@ -3691,20 +3703,12 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>已有 {count} 个智能体在写入记忆：{agents}。有了记忆工具，多个智能体可以同时写入，互不影响。</translation>
 </message>
 <message>
-<source>{agents} can draw on {notes:# note|# notes}. Each conversation gets the global ones and its own project's.</source>
-<translation>{agents} 可以用到 {notes} 条笔记。每个对话拿到的是全局笔记和所在项目的笔记。</translation>
-</message>
-<message>
 <source>{agents} will gain notes. What an agent is given reaches the vendor of its model.</source>
 <translation>{agents} 能看到的笔记会变多。提供给智能体的内容都会发给它所用模型的服务商。</translation>
 </message>
 <message>
 <source>{agents} will lose notes, because not every agent is given that store.</source>
 <translation>{agents} 会看不到部分笔记，因为不是每个智能体都能用那个记忆库。</translation>
-</message>
-<message>
-<source>{agents} {count:gets|get} the memory that all your agents share.</source>
-<translation>{agents} 会得到你所有智能体共用的记忆。</translation>
 </message>
 <message>
 <source>{agent} does not load these notes, because it now keeps the memory of {project} in {path}.</source>
@@ -3873,10 +3877,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# token|# tokens}</source>
 <translation>{count:,} 个 token</translation>
-</message>
-<message>
-<source>{count:It|They} can search, save and forget notes without asking. Nothing else is approved. The guard refuses a write that would push an index past its cap.</source>
-<translation>搜索、保存和遗忘笔记无需询问，此外不批准任何操作。会让索引超出上限的写入将被拦截。</translation>
 </message>
 <message>
 <source>{count:This record of Dream seems|These records of Dream seem} to say the same. Tick {count:it|any} to remove it with the note.</source>

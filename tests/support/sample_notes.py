@@ -133,7 +133,7 @@ Never move originals | Copy photos, and never move or rewrite an original | Ther
 # How many hours ago which agent wrote to which store. A note under an existing name corrects it.
 WEEK = (
     (
-        140,
+        146,
         "codex",
         "search-indexer",
         """project
@@ -141,7 +141,7 @@ Synonyms reload | Synonyms reload without a reindex, but stemming rules do not |
 同义词热更新 | 改同义词不用重建，改分词规则则需要 | 分词结果存在索引里。""",
     ),
     (
-        118,
+        123,
         "gemini-cli",
         "mobile-app",
         """project
@@ -149,7 +149,7 @@ Oldest systems | The app supports iOS 18 and Android 12 and later | Older ones a
 最低系统版本 | 支持 iOS 18 和 Android 12 及以上 | 更旧的系统用户不到 1%。""",
     ),
     (
-        95,
+        97,
         "claude-code",
         GLOBAL,
         """feedback
@@ -157,7 +157,7 @@ No force pushes | Never force-push a branch that has an open review | Comments l
 不要强制推送 | 正在评审的分支不要强制推送 | 评论会对不上位置。""",
     ),
     (
-        70,
+        76,
         "codex",
         "shop-api",
         """project
@@ -201,3 +201,32 @@ LOG_PARTS = (
     ("cart", "refund handler", "tax client", "webhook sender", "order export", "coupon rules", "address form"),
     ("购物车", "退款接口", "税务客户端", "回调发送", "订单导出", "优惠券规则", "地址表单"),
 )
+
+# The "How to apply" line of each feedback and project note, by its English name.
+HOW_TO_APPLY = {
+    "Test before committing": ("Run make test, and commit only if it passes.", "先跑 make test，通过了再提交。"),
+    "Ask before deleting": ("List what would go, and wait for a yes.", "列出要删的东西，等到同意再动手。"),
+    "Short commit subjects": ("Put the reason in the body.", "原因写在正文里。"),
+    "No mocked database": ("Use the pg fixture, which starts a container.", "用 pg 夹具，它会启动一个容器。"),
+    "One migration per change": ("Split a larger schema change in two.", "较大的表结构改动拆成两次。"),
+    "Money is integer cents": ("Use the Money type, and format only at the edge.", "用 Money 类型，只在展示时格式化。"),
+    "Idempotency keys": ("Derive the key from the order and the attempt.", "用订单号和尝试次数生成幂等键。"),
+    "Refund rounding": ("Call split_refund, and never divide by hand.", "调用 split_refund，不要自己做除法。"),
+    "Checkout rewrite": ("Fix a checkout bug in both versions.", "结账的问题要在新旧两版里都修。"),
+    "Release day": ("Merge risky changes the day after a release.", "有风险的改动放在发布次日合并。"),
+    "Tax service cutover": ("Keep the old tables until the US has moved.", "美国切换完之前保留旧表。"),
+    "Webhook retries": ("A handler must cope with seeing an event twice.", "处理程序要能应对重复的事件。"),
+    "Package manager": ("Commit the lock file with the change.", "锁文件随改动一起提交。"),
+    "Browser support": ("Try new CSS in WebKit first.", "新的 CSS 先在 WebKit 里试。"),
+    "Invoice run": ("Do not deploy on the last evening of a month.", "月末最后一晚不要部署。"),
+    "Old queue": ("Look in both queues for a lost job.", "找丢失的任务时两个队列都要看。"),
+    "Plan before apply": ("Point out anything that is replaced.", "标出所有会被重建的资源。"),
+    "Oldest systems": ("Put newer APIs behind a version check.", "更新的 API 要先判断版本。"),
+    "Full reindex": ("Start one only in the morning.", "只在上午开始重建。"),
+    "Audit every write": ("Write it in the same transaction.", "和修改放在同一个事务里。"),
+    "British spelling": ("Leave names in code as they are.", "代码里的名字保持原样。"),
+    "Drafts": ("Read posts through the published collection.", "通过 published 集合读取文章。"),
+    "Never move originals": ("Open the source folder read-only.", "以只读方式打开源文件夹。"),
+    "Synonyms reload": ("Try a synonym first.", "先试试加同义词。"),
+    "No force pushes": ("Add fixup commits, and squash on merging.", "追加修正提交，合并时再压成一个。"),
+}

@@ -9,7 +9,7 @@ from unittest import mock
 
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.authors import announce
-from tests.support.sample_notes import GLOBAL, LOG_DEEDS, LOG_PARTS, NOTES, REMOVED, WEEK
+from tests.support.sample_notes import GLOBAL, HOW_TO_APPLY, LOG_DEEDS, LOG_PARTS, NOTES, REMOVED, WEEK
 from tests.support.sandbox import write
 
 HOUR, DAY = 3_600, 86_400
@@ -60,9 +60,8 @@ def _save(store, text, chinese, moment):
     created = file.read_text("utf-8").split("created: ")[1][:10] if file.exists() else day
     fields = f"name: {name}\ndescription: {description}\ntype: {kind}\ncreated: {created}\nupdated: {day}"
     body = f"{description}。\n\n**原因：** {reason}" if chinese else f"{description}.\n\n**Why:** {reason}"
-    if kind in ("feedback", "project"):
-        how = "**How to apply:** Check this before starting related work, and say so if it gets in the way."
-        body += "\n\n" + ("**如何应用：** 做相关的事之前先对照这一条，有冲突就说明。" if chinese else how)
+    if how := HOW_TO_APPLY.get(languages[0].split(" | ")[0]):
+        body += f"\n\n**如何应用：** {how[1]}" if chinese else f"\n\n**How to apply:** {how[0]}"
     _write_at(file, f"---\n{fields}\n---\n{body}\n", moment)
     return file, _set_line(store, file.name, f"- [{name}]({file.name}) — {description}", moment)
 

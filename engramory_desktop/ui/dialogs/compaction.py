@@ -58,7 +58,7 @@ class CompactionDialog(QDialog):
         layout.addLayout(row(self._switch, STRETCH, button(tr("Cancel"), self.reject), self.go))
         self.setLayout(layout)
         self.setWindowTitle(title)
-        self.resize(780, 640)
+        self.resize(760, 560)
         self.go.setDefault(True)
         self._make_plan()
 
@@ -81,6 +81,7 @@ class CompactionDialog(QDialog):
             self._notes.addWidget(banner(translated(plan.message), "over"))
             self.diff.clear()
             return
+        is_first = self._plan is None
         self._plan, compaction = plan, plan.compaction
         clear(self._gauges)
         before, after = (Store(self._place, gauge=gauge) for gauge in (compaction.before, compaction.after))
@@ -105,6 +106,8 @@ class CompactionDialog(QDialog):
         self.go.setEnabled(
             bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)
         )
+        if is_first:
+            self.go.setFocus()
 
     def _show_destinations(self, found: list[Destination], otherwise: str) -> None:
         for what, names in found:

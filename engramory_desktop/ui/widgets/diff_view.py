@@ -18,6 +18,7 @@ from engramory_desktop.ui.widgets.marked_text import format_of
 
 _MOST_LINES, _LONGEST_LINE = 5_000, 2_000
 _MARGIN = 20
+_RULE = "---"  # The line around a note's fields. It is drawn as a rule, so that it is not taken for a mark.
 _FILLS = {"removed": "over_soft", "added": "ok_soft", "file": "track"}
 _SIGNS = {"removed": ("−", "over"), "added": ("+", "ok"), "gap": ("⋮", "faint")}
 # Each of these would start a new block, and the rows would no longer be the blocks.
@@ -78,6 +79,10 @@ class DiffView(QPlainTextEdit):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             _fill_rows(painter, self, self.viewport().width())
+            for row, area in self.visible_rows():
+                if row.text == _RULE:
+                    line = QRectF(area.left() + 4, round(area.center().y()), self.viewport().width() - 16, 1)
+                    painter.fillRect(line, theme.colour("outline"))
         super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -114,6 +119,9 @@ def _pieces(row: Row) -> list[tuple[str, QTextCharFormat]]:
     """Return a row's text in pieces, each with its look."""
     quiet = QTextCharFormat()
     quiet.setForeground(theme.colour("muted"))
+    if row.text == _RULE:
+        quiet.setForeground(Qt.GlobalColor.transparent)
+        return [(row.text, quiet)]
     if row.kind == "file":
         strong = QTextCharFormat()
         strong.setFontWeight(QFont.Weight.DemiBold)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from engramory_desktop.recall.excerpts import without_bold
 from engramory_desktop.store.cap import utf16_units
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.differences import Mark, Span, changed_words
@@ -78,6 +79,8 @@ class ChangedWords(QWidget):
         self.show_change(before, after)
 
     def show_change(self, before: str, after: str) -> None:
+        if without_bold(before) != without_bold(after):
+            before, after = without_bold(before), without_bold(after)
         # A wholly new text has nothing to stand out from, and is easier to read unmarked.
         self.spans = changed_words(before if before.strip() else after, after)
         said = {"removed": tr("Removed:"), "added": tr("Added:")}

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engramory_desktop.dream.block import tokens_of
@@ -35,30 +35,29 @@ class OutlookCard(QWidget):
     def show_outlooks(self, outlooks: "Mapping[str, Outlook]", *, shares: bool, is_reader: bool = False) -> None:
         """Describe one agent's outlook or several together. The keys are the agents' titles."""
         chosen = [outlook if shares else outlook.without_sharing() for outlook in outlooks.values()]
-        agents, count = QLocale().createSeparatedList(list(outlooks)), len(outlooks)
         stores = {store.place.real: store for outlook in chosen for store in outlook.stores}.values()
 
         if notes := sum(store.notes for store in stores):
             gains = tr(
-                "{agents} can draw on {notes:# note|# notes}. Each conversation gets the global ones and its own "
-                "project's.",
-                agents=agents,
-                notes=notes,
+                "The use of {count:# note|# notes}: the global ones, and those of the project at hand.", count=notes
             )
         else:
-            gains = tr("{agents} {count:gets|get} the memory that all your agents share.", agents=agents, count=count)
+            gains = tr("The memory that all your agents share.")
         if is_reader:
-            tools = tr("It can search and read notes without asking, but not change them.")
+            tools = tr("Tools to search and read notes, which run without asking.")
         else:
             tools = tr(
-                "{count:It|They} can search, save and forget notes without asking. Nothing else is approved. The "
-                "guard refuses a write that would push an index past its cap.",
-                count=count,
+                "Tools to search, save and forget, which run without asking. A guard keeps indexes within the cap."
             )
         self.gains.setText(f"{gains} {tools}")
 
-        if count == 1:
-            sent = [tr("The indexes, and each note that it opens, go to the vendor of {host}'s model.", host=agents)]
+        if len(outlooks) == 1:
+            sent = [
+                tr(
+                    "The indexes, and each note that it opens, go to the vendor of {host}'s model.",
+                    host=next(iter(outlooks)),
+                )
+            ]
         else:
             sent = [tr("The indexes, and each note that an agent opens, go to the vendor of that agent's model.")]
         if shared := sum(store.notes for store in stores if store.needs_consent):

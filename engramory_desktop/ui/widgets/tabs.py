@@ -25,7 +25,8 @@ class Tabs(QWidget):
         layout.addWidget(self._stack, 1)
         self.setLayout(layout)
         bind(self, partial(self._step, 1), StandardKey.NextChild, "Ctrl+PgDown")
-        bind(self, partial(self._step, -1), StandardKey.PreviousChild, "Ctrl+PgUp")
+        # On X11, a real press of Ctrl+Shift+Tab does not match the standard key, which Qt spells with Backtab.
+        bind(self, partial(self._step, -1), StandardKey.PreviousChild, "Ctrl+Shift+Tab", "Ctrl+PgUp")
         self.show_tab(0)
 
     def show_tab(self, at: int) -> None:

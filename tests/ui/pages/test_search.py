@@ -40,12 +40,15 @@ def test_typing_goes_on_while_a_search_hangs_and_only_the_last_text_is_then_aske
 
 def test_results_show_the_words_in_context_unless_names_only_is_on(window, store, qtbot):
     page = window.search_page
-    write(store / "b.md", note("b", body="Filler. " * 80 + "Two <b>Zebras</b> crossed the road."))
+    write(
+        store / "b.md",
+        note("b", body="Filler. " * 80 + f"Two <b>Zebras</b> **crossed** src/**/a/** ghp_{'a1B2c3' * 6}"),
+    )
     qtbot.keyClicks(page.field, "zebra")
     qtbot.waitUntil(lambda: names(window) == ["b"])
     spans = page.results.entries[0].excerpt
     assert [span.text for span in spans if span.mark == "match"] == ["Zebras"]
-    assert "".join(span.text for span in spans).endswith("Filler. Two <b>Zebras</b> crossed the road.")
+    assert "".join(span.text for span in spans).endswith("Filler. Two <b>Zebras</b> crossed src/**/a/** …")
     press(page, "Names only")
     assert (names(window), page.results.entries[0].excerpt) == (["b"], ())
     assert "Zebras" not in page.results.model().index(0, 0).data(Qt.ItemDataRole.AccessibleDescriptionRole)
