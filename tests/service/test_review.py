@@ -105,6 +105,12 @@ def test_undo_takes_back_one_fact_of_a_change_and_keeps_what_came_later(service,
     assert rig.cards() == [("added", "y.md"), ("added", "z.md")]
 
 
+def test_a_line_comes_back_below_its_neighbour_although_that_was_reworded(rig):
+    rig.writes(index=pointer("a", "reworded") + pointer("c"))
+    rig.review.undo(rig.place, next(fact for fact in rig.facts() if fact.kind == "unlisted"))
+    assert rig.index == pointer("a", "reworded") + pointer("b") + pointer("c")
+
+
 def test_a_write_that_the_user_has_not_seen_survives_both_keep_and_undo(rig):
     rig.writes(a=note("a", body="Port 1."), b=note("b", body="Port 2."), x=note("x"), index=rig.index + pointer("x"))
     seen = {name: rig.fact(f"About {name}") for name in "abx"}

@@ -10,6 +10,7 @@ A closed block of code counts as one line here.
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from engramory_desktop.files.markdown_file import MarkdownFile, pieces_of
@@ -54,6 +55,7 @@ def pointer_reader(file: str, notes: Sequence[Note], place: Place) -> NotesOf:
     """Make the function that reads the lines of this index. A link counts even if its note does not exist."""
     known = {note.file for note in notes}
 
+    @cache
     def notes_of(line: str) -> list[str]:
         if "[[" not in line and ".md" not in line.lower():
             return []
@@ -113,11 +115,22 @@ def without_edit(data: bytes, edit: LineEdit, notes_of: NotesOf) -> bytes | None
     elif not returning or (edit.note and any(notes_of(line) == [edit.note] for line in lines)):
         return data
     else:
-        anchor = next((line for line in edit.above if line in lines), None)
-        at = lines.index(anchor) + 1 if anchor else len(lines) if edit.above else 0
+        at = _place_below(edit.above, lines, notes_of)
         returning = ["", *returning] if edit.was_set_off and at else returning
     lines[at:at] = returning
     return text._replace(body=[line for piece in lines for line in piece.split("\n")]).data()
+
+
+def _place_below(above: Sequence[str], lines: list[str], notes_of: NotesOf) -> int:
+    """Return the position after the nearest of the lines `above` that is still there, even in other words."""
+    for anchor in above:
+        if anchor in lines:
+            return lines.index(anchor) + 1
+        if notes := notes_of(anchor):
+            for at, line in enumerate(lines):
+                if notes_of(line) == notes:
+                    return at + 1
+    return len(lines) if above else 0
 
 
 def _passages(lines: list[str], stretch: range, changed: Counter[str], notes_of: NotesOf) -> list[_Passage]:
