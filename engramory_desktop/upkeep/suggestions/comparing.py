@@ -10,7 +10,15 @@ from typing import Literal
 
 from engramory_desktop.upkeep.suggestions import vocabulary
 from engramory_desktop.upkeep.suggestions.model import ReadNote
-from engramory_desktop.upkeep.suggestions.wording import RIVALS, SUBJECTS, Wording, are_of_one_group, likeness, terms_of
+from engramory_desktop.upkeep.suggestions.wording import (
+    RIVALS,
+    SUBJECTS,
+    Wording,
+    are_of_one_group,
+    is_commit,
+    likeness,
+    terms_of,
+)
 
 # `same` notes can stand for each other. `close` ones say nearly the same, but one may hold something of its own.
 Relation = Literal["same", "close", "opposite"]
@@ -19,7 +27,7 @@ _NEARLY_ALL, _MOST, _HALF, _SOME = 0.8, 0.65, 0.5, 0.3
 _SHORT_NOTE = 60  # Terms. A longer note holds more than its description and its first paragraph tell.
 _LONG_PATTERN = 5  # With this many terms in common, one swapped word is likelier a synonym than another subject.
 _MEASURED = terms_of(vocabulary.MEASURED)
-_CODE = re.compile(r"`([^`\n]{1,200})`|(https?://[^\s)>]{1,200}[\w/])")
+_CODE = re.compile(r"`[^`\s][^`\n]{0,200}`|https?://[^\s)>]{1,200}[\w/]")
 
 
 def relation(one: ReadNote, other: ReadNote) -> Relation | None:
@@ -36,6 +44,8 @@ def relation(one: ReadNote, other: ReadNote) -> Relation | None:
         return None
     if conflict(*leads) and in_headline >= _SOME:
         return "opposite"
+    # Under the same rule, the bodies may well tell different stories of how it was learned.
+    is_one_rule = in_headline >= _NEARLY_ALL and is_short and _states_a_rule(one) and _states_a_rule(other)
     is_bare = not (one.lead.terms and other.lead.terms)
     share_headline = in_headline >= _MOST and len(one.headline.terms & other.headline.terms) > 1
     share_lead = in_lead >= _MOST and len(one.lead.terms & other.lead.terms) > 2 and in_headline >= _SOME
@@ -44,17 +54,19 @@ def relation(one: ReadNote, other: ReadNote) -> Relation | None:
         is_alike = (share_headline and (is_bare or max(in_lead, in_whole) >= _SOME)) or share_lead or share_half
     else:
         is_alike = (share_headline or share_lead) and in_whole >= _HALF
-    if not (is_alike or (in_whole >= _NEARLY_ALL and len(one.terms) > _LONG_PATTERN)):
+    if not (is_one_rule or is_alike or (in_whole >= _NEARLY_ALL and len(one.terms) > _LONG_PATTERN)):
         return None
-    is_same = (is_bare or max(in_lead, in_whole) >= _HALF) and not _differ_in_detail(one, other)
-    return "same" if is_same else "close"
+    if _differ_in_detail(*headlines) or _differ_in_detail(*leads) or _differ_in_code(one, other):
+        return "close"
+    bodies_agree = is_bare or max(in_lead, in_whole) >= _HALF
+    return "same" if is_one_rule or (bodies_agree and max(in_headline, in_lead, in_whole) >= _MOST) else "close"
 
 
 def conflict(one: Wording, other: Wording) -> bool:
     """Say whether two sentences are about the same thing and disagree about it."""
     shared, own, others = one.terms & other.terms, one.terms - other.terms, other.terms - one.terms
     alike, flipped = likeness(one.terms, other.terms), shared & (one.rejected ^ other.rejected)
-    if flipped & one.rejected and flipped & other.rejected and alike >= _HALF:
+    if flipped & one.rejected and flipped & other.rejected and alike >= _HALF and 3 * len(flipped) >= len(shared):
         return True
     if flipped and (alike >= _NEARLY_ALL or (alike >= _MOST and 2 * len(flipped) >= len(shared))):
         return True
@@ -81,7 +93,7 @@ def _differ_in_order(one: Wording, other: Wording) -> bool:
 def _have_other_subjects(one: ReadNote, other: ReadNote) -> bool:
     """Say whether each description names a thing that the other does not, such as a ticket, a person or a platform."""
     own, others = one.headline.terms - other.headline.terms, other.headline.terms - one.headline.terms
-    if are_of_one_group(own, others, SUBJECTS):
+    if are_of_one_group(own, others, SUBJECTS) or any(map(is_commit, own | others)):
         return True
     return bool((own & one.headline.labels) - RIVALS.keys() and (others & other.headline.labels) - RIVALS.keys()) or (
         _is_numbered(one, other) and _is_numbered(other, one)
@@ -110,13 +122,27 @@ def _blanked(sentence: Wording, other: Wording) -> str:
     return re.sub(r"_(?: _)+", "_", " ".join(term if term in other.terms else "_" for term in sentence.order))
 
 
-def _differ_in_detail(one: ReadNote, other: ReadNote) -> bool:
-    """Say whether anything exact differs: a number, a command, an address, a choice, or what is rejected."""
-    for first, second in ((one.headline, other.headline), (one.lead, other.lead)):
-        own, others = first.terms - second.terms, second.terms - first.terms
-        if first.terms & second.terms & (first.rejected ^ second.rejected) or first.numbers != second.numbers:
-            return True
-        if are_of_one_group(own - first.rejected, others - second.rejected, RIVALS):
-            return True
-    code, other_code = set(_CODE.findall(one.opening)), set(_CODE.findall(other.opening))
+def _states_a_rule(note: ReadNote) -> bool:
+    """Say whether a description is the rule itself, and not only a topic such as "Testing conventions"."""
+    is_sentence = note.note.type in ("feedback", "user") and len(note.headline.terms) > 3
+    return bool(note.note.description) and (note.is_worded_as_rule or is_sentence or bool(note.headline.rejected))
+
+
+def _differ_in_detail(one: Wording, other: Wording) -> bool:
+    """Say whether two sentences that are alike differ in a number, a choice, or what they reject."""
+    own, others = one.terms - other.terms - one.rejected, other.terms - one.terms - other.rejected
+    is_flipped = bool(one.terms & other.terms & (one.rejected ^ other.rejected))
+    differ = is_flipped or one.numbers != other.numbers or are_of_one_group(own, others, RIVALS)
+    return differ and likeness(one.terms, other.terms) >= _HALF
+
+
+def _differ_in_code(one: ReadNote, other: ReadNote) -> bool:
+    """Say whether each note gives a command or an address that the other does not.
+
+    Examples of a tool that the description names do not count, such as `pnpm add` under "Use pnpm".
+    """
+    code, other_code = (
+        {words for words in _CODE.findall(note.opening) if not terms_of(words.split()[0]) <= note.headline.terms}
+        for note in (one, other)
+    )
     return bool(code - other_code and other_code - code)

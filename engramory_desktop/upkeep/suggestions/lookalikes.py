@@ -5,7 +5,6 @@ its rarest terms, and is compared only with the few notes that were last filed u
 thus has a limit, however many notes there are.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, combinations
@@ -18,12 +17,8 @@ from engramory_desktop.upkeep.suggestions.wording import RIVALS, Wording, likene
 _RAREST = 5
 _SHORT_SENTENCE = 4  # Terms. A sentence with no more is also filed under each single term.
 _NEIGHBOURS = 6
-_WORTH_COMPARING = 0.3
+_WORTH_COMPARING = 0.5
 _EVENTS = ("moment", "upcoming")  # Two dinners read alike, and are still two.
-_WORDED_AS_RULE = re.compile(
-    r"\W*(?:always|never|do not|don['’]t|avoid|prefer|use|run|ask|keep|write|no)\b|.*?(?:必须|禁止|不要|一律|务必)",
-    re.IGNORECASE,
-)
 
 _Key = tuple[str, ...]
 _Shelf = dict[_Key, list[ReadNote]]
@@ -34,9 +29,9 @@ class Lookalikes:
 
     def __init__(self, notes: Iterable[ReadNote]) -> None:
         self._notes = [one for one in notes if one.note.type not in _EVENTS]
-        sentences = (_filed_terms(one.headline) | _filed_terms(one.lead) for one in self._notes)
-        self._counts = Counter(chain.from_iterable(sentences))
-        self._keys = {one: (*self._keys_of(one.headline), *self._keys_of(one.lead)) for one in self._notes}
+        self._terms = {one: (_filed_terms(one.headline), _filed_terms(one.lead)) for one in self._notes}
+        self._counts = Counter(chain.from_iterable(headline | lead for headline, lead in self._terms.values()))
+        self._keys = {one: [key for terms in both for key in self._keys_of(terms)] for one, both in self._terms.items()}
 
     def pairs(
         self, are_given_together: Callable[[Place, Place], bool]
@@ -78,11 +73,11 @@ class Lookalikes:
                 self._file(one, shelf)
         return [group for group in groups.values() if len(group) > 1]
 
-    def _keys_of(self, sentence: Wording) -> list[_Key]:
-        shared = sorted((count, term) for term in _filed_terms(sentence) if (count := self._counts[term]) > 1)
+    def _keys_of(self, terms: frozenset[str]) -> list[_Key]:
+        shared = sorted((count, term) for term in terms if (count := self._counts[term]) > 1)
         rarest = sorted(term for _, term in shared[:_RAREST])
         keys: list[_Key] = [*combinations(rarest, 2)]
-        return [*keys, *((term,) for term in rarest)] if len(sentence.terms) <= _SHORT_SENTENCE else keys
+        return [*keys, *((term,) for term in rarest)] if len(terms) <= _SHORT_SENTENCE else keys
 
     def _file(self, note: ReadNote, shelf: _Shelf) -> None:
         for key in self._keys[note]:
@@ -91,22 +86,18 @@ class Lookalikes:
     def _near(self, note: ReadNote, shelves: Sequence[_Shelf]) -> list[ReadNote]:
         """Return the filed notes that are worth comparing with this one, the likeliest first."""
         filed = {other: None for shelf in shelves for key in self._keys[note] for other in shelf.get(key, ())}
-        scores = {other: _likeness(note, other) for other in filed}
+        scores = {other: max(map(likeness, self._terms[note], self._terms[other])) for other in filed}
         likely = [other for other, score in scores.items() if score >= _WORTH_COMPARING]
         return sorted(likely, key=lambda other: -scores[other])[:_NEIGHBOURS]
 
 
-def _filed_terms(sentence: Wording) -> set[str]:
+def _filed_terms(sentence: Wording) -> frozenset[str]:
     """Return a sentence's terms with one stand-in for all rival answers, so that "npm" is filed beside "pnpm"."""
-    return {f"?{RIVALS[term]}" if term in RIVALS else term for term in sentence.terms}
-
-
-def _likeness(one: ReadNote, other: ReadNote) -> float:
-    if one.headline.terms and one.headline.terms | other.headline.terms <= RIVALS.keys():
-        return 1
-    return max(likeness(one.headline.terms, other.headline.terms), likeness(one.lead.terms, other.lead.terms))
+    if sentence.terms.isdisjoint(RIVALS):
+        return sentence.terms
+    return frozenset(f"?{RIVALS[term]}" if term in RIVALS else term for term in sentence.terms)
 
 
 def _is_rule(one: ReadNote) -> bool:
     """Say whether a note could hold everywhere. A fact that three projects happen to share does not."""
-    return one.note.type in ("feedback", "user") or bool(_WORDED_AS_RULE.match(one.note.description or one.opening))
+    return one.note.type in ("feedback", "user") or one.is_worded_as_rule

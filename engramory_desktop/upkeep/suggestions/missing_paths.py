@@ -10,6 +10,7 @@ _ADDRESS = re.compile(r"\b\w{2,10}://\S+|\[\[[^\[\]\n]{1,300}\]\]")
 _PLAIN_WORD = re.compile(r"(?:[A-Za-z]:(?=[\\/]))?[A-Za-z0-9_@~./\\-]+")
 _QUOTED = re.compile(r"`([^`\n]{1,200})`")
 _LOOKS_LIKE_PATH = re.compile(r"\w/|\.[A-Za-z]\w{0,9}$|^[A-Z][a-z]+file$")
+_ENDING = re.compile(r"\.[A-Za-z]")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]|\n\s*(?:\n|[-*+#|]|\d+\.)")
 _KNOWS_IT_IS_GONE = re.compile(
     r"\b(?:deleted|deletion|removed|removal|renamed|moved|replace[ds]|retired|dropped|gone|no longer|formerly|used to"
@@ -22,11 +23,11 @@ _PATHS_SHOWN = 3
 
 def named_paths(note: ReadNote) -> list[str]:
     """Return what looks like a path in a note, unless a sentence that names it already says that it is gone."""
-    text = _ADDRESS.sub(" ", f"{note.note.description}\n\n{note.body}")
-    if not any(_paths_in(text)):
+    text = f"{note.note.description}\n\n{note.body}"
+    if not ("/" in text or "file" in text or _ENDING.search(text)):
         return []
     named, known_gone = dict[str, None](), set[str]()
-    for sentence in _SENTENCE_END.split(text):
+    for sentence in _SENTENCE_END.split(_ADDRESS.sub(" ", text)):
         paths = dict.fromkeys(_paths_in(sentence))
         named |= paths
         if paths and _KNOWS_IT_IS_GONE.search(sentence):
@@ -37,6 +38,8 @@ def named_paths(note: ReadNote) -> list[str]:
 def _paths_in(text: str) -> Iterator[str]:
     quoted = (words for words in _QUOTED.findall(text) if not words.isascii() or " " in words)
     for word in (*_PLAIN_WORD.findall(text), *quoted):
+        if word.isalpha() and word.islower():
+            continue
         path = word.replace("\\", "/").rstrip(".").removeprefix("./")
         if len(path) <= 300 and _LOOKS_LIKE_PATH.search(path):
             yield path.rstrip("/")

@@ -18,6 +18,10 @@ LONGEST_TEXT = 64 * 1024  # Characters. The rest of a longer note is not read.
 _LONGEST_LEAD = 240
 _TITLE = re.compile(r"^#{1,6}[ \t].*", re.MULTILINE)
 _LEAD_END = re.compile(r"(?<![:：])\n[ \t]*\n|^[*_ ]*(?:Why|How to apply|原因|为什么)[*_ ]*[:：]|\*\*Why", re.MULTILINE)
+_WORDED_AS_RULE = re.compile(
+    r"\W*(?:always|never|do not|don['’]t|avoid|prefer|use|run|ask|keep|write|no)\b|.*?(?:必须|禁止|不要|一律|务必)",
+    re.IGNORECASE,
+)
 
 
 class ReadNote:
@@ -39,6 +43,10 @@ class ReadNote:
     @cached_property
     def name_terms(self) -> frozenset[str]:
         return terms_of(self.note.name)
+
+    @property
+    def is_worded_as_rule(self) -> bool:
+        return bool(_WORDED_AS_RULE.match(self.note.description or self.opening))
 
     def named(self) -> "NamedNote":
         return NamedNote(self.place, self.note, self.version)

@@ -36,8 +36,9 @@ _NEGATION = re.compile(
 )
 _PREFERRED_OVER = re.compile(r"\b((?:prefer|favou?r|use|choose|pick)\w*\b[^.;,]{1,60}?)\bover\b")
 _CLAUSE_END = re.compile(r"[,;:!?()\n。、—–]|\.(?!\w)| - |\bbut\b|而是|但是")
-_TOKEN = re.compile(rf"\d{{4}}-\d\d-\d\d|\d+(?:\.\d+)*|[{HAN}]+|[^\W_{HAN}]+[+#]*")
-_NUMBER_AS_NAME = re.compile(r"(?:#|\b[A-Z]+-|第\s?)(\d+)")
+_COMMIT = r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b"
+_TOKEN = re.compile(rf"{_COMMIT}|\d{{4}}-\d\d-\d\d|\d+(?:\.\d+)*|[{HAN}]+|[^\W_{HAN}]+[+#]*")
+_NUMBER_AS_NAME = re.compile(rf"(?:#|\b[A-Z]+-|第\s?|(?={_COMMIT}))({_COMMIT}|\d+)")
 _PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\b[A-Z][a-z]+(?='s)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|(?<!s)s)$")
 _LAST_LETTER = re.compile(r"(?<=\w{3})e$|(?<=([b-df-hj-np-tv-z]))\1$")
@@ -51,7 +52,7 @@ class Wording(NamedTuple):
     rejected: frozenset[str]
     later: frozenset[str]  # The terms that follow "before".
     earlier: frozenset[str]  # The terms that follow "after".
-    labels: frozenset[str]  # Dates, proper names, and numbers that name a thing.
+    labels: frozenset[str]  # Dates, commits, proper names, and numbers that name a thing.
 
     @property
     def numbers(self) -> set[str]:
@@ -95,6 +96,11 @@ def terms_of(text: str) -> frozenset[str]:
     """Return only the terms of a text, which is quicker than its whole wording."""
     words = set(_words(unicodedata.normalize("NFKC", text).casefold()))
     return frozenset(map(stem, words - {_NOT, _WITHOUT, "前", "后"})) - {""}
+
+
+def is_commit(term: str) -> bool:
+    """Say whether a term is the hash of a commit, which marks a record of one event."""
+    return bool(re.fullmatch(_COMMIT, term))
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:

@@ -1,9 +1,9 @@
 import threading
 
 import pytest
+from engramory_desktop.service.suggestions.finding import Suggestions
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from engramory_desktop.service.suggestions.finding import Suggestions
 from tests.support.sandbox import tree
 from tests.support.suggestions import remember, repositories
 
@@ -66,7 +66,7 @@ def test_two_notes_are_compared_and_one_or_both_kept(store, window, qtbot, press
     assert (store / "pnpm.md").exists()
 
 
-def test_they_are_sought_only_while_shown_and_off_the_windows_thread(copies, desktop, window, qtbot, monkeypatch):
+def test_they_are_sought_only_while_shown_and_off_qts_thread(copies, desktop, service, window, qtbot, monkeypatch):
     threads, find = [], Suggestions.find
     qtbot.wait(200)
     monkeypatch.setattr(Suggestions, "find", lambda *given: threads.append(threading.current_thread()) or find(*given))
@@ -78,4 +78,4 @@ def test_they_are_sought_only_while_shown_and_off_the_windows_thread(copies, des
     qtbot.waitUntil(lambda: bool(threads))
     assert threading.main_thread() not in threads
     desktop.discard_window()
-    qtbot.waitUntil(lambda: desktop.service._suggestions is None)
+    qtbot.waitUntil(lambda: service._suggestions is None)

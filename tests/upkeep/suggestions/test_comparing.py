@@ -60,6 +60,7 @@ UNRELATED = [
     ("Alice's birthday is on 3 May", "Bob's birthday is on 9 May"),
     ("Round 14 of the review is closed", "Round 15 of the review is closed"),
     ("PR #412 was reviewed and approved", "PR #418 was reviewed and approved"),
+    ("Audited at 0061f5c, with no findings", "Audited at 6d291d7, with no findings"),
     ("Standup notes of 2026-03-02", "Standup notes of 2026-03-09"),
     ("The user likes green tea", "The user likes green curry"),
     ("Run the tests before committing", "Run the linter before committing"),
@@ -101,6 +102,12 @@ def test_the_reasons_for_a_rule_may_differ():
     one = read("Use pnpm, not npm", "Use pnpm for everything.\n\n**Why:** npm rewrote the lockfile last spring.")
     other = read("Use pnpm, never npm", "Install with pnpm.\n**Why:** the workspace protocol only works there.")
     assert relation(one, other) == "same"
+
+
+def test_a_rule_is_one_whatever_its_story_but_a_topic_is_not():
+    stories = "Sam was annoyed on Friday when `pnpm add` was skipped.", "Lockfiles drifted in CI. Try `pnpm install`."
+    assert found(*(read("Use pnpm, not npm", story) for story in stories)) == ["same"]
+    assert found(*(read("Testing conventions", story) for story in stories)) == []
 
 
 def test_a_contradiction_is_found_in_the_body_under_a_bare_topic():

@@ -64,7 +64,7 @@ class SuggestionsSection(QWidget):
             self.show_snapshot(self._snapshot)
 
     def _look(self) -> None:
-        if snapshot := self._snapshot:
+        if (snapshot := self._snapshot) and not self._is_acting:
             service = self._actions.service
             self._fetcher.fetch(lambda: service.suggestions.find(snapshot.stores, snapshot.projects))
 
