@@ -9,7 +9,19 @@ import tempfile
 from tests.benchmarks.timing import Row
 from tests.support.sandbox import Sandbox
 
-PARTS = ("calls", "agents", "first_request", "tray", "review", "scans", "history", "search", "dream", "index_copies")
+PARTS = (
+    "calls",
+    "agents",
+    "first_request",
+    "tray",
+    "review",
+    "suggestions",
+    "scans",
+    "history",
+    "search",
+    "dream",
+    "index_copies",
+)
 
 
 def main(*parts):

@@ -142,7 +142,7 @@ def _differ_in_code(one: ReadNote, other: ReadNote) -> bool:
     Examples of a tool that the description names do not count, such as `pnpm add` under "Use pnpm".
     """
     code, other_code = (
-        {words for words in _CODE.findall(note.opening) if not terms_of(words.split()[0]) <= note.headline.terms}
+        {words for words in _CODE.findall(note.opening) if note.headline.terms.isdisjoint(terms_of(words.split()[0]))}
         for note in (one, other)
     )
     return bool(code - other_code and other_code - code)

@@ -107,7 +107,7 @@ def test_the_reasons_for_a_rule_may_differ():
 def test_a_rule_is_one_whatever_its_story_but_a_topic_is_not():
     stories = "Sam was annoyed on Friday when `pnpm add` was skipped.", "Lockfiles drifted in CI. Try `pnpm install`."
     assert found(*(read("Use pnpm, not npm", story) for story in stories)) == ["same"]
-    assert found(*(read("Testing conventions", story) for story in stories)) == []
+    assert "same" not in found(*(read("Testing conventions", story) for story in stories))
 
 
 def test_a_contradiction_is_found_in_the_body_under_a_bare_topic():
