@@ -1,9 +1,9 @@
 import threading
 
 import pytest
-from engramory_desktop.service.suggestions.finding import Suggestions
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from engramory_desktop.service.suggestions.finding import Suggestions
 from tests.support.sandbox import tree
 from tests.support.suggestions import remember, repositories
 
