@@ -58,10 +58,10 @@ function bridge(config, cwd, parentOf) {
       stateOf(session).prompts.push({ id, text })
     },
 
-    // Takes a request's messages as `{ id, role }`, and resolves to the texts to put before and after each of them.
-    async additions(session, messages) {
+    // Takes a request's messages as `{ id, role }`, reports the prompts among them, and fetches what is due.
+    async beforeRequest(session, messages) {
       const [first, last] = [messages.find(isUsers), messages.findLast(isUsers)]
-      if (!first || (await isSubagent(session))) return []
+      if (!first || (await isSubagent(session))) return
       const state = stateOf(session)
       const ids = new Set(messages.map(({ id }) => id))
       const isIntact = state.start && state.start.id === first.id && [...state.added.keys()].every((id) => ids.has(id))
@@ -78,9 +78,15 @@ function bridge(config, cwd, parentOf) {
         const carrier = ids.has(id) ? id : last.id
         if (added) state.added.set(carrier, [...(state.added.get(carrier) ?? []), added])
       }
+    },
+
+    // Returns the texts to put before and after each of a request's messages.
+    additions(session, messages) {
+      const { start, added } = stateOf(session)
+      const first = messages.find(isUsers)
       return messages.map((message) => ({
-        before: message === first && state.start.text ? [state.start.text] : [],
-        after: (isUsers(message) && state.added.get(message.id)) || [],
+        before: message === first && start?.text ? [start.text] : [],
+        after: (isUsers(message) && added.get(message.id)) || [],
       }))
     },
 
@@ -133,8 +139,9 @@ function version1(config, { client, directory }) {
     async 'experimental.chat.messages.transform'(_, { messages }) {
       const sessionID = messages[0]?.info.sessionID
       if (!sessionID || compacting.delete(sessionID)) return
-      const additions = await app.additions(sessionID, messages.map(({ info }) => info))
-      additions.forEach(({ before, after }, at) => {
+      const infos = messages.map(({ info }) => info)
+      await app.beforeRequest(sessionID, infos)
+      app.additions(sessionID, infos).forEach(({ before, after }, at) => {
         const { info, parts } = messages[at]
         const part = (text) => ({ type: 'text', text, synthetic: true, sessionID, messageID: info.id })
         if (before.length || after.length) messages[at] = { info, parts: [...before.map(part), ...parts, ...after.map(part)] }
@@ -178,14 +185,19 @@ async function version2(config, ctx) {
     app.notePrompt(sessionID, messageID, prompt.text)
     await (tools ??= toolsArrived(ctx, config.server).catch(() => {}))
   })
-  await ctx.session.hook('context', async ({ sessionID, messages }) => {
-    const additions = await app.additions(sessionID, messages)
-    additions.forEach(({ before, after }, at) => {
+  function addMemory({ sessionID, messages }) {
+    app.additions(sessionID, messages).forEach(({ before, after }, at) => {
       if (!before.length && !after.length) return
       const content = [...before.map(part), ...messages[at].content, ...after.map(part)]
       messages[at] = Object.assign(Object.create(Object.getPrototypeOf(messages[at])), messages[at], { content })
     })
+  }
+  await ctx.session.hook('context', async (request) => {
+    await app.beforeRequest(request.sessionID, request.messages)
+    addMemory(request)
   })
+  // These requests repeat the conversation. Without the memory they would miss the provider's cache.
+  for (const kind of ['compaction', 'generate']) await ctx.session.hook(kind, addMemory)
   await ctx.session.hook('experimental.idle', ({ sessionID }) => app.endTurn(sessionID))
   await ctx.mcp.transform((servers) => {
     // In Code Mode the tools would be hidden behind a search.

@@ -10,7 +10,7 @@ from engramory_desktop.dream.projects import project_path
 from engramory_desktop.hosts.opencode import wiring
 from tests.e2e.test_connected import connect
 from tests.e2e.test_dream import observed, observer  # noqa: F401
-from tests.support.hosts import run_opencode
+from tests.support.hosts import opencode_server, run_opencode
 from tests.support.model import strings
 from tests.support.sandbox import lines, make_store, write
 
@@ -51,11 +51,30 @@ def test_dream_hears_the_users_words_alone_and_its_record_is_given_once(sandbox,
     assert ("Restart" in dump, "our billing service" in dump, "Keeping your memory" in dump) == (True, False, False)
 
 
+def test_one_process_gives_the_memory_once_then_changes_and_each_project_its_own(sandbox, index, version):
+    blog = make_store(sandbox.home / "src/blog/.engramory-memory", ["drafts"])
+    connect(sandbox, "opencode")
+    fact = {"name": "tea", "description": "Likes tea", "type": "user", "body": "Green.", "scope": "repo"}
+    with opencode_server(sandbox.env, version) as turn:
+        first = turn(sandbox.project).requests[-1]["messages"]
+        write(index, "a known line\na later line\n")
+        turn(sandbox.project, resume=True)
+        model = turn(sandbox.project, resume=True)
+        assert [model.heard().count(text) for text in ("a known line", "+ a later line", "# Keeping your")] == [1] * 3
+        assert model.requests[-1]["messages"][: len(first)] == first
+        heard = turn(blog.parent, ("engramory_memory_save", fact)).heard()
+    assert (heard.count("(drafts.md)"), heard.count("a known line")) == (1, 0)
+    assert [*sandbox.home.rglob("tea.md")] == [blog / "tea.md"]
+
+
 def test_the_memory_comes_again_after_a_compaction(sandbox, index, version):
     connect(sandbox, "opencode")
     save = "engramory_memory_save", {"name": "tea", "description": "Likes tea", "type": "user", "body": "Green."}
     model = run_opencode(sandbox.env, sandbox.project, [save], version=version, first_tokens=499_000)
     assert "(tea.md)" not in model.heard(0)
+    if version == 2:  # It asks for the summary in a request that can use the provider's cache.
+        first, second = (request["messages"] for request in model.requests[:2])
+        assert second[: len(first)] == first
     assert [model.heard().count(text) for text in ("a known line", "(tea.md) — Likes tea", "# Keeping your")] == [1] * 3
 
 

@@ -1,18 +1,21 @@
 """Runs the real agent hosts, headless, against a scripted model. None of this writes a host's own configuration."""
 
+import contextlib
 import importlib.util
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from tests.support import quick
 from tests.support.model import ScriptedModel
-from tests.support.sandbox import SCRIPTS, write
+from tests.support.sandbox import SCRIPTS, wait_for, write
 
 NODE = shutil.which("node")  # Looked up before a test's environment replaces this one.
 NODE_HOSTS = Path(sys.prefix) / "hosts" / "node_modules" / ".bin"
@@ -127,6 +130,31 @@ def run_opencode(env, cwd, script=(), *, resume=False, prompt="Go on.", first_to
         command = [program, "run", *["--standalone"] * (version == 2), *["--continue"] * resume, prompt]
         _run(command, env | {"PWD": str(cwd)}, cwd)
     return model
+
+
+@contextlib.contextmanager
+def opencode_server(env, version):
+    """One OpenCode that outlasts its prompts, as under its window. Yields a function that returns the model after one."""
+    with ScriptedModel() as model, tempfile.TemporaryFile() as output:
+        program, env = opencode_command(env, model.url, version=version)
+        env["OPENCODE_SERVER_PASSWORD"] = "dummy"
+        command = [program, "serve", "--hostname", "127.0.0.1", "--port", "0"]
+        server = subprocess.Popen(command, env=env, cwd=env["HOME"], stdin=subprocess.DEVNULL, stdout=output)
+
+        def turn(cwd, *script, prompt="Go on.", resume=False):
+            url = wait_for(lambda: re.search(rb"http://127.0.0.1:\d+", os.pread(output.fileno(), 4096, 0)), 120)[
+                0
+            ].decode()
+            joining = ["--attach", url, "--dir", cwd] if version == 1 else ["--server", url]
+            model.script += script
+            _run([program, "run", *joining, *["--continue"] * resume, prompt], env | {"PWD": str(cwd)}, cwd)
+            return model
+
+        try:
+            yield turn
+        finally:
+            server.kill()
+            server.wait()
 
 
 def run_opencode_2(env, cwd, script=(), **options):

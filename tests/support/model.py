@@ -53,7 +53,7 @@ class ScriptedModel:
             reply = json.dumps(_gemini(step, self.tokens_used))
             return ("text/event-stream", f"data: {reply}\n\n") if "stream" in path else ("application/json", reply)
         if "/chat/completions" in path:
-            chunks = [*map(json.dumps, _chat_completion(step, self.tokens_used)), "[DONE]"]
+            chunks = [*map(json.dumps, _chat_completion(step, self.tokens_used, body)), "[DONE]"]
             return "text/event-stream", "".join(f"data: {chunk}\n\n" for chunk in chunks)
         events = (_responses if "/responses" in path else _messages)(step, number, self.tokens_used, body)
         stream = (f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n" for kind, fields in events)
@@ -94,8 +94,9 @@ def _responses(step, number, tokens, _):
     yield "response.completed", {"response": {"id": f"resp_{number}", "usage": usage}}
 
 
-def _chat_completion(step, tokens):
-    delta, finish = {"role": "assistant", "content": "Done."}, "stop"
+def _chat_completion(step, tokens, body):
+    wants_summary = "## Objective" in str(body["messages"][-1])  # OpenCode 2 rejects one without its headings.
+    delta, finish = {"role": "assistant", "content": "## Objective\n- Go on." if wants_summary else "Done."}, "stop"
     if step:  # A list of steps is made at once.
         functions = (
             {"name": name, "arguments": json.dumps(given)}
