@@ -8,11 +8,18 @@ from pathlib import Path
 import pytest
 
 from engramory_desktop.service.facade import Service
-from tests.support.hosts import run_claude, run_codex, run_dsh, run_gemini
+from tests.support.hosts import name_of, run_claude, run_codex, run_dsh, run_gemini, run_opencode, run_opencode_2
 from tests.support.repositories import git, make_repository
 from tests.support.sandbox import write
 
-RUNS = {"claude-code": run_claude, "codex": run_codex, "gemini-cli": run_gemini, "dsh": run_dsh}
+RUNS = {
+    "claude-code": run_claude,
+    "codex": run_codex,
+    "gemini-cli": run_gemini,
+    "dsh": run_dsh,
+    "opencode": run_opencode,
+    "opencode 2": run_opencode_2,
+}
 USER_FILES = [
     ".claude/CLAUDE.md",
     ".claude/rules/style.md",
@@ -20,6 +27,7 @@ USER_FILES = [
     ".gemini/GEMINI.md",
     ".dsh/AGENTS.md",
     ".agents/AGENTS.md",
+    ".config/opencode/AGENTS.md",
 ]
 FOLDER_FILES = [
     "CLAUDE.md",
@@ -30,6 +38,7 @@ FOLDER_FILES = [
     "AGENTS.md",
     "AGENTS.local.md",
     "GEMINI.md",
+    "CONTEXT.md",
 ]
 MARKER = re.compile(r"ZQ\d{6}")
 WARNING = re.compile(r'(starting at line (\d+) \(".*?"\))')
@@ -39,7 +48,10 @@ class Trial:
     """A scratch home with a repository, in whose `api` folder the host starts."""
 
     def __init__(self, sandbox, host):
-        self.sandbox, self.host, self.home = sandbox, host, sandbox.home
+        self.sandbox, self.host, self.home = sandbox, name_of(host), sandbox.home
+        self._run = RUNS[host]
+        if host == "opencode 2":  # As if it had run before, which tells the app the version.
+            write(self.home / ".local/share/opencode/log/opencode.log", 'message="cli starting" version=2.2.5\n')
         self.root = make_repository(sandbox.project)
         self.cwd = self.root / "api"
         self.cwd.mkdir()
@@ -65,7 +77,7 @@ class Trial:
         (start,) = Service(self.sandbox.env).agent_starts(str(self.cwd), self.host)
         assert [(file["path"], file["state"]) for file in printed["files"]] == [(i.path, i.state) for i in start.items]
 
-        model = RUNS[self.host](self.sandbox.env, self.cwd)
+        model = self._run(self.sandbox.env, self.cwd)
         # Codex may also start an agent that tends its memory, whose request can come first.
         request = next(
             text for text in map(model.heard, range(len(model.requests))) if "Memory Writing Agent" not in text
@@ -313,3 +325,16 @@ def test_dsh_cuts_the_last_file(trial, most, broader):
     trial.mark(trial.cwd / "AGENTS.md", 4000, "abcdefghij")
     trial.mark(trial.cwd / "CLAUDE.md", 1, "x" * 1_100_000)
     assert trial.check()["src/shop/api/AGENTS.md"] == "cut"
+
+
+@pytest.mark.parametrize("host", ["opencode", "opencode 2"])
+def test_opencodes_fallbacks_and_listed_files(trial, host):
+    for file in (trial.home / ".claude/CLAUDE.md", trial.root / "CLAUDE.md", trial.cwd / "CONTEXT.md"):
+        trial.mark(file)
+    for file in (trial.home / "mine.md", trial.root / "docs/deep/style.md", trial.cwd / "rules.md"):
+        trial.mark(file)
+    write(trial.home / ".config/opencode/opencode.jsonc", '{"instructions": ["~/mine.md",], // Mine.\n}')
+    write(trial.root / "opencode.json", json.dumps({"instructions": ["docs/**/*.md", "rules.md", "missing.md"]}))
+    states = trial.check()
+    assert states["mine.md"] == states["src/shop/docs/deep/style.md"] == states["src/shop/api/rules.md"] == "loaded"
+    assert states["src/shop/CLAUDE.md"] == ("loaded" if host == "opencode" else "ignored")

@@ -134,7 +134,7 @@ def run_opencode(env, cwd, script=(), *, resume=False, prompt="Go on.", first_to
 
 @contextlib.contextmanager
 def opencode_server(env, version):
-    """One OpenCode that outlasts its prompts, as under its window. Yields a function that returns the model after one."""
+    """One OpenCode that outlasts its prompts. Yields a function that sends a prompt and returns the model."""
     with ScriptedModel() as model, tempfile.TemporaryFile() as output:
         program, env = opencode_command(env, model.url, version=version)
         env["OPENCODE_SERVER_PASSWORD"] = "dummy"
