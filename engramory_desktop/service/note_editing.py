@@ -79,7 +79,7 @@ class NoteEditing:
 
     def bring_back(self, place: Place, files: Sequence[str]) -> int | None:
         """Take notes out of the archive."""
-        return self._upkeep.change(place, lambda draft: [moves.bring_back(draft, file) for file in files], "move")
+        return self._upkeep.change(place, lambda draft: moves.bring_back(draft, *files), "move")
 
     def delete(self, place: Place, files: Sequence[str]) -> int | None:
         """Delete notes and their index lines. History keeps them, if it is on."""

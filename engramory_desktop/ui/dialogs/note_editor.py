@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit
 
 from engramory_desktop.messages import UserError
@@ -85,8 +85,8 @@ class NoteEditor(QDialog):
         self.setWindowTitle(title)
         self.resize(680, 480)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
+    def setVisible(self, visible: bool) -> None:
+        super().setVisible(visible)
         self.description.setCursorPosition(0)  # Qt selects the whole line, which the first key would then wipe.
 
     def form(self) -> NoteForm:

@@ -28,9 +28,18 @@ def archive_note(draft: Draft, file: str) -> None:
         _check_room(draft, before)
 
 
-def bring_back(draft: Draft, file: str) -> None:
-    """Move a note out of the archive, and its pointer back under the heading that it had."""
-    note, before = movable_note(draft, file), draft.index()
+def bring_back(draft: Draft, file: str, *more: str) -> None:
+    """Move notes out of the archive, and their pointers back under the headings that they had."""
+    before = draft.index()
+    for one in (file, *more):
+        _index_again(draft, one)
+    move_notes(draft, {one: live_name(one) for one in (file, *more)})
+    _check_room(draft, before)
+
+
+def _index_again(draft: Draft, file: str) -> None:
+    """Move an archived note's pointer from the archive's lists into the index."""
+    note = movable_note(draft, file)
     if not is_archived(file):
         raise UserError(say("{file} is not in the archive.", file=file))
     note, item, section = leave_lists(draft, note)
@@ -38,8 +47,6 @@ def bring_back(draft: Draft, file: str) -> None:
     if outline.files.isdisjoint({file, *_twin(draft, file)}):
         subject = Subject(note.type, posixpath.dirname(live_name(file)))
         _put_back(draft, item or [pointer_to(note, file)], subject, section)
-    move_notes(draft, {file: live_name(file)})
-    _check_room(draft, before)
 
 
 def move_above_cut(draft: Draft, file: str) -> None:

@@ -59,3 +59,15 @@ def test_a_note_named_like_the_list_does_not_replace_it(store):
     body = text(store, "index.md")
     do(retire_notes, store, ["index.md"])
     assert text(store, "archive/retired/index-note.md") == body
+
+
+def test_notes_of_one_name_come_back_together_and_both_stay(store):
+    fill(store, "- [old](a.md)\n")
+    write(store / "a.md", "Old.")
+    do(archive_note, store, "a.md")
+    write(store / "a.md", "New.")
+    write(store / "MEMORY.md", text(store) + "- [new](a.md)\n")
+    do(retire_notes, store, ["a.md"])
+    do(lambda draft, files: bring_back(draft, *files), store, ["archive/a.md", "archive/retired/a.md"])
+    assert text(store) == "- [old](a.md)\n- [new](a-2.md)\n"
+    assert [text(store, "a.md"), text(store, "a-2.md")] == ["Old.", "New."]

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 LONGEST_RENDERED = 64_000  # In characters. A longer note is shown as plain text, which takes far less time.
+_MOST_TOKENS = 10_000  # A short table can stand for a great many cells.
 _MOST_FIELDS, _LONGEST_FIELD = 30, 1_000
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\](?!\()")
 _TASK = re.compile(r"(?<=<li>)(\s*(?:<p>)?)\[([ xX])\] ")
@@ -48,10 +49,9 @@ def note_page(store: Store, note: Note, text: str) -> NotePage:
     body = wrappable(body_of(text) if fields else text)
     shown = {key[:40]: value[:_LONGEST_FIELD] for key, value in [*fields.items()][:_MOST_FIELDS]}
     description = shown.pop("description", "")
-    if len(body) > LONGEST_RENDERED:
-        return NotePage(description, shown, f"<pre>{escape(body)}</pre>", ())
     parser, folder = _parser(), posixpath.dirname(note.file)
-    tokens = parser.parse(body)
+    if len(body) > LONGEST_RENDERED or len(tokens := parser.parse(body)) > _MOST_TOKENS:
+        return NotePage(description, shown, f"<pre>{escape(body)}</pre>", ())
     spans = [span for token in tokens for span in token.children or ()]
     pointers = {id(span): rooted(pointer, folder) for span in spans if (pointer := _pointer_of(span))}
     led = link_targets(store, [*pointers.values()])
@@ -119,7 +119,9 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # A link's definition would vanish from the page, and a line of dashes would turn the text above it into a heading.
-    parser = MarkdownIt("js-default", {"breaks": True, "html": False}).disable(["reference", "lheading"])
+    parser = MarkdownIt("js-default", {"breaks": True, "html": False, "maxNesting": 30}).disable(
+        ["reference", "lheading"]
+    )
     parser.inline.ruler.before("link", "wikilink", _wikilink_rule)
     parser.parse("[a](b)")  # The parser builds its rule tables at first use, which is not thread-safe.
     return parser
