@@ -99,4 +99,4 @@ def _length(path: str) -> int:
     try:
         return rule_for(name).measure(read_head(path, MIB)[0]).characters
     except OSError:  # OpenClaw says that a file is missing, unless it is one that need not be there.
-        return 0 if name in (_USER, "BOOTSTRAP.md") else len(f"[MISSING] Expected at: {path}")
+        return 0 if name == _USER else len(f"[MISSING] Expected at: {path}")
