@@ -101,8 +101,8 @@ def group_name(group: str) -> str:
         "self": tr("Self"),
         "untyped": tr("Untyped"),
         "archive": tr("Archive"),
-        "loaded": tr("Loaded at the start"),
-        "files": tr("Other files"),
+        "index": tr("Loaded at the start"),
+        "folder": tr("Other files"),
     }[group]
 
 

@@ -59,11 +59,11 @@ class ListView(NamedTuple):
 def note_groups(store: Store, today: date, view: ListView) -> dict[str, list[Row]]:
     """Return the rows of each group that has any, in the order in which they are shown."""
     live = view.ordered(filter(view.shows, store.notes))
-    if store.place.own_format:  # Its files have no types.
+    if store.place.own_format:  # Its files have no types. Each group is named after its icon.
         loaded = {one.file for one in store.loaded}
         parts: dict[str, list[Row]] = {
-            "loaded": [note for note in live if note.file in loaded],
-            "files": [note for note in live if note.file not in loaded],
+            "index": [note for note in live if note.file in loaded],
+            "folder": [note for note in live if note.file not in loaded],
         }
         return {group: rows for group, rows in parts.items() if rows}
     archived = view.ordered(note for note in store.archive if view.shows(note) and not _is_retired_list(note))
