@@ -20,6 +20,7 @@ from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.model import Index, Note, Place, Store
+from engramory_desktop.store.retired import is_retired
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, first_useful_step, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
 from engramory_desktop.upkeep.draft import Draft
@@ -28,6 +29,7 @@ from engramory_desktop.upkeep.editing.note_names import candidates, notes_named
 from engramory_desktop.upkeep.editing.saving import Fact, SaveResult, checked, namesakes, require_writable, save
 
 RESULTS = 20
+_RESULTS_WITH_RETIRED = 50  # Retired notes are dropped from the results, so more are looked for.
 _TWIN_SHARE = 0.6  # Two notes may be twins if their names and descriptions share this part of their words.
 _NO_STORE = "This conversation has no store."
 Reply = dict[str, object]
@@ -47,10 +49,9 @@ class MemoryTools:
 
     def search(self, caller: Caller, query: str) -> Reply:
         places = _places(self._admit(caller, writes=False))
-        paths, hits = (
-            {place.real: place.path for place in places},
-            self._upkeep.search.find_afresh(query, places, RESULTS),
-        )
+        paths = {place.real: place.path for place in places}
+        found = self._upkeep.search.find_afresh(query, places, _RESULTS_WITH_RETIRED)
+        hits = [hit for hit in found if not is_retired(hit.file)][:RESULTS]
         return {"results": [hit._replace(store=paths[hit.store])._asdict() for hit in hits]}
 
     def read(self, caller: Caller, name: str) -> Reply:
@@ -275,7 +276,7 @@ def _about_twins(places: list[Place], own: Place, file: str, fact: Fact) -> list
 
     ours, best = words(fact), (0.0, "")
     for store in map(scanned, places):
-        for note in (*store.notes, *store.archive):
+        for note in (*store.notes, *(old for old in store.archive if not is_retired(old.file))):
             if (store.place, note.file) != (own, file) and (shared := len(ours & (theirs := words(note)))):
                 best = max(best, (2 * shared / (len(ours) + len(theirs)), store.place.path_of(note.file)))
     share, twin = best
