@@ -42,7 +42,7 @@ def _as_json(item: "Item") -> dict[str, object]:
 
 
 def _print_agent(agent: "AgentStart") -> None:
-    total = f"about {agent.tokens:,} tokens" if agent.items else "no instructions and no memory"
+    total = f"about {agent.tokens:,} tokens" if agent.tokens else "nothing is loaded"
     typer.secho(f"{agent.title}: {total}", bold=True)
     for item in agent.items:
         tokens = "" if item.state == "ignored" else f"{item.tokens:,}"

@@ -2003,6 +2003,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>目前没有开启社交模式，不论谁发言，每个对话都能获得记忆。</translation>
 </message>
 <message>
+<source>Nothing is loaded</source>
+<translation>没有加载任何内容</translation>
+</message>
+<message>
 <source>Nothing is recorded yet.</source>
 <translation>还没有历史。</translation>
 </message>
@@ -2141,6 +2145,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Open the settings file</source>
 <translation>打开设置文件</translation>
+</message>
+<message>
+<source>OpenClaw keeps its start and its end, and adds a digest of the rules between them, which is not counted.</source>
+<translation>OpenClaw 只保留开头和结尾，再附上中间规则的摘录（摘录未计入）。</translation>
 </message>
 <message>
 <source>OpenClaw may leave out a MEMORY.md that was changed from outside. Start a new conversation there, and check that it still remembers.</source>

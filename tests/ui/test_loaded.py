@@ -43,8 +43,9 @@ def test_a_files_text_is_shown_only_on_request(dialog):
     assert line.text is None
     line.toggle.click()
     assert line.text.toPlainText() == "<b>Be brief.</b>"
+    assert line.text.isVisibleTo(line)
     line.toggle.click()
-    assert line.text.isHidden()
+    assert not line.text.isVisibleTo(line)
 
 
 def test_a_folder_that_is_gone_is_explained_and_another_can_be_chosen(dialog, sandbox, qtbot):

@@ -127,33 +127,34 @@ class FileLine(QFrame):
         super().__init__()
         self.item = item
         self.text: QPlainTextEdit | None = None
+        self._text_card: QFrame | None = None
         self.name = ElidedLabel(_name(item, folder), "muted" if item.state == "ignored" else "")
         self.name.setToolTip("" if item.path == OUR_RULES else tooltip(item.path))
-        top = row(self.name, label(_kind_name(item), "chip"), STRETCH)
+        top = row(self.name, STRETCH)
         if item.state != "loaded":
             top.addWidget(label(tr("Cut"), "over") if item.state == "cut" else label(tr("Ignored"), "warn"))
         self.toggle = icon_button(tr("Show the text"), "eye", self._toggle_text)
         if item.state != "ignored":
             top.addWidget(label(tr("{count:# token|# tokens}", count=item.tokens), "muted"))
             top.addWidget(self.toggle)
-        self._column = column(top, spacing=3, margins=(14, 8, 10, 8))
-        if item.reason:
-            self._column.addWidget(
-                label(translated(item.reason), "over" if item.state == "cut" else "muted", wrap=True)
-            )
+        about = f"{_kind_name(item)} · {translated(item.reason)}" if item.reason else _kind_name(item)
+        below = label(about, "over" if item.state == "cut" else "muted", wrap=True)
+        self._column = column(top, below, spacing=2, margins=(14, 7, 10, 8))
         self.setLayout(self._column)
 
     def _toggle_text(self) -> None:
-        if self.text:
-            self.text.setVisible(self.text.isHidden())
+        if self._text_card:
+            self._text_card.setVisible(self._text_card.isHidden())
             return
         shown = self.item.text[:_MOST_SHOWN]
         if shown != self.item.text:
             shown += f"\n\n{tr('Only the start is shown here.')}"
         self.text = QPlainTextEdit(shown, readOnly=True, tabChangesFocus=True)
         self.text.setAccessibleName(tr("What the model gets of {name}", name=self.name.text()))
-        self.text.setFixedHeight(200)
-        self._column.addWidget(self.text)
+        self._text_card = frame("card", row(self.text, margins=(8, 6, 4, 6)))
+        self._text_card.setFixedHeight(180)
+        self._column.addWidget(self._text_card)
+        self._text_card.show()
 
 
 def _cut_count(start: AgentStart) -> int:
@@ -162,7 +163,8 @@ def _cut_count(start: AgentStart) -> int:
 
 def _agent_row(start: AgentStart) -> TwoLineRow:
     mark = tr("{count} cut", count=cut) if (cut := _cut_count(start)) else ""
-    return TwoLineRow(start.name, start.title, tr("About {count:# token|# tokens}", count=start.tokens), mark, "over")
+    total = tr("About {count:# token|# tokens}", count=start.tokens) if start.tokens else tr("Nothing is loaded")
+    return TwoLineRow(start.name, start.title, total, mark, "over")
 
 
 def _name(item: Item, folder: str) -> str:

@@ -39,6 +39,7 @@ from engramory_desktop.ui.widgets.basics import (
 from engramory_desktop.ui.widgets.tabs import Tabs
 
 _NARROW = 700  # Below this width in pixels, the buttons show only their icons.
+_FULL_HEADER = 700  # The width that a project's header takes beside its name, when all its buttons have their texts.
 _TAB_ROW_GAPS = 70  # The page's margins, and some space between the tabs and the toolbar.
 _NOTES_TAB, _HEALTH_TAB, _HISTORY_TAB = range(3)
 
@@ -156,8 +157,11 @@ class StorePage(QWidget):
         if place.indexOf(toolbar) < 0:
             place.addWidget(toolbar)
         toolbar.setVisible(self._view_state.tab == _NOTES_TAB)
-        for target in (self.project_bar.agents_view, self.open_index, self.open_folder):
-            target.setText("" if self.width() < _NARROW else f" {target.accessibleName()}")
+        agents_view, is_narrow = self.project_bar.agents_view, self.width() < _NARROW
+        is_crowded = not agents_view.isHidden() and self.width() < _FULL_HEADER + self._name.sizeHint().width()
+        agents_view.setText("" if is_narrow else f" {agents_view.accessibleName()}")
+        for target in (self.open_index, self.open_folder):
+            target.setText("" if is_narrow or is_crowded else f" {target.accessibleName()}")
 
     def _show_receipt(self, receipt: store_actions.Receipt | None) -> None:
         self._receipt = receipt
