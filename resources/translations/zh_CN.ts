@@ -2191,6 +2191,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>超出上限</translation>
 </message>
 <message>
+<source>Own memory</source>
+<translation>自带记忆</translation>
+</message>
+<message>
 <source>Pause a project…</source>
 <translation>暂停项目…</translation>
 </message>

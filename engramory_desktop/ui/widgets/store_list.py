@@ -225,7 +225,13 @@ class _Delegate(QStyledItemDelegate):
     def _draw_line(self, painter: QPainter, area: QRect, index: QModelIndex | QPersistentModelIndex) -> None:
         """Draw an entry on one line. Its subtitle takes the gauge's place if it tells of a state."""
         store, (subtitle, warns) = self._view.stores.get(index.data(KEY)), self._view.subtitle(index.data(KEY))
-        if store and store.state != "missing" and store.place.kind != "character" and not _is_resting(store):
+        if (
+            store
+            and store.state != "missing"
+            and store.place.cap.limits
+            and store.place.kind != "character"
+            and not _is_resting(store)
+        ):
             bar = QRectF(area.right() - 31, area.center().y() - 1, 32, 5)
             draw_bar(painter, bar, store.fullness, store.state, "outline")
             area.adjust(0, 0, -40, 0)
@@ -250,7 +256,7 @@ class _Delegate(QStyledItemDelegate):
         store, (subtitle, warns) = self._view.stores.get(index.data(KEY)), self._view.subtitle(index.data(KEY))
         top, bottom = area.adjusted(0, 0, 0, -area.height() // 2), area.adjusted(0, area.height() // 2, 0, 0)
         self._draw_name(painter, top, index.data(), store)
-        if store and store.state != "missing":
+        if store and store.state != "missing" and store.place.cap.limits:
             bar = QRectF(bottom.right() - 55, bottom.center().y() - 1, 56, 5)
             level = "faint" if store.place.hidden or store.place.stranded else store.state
             draw_bar(painter, bar, store.fullness, level, "outline")
