@@ -6,8 +6,6 @@ python -m tests.screenshots FOLDER dark-zh     only these looks
 """
 
 import contextlib
-import json
-import re
 import sys
 import tempfile
 import time
@@ -16,6 +14,7 @@ from pathlib import Path
 
 from engramory_desktop.service.facade import Service
 from tests.support import sample, sample_week
+from tests.support.hosts import approve_codex_hooks
 from tests.support.sandbox import ROOT, Sandbox, lines, wait_for, write
 from tests.support.screen import Screen
 
@@ -100,16 +99,6 @@ class Tour:
     def add_settings(self, above="", below=""):
         write(self.sandbox.settings, above + self.sandbox.settings.read_text("utf-8") + below)
 
-    def approve_codex_hooks(self):
-        """Write what Codex writes when its user approves the hooks."""
-        file = self.sandbox.home / ".codex" / "hooks.json"
-        with file.with_name("config.toml").open("a", encoding="utf-8") as config:
-            for event, groups in json.loads(file.read_text("utf-8"))["hooks"].items():
-                name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
-                for at, group in enumerate(groups):
-                    for place in range(len(group["hooks"])):
-                        config.write(f'\n[hooks.state."{file}:{name}:{at}:{place}"]\ntrusted_hash = "1"\n')
-
     def first_launch(self):
         self.shoot("first-launch")
         self.shoot_small("first-launch")
@@ -119,7 +108,7 @@ class Tour:
         self.shoot_dialog("connect")
         for host in ("claude-code", "codex", "gemini-cli"):
             self.sandbox.run("engramory", "connect", host, *[SHARE] * (host != "claude-code"))
-        self.approve_codex_hooks()
+        approve_codex_hooks(self.sandbox)
         self.press("ctrl+r")
         time.sleep(9)
         self.shoot("review")

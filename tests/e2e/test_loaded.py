@@ -8,7 +8,16 @@ from pathlib import Path
 import pytest
 
 from engramory_desktop.service.facade import Service
-from tests.support.hosts import name_of, run_claude, run_codex, run_dsh, run_gemini, run_opencode, run_opencode_2
+from tests.support.hosts import (
+    approve_codex_hooks,
+    name_of,
+    run_claude,
+    run_codex,
+    run_dsh,
+    run_gemini,
+    run_opencode,
+    run_opencode_2,
+)
 from tests.support.repositories import git, make_repository
 from tests.support.sandbox import write
 
@@ -114,17 +123,6 @@ def trial(sandbox, host):
 
 def only(host):
     return pytest.mark.parametrize("host", [host])
-
-
-def approve_codex_hooks(trial):
-    """The test runs Codex with its check of approvals switched off, so any hash will do."""
-    file = trial.home / ".codex/hooks.json"
-    with (trial.home / ".codex/config.toml").open("a") as config:
-        for event, groups in json.loads(file.read_text())["hooks"].items():
-            name = re.sub(r"(?<=.)([A-Z])", r"_\1", event).lower()
-            for at, group in enumerate(groups):
-                for place in range(len(group["hooks"])):
-                    config.write(f'\n[hooks.state.{json.dumps(f"{file}:{name}:{at}:{place}")}]\ntrusted_hash = "1"\n')
 
 
 @pytest.mark.parametrize("connected", [False, True], ids=["alone", "connected"])

@@ -175,3 +175,14 @@ def _installed(program, name):
 def _run(command, env, cwd):
     done = subprocess.run(command, env=env, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=180)
     assert done.returncode == 0, (done.stdout[-2000:], done.stderr[-2000:])
+
+
+def approve_codex_hooks(trial):
+    """Any hash will do for the app, and tests run Codex with its check of approvals switched off."""
+    file = trial.home / ".codex/hooks.json"
+    with (trial.home / ".codex/config.toml").open("a") as config:
+        for event, groups in json.loads(file.read_text())["hooks"].items():
+            name = re.sub(r"(?<=.)([A-Z])", r"_\1", event).lower()
+            for at, group in enumerate(groups):
+                for place in range(len(group["hooks"])):
+                    config.write(f'\n[hooks.state.{json.dumps(f"{file}:{name}:{at}:{place}")}]\ntrusted_hash = "1"\n')

@@ -3,7 +3,11 @@
 from datetime import date, timedelta
 
 from engramory_desktop.dream.outcomes import note_run
-from tests.support.sandbox import note, write
+from tests.support.sandbox import write
+
+
+def _bare_note(name, kind, day):
+    return f"---\nname: {name}\ntype: {kind}\ndate: {day}\n---\n"
 
 
 def add_companion_notes(store, chinese=False):
@@ -16,7 +20,7 @@ def add_companion_notes(store, chinese=False):
     )
     for kind, days, *names in rows:
         name = names[chinese]
-        write(store / f"{name}.md", note(name, kind, str(date.today() + timedelta(days))))
+        write(store / f"{name}.md", _bare_note(name, kind, date.today() + timedelta(days)))
         write(store / "MEMORY.md", f"- [{name}]({name}.md)\n" + (store / "MEMORY.md").read_text("utf-8"))
 
 
@@ -29,7 +33,7 @@ def add_characters(sandbox, chinese=False):
     first = date.today().replace(year=date.today().year - 28) + timedelta(2)
     write(store / "birthday.md", f"---\nname: {birthday}\ntype: upcoming\ndate: {first}\nrepeat: yearly\n---\n")
     write(store / "MEMORY.md", (store / "MEMORY.md").read_text("utf-8") + f"- [{birthday}](birthday.md)\n")
-    met = note("初次见面" if chinese else "the-day-we-met", "moment", "2026-02-14")
+    met = _bare_note("初次见面" if chinese else "the-day-we-met", "moment", "2026-02-14")
     write(store / "archive" / "2026-02" / "met.md", met)
     for profile in ("web", "snow", "work"):
         write(sandbox.home / ".dsh" / "profiles" / profile / "package.json", "{}")

@@ -59,9 +59,10 @@ def _save(store, text, chinese, moment):
     file, day = store / _file_of(name), date.fromtimestamp(moment)
     created = file.read_text("utf-8").split("created: ")[1][:10] if file.exists() else day
     fields = f"name: {name}\ndescription: {description}\ntype: {kind}\ncreated: {created}\nupdated: {day}"
-    body = f"{description}。\n\n**原因：** {reason}" if chinese else f"{description}.\n\n**Why:** {reason}"
+    body = reason
     if how := HOW_TO_APPLY.get(languages[0].split(" | ")[0]):
-        body += f"\n\n**如何应用：** {how[1]}" if chinese else f"\n\n**How to apply:** {how[0]}"
+        why, apply = ("原因：", "如何应用：") if chinese else ("Why:", "How to apply:")
+        body = f"**{why}** {reason}\n\n**{apply}** {how[chinese]}"
     _write_at(file, f"---\n{fields}\n---\n{body}\n", moment)
     return file, _set_line(store, file.name, f"- [{name}]({file.name}) — {description}", moment)
 

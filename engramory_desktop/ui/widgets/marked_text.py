@@ -7,6 +7,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QTextCharF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engramory_desktop.recall.excerpts import without_bold
+from engramory_desktop.recall.terms import is_unspaced
 from engramory_desktop.store.cap import utf16_units
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.differences import Mark, Span, changed_words
@@ -17,14 +18,24 @@ _LEADING = 2
 
 
 def format_of(mark: Mark) -> QTextCharFormat:
-    """Return the look of marked words. Removed ones are also struck out, so that colour is not the only sign."""
+    """Return the look of marked words."""
     look = QTextCharFormat()
     if mark != "same":
         fill = theme.colour({"removed": "over", "added": "ok", "match": "warn_fill"}[mark])
         fill.setAlphaF(0.24)
         look.setBackground(fill)
         look.setForeground(theme.colour("text"))
-        look.setFontStrikeOut(mark == "removed")
+    return look
+
+
+def _inline_format(span: Span) -> QTextCharFormat:
+    """Return the look of a span among others. Removed words get a line too, so that colour is not the only sign."""
+    look = format_of(span.mark)
+    if span.mark == "removed" and any(map(is_unspaced, span.text)):  # A stroke through 二 would make it 三.
+        look.setForeground(theme.colour("over"))
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+    elif span.mark == "removed":
+        look.setFontStrikeOut(True)
     return look
 
 
@@ -55,7 +66,7 @@ def _wrapped(text: str, spans: Sequence[Span], font: QFont, width: int, most_lin
     layout.setTextOption(option)
     for span in spans:
         marked = QTextLayout.FormatRange()
-        marked.start, marked.length, marked.format = start, utf16_units(span.text), format_of(span.mark)
+        marked.start, marked.length, marked.format = start, utf16_units(span.text), _inline_format(span)
         ranges.append(marked)
         start += marked.length
     layout.setFormats(ranges)
