@@ -29,7 +29,8 @@ class _Text(QTextBrowser):
     """A view of rich text that opens nothing and loads nothing by itself."""
 
     def __init__(self) -> None:
-        super().__init__(openLinks=False, tabChangesFocus=True)
+        super().__init__(openLinks=False)
+        self.setTabChangesFocus(True)
         self.setAccessibleName(tr("Preview"))
         self.setStyleSheet("QTextBrowser { background: transparent; border: none; }")
         self.document().setIndentWidth(18)
