@@ -70,10 +70,10 @@ def _bring_up_to_date(stores: Sequence[Store], look_at: Callable[[Place], None])
 
 
 def _attention(service: Service, stores: Sequence[Store]) -> Iterator[str]:
-    for store in stores:
+    for store in (*stores, *service.instructions.scans(service.catalog.project_folders())):
         for loss in service.upkeep.open_losses(store.place):
             command = f"engramory restore {shlex.quote(store.place.path)} --loss"
-            yield f"{store.place.name}: {describe(loss)} `{command}` undoes that."
+            yield f"{store.place.label}: {describe(loss, store.place)} `{command}` undoes that."
     for place, gauge in ((store.place, store.gauge) for store in stores if store.gauge.state == "over"):
         advice = "" if place.own_format else f" `engramory compact {shlex.quote(place.path)}` makes room."
         yield f"{place.name} is over the cap: {figures(gauge.size, place.cap)}.{advice}"

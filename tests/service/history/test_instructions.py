@@ -125,6 +125,7 @@ def test_status_names_an_open_loss(sandbox, rules, alerts):
     said = sandbox.run("engramory", "status").stdout
     assert "1 instruction file was deleted." in said
     assert f"engramory restore {sandbox.project} --loss" in said
+    assert "Instructions in shop: 1 instruction file was deleted." in sandbox.run("engramory", "review").stdout
     assert "missing" in listed(sandbox)[rules]["problem"]
 
 
