@@ -105,6 +105,16 @@ def test_a_copy_that_must_stay_does_not_count(sandbox, service, copies, case):
     assert "repeated" not in codes(service)
 
 
+def test_a_secret_is_neither_quoted_nor_spread(sandbox, service):
+    rule = f"Always deploy with the token ghp_{'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6'}"
+    for folder in repositories(sandbox):
+        remember(own(folder), "deploy", rule)
+    remember(own(folder), "deploy-again", rule)
+    (suggestion,) = suggested(service)
+    assert suggestion.code == "similar"
+    assert "aB3dE6" not in str(suggestion.quotes) + service.suggestions.text_of(suggestion.notes[0])
+
+
 def test_a_fact_that_projects_happen_to_share_is_no_rule(sandbox, service):
     for folder in repositories(sandbox):
         remember(own(folder), "database", "The data lives in Postgres 16", kind="project")

@@ -26,6 +26,7 @@ from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.fields import body_of
 from engramory_desktop.store.git.past_files import gone_among
 from engramory_desktop.store.model import Place, Store
+from engramory_desktop.upkeep.secrets import find_secrets, without_secrets
 from engramory_desktop.upkeep.suggestions.comparing import Relation
 from engramory_desktop.upkeep.suggestions.lookalikes import Lookalikes
 from engramory_desktop.upkeep.suggestions.missing_paths import missing_paths
@@ -71,12 +72,13 @@ class Suggestions:
         dismissed = set[str]()
         with contextlib.suppress(*UNUSABLE):  # Recording reports a history that cannot be used.
             dismissed = dismissed_marks(self._history.records.database)
-        return [one for one in found if not one.is_among(dismissed)]
+        return [one._replace(quotes=_quotes(one)) for one in found if not one.is_among(dismissed)]
 
     def text_of(self, one: NamedNote) -> str:
         """Return a note's description and body, to be shown beside another's."""
         body = body_of(as_text(read_file(one.place.real, one.note.file) or b""))[:LONGEST_TEXT]
-        return f"{one.note.description}\n\n{body.strip()}".replace("\r\n", "\n").strip()
+        text = body.strip() if body.strip().startswith(one.note.description) else f"{one.note.description}\n\n{body}"
+        return without_secrets(text).replace("\r\n", "\n").replace("**", "").strip()
 
     def set_dismissed(self, suggestion: Suggestion, is_dismissed: bool = True) -> None:
         """Dismiss a suggestion for good, or take that back."""
@@ -128,6 +130,8 @@ def _repeated(group: Sequence[ReadNote], reach: Reach) -> Suggestion | None:
     readers = {host for one in group for host in reach.readers(one.place)}
     if count < _FEWEST_PROJECTS or not readers <= reach.get_global:
         return None
+    if any(find_secrets(f"{one.note.description}\n{one.body}") for one in group):
+        return None  # Global would carry it into every project.
     name = group[0].note.name
     if group[0].place.kind == "global":
         message = say("{name} is in Global, and {count} projects have a copy of it.", name=name, count=count)
@@ -165,6 +169,16 @@ def _caution(kept: Place, retired: Place, reach: Reach) -> Message | None:
     if losing := reach.readers(retired) - reach.readers(kept):
         return say("If you keep only this one, neither reaches {agents}.", agents=_titles(losing))
     return None
+
+
+def _quotes(suggestion: Suggestion) -> tuple[str, ...]:
+    """Return the texts that show what a suggestion is about. Secrets are masked, since these are shown unasked."""
+    if suggestion.code == "outdated-pointer":
+        texts = [plain_line(suggestion.old_line), plain_line(suggestion.new_line)]
+    else:
+        quoted = suggestion.notes if suggestion.code == "similar" else suggestion.notes[:1]
+        texts = [*dict.fromkeys(one.note.description for one in quoted if one.note.description)]
+    return tuple(map(without_secrets, texts))
 
 
 def _titles(hosts: frozenset[str]) -> str:

@@ -20,8 +20,8 @@ _NEIGHBOURS = 6
 _WORTH_COMPARING = 0.5
 _EVENTS = ("moment", "upcoming")  # Two dinners read alike, and are still two.
 
-_Key = tuple[str, ...]
-_Shelf = dict[_Key, list[ReadNote]]
+# The positions of notes, by the hash of one or two terms. Plain numbers spare the garbage collector from visiting them.
+_Shelf = dict[int, tuple[int, ...]]
 
 
 class Lookalikes:
@@ -29,9 +29,10 @@ class Lookalikes:
 
     def __init__(self, notes: Iterable[ReadNote]) -> None:
         self._notes = [one for one in notes if one.note.type not in _EVENTS]
+        self._positions = {one: at for at, one in enumerate(self._notes)}
         self._terms = {one: (_filed_terms(one.headline), _filed_terms(one.lead)) for one in self._notes}
         self._counts = Counter(chain.from_iterable(headline | lead for headline, lead in self._terms.values()))
-        self._keys = {one: [key for terms in both for key in self._keys_of(terms)] for one, both in self._terms.items()}
+        self._keys = {one: self._keys_of(first) + self._keys_of(second) for one, (first, second) in self._terms.items()}
 
     def pairs(
         self, are_given_together: Callable[[Place, Place], bool]
@@ -73,22 +74,23 @@ class Lookalikes:
                 self._file(one, shelf)
         return [group for group in groups.values() if len(group) > 1]
 
-    def _keys_of(self, terms: frozenset[str]) -> list[_Key]:
+    def _keys_of(self, terms: frozenset[str]) -> tuple[int, ...]:
         shared = sorted((count, term) for term in terms if (count := self._counts[term]) > 1)
         rarest = sorted(term for _, term in shared[:_RAREST])
-        keys: list[_Key] = [*combinations(rarest, 2)]
-        return [*keys, *((term,) for term in rarest)] if len(terms) <= _SHORT_SENTENCE else keys
+        singles = rarest if len(terms) <= _SHORT_SENTENCE else ()
+        return (*map(hash, combinations(rarest, 2)), *map(hash, singles))
 
     def _file(self, note: ReadNote, shelf: _Shelf) -> None:
         for key in self._keys[note]:
-            shelf[key] = [*shelf.get(key, ())[1 - _NEIGHBOURS :], note]
+            shelf[key] = (*shelf.get(key, ())[1 - _NEIGHBOURS :], self._positions[note])
 
     def _near(self, note: ReadNote, shelves: Sequence[_Shelf]) -> list[ReadNote]:
         """Return the filed notes that are worth comparing with this one, the likeliest first."""
-        filed = {other: None for shelf in shelves for key in self._keys[note] for other in shelf.get(key, ())}
+        hits = Counter(chain.from_iterable(shelf.get(key, ()) for shelf in shelves for key in self._keys[note]))
+        filed = (self._notes[at] for at in sorted(hits, key=hits.__getitem__, reverse=True)[:_NEIGHBOURS])
         scores = {other: max(map(likeness, self._terms[note], self._terms[other])) for other in filed}
         likely = [other for other, score in scores.items() if score >= _WORTH_COMPARING]
-        return sorted(likely, key=lambda other: -scores[other])[:_NEIGHBOURS]
+        return sorted(likely, key=lambda other: -scores[other])
 
 
 def _filed_terms(sentence: Wording) -> frozenset[str]:

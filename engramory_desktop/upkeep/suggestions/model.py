@@ -75,6 +75,7 @@ class Suggestion(NamedTuple):
     paths: tuple[str, ...] = ()  # For `missing-path`, the files that are gone.
     old_line: str = ""  # For `outdated-pointer`, the index line as it is and as it would be.
     new_line: str = ""
+    quotes: tuple[str, ...] = ()  # For a person to read: the notes' descriptions, or those two lines.
     cautions: tuple[Message | None, ...] = ()  # For `similar`, who loses by keeping only this note, for each note.
 
     @property

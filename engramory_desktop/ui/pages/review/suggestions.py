@@ -97,7 +97,7 @@ class SuggestionsSection(QWidget):
         is_discreet, text = self._actions.names_only.is_on, translated(suggestion.message)
         if is_discreet and suggestion.paths:
             text = tr("{name} names a file that the repository no longer has.", name=suggestion.notes[0].note.name)
-        details = column(label(one_line(text), wrap=True), spacing=5, margins=(16, 12, 12, 10))
+        details = column(label(one_line(text), "strong", wrap=True), spacing=5, margins=(16, 12, 12, 10))
         for before, after in () if is_discreet else _excerpts(suggestion):
             details.addWidget(ChangedWords(before, after, most_lines=2))
         stores = ", ".join(dict.fromkeys(store_name(one.place) for one in suggestion.notes))
@@ -183,10 +183,8 @@ class SuggestionsSection(QWidget):
 def _excerpts(suggestion: "Suggestion") -> list[tuple[str, str]]:
     """Return what a card quotes: each passage as it is and as it would be, or only the latter if it stays."""
     if suggestion.code == "outdated-pointer":
-        return [(suggestion.old_line.lstrip("-* \t"), suggestion.new_line.lstrip("-* \t"))]
-    quoted = suggestion.notes if suggestion.code == "similar" else suggestion.notes[:1]
-    descriptions = dict.fromkeys(one.note.description for one in quoted if one.note.description)
-    return [("", f"“{description}”") for description in descriptions]
+        return [(suggestion.quotes[0], suggestion.quotes[1])]
+    return [("", f"“{quote}”") for quote in suggestion.quotes]
 
 
 def _outcome(suggestion: "Suggestion", kept: int) -> str:
