@@ -26,6 +26,7 @@ from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.fields import body_of
 from engramory_desktop.store.git.past_files import gone_among
 from engramory_desktop.store.model import Place, Store
+from engramory_desktop.upkeep.review.wording import plain_line
 from engramory_desktop.upkeep.secrets import find_secrets, without_secrets
 from engramory_desktop.upkeep.suggestions.comparing import Relation
 from engramory_desktop.upkeep.suggestions.lookalikes import Lookalikes

@@ -29,7 +29,7 @@ class Wording(NamedTuple):
 
 def wording_of(fact: ChangedFact, content: Content) -> Wording:
     """Return a fact's texts. Passwords and keys are masked, since the page shows these texts without being asked."""
-    removed, added = (without_secrets("\n".join(map(_plain, lines))) for lines in fact.lines())
+    removed, added = (without_secrets("\n".join(map(plain_line, lines))) for lines in fact.lines())
     if not fact.has_note:
         return Wording(fact.file, body=(removed, added))
     versions = fact.versions()
@@ -55,7 +55,7 @@ def _body(text: str, fields: dict[str, str], shown: list[str]) -> str:
     return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
-def _plain(line: str) -> str:
+def plain_line(line: str) -> str:
     """Return an index line without its bullet, and with each link as its text."""
     for link, pointer in reversed(links_in(line)):
         text = pointer.target if pointer.wiki else link[0][1 : link[0].index("](")]
