@@ -347,8 +347,8 @@
 <translation>已归档</translation>
 </message>
 <message>
-<source>Archived {name}. Agents will not recall {count:it|them}.</source>
-<translation>已归档 {name}，智能体不会再用到。</translation>
+<source>Archived {name}. Agents are not given what you archive.</source>
+<translation>已归档 {name}。你归档的笔记不会再提供给智能体。</translation>
 </message>
 <message>
 <source>Are you the only one who writes in this conversation, or reads it?

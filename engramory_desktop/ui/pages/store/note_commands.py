@@ -66,7 +66,7 @@ class NoteCommands(QWidget):
 
     def archive(self) -> None:
         notes = [note for note in self._changeable() if not is_retired(note.file)]
-        text = tr("Archived {name}. Agents will not recall {count:it|them}.", name=_named(notes), count=len(notes))
+        text = tr("Archived {name}. Agents are not given what you archive.", name=_named(notes))
         self._change(self._actions.service.note_editing.retire, notes, text)
 
     def bring_back(self) -> None:
