@@ -28,6 +28,12 @@ def loaded_by(host: str, homes: Homes, cwd: str | None) -> str | None:
     return store and resolve(store)
 
 
+def is_kept_by(host: str, real: str, homes: Homes) -> bool:
+    """Tell whether a file, given by its real path, lies in the memory that this host keeps by its own rules."""
+    folders = AGENT_MEMORIES[host].folders(homes) if host in AGENT_MEMORIES else ()
+    return any(is_within(real, _real(folder)) for folder in folders)
+
+
 def keeper_of(folder: str, homes: Homes | None) -> AgentMemory | None:
     """Return the agent whose memory this folder is. Without `homes`, only its name and its files tell."""
     if is_network(folder) or os.path.basename(folder) == STORE_FOLDER:

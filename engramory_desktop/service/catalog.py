@@ -53,8 +53,12 @@ class Catalog:
         return found
 
     def store_folders(self, settings: Settings) -> list[str]:
-        """Return the folders of all usable stores. In the running app this takes no new search."""
-        return [place.path for place in (self._current or self._search(settings)).places if place.usable]
+        """Return the folders of all usable stores. In the running app this takes no new search.
+
+        Of a folder that also holds other work, only the paths of the memory are given.
+        """
+        places = (place for place in (self._current or self._search(settings)).places if place.usable)
+        return [os.path.normpath(place.path_of(part)) for place in places for part in place.only or ("",)]
 
     def find(self, settings: Settings, *, every_repository: bool = False) -> Found:
         """Find the stores for a command. Projects that have a store are registered first, so that each has an id.

@@ -147,6 +147,10 @@ class GuardCheck:
         """Tell whether the target lies in any store but one that the calling host keeps for itself."""
         if holder := own_store_holding(*target, call.homes, call.caller.cwd, call.caller.env):
             return holder[0] is not call.host
+        from engramory_desktop.hosts.agent_memories import is_kept_by
+
+        if is_kept_by(call.host.name, target.real, call.homes):
+            return False
         is_hosts_store = partial(is_own_store_by_spelling, homes=call.homes)
         return guest.is_in_store(*target, self._store_folders(call, surely=False), is_hosts_store)
 

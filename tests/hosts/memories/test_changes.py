@@ -69,6 +69,16 @@ def test_the_guard_does_not_apply_our_cap(sandbox, check, make, setting):
     assert check("write", file_path=index, content=lines(300))[:2] == (None, None)
 
 
+def test_a_reader_may_write_its_own_memory_and_other_work_in_a_workspace(sandbox, check):
+    sandbox.configure(readerHosts=["gemini-cli", "codex"])
+    own, workspace, summary = gemini(sandbox), openclaw(sandbox), codex(sandbox) / "memory_summary.md"
+    paths = own / "MEMORY.md", workspace / "shop" / "README.md", workspace / "USER.md", summary
+    refusals = [check("write_file", "gemini-cli", file_path=path, content="New.")[0] for path in paths]
+    assert [bool(refusal) for refusal in refusals] == [False, False, True, True]
+    patch = f"*** Begin Patch\n*** Add File: {summary}\n+New.\n*** End Patch\n"
+    assert check("apply_patch", "codex", command=patch)[0] is None
+
+
 @pytest.mark.parametrize(
     ("make", "files"),
     [
