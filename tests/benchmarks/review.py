@@ -6,7 +6,7 @@ from engramory_desktop.service.facade import Service
 from tests.benchmarks.corpus import usual_home
 from tests.support.sandbox import note, write
 
-ROUNDS = 9
+ROUNDS = 7
 
 
 def measure(sandbox):
@@ -27,16 +27,16 @@ def measure(sandbox):
         write(folder / "MEMORY.md", (folder / "MEMORY.md").read_text() + "- [new](new.md) — About new\n")
     desktop, taken = TrayApp(app, service), {"review": [], "store": []}
 
-    def run_until(condition):
+    def run_until(condition, pause=0.001):
         while not condition():
             app.processEvents()
-            time.sleep(0.001)
+            time.sleep(pause)
 
     def rest():
         """Lets what the window started in the background end, so that it does not slow the next opening."""
         while True:
             used, end = time.process_time(), time.monotonic() + 0.3
-            run_until(lambda end=end: time.monotonic() > end)
+            run_until(lambda end=end: time.monotonic() > end, pause=0.05)
             if time.process_time() - used < 0.05:
                 return
 

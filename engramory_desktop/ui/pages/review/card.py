@@ -93,7 +93,10 @@ class Card(QFrame):
         if self._text_part.isHidden():
             return
         if self.whole is None:
-            edits = [FileEdit("", *(text.encode(errors="replace") for text in pair)) for pair in self.wording.texts]
+            edits = [
+                FileEdit("", old.encode(errors="replace"), new.encode(errors="replace"))
+                for old, new in self.wording.texts
+            ]
             self.whole = DiffView(tr("The change"))
             if diff := diff_of(edits):
                 self.whole.show_diff(diff, names_files=False)

@@ -114,7 +114,7 @@ class ChangesSection(QWidget):
         if facts != list(old):
             focused = next((at for at, card in enumerate(self.cards) if _has_focus(card)), None)
             heirs = [] if focused is None else [*self.cards[focused:], *reversed(self.cards[:focused])]
-            self.cards = [old.pop(new, None) or self._make_card(new) for new in facts]
+            self.cards = [old.pop(new) if new in old else self._make_card(new) for new in facts]
             for at, card in enumerate(self.cards):
                 if self._list.indexOf(card) != at:
                     self._list.insertWidget(at, card)
