@@ -6,7 +6,6 @@ tests/e2e/test_loaded.py checks the rules against the requests of the real progr
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from engramory_desktop.files.paths import path_is_link, resolve, shorten
@@ -19,6 +18,7 @@ State = Literal["loaded", "cut", "ignored"]
 
 READ_LIMIT = 4 * MIB
 MOST_FILES = 1_000  # Past this many, no further imports or rules are followed.
+_MOST_TEXT = 32 * MIB  # Nor past this many characters in all.
 
 
 class Loaded(NamedTuple):
@@ -103,10 +103,15 @@ def cut_middle(file: Loaded, lost: tuple[int, int] | None, limit: Message) -> Lo
 
 
 def up_to_limit(files: Iterable[Loaded]) -> list[Loaded]:
-    """Take at most `MOST_FILES` files. If there are more, one further entry says so."""
-    taken = list(islice(files, MOST_FILES + 1))
-    reason = say("There are more than {count} files. Those from here on are not counted.", count=MOST_FILES)
-    return taken[:MOST_FILES] + [file.ignored(reason) for file in taken[MOST_FILES:]]
+    """Take files until their number or their text is past its limit. One further entry then says so."""
+    taken: list[Loaded] = []
+    length = 0
+    for file in files:
+        if len(taken) == MOST_FILES or length > _MOST_TEXT:
+            return [*taken, file.ignored(say("There is too much to list. The files from here on are not counted."))]
+        taken.append(file)
+        length += len(file.text)
+    return taken
 
 
 def same_as(file: Loaded, first: str) -> Loaded:

@@ -3087,10 +3087,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>把整个记忆库恢复到这次改动之前</translation>
 </message>
 <message>
-<source>There are more than {count} files. Those from here on are not counted.</source>
-<translation>文件超过 {count} 个，从这里起不再统计。</translation>
-</message>
-<message>
 <source>There is already a character named {name}.</source>
 <translation>已经有一个叫“{name}”的角色了。</translation>
 </message>
@@ -3125,6 +3121,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>There is nothing to merge. A store that git tracks, or that lies in a subfolder, stays as it is. Agents are still given it.</source>
 <translation>没有可合并的记忆库。已纳入 Git 管理或位于子文件夹的记忆库保持原样，智能体照常能用。</translation>
+</message>
+<message>
+<source>There is too much to list. The files from here on are not counted.</source>
+<translation>内容太多，从这里起的文件不再统计。</translation>
 </message>
 <message>
 <source>These agents do not say who is writing. Any that you leave unticked gets no memory.</source>

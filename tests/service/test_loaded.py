@@ -162,3 +162,10 @@ def test_a_lost_middle_is_named_by_its_lines(before, lost, after):
     cut = cut_middle(file, (4 * before, 4 * (before + lost)), say("The index is over its cap."))
     assert cut.text.count("中") == before + after
     assert f"Lines {before + 1} to {before + lost} are lost" in str(cut.reason)
+
+
+def test_a_large_file_that_is_imported_again_and_again_is_read_only_so_often(sandbox, project):
+    write(project / "large.md", "x" * 4_000_000)
+    write(project / "GEMINI.md", "@large.md " * 900)
+    (start,) = Service(sandbox.env).agent_starts(str(project), "gemini-cli")
+    assert [item.state for item in start.items] == ["loaded"] * 10 + ["ignored"]
