@@ -188,6 +188,13 @@ CORRECTIONS = [
     (None, ("Run the tests before a commit",), ("Before each commit, run all tests",), None),
     ("3 things to know", ("Uploads", "Retry at most 3 times."), ("Uploads", "Retry at most 5 times."), None),
     ("at most 3 tries", ("Uploads", "Try at most 3 times."), ("Uploads", "Try at most 5 times."), "at most 5 tries"),
+    ("DB on 5432", ("Port is 5432", "Connect to 5432."), ("Port is 6543", "Connect to 5432."), "DB on 6543"),
+    ("was 5432, now 6543", ("Port is 5432",), ("Port is 6543",), None),
+    ("uses npm", ("Install with npm",), ("Install with pnpm, not npm",), "uses pnpm"),
+    (None, ("The user's cat is called Mochi",), ("The user's cat is called Miso",), "The user's cat is called Miso"),
+    (None, ("Timeout is 30s",), ("Timeout is 2 minutes",), "Timeout is 2 minutes"),
+    (None, ("部署在阿里云",), ("部署在腾讯云",), "部署在腾讯云"),
+    (None, ("The API is rate limited",), ("The API is rate limited to 100 calls a minute",), None),
     ("how we deploy", ("Deploy with make ship",), ("Deploy with make release",), None),
     (None, ("Use pnpm", "We got burned in 2024."), ("Use pnpm", "We got burned in 2025."), None),
 ]

@@ -48,7 +48,8 @@ class SideBySideDialog(QDialog):
 
     def _add_side(self, grid: QGridLayout, position: int, columns: int, spans: Sequence[Span]) -> None:
         suggestion, one = self._suggestion, self._suggestion.notes[position]
-        view = QPlainTextEdit(readOnly=True, tabChangesFocus=True, minimumHeight=110)
+        view = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        view.setMinimumHeight(110)
         view.setAccessibleName(one.note.name)
         cursor = QTextCursor(view.document())
         is_rewritten = all(span.mark != "same" for span in spans)

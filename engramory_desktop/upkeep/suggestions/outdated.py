@@ -96,9 +96,10 @@ def _corrected(line: _Line, note: ReadNote, versions: Sequence[bytes]) -> _Line:
         for was, now in ((former, description), (old.body, note.body)):
             # "Port 6543 (was 5432)" replaces 5432, although the word is still there.
             for before, after in chain(_replacements(was, now), _replacements(was, _NO_LONGER.sub("", now))):
-                changed = corrected.replacing(before, after)
-                if changed != corrected and _means_the_same(before, line, was) and _is_dropped(before, note, former):
-                    corrected = changed
+                # One part of a note may be corrected alone, and leave the other as outdated as the line.
+                stated = now if _are_rival_values(before, after) or was != former else f"{now}\n{note.body}"
+                if _has_only(corrected, before, after) and _means_the_same(before, line, was):
+                    corrected = corrected.replacing(before, after) if _is_dropped(before, stated) else corrected
         if _was_description(line, former) and former != description and _is_withdrawn(corrected, note):
             return _described(corrected, note)
         if corrected != line:
@@ -106,8 +107,10 @@ def _corrected(line: _Line, note: ReadNote, versions: Sequence[bytes]) -> _Line:
     if not line.hook or line.hook in description:
         return line
     for before, after in chain(_replacements(line.hook, description), _replacements(line.hook, note.opening)):
-        is_about_it = _means_the_same(after, line.replacing(before, after), f"{description}\n{note.opening}")
-        if _are_rival_values(before, after) and is_about_it and _is_dropped(before, note, line.hook):
+        if not (_are_rival_values(before, after) and _has_only(line, before, after)):
+            continue
+        stated = f"{description}\n{note.body}"
+        if _means_the_same(after, line.replacing(before, after), stated) and _is_dropped(before, stated):
             corrected = corrected.replacing(before, after)
     said = wording(corrected.hook)
     is_opposite = said.terms == note.headline.terms and conflict(said, note.headline) and said != note.lead
@@ -122,9 +125,8 @@ def _replacements(old: str, new: str) -> Iterator[tuple[str, str]]:
     old_words, new_words = [*_WORD.finditer(old)], [*_WORD.finditer(new)]
     if max(len(old_words), len(new_words)) > _MOST_WORDS:
         return
-    matcher = SequenceMatcher(
-        None, *([word[0].casefold() for word in words] for words in (old_words, new_words)), False
-    )
+    first, second = ([word[0].casefold() for word in words] for words in (old_words, new_words))
+    matcher = SequenceMatcher(None, first, second, autojunk=False)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
         if kind != "replace":
             continue
@@ -166,12 +168,13 @@ def _neighbours(value: str, text: str) -> frozenset[str]:
     return terms_of(" ".join(near)) - terms_of(value)
 
 
-def _is_dropped(words: str, note: ReadNote, former_description: str) -> bool:
-    """Say whether the note no longer states these words, except perhaps as what used to be."""
-    text = note.body
-    # A description that was left as it was may be as outdated as the line.
-    if note.note.description != former_description or words.casefold() not in former_description.casefold():
-        text = f"{note.note.description}\n{text}"
+def _has_only(line: _Line, old: str, new: str) -> bool:
+    """Say whether a line has the old value and not the new. One with both already tells of the change."""
+    return line.replacing(old, "") != line and line.replacing(new, "") == line
+
+
+def _is_dropped(words: str, text: str) -> bool:
+    """Say whether a text no longer states these words, except perhaps as what used to be."""
     return bool(terms_of(words) - terms_of(_NO_LONGER.sub(" ", text)))
 
 

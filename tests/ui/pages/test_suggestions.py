@@ -1,9 +1,11 @@
 import threading
 
 import pytest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QPushButton
 
 from engramory_desktop.service.suggestions.finding import Suggestions
+from engramory_desktop.ui.pages.review.suggestions import SuggestionsSection
+from tests.support.repositories import commit, git
 from tests.support.sandbox import tree
 from tests.support.suggestions import remember, repositories
 
@@ -79,3 +81,18 @@ def test_they_are_sought_only_while_shown_and_off_qts_thread(copies, desktop, se
     assert threading.main_thread() not in threads
     desktop.discard_window()
     qtbot.waitUntil(lambda: service._suggestions is None)
+
+
+def test_a_note_that_names_a_missing_file_opens_in_the_editor(sandbox, copies, window, qtbot, press):
+    shop = copies[0].parent.parent
+    commit(shop, "src/old.py")
+    git(shop, "rm", "src/old.py")
+    remember(copies[0].parent, "refunds", "Where refunds start", "See src/old.py", "reference")
+    window.go_to("review")
+    press(window.findChild(SuggestionsSection), "Edit")
+    qtbot.waitUntil(lambda: any("See src/old.py" in text for text in open_texts()))
+
+
+def open_texts():
+    dialogs = (one for one in QApplication.topLevelWidgets() if isinstance(one, QDialog) and one.isVisible())
+    return [text.toPlainText() for dialog in dialogs for text in dialog.findChildren(QPlainTextEdit)]
