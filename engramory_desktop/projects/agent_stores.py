@@ -1,7 +1,7 @@
 """Finds the stores that agents keep by rules of their own, and those of them that belong to a project."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import is_network, is_within
@@ -31,10 +31,17 @@ def stores_of_project(project: Project, others: Iterable[Project], homes: Homes)
             yield store, _serves_another(store, directory, project, others)
 
 
-def project_of_store(store: str, projects: Sequence[Project], homes: Homes) -> Project | None:
-    """Return the one project whose notes such a folder holds, or None if there is none or there are several."""
+def project_of_store(store: str, by_root: Mapping[str, Sequence[Project]], homes: Homes) -> Project | None:
+    """Return the one project whose notes such a folder holds, or None if there is none or there are several.
+
+    `by_root` gives the projects that have or had a folder, by that folder in its `normcase` form.
+    """
     if (directory := PROJECT_MEMORY.project_folders(homes).get(store)) is None:
         return None
+    folder, projects = os.path.normcase(directory), list[Project]()
+    while folder != os.path.dirname(folder):
+        projects += by_root.get(folder, ())
+        folder = os.path.dirname(folder)
     users = (one for one in projects if _is_part_of(directory, one, homes))
     return next((one for one in users if not _serves_another(store, directory, one, projects)), None)
 

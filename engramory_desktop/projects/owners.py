@@ -51,15 +51,17 @@ class _Owners:
         self._by_kept_store = {os.path.join(folder, store): one for one in projects for store in one.stores}
         self._by_checkout = {path: project for project in projects for path in project.paths}
         self._by_default_store = defaultdict[str, list[Project]](list)
+        self._by_root = defaultdict[str, list[Project]](list)
         for project in projects:
             for root in (root for checkout in project.checkouts for root in checkout.roots):
+                self._by_root[os.path.normcase(root)].append(project)
                 for memory in OWN_MEMORIES.values():
                     self._by_default_store[memory.default_store(homes, root)].append(project)
         self._by_configured_store: dict[str, list[Project]] | None = None
 
     def of(self, place: Place) -> Project | None:
         if place.kind == PROJECT_MEMORY.name:
-            return project_of_store(place.path, self._projects, self._homes)
+            return project_of_store(place.path, self._by_root, self._homes)
         if place.kind not in OWN_MEMORIES:
             return self._by_kept_store.get(place.path) or self._around(os.path.dirname(place.path))
         if users := self._by_default_store.get(place.path):

@@ -9,7 +9,7 @@ from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import DEFAULT_HOST, OWN_MEMORIES, own_store_holding
 from engramory_desktop.settings.characters import Character, default_store
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.cap import cap_for
+from engramory_desktop.store.cap import NO_CAP, cap_for
 from engramory_desktop.store.model import Kind, Place
 from engramory_desktop.store.projects import STORE_FOLDER, project_stores
 
@@ -89,8 +89,14 @@ def _by_keepers_rules(place: Place, homes: Homes | None) -> Place:
     """If a setting points at an agent's own memory, the store keeps its role but is read by that agent's rules."""
     if memory := keeper_of(place.path, homes):
         own = agent_place(place.path, memory, homes, place.name, place.real)
-        if own.own_format or own.index_name == place.index_name:
+        if own.index_name == place.index_name:
             return own._replace(kind=place.kind)
+        if own.own_format:  # Agents are still given the file that the setting names, and no other.
+            caps = {own.index_name: own.cap, **dict(own.own_format.caps)}
+            cap = caps.pop(place.index_name, NO_CAP)
+            own = own._replace(own_format=own.own_format._replace(caps=(*caps.items(),)))
+            only = own.only and (*own.only, place.index_name)
+            return own._replace(kind=place.kind, index_name=place.index_name, cap=cap, only=only)
     return place
 
 

@@ -48,7 +48,7 @@ def _measured(place: Place, own: OwnFormat, file: str, cap: Cap) -> tuple[Loaded
         return loaded, say("Only the first {size} MiB of {index} were read.", size=len(index.head) // MIB, index=file)
     if "\ufffd" in text or "\0" in text:
         return loaded, say("{index} is not UTF-8, so agents may misread it. Save it as UTF-8.", index=file)
-    if entries and max(map(len, entries)) > cap.limits[0].most:
+    if entries and cap.limits and max(map(len, entries)) > cap.limits[0].most:
         return loaded, say(
             "{file} is not in {agent}'s layout, which is short entries with a line holding {separator} between them.",
             file=file,

@@ -96,7 +96,8 @@ def _settings(path: str, now: Stamp | None) -> dict[str, Any] | None:
     """Return Hermes's settings, or None if the file cannot be read."""
     if now is None:
         return {}
-    from ruamel.yaml import YAML, YAMLError  # It is slow to import.
+    from ruamel.yaml import YAML  # It is slow to import.
+    from ruamel.yaml.error import YAMLError
 
     parser = YAML(typ="safe")
     parser.allow_duplicate_keys = True

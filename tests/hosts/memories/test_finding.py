@@ -162,3 +162,10 @@ def test_openclaw_keeps_three_parts_of_the_start_to_one_of_the_end(text, most):
 )
 def test_openclaws_settings_may_be_any_json(value):
     assert parse_json5(json.dumps(value, indent=1)) == value
+
+
+def test_a_pin_gives_agents_the_file_that_it_names(sandbox, service):
+    sandbox.configure(indexPath=openclaw(sandbox) / "USER.md")
+    context = service.owner_context(str(sandbox.project), "dsh")
+    assert ("Call her Bea" in context, "Miso" in context) == (True, False)
+    assert only_store(sandbox)["index"]["maxCharacters"] == 4_000

@@ -64,3 +64,12 @@ def test_a_projects_folder_still_names_its_other_store(sandbox, service):
     assert service.place_named(str(sandbox.project)).path == str(store)
     ours = make_store(sandbox.project / ".engramory-memory")
     assert service.place_named(str(sandbox.project)).path == str(ours)
+
+
+def test_the_store_of_a_folder_that_is_gone_is_stranded_and_can_be_moved(sandbox, service):
+    store = gemini(sandbox, sandbox.home / "src" / "old", "old")
+    write(sandbox.project / ".git" / "HEAD", "ref: refs/heads/main\n")
+    assert [one["stranded"] for one in sandbox.status()["stores"]] == [True]
+    moved = sandbox.run("engramory", "move", store, sandbox.project)
+    assert "only gets these notes while connected" in moved.stdout, moved.stderr
+    assert finds(service, "gemini-cli", sandbox.project)
