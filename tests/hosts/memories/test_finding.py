@@ -97,7 +97,13 @@ def test_openclaw_uses_the_configured_workspaces_and_limits(sandbox):
     {agents: {defaults: {workspace: '~/clawd', bootstrapMaxChars: 3000,},
               list: [{id: "main"}, {id: "work", bootstrapMaxChars: 9000, /* less */ bootstrapTotalMaxChars: 8000}]}}"""
     write(sandbox.home / ".openclaw" / "openclaw.json", "\ufeff" + settings.replace("\n", "\r\n"))
-    for name, length in {"AGENTS.md": 1_000, "SOUL.md": 500, "IDENTITY.md": 300, "USER.md": 200}.items():
+    for name, length in {
+        "AGENTS.md": 1_000,
+        "SOUL.md": 500,
+        "IDENTITY.md": 200,
+        "USER.md": 200,
+        "BOOTSTRAP.md": 100,
+    }.items():
         write(work / name, "x" * length)
     caps = {one["path"]: [file["maxCharacters"] for file in one["loaded"]] for one in sandbox.status()["stores"]}
     assert caps == {str(main): [3_000, 3_000], str(work): [6_000, 4_000]}
