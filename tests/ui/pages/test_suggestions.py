@@ -1,17 +1,16 @@
 import threading
 
 import pytest
-from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QPushButton
 
 from engramory_desktop.service.suggestions.finding import Suggestions
-from engramory_desktop.ui.pages.review.suggestions import SuggestionsSection
 from tests.support.repositories import commit, git
 from tests.support.sandbox import tree
 from tests.support.suggestions import remember, repositories
+from tests.ui.looking import widgets
 
 
 def buttons(widget, text):
-    return [one for one in widget.findChildren(QPushButton) if one.text() == text and one.isVisible()]
+    return [one for one in widget.findChildren(widgets.QPushButton) if one.text() == text and one.isVisible()]
 
 
 @pytest.fixture
@@ -51,7 +50,11 @@ def test_two_notes_are_compared_and_one_or_both_kept(store, window, qtbot, press
         return shown()[0]
 
     def shown():
-        return [one for one in QApplication.topLevelWidgets() if isinstance(one, SideBySideDialog) and one.isVisible()]
+        return [
+            one
+            for one in widgets.QApplication.topLevelWidgets()
+            if isinstance(one, SideBySideDialog) and one.isVisible()
+        ]
 
     remember(store, "npm", "Use npm, not pnpm", "Use npm, not pnpm.\n\n<b>CI</b> has only that.")
     remember(store, "pnpm", "Use pnpm, not npm")
@@ -84,6 +87,8 @@ def test_they_are_sought_only_while_shown_and_off_qts_thread(copies, desktop, se
 
 
 def test_a_note_that_names_a_missing_file_opens_in_the_editor(sandbox, copies, window, qtbot, press):
+    from engramory_desktop.ui.pages.review.suggestions import SuggestionsSection
+
     shop = copies[0].parent.parent
     commit(shop, "src/old.py")
     git(shop, "rm", "src/old.py")
@@ -94,5 +99,7 @@ def test_a_note_that_names_a_missing_file_opens_in_the_editor(sandbox, copies, w
 
 
 def open_texts():
-    dialogs = (one for one in QApplication.topLevelWidgets() if isinstance(one, QDialog) and one.isVisible())
-    return [text.toPlainText() for dialog in dialogs for text in dialog.findChildren(QPlainTextEdit)]
+    dialogs = (
+        one for one in widgets.QApplication.topLevelWidgets() if isinstance(one, widgets.QDialog) and one.isVisible()
+    )
+    return [text.toPlainText() for dialog in dialogs for text in dialog.findChildren(widgets.QPlainTextEdit)]
