@@ -49,7 +49,8 @@ class WelcomeSection(QWidget):
         self.boxes: dict[HostStatus, QCheckBox] = {}
         self.found, self._advice = label("", "heading", wrap=True), label("", "muted", wrap=True)
         self._choices, self._problems, self.outlook = row(spacing=18), column(), OutlookCard()
-        self.share = QCheckBox(tr("Also give the others what Claude Code remembers of a project"), checked=True)
+        self.share = QCheckBox(tr("Also give the others what Claude Code remembers of a project"))
+        self.share.setChecked(True)
         self.login = QCheckBox(tr("Start Engramory at login"))
         self.go = button(tr("Connect"), self._connect, role="primary")
         self._changes = button(tr("Show the changes"), self._show_changes)
@@ -114,7 +115,8 @@ class WelcomeSection(QWidget):
         self._offers = offers
         for host, offer in offers.items():
             if isinstance(offer, _Offer):
-                box = self.boxes[host] = QCheckBox(host.title, checked=host.name not in unticked)
+                box = self.boxes[host] = QCheckBox(host.title)
+                box.setChecked(host.name not in unticked)
                 box.toggled.connect(self._describe)
                 self._choices.addWidget(box)
             else:
