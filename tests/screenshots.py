@@ -31,12 +31,9 @@ CONVERSATIONS = {
 }
 SECOND_CONNECT_BUTTON, SOCIAL_BUTTON, EDIT_BUTTON = (904, 272), (765, 22), (940, 140)
 SHARE = "--share-claude-memory"
-MODEL = """
-[providers.ollama]
-baseUrl = "http://127.0.0.1:11434/v1"
-[dream]
-defaultModel = { provider = "ollama", model = "qwen3" }
-"""
+# With a provider in the settings, the model form looks for no server on this machine. Nothing can listen on port 0.
+PROVIDER = '\n[providers.ollama]\nbaseUrl = "http://127.0.0.1:0/v1"\n'
+MODEL = '\n[dream]\ndefaultModel = { provider = "ollama", model = "qwen3" }\n'
 DARK_DESKTOP = "[General]\nColorScheme=BreezeDark\n" + "".join(
     f"[Colors:{part}]\nBackgroundNormal=42,46,50\nForegroundNormal=252,252,252\n"
     for part in ("Window", "Button", "View")
@@ -52,6 +49,7 @@ class Tour:
         self.env = screen.env | ({"QT_QPA_PLATFORMTHEME": "kde", "KDE_SESSION_VERSION": "6"} if dark else {})
         self.env["TZ"] = f"UTC{(time.gmtime().tm_hour - 17 + 12) % 24 - 12:+}"  # The pictures are taken after 17:00.
         sandbox.configure(language=language)
+        self.add_settings(below=PROVIDER)
         write(sandbox.home / ".config" / "kdeglobals", DARK_DESKTOP)
 
     def walk(self, is_whole):
