@@ -53,11 +53,8 @@ def _launch(hidden: bool) -> int:
         if not alone:
             print(ALREADY_RUNNING)
             return 0
-        gc.disable()  # Importing makes many objects and no garbage, so collecting would only delay the icon.
-        from engramory_desktop.ui.app import run
-
-        gc.freeze()
-        gc.enable()
+        gc.disable()  # Importing makes many objects and no garbage. `start` resumes collecting once all is loaded.
+        from engramory_desktop.ui.starting import start
 
         with logging_to(folders.logs), logging_uncaught():
-            return run(os.environ, hidden)
+            return start(os.environ, hidden)

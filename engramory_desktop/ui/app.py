@@ -27,12 +27,12 @@ from engramory_desktop.service.daemon.alerts import Alert
 from engramory_desktop.service.daemon.memory_tuning import spare_from_collection
 from engramory_desktop.service.daemon.running import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
-from engramory_desktop.settings.folders import APP
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.restarting import refuse_window
 from engramory_desktop.ui.texts import install_language, one_line, translated
-from engramory_desktop.ui.tray import APP_NAME, Tray
+from engramory_desktop.ui.tray import Tray
+from engramory_desktop.ui.tray_icon import TrayIcon
 from engramory_desktop.ui.view_state import REVIEW_PAGE, ViewState
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class TrayApp(QObject):
     _alert_came = Signal(object)
     _launched_again = Signal()
 
-    def __init__(self, app: QApplication, service: Service) -> None:
+    def __init__(self, app: QApplication, service: Service, icon: TrayIcon | None = None) -> None:
         super().__init__()
         self._app, self._service = app, service
         self.daemon = Daemon(service, self)
@@ -63,7 +63,7 @@ class TrayApp(QObject):
         self._alerted_store: str | None = None
         self._install_language()
         self._follow_palette()
-        self.tray = Tray(self.actions, self._snapshot())
+        self.tray = Tray(icon or TrayIcon(), self.actions, self._snapshot())
 
         self._redraw_pause = QTimer(self, singleShot=True, interval=_REDRAW_PAUSE_MS)
         self._redraw_pause.timeout.connect(self._draw_if_behind)
@@ -75,8 +75,8 @@ class TrayApp(QObject):
         self.actions.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
         self.actions.store_wanted.connect(self.show_store)
         self.actions.agents_wanted.connect(lambda: self.show_window().go_to("agents"))
-        self.tray.activated.connect(self._on_tray_click)
-        self.tray.messageClicked.connect(lambda: self.show_store(self._alerted_store))
+        self.tray.icon.activated.connect(self._on_tray_click)
+        self.tray.icon.messageClicked.connect(lambda: self.show_store(self._alerted_store))
         self.tray.window_wanted.connect(self.open_window)
         self.tray.review_wanted.connect(lambda: self.show_window().go_to(REVIEW_PAGE))
         self.tray.settings_wanted.connect(lambda: self.show_window().go_to("settings"))
@@ -168,7 +168,7 @@ class TrayApp(QObject):
         self._clock.stop()
         self._redraw_pause.stop()
         self.discard_window()
-        self.tray.hide()
+        self.tray.icon.hide()
         self._state.sync()
         self._remove_translators()
 
@@ -218,32 +218,17 @@ class TrayApp(QObject):
         title, body = one_line(translated(alert.title)), translated(alert.body)
         self._alerted_store = alert.store
         if QSystemTrayIcon.isSystemTrayAvailable():
-            self.tray.showMessage(title, body, QSystemTrayIcon.MessageIcon.Warning)
+            self.tray.icon.showMessage(title, body, QSystemTrayIcon.MessageIcon.Warning)
         else:
             threading.Thread(target=notifier.notify, args=(title, body), name="notifier", daemon=True).start()
 
 
-def make_application() -> QApplication:
-    """Create the Qt application with the app's name, style, icon and font."""
-    app = QApplication([APP])
-    app.setApplicationName(APP_NAME)
-    app.setStyle("Fusion")  # Only this style renders the style sheet in the same way on every system.
-    app.setWindowIcon(theme.icon("app", sizes=(16, 32, 64, 128)))
-    app.setQuitOnLastWindowClosed(False)
-    font = theme.base_font()
-    for kind in (None, "QMenu", "QMessageBox", "QTipLabel"):  # Some desktops give these a font of their own.
-        app.setFont(font, kind)  # type: ignore[arg-type]  # The stubs say bytes; PySide wants str.
-    return app
-
-
-def run(environ: Mapping[str, str], hidden: bool) -> int:
+def run(app: QApplication, icon: TrayIcon, environ: Mapping[str, str], hidden: bool) -> int:
     """Run the tray app until it is quit, and return its exit status."""
-    app = make_application()
     service = Service(environ, stays_running=True, system_language=QLocale.system().name)
-    tray_app = TrayApp(app, service)
+    tray_app = TrayApp(app, service, icon)
     spare_from_collection()
     with _ending_on_signals(app.exit), tray_app.daemon:
-        tray_app.tray.show()  # If the desktop has no tray yet, the icon appears as soon as there is one.
         if not hidden:
             tray_app.show_window()
         status = app.exec()

@@ -1,4 +1,4 @@
-"""The tray icon and its menu. The menu is built anew each time it opens."""
+"""Fills the tray icon's gauge, tooltip and menu. The menu is built anew each time it opens."""
 
 import heapq
 import time
@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+from PySide6.QtWidgets import QMenu
 
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store, days_until
@@ -17,10 +17,9 @@ from engramory_desktop.ui.character_actions import set_audience
 from engramory_desktop.ui.leaks import switch_to_social
 from engramory_desktop.ui.store_actions import undo_loss
 from engramory_desktop.ui.texts import due_name, figure, level_name, menu_text, store_name, tr
-from engramory_desktop.ui.widgets.gauges import tray_icon
+from engramory_desktop.ui.tray_icon import APP_NAME, TrayIcon, tray_icon
 from engramory_desktop.ui.widgets.switches import audience_names
 
-APP_NAME = "Engramory Desktop"
 DORMANT_SECONDS = 30 * 24 * 3600
 _MENU_STORES = 5
 _RECENT_NOTES = 5
@@ -54,23 +53,22 @@ def due_plans(stores: Sequence[Store], today: date) -> list[tuple[Store, Note]]:
     return coming + [plan for plan in due if days_until(plan[1], today) < 0]
 
 
-class Tray(QSystemTrayIcon):
-    """The tray icon, which shows how full the fullest index is."""
+class Tray(QObject):
+    """Keeps the tray icon up to date. It shows how full the fullest index is."""
 
     window_wanted = Signal()
     review_wanted = Signal()
     settings_wanted = Signal()
     quit_wanted = Signal()
 
-    def __init__(self, actions: Actions, snapshot: Snapshot) -> None:
+    def __init__(self, icon: TrayIcon, actions: Actions, snapshot: Snapshot) -> None:
         super().__init__()
+        self.icon, self.menu = icon, icon.menu
         self._actions = actions
         self._drawn: tuple[str, float] | None = None
-        self.menu = QMenu()
         self.menu.aboutToShow.connect(self._build_menu)
-        self.setContextMenu(self.menu)
         self.show_snapshot(snapshot)
-        self._build_menu()  # Some trays never show a menu that was empty when they first saw it.
+        self._build_menu()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -78,7 +76,7 @@ class Tray(QSystemTrayIcon):
         gauge = (active[0].state, round(active[0].fullness, 2)) if active else ("missing", 0)
         if gauge != self._drawn:
             self._drawn = gauge
-            self.setIcon(tray_icon(*gauge))
+            self.icon.setIcon(tray_icon(*gauge))
         if active:
             store = active[0]
             numbers = " · ".join(figure(store, limit) for limit in store.fullest_file.cap.limits) or figure(store)
@@ -100,7 +98,7 @@ class Tray(QSystemTrayIcon):
         ):
             lines.append(tr("Something needs your attention in the window"))
         # Some trays read a tooltip as HTML, and others would show `&lt;` as it is, so `<` is replaced by a look-alike.
-        self.setToolTip("\n".join(lines).replace("<", "‹"))
+        self.icon.setToolTip("\n".join(lines).replace("<", "‹"))
 
     def _build_menu(self) -> None:
         menu = self.menu

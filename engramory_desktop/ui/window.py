@@ -34,7 +34,7 @@ from engramory_desktop.ui.pages.store.page import StorePage
 from engramory_desktop.ui.pages.store.project_parts import first_question, question_banner
 from engramory_desktop.ui.pages.table import PAGES
 from engramory_desktop.ui.texts import tr, translated
-from engramory_desktop.ui.tray import APP_NAME
+from engramory_desktop.ui.tray_icon import APP_NAME
 from engramory_desktop.ui.view_state import REVIEW_PAGE, STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
 from engramory_desktop.ui.widgets.losses_banner import losses_banner

@@ -48,7 +48,8 @@ def disk_to_window(sandbox, store):
     """From saving a note to the window having been painted with it, in milliseconds."""
     os.environ.clear()
     os.environ.update(sandbox.env, QT_QPA_PLATFORM="offscreen")
-    from engramory_desktop.ui.app import TrayApp, make_application
+    from engramory_desktop.ui.app import TrayApp
+    from engramory_desktop.ui.starting import make_application
 
     app = make_application()
     desktop, taken = TrayApp(app, Service(sandbox.env)), []

@@ -17,7 +17,8 @@ def measure(sandbox):
     from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QApplication
 
-    from engramory_desktop.ui.app import TrayApp, make_application
+    from engramory_desktop.ui.app import TrayApp
+    from engramory_desktop.ui.starting import make_application
 
     app, service = QApplication.instance() or make_application(), Service(sandbox.env)
     for store in service.survey().stores:

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.service.facade import Service
 from tests.benchmarks.calls import ALLOWED, guard_line, round_trip
 from tests.benchmarks.corpus import add_instructions, usual_home
@@ -52,6 +53,18 @@ def is_at_rest(process):
     return processor_seconds(process) - before < 0.02
 
 
+def until_it_answers(sandbox):
+    """In milliseconds. Until then a hook decides by itself."""
+
+    def answers():
+        with contextlib.suppress(OSError):
+            return call(str(sandbox.socket), "hello", {}, 2)
+
+    start = time.perf_counter()
+    wait_for(answers)
+    return (time.perf_counter() - start) * 1000
+
+
 def guard_during_first_scan(sandbox, screen, folders):
     """Calls come 5 ms apart, from the moment that the socket answers until every store is recorded and indexed."""
     for path in sandbox.app.glob("*.db*"):
@@ -79,12 +92,17 @@ def measure(sandbox):
         what = "Guard round trip, 99th percentile, during a first scan with the window open"
         yield Row(what, "100 ms", 1, statistics.quantiles(busy, n=100)[-1], 100)
         add_instructions(folder.parent for folder in folders)
-        times = {ours: [], (sys.executable, "-c", BARE): []}
+        times, until_guarding = {ours: [], (sys.executable, "-c", BARE): []}, []
         for command in [*times] * 9:
             with launched(screen, *command) as (process, taken):
                 times[command].append(taken)
-                bare = megabytes(process) if command != ours and wait_for(lambda: is_at_rest(process)) else None
-        yield Row("Launch to tray icon", "a bare PySide6 tray app", 2.5, *map(statistics.median, times.values()))
+                if command == ours:
+                    until_guarding.append(taken + until_it_answers(sandbox))
+                elif wait_for(lambda: is_at_rest(process)):
+                    bare = megabytes(process)
+        icon, bare_icon = map(statistics.median, times.values())
+        yield Row("Launch to tray icon", "a bare PySide6 tray app", 2.5, icon, bare_icon)
+        yield Row("Launch until the socket answers", "the same", None, statistics.median(until_guarding), bare_icon)
         with launched(screen, *ours) as (app, _):
             time.sleep(35)  # The pruning that follows a start is part of starting.
             before = processor_seconds(app)

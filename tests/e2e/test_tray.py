@@ -94,7 +94,7 @@ def test_with_no_display_it_serves_until_a_launch_with_one_takes_over(sandbox, s
         with sandbox.running("engramory-desktop", env=screen.env) as app:
             assert headless.wait(15) == 0
             wait_for(lambda: screen.icon(app))
-            assert sandbox.is_running()
+            wait_for(sandbox.is_running)  # The icon comes a moment before the socket.
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from tests.support.sandbox import make_store
 @pytest.fixture(scope="session")
 def qapp(tmp_path_factory):
     pytest.importorskip("PySide6.QtWidgets", reason="Qt lacks a system library", exc_type=ImportError)
-    from engramory_desktop.ui.app import make_application
+    from engramory_desktop.ui.starting import make_application
 
     home = str(tmp_path_factory.mktemp("qt"))
     with pytest.MonkeyPatch.context() as patch:

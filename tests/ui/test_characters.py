@@ -110,7 +110,7 @@ def test_due_plans_come_first_and_moments_form_a_timeline(window, desktop, servi
     write(store / "tea.md", note("tea", "moment", "2026-03-01"))
     write(store / "archive/2026-02/snow.md", note("snow", "moment", "2026-02-14"))
     write(sandbox.settings, '[characters.fish]\nstore = "~/pond"\nprofiles = ["fish"]\n')
-    qtbot.waitUntil(lambda: "2 plans are due" in desktop.tray.toolTip())
+    qtbot.waitUntil(lambda: "2 plans are due" in desktop.tray.icon.toolTip())
     choose(window, "fish", qtbot)
     timeline = ["March 2026", "tea", "February 2026", "snow"]
     assert [*groups(window).items()] == [

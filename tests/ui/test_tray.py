@@ -14,7 +14,7 @@ def test_the_icon_stands_for_the_fullest_store_in_use(store, desktop, sandbox, q
     hidden, busy = make_store(sandbox.home / "hidden", padding=500), make_store(sandbox.home / "busy", padding=159)
     sandbox.configure(stores=[old, hidden, busy], hiddenStores=[hidden])
     qtbot.waitUntil(lambda: len(desktop.daemon.snapshot.stores) == 5)
-    qtbot.waitUntil(lambda: desktop.tray.toolTip() == "busy: Near the cap\n160 / 200 lines · 1.8 / 25 KB")
+    qtbot.waitUntil(lambda: desktop.tray.icon.toolTip() == "busy: Near the cap\n160 / 200 lines · 1.8 / 25 KB")
     desktop.refresh()
     assert [text.split()[0] for text in entries(desktop.tray.menu)][1:5] == ["busy", "Global", "gone", "old"]
 
@@ -38,7 +38,7 @@ def test_the_menu(store, desktop, sandbox, qtbot):
 
 
 def test_the_three_states_differ_in_shape_alone():
-    from engramory_desktop.ui.widgets.gauges import tray_icon
+    from engramory_desktop.ui.tray_icon import tray_icon
 
     def outline(state):
         image = tray_icon(state, 1).pixmap(22).toImage()

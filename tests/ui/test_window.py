@@ -68,7 +68,7 @@ def test_names_stay_text_everywhere(desktop, window, sandbox, qtbot):
     qtbot.waitUntil(lambda: groups(window) == {"User": [name]})
     assert {label.textFormat() for label in window.findChildren(widgets.QLabel)} == {Qt.TextFormat.PlainText}
     assert "&lt;h1&gt;R&amp;D" in note_tooltip(window.store_page.store.notes[0])
-    assert "<" not in desktop.tray.toolTip()
+    assert "<" not in desktop.tray.icon.toolTip()
     submenu = entries(desktop.tray.menu)["<h1>R&&D {x}  ·  191 / 200 lines"].menu()
     assert "<h1>R&&D {x}" in entries(submenu)
 

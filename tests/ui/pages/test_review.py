@@ -49,7 +49,7 @@ def test_a_week_is_reviewed_from_the_keyboard(week, desktop, page, qtbot, sandbo
     window, cards = page.window(), lambda: page.changes.cards
     qtbot.waitUntil(lambda: len(cards()) == NEW_FACTS and focused(page) is cards()[0], timeout=20_000)
     assert window.new_count.text() == "8"
-    assert "8 changes to review" in desktop.tray.toolTip()
+    assert "8 changes to review" in desktop.tray.icon.toolTip()
     assert "Open Engramory  ·  8 new" in entries(desktop.tray.menu)
     assert names(page) == [
         *("staging-db", "flaky-refund-test", "release-train", "search-index", "batch-size"),
@@ -173,7 +173,7 @@ def test_a_closed_window_opens_on_review_when_something_is_new(recorded, desktop
     assert window.store_page.isVisible()
     window.close()
     service.notes.save(Caller("dsh", str(sandbox.project), {}), Fact("dinner", "Noodles", "user", "At the harbour."))
-    qtbot.waitUntil(lambda: "1 change to review" in desktop.tray.toolTip())
+    qtbot.waitUntil(lambda: "1 change to review" in desktop.tray.icon.toolTip())
     desktop.open_window()
     qtbot.waitUntil(lambda: names(window.pages["review"]) == ["dinner"])
     assert window.pages["review"].isVisible()
