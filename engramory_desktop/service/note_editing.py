@@ -89,9 +89,9 @@ class NoteEditing:
         """Move notes to another store. They are written there before they are removed here, so none can be lost."""
         if source.real == target.real:
             return MovedNotes(None, None)
+        require_changeable(source, "move")
         leaving, arriving = self._upkeep.draft(source), self._upkeep.draft(target)
-        for file in files:
-            moves.move_to_store(leaving, arriving, file)
+        moves.move_to_store(leaving, arriving, *files)
         check_edits(source.real, leaving.edits())
         check_writable(source.real, leaving.edits())
         for file in files:

@@ -1,7 +1,6 @@
 """Offers what the user can do to a store, to the window and the command line alike."""
 
 import contextlib
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -18,14 +17,13 @@ from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.search import Search
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.creating import ignore_store
-from engramory_desktop.store.edits import Stale, check_edits, check_writable
+from engramory_desktop.store.edits import Stale
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, plan_compaction
 from engramory_desktop.upkeep.doctor import fixes
 from engramory_desktop.upkeep.doctor.examination import Doctor
 from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.editing import moves
 from engramory_desktop.upkeep.editing.forget_in_store import TraceRemover
 from engramory_desktop.upkeep.history import forget_in_history
 from engramory_desktop.upkeep.history.note_lives import lives_of
@@ -160,19 +158,6 @@ class Upkeep:
     def dismiss_loss(self, loss: Loss) -> None:
         """Stop reporting a loss, and leave the store as it is."""
         self.losses.alert_records.close(loss.id)
-
-    def move_to_store(self, source: Place, file: str, target: Place) -> None:
-        """Move a note to another store. It is written there before it is removed here, so a failure cannot lose it."""
-        if source.real == target.real:
-            return
-        require_changeable(source, "move")
-        leaving, arriving = self.draft(source), self.draft(target)
-        moves.move_to_store(leaving, arriving, file)
-        check_edits(source.real, leaving.edits())
-        check_writable(source.real, leaving.edits())
-        arriving.most_open = os.stat(source.path_of(file)).st_mode & 0o666
-        self.history.apply(arriving, "move")
-        self.history.apply(leaving, "move")
 
     def move_store(self, source: Place, target: Place) -> int | None:
         """Move a whole store into another, which is made if need be, and merged with it if it holds notes.

@@ -21,7 +21,7 @@ from engramory_desktop.upkeep.editing import moves
 service = Service(os.environ)
 store, other = (service.place_named(folder) for folder in sys.argv[1:])
 obey_modes()
-service.upkeep.{step}
+service.{step}
 """
 
 
@@ -29,9 +29,9 @@ service.upkeep.{step}
 @pytest.mark.parametrize(
     "step",
     [
-        "change(store, lambda draft: moves.archive_note(draft, 'locked/b.md'), 'move')",
-        "move_to_store(store, 'locked/b.md', other)",
-        "forget(store, 'locked/b.md')",
+        "upkeep.change(store, lambda draft: moves.archive_note(draft, 'locked/b.md'), 'move')",
+        "note_editing.move(store, ['locked/b.md'], other)",
+        "upkeep.forget(store, 'locked/b.md')",
     ],
 )
 def test_a_step_that_fails_on_a_read_only_folder_changes_nothing(sandbox, step):

@@ -1,9 +1,11 @@
-"""Moves one note at the user's wish. Its pointer goes along, with its text, its anchor and its title.
+"""Moves notes at the user's wish. A note's pointer goes along, with its text, its anchor and its title.
 
 If a function here raises UserError, the draft may be half changed and must be dropped.
 """
 
 import posixpath
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.listing import is_archived
@@ -19,6 +21,14 @@ from engramory_desktop.upkeep.index_text import IndexText, links_in, pointer_to
 from engramory_desktop.upkeep.outline import MARKER, Outline, label, top_of
 
 
+class Listing(NamedTuple):
+    """How a note stood in the archive's lists."""
+
+    note: Note  # With the type that a list gave it.
+    item: list[str]  # Its lines, as the index would spell them.
+    section: str  # The heading that they had in the index.
+
+
 def archive_note(draft: Draft, file: str) -> None:
     """Move a note to the archive, and its pointer to the list there."""
     note, before, cap = _live_note(draft, file), draft.index(), draft.place.cap
@@ -30,23 +40,20 @@ def archive_note(draft: Draft, file: str) -> None:
 
 def bring_back(draft: Draft, file: str, *more: str) -> None:
     """Move notes out of the archive, and their pointers back under the headings that they had."""
-    before = draft.index()
-    for one in (file, *more):
-        _index_again(draft, one)
-    move_notes(draft, {one: live_name(one) for one in (file, *more)})
+    before, files = draft.index(), dict.fromkeys((file, *more))
+    notes = [movable_note(draft, one) for one in files]
+    if live := [one for one in files if not is_archived(one)]:
+        raise UserError(say("{file} is not in the archive.", file=live[0]))
+    listings, listed = leave_lists(draft, notes), Outline(draft).files
+    by_place: dict[tuple[Subject, str], list[str]] = {}
+    for note, item, section in listings.values():
+        if listed.isdisjoint({note.file, *_twin(draft, note.file)}):
+            subject = Subject(note.type, posixpath.dirname(live_name(note.file)))
+            by_place.setdefault((subject, section), []).extend(item or [pointer_to(note, note.file)])
+    for (subject, section), lines in by_place.items():
+        _put_back(draft, lines, subject, section)
+    move_notes(draft, {one: live_name(one) for one in files})
     _check_room(draft, before)
-
-
-def _index_again(draft: Draft, file: str) -> None:
-    """Move an archived note's pointer from the archive's lists into the index."""
-    note = movable_note(draft, file)
-    if not is_archived(file):
-        raise UserError(say("{file} is not in the archive.", file=file))
-    note, item, section = leave_lists(draft, note)
-    outline = Outline(draft)
-    if outline.files.isdisjoint({file, *_twin(draft, file)}):
-        subject = Subject(note.type, posixpath.dirname(live_name(file)))
-        _put_back(draft, item or [pointer_to(note, file)], subject, section)
 
 
 def move_above_cut(draft: Draft, file: str) -> None:
@@ -76,35 +83,53 @@ def move_above_cut(draft: Draft, file: str) -> None:
     raise UserError(say("The pointer to {file} is too long to fit above the cut. Shorten it first.", file=file))
 
 
-def move_to_store(source: Draft, target: Draft, file: str) -> None:
-    """Move a note and its pointer to another store, where an archived note arrives as a live one.
+def move_to_store(source: Draft, target: Draft, *files: str) -> None:
+    """Move notes and their pointers to another store, where an archived note arrives as a live one.
 
-    Links between it and the notes that stay behind are not changed.
+    Links between them and the notes that stay behind are not changed.
     """
-    note, place, before = movable_note(source, file), target.place, target.index()
+    notes, place, before = [movable_note(source, file) for file in dict.fromkeys(files)], target.place, target.index()
     if target.store.identity is None and (place.kind not in ("global", "pinned") or not place.usable):
         raise UserError(target.store.problem or say("No index"), place.path)
-    note, item, _ = leave_lists(source, note) if is_archived(file) else (note, [], "")
-    _untangle(source, file)
-    outline = Outline(source)
-    item += outline.taken({file}).get(file, ())
-    if file in outline.files:
-        outline.write(outline.swapped(outline.parting({file})), apart_from={file})
-    if stuck := [entry.span[0] + 1 for entry in Outline(source).entries if file in entry.files]:
+    listings = leave_lists(source, notes)
+    taken = _leave_index(source, listings)
+    names = {file: _copy(source, target, listing.note) for file, listing in listings.items()}
+    listed, by_subject = Outline(target).files, dict[Subject, list[str]]()
+    for file, (note, item, _) in listings.items():
+        if (name := names[file]) not in listed:
+            listed.add(name)
+            lines = _pointing_at(source, [*item, *taken.get(file, ())], file, name) or [pointer_to(note, name)]
+            by_subject.setdefault(Subject(note.type, posixpath.dirname(name)), []).extend(lines)
+    for subject, lines in by_subject.items():
+        file_pointer(target, lines, subject)
+    _check_room(target, before)
+    for file in listings:
+        source.write(file, None)
+        del source.notes[file]
+
+
+def _leave_index(draft: Draft, files: Collection[str]) -> dict[str, list[str]]:
+    """Take the pointers of these notes out of the index, and return the lines of each."""
+    _untangle(draft, *files)
+    outline = Outline(draft)
+    taken = outline.taken(files)
+    if not outline.files.isdisjoint(files):
+        outline.write(outline.swapped(outline.parting(files)), apart_from=files)
+    if stuck := [entry.span[0] + 1 for entry in Outline(draft).entries if any(one in files for one in entry.files)]:
         raise UserError(say("The pointer on line {line} cannot be moved. Write it as [name](file).", line=stuck[0]))
-    name, text = live_name(file), decoded(source.read(file) or b"")
-    data = encoded(rebased(source, text, posixpath.dirname(file), posixpath.dirname(name)))
+    return taken
+
+
+def _copy(source: Draft, target: Draft, note: Note) -> str:
+    """Write a note into another store, and return the path that it got there."""
+    name, text = live_name(note.file), decoded(source.read(note.file) or b"")
+    data = encoded(rebased(source, text, posixpath.dirname(note.file), posixpath.dirname(name)))
     if name not in target.notes or readable(target, name) != data:
         name = target.free_name(name)
     target.write(name, data)
     target.ages[name] = note.modified
     target.notes[name] = note._replace(file=name)
-    if name not in Outline(target).files:
-        lines = _pointing_at(source, item, file, name) or [pointer_to(note, name)]
-        file_pointer(target, lines, Subject(note.type, posixpath.dirname(name)))
-    _check_room(target, before)
-    source.write(file, None)
-    del source.notes[file]
+    return name
 
 
 def movable_note(draft: Draft, file: str) -> Note:
@@ -132,10 +157,10 @@ def _lists(draft: Draft) -> list[str]:
     ]
 
 
-def _untangle(draft: Draft, file: str) -> None:
-    """Join a wrapped item whose pointer to this note is not on its first line, so that it moves as a whole."""
+def _untangle(draft: Draft, *files: str) -> None:
+    """Join each wrapped item whose pointer to one of these notes is not on its first line, so that it moves whole."""
     outline = Outline(draft)
-    if swaps := outline.untangling(file):
+    if swaps := {at: line for file in files for at, line in outline.untangling(file).items()}:
         outline.write(outline.swapped(swaps))
 
 
@@ -170,32 +195,36 @@ def _put_back(draft: Draft, item: list[str], subject: Subject, section: str) -> 
     draft.write_index(index)
 
 
-def leave_lists(draft: Draft, note: Note) -> tuple[Note, list[str], str]:
-    """Take a note's pointer out of the archive's lists, and delete a list of the app's that is then empty.
+def leave_lists(draft: Draft, notes: Iterable[Note]) -> dict[str, Listing]:
+    """Take archived notes out of the archive's lists, and delete a list of the app's that is then empty.
 
-    Returns the note with the type that a list gave it, its lines as the index would spell them, and their heading.
+    Returns a listing for every note. That of a note which stood in no list has no lines.
     """
-    item: list[str] = []
-    section = ""
-    for file in _lists(draft):
+    listings = {note.file: Listing(note, [], "") for note in notes}
+    archived = set(filter(is_archived, listings))
+    for file in _lists(draft) if archived else ():
         outline = Outline(draft, file)
-        if file == note.file or note.file not in outline.files:
+        if not (going := (archived & outline.files) - {file}):
             continue
-        groups = Groups(outline)
-        trail = groups.trail(next(entry.span.start for entry in outline.entries if note.file in entry.files))
-        section = trail if is_list(file) else section
-        kind = type_named(trail.rpartition(TRAIL_SEPARATOR)[2])
-        note = note._replace(type=kind) if kind and note.type == UNTYPED else note
-        item += (rebased(draft, line, outline.folder, "") for line in outline.taken({note.file})[note.file])
-        swaps = outline.parting({note.file})
+        groups, taken = Groups(outline), outline.taken(going)
+        starts = {one: entry.span.start for entry in reversed(outline.entries) for one in entry.files}
+        for one in going:
+            (note, item, section), trail = listings[one], groups.trail(starts[one])
+            kind = type_named(trail.rpartition(TRAIL_SEPARATOR)[2])
+            listings[one] = Listing(
+                note._replace(type=kind) if kind and note.type == UNTYPED else note,
+                [*item, *(rebased(draft, line, outline.folder, "") for line in taken[one])],
+                trail if is_list(file) else section,
+            )
+        swaps = outline.parting(going)
         rest = outline.swapped(groups.removing(swaps, groups.emptied(swaps)) if is_list(file) else swaps)
-        outline.write(rest, apart_from={note.file})
+        outline.write(rest, apart_from=going)
         if is_list(file) and all(line.startswith("#") or not line.strip() for line in rest.lines):
             index = Outline(draft)
             index.write(index.swapped(index.parting({file})), apart_from={file})
             draft.write(file, None)
             del draft.notes[file]
-    return note, item, section
+    return listings
 
 
 def _twin(draft: Draft, file: str) -> list[str]:

@@ -43,10 +43,9 @@ def delete_notes(draft: Draft, files: Iterable[str]) -> None:
 def _take_pointers(draft: Draft, notes: Collection[Note]) -> list[tuple[Note, list[str], str]]:
     """Take the notes out of every list. Return each with its lines as the index would spell them, and their heading."""
     going, items, sections = {note.file for note in notes}, dict[str, list[str]](), dict[str, str]()
-    for note in notes:
-        if is_archived(note.file):
-            _, item, sections[note.file] = leave_lists(draft, note)
-            items |= {note.file: item} if item else {}
+    for note, item, section in leave_lists(draft, (note for note in notes if is_archived(note.file))).values():
+        sections[note.file] = section
+        items |= {note.file: item} if item else {}
     for listing in lists_of_notes(draft):
         if listing in going or is_list(listing) or going.isdisjoint((outline := Outline(draft, listing)).files):
             continue

@@ -282,7 +282,7 @@ def test_an_agent_is_told_once_when_a_shell_pushed_its_index_over_the_cap(watche
 def test_a_private_note_stays_private_in_another_store(watched, sandbox):
     other = watched.service.place_named(str(make_store(sandbox.home / "other")))
     (watched.folder / "fact-1.md").chmod(0o600)
-    watched.upkeep.move_to_store(watched.place, "fact-1.md", other)
+    watched.service.note_editing.move(watched.place, ["fact-1.md"], other)
     assert os.stat(other.path_of("fact-1.md")).st_mode & 0o777 == 0o600
 
 
@@ -290,7 +290,7 @@ def test_forgetting_follows_a_note_to_the_store_that_it_came_from_and_spares_a_n
     other = Watched(watched.service, write(sandbox.home / "other/MEMORY.md", "- [Home](fact-1.md) — okapi\n").parent)
     write(other.folder / "fact-1.md", note("home", body="zebra"))
     watched.service.search.follow(other.place)
-    watched.upkeep.move_to_store(other.place, "fact-1.md", watched.place)
+    watched.service.note_editing.move(other.place, ["fact-1.md"], watched.place)
     watched.upkeep.forget(watched.place, "fact-1-2.md")
     assert [word for word in (b"okapi", b"zebra") if word in app_bytes(sandbox)] == []
     assert (watched.folder / "MEMORY.md").read_bytes() == index(range(30)).encode()

@@ -241,3 +241,30 @@ def test_a_note_comes_back_under_its_own_heading_or_label(store, index):
     do(archive_note, store, "a.md")
     do(bring_back, store, "archive/a.md")
     assert text(store) == index
+
+
+def test_several_notes_move_together_each_with_its_own_line(store, other):
+    index = "- [a](a.md) — first\n- [b](b.md) — with [c](c.md)\n- [d](d.md) — stays\n- [e](e.md) — old\n"
+    fill(store, index, user="a c d", project="b e")
+    fill(other, "## user\n- [u](u.md)\n## project\n- [p](p.md)\n", user="u", project="p")
+    do(archive_note, store, "e.md")
+    source, target = draft_of(store), draft_of(other)
+    move_to_store(source, target, "a.md", "b.md", "c.md", "archive/e.md")
+    for folder, draft in ((other, target), (store, source)):
+        apply_edits(str(folder), draft.edits())
+    assert text(other) == (
+        "## user\n- [u](u.md)\n- [a](a.md) — first\n- [c](c.md)\n"
+        "## project\n- [p](p.md)\n- [b](b.md) — with c\n- [e](e.md) — old\n"
+    )
+    assert tree(store) == {store / "MEMORY.md": "- [d](d.md) — stays\n".encode(), store / "d.md": note("d").encode()}
+
+
+def test_several_notes_come_back_together_under_their_headings(store):
+    index = "## Deploying\n- [k](k.md)\n- [a](a.md) — one\n- [b](b.md)\n## user\n- [u](u.md)\n- [c](c.md) — three\n"
+    fill(store, index, project="k a b", user="u c")
+    before = tree(store)
+    for name in "abc":
+        do(archive_note, store, f"{name}.md")
+    bring_back(draft := draft_of(store), "archive/a.md", "archive/c.md", "archive/b.md")
+    apply_edits(str(store), draft.edits())
+    assert tree(store) == before
