@@ -2,6 +2,7 @@ import gc
 import os
 import secrets
 import shutil
+import sys
 import tempfile
 
 import pytest
@@ -14,6 +15,7 @@ from tests.support.sandbox import Sandbox
 
 OUTSIDE_STORES = os.environ.get("ENGRAMORY_TEST_STORES")
 collect_ignore_glob = [] if OUTSIDE_STORES else ["*/test_outside_*.py"]
+collect_ignore = [] if sys.platform == "win32" else ["windows"]
 
 settings.register_profile(
     "seeded",

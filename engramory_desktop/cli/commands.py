@@ -1,11 +1,9 @@
 """The basic commands of `engramory`, the parser for all of them, and the exit status for each kind of error."""
 
 import contextlib
-import io
 import json
 import os
 import shlex
-import sys
 from typing import Annotated
 
 import typer
@@ -26,6 +24,7 @@ from engramory_desktop.cli import (
     upkeep,
 )
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
+from engramory_desktop.cli.report import prepare_output
 from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES, host_named
 from engramory_desktop.messages import UserError, cause, fill, say
 from engramory_desktop.service.connections.connecting import RULES
@@ -265,9 +264,7 @@ app.add_typer(dreaming.dream, name="dream")
 
 def run() -> int:
     """Run the command that the arguments name, and return its exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    prepare_output()
     try:
         return int(app(prog_name="engramory", standalone_mode=False) or 0)
     except typer.TyperException as error:  # Typer would exit with 2, which `check` uses for "over the cap".

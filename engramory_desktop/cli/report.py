@@ -1,6 +1,8 @@
 """Formats stores for `engramory status`, as JSON and as text."""
 
+import io
 import shlex
+import sys
 from collections.abc import Sequence
 from datetime import date
 
@@ -86,6 +88,13 @@ def figures(size: Size, cap: Cap) -> str:
     """Say how an index measures against each limit of its cap, such as `84 / 200 lines`."""
     limited = ", ".join(f"{size.of(limit.unit)} / {limit.most} {limit.unit}" for limit in cap.limits)
     return limited or f"{size.lines} lines, {size.bytes} bytes, no cap"
+
+
+def prepare_output() -> None:
+    """Write UTF-8 to pipes and files, for which Windows would use a code page that may lack Chinese."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def printable(text: str) -> str:

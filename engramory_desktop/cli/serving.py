@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Mapping
 
-from engramory_desktop.cli.report import figures, printable
+from engramory_desktop.cli.report import figures, prepare_output, printable
 from engramory_desktop.messages import Message
 from engramory_desktop.service.daemon.alerts import Alert
 from engramory_desktop.service.daemon.instance import sole_instance
@@ -52,6 +52,7 @@ class Terminal:
 
 def serve(environ: Mapping[str, str]) -> bool:
     """Run until a signal comes or the tray app takes over. Returns False if an instance is running already."""
+    prepare_output()
     service, terminal = Service(environ, stays_running=True), Terminal()
     stopped = False
 

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.settings.characters import Character
 from engramory_desktop.store.projects import main_checkout, up_to_git_root
 
@@ -37,7 +37,7 @@ def project_path(directory: str | None) -> str:
     Subfolders and worktrees have the path of their main git checkout. A repository at the home folder does not count.
     """
     path = (directory or "").strip()
-    if os.path.isabs(path) and not is_network(path):
+    if os.path.isabs(path) and not is_unknown_share(path):
         root = up_to_git_root(os.path.normpath(path))[-1]
         main = main_checkout(root)
         path = path if os.path.normcase(os.path.expanduser("~")) in map(os.path.normcase, (root, main)) else main

@@ -7,19 +7,17 @@ import stat
 from typing import Any, BinaryIO
 
 from engramory_desktop.files.paths import Stamp, stamp
+from engramory_desktop.files.sharing import open_to_read
 
 MIB = 1024 * 1024
 CONFIG_LIMIT = 32 * MIB
-
-_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
 
 def open_regular(path: str, *, follow: bool = True) -> tuple[BinaryIO, os.stat_result]:
     """Open a file for reading, and return it with its status. Raises OSError unless it is a regular file."""
     if stat.S_ISREG(os.stat(path, follow_symlinks=follow).st_mode):
         # Checked again on the descriptor, since the file may have been swapped in between.
-        descriptor = os.open(path, _FLAGS if follow else _FLAGS | _NO_FOLLOW)
+        descriptor = open_to_read(path, follow=follow)
         info = os.fstat(descriptor)
         if stat.S_ISREG(info.st_mode):
             return open(descriptor, "rb", buffering=0), info

@@ -4,8 +4,10 @@ import contextlib
 import os
 import stat
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from engramory_desktop.files.reading import CONFIG_LIMIT, read_whole
+from engramory_desktop.files.sharing import retried
 from engramory_desktop.messages import UserError, cause, say
 
 LOCK_SECONDS = 5
@@ -21,10 +23,14 @@ def make_private_folder(path: str) -> None:
 def replace_file(path: str, data: bytes, mode: int = 0o600, *, only_if: Callable[[], bool] = lambda: True) -> bool:
     """Replace a file in one step. If `only_if` returns False at the last moment, return False and change nothing."""
     with staging(path, data, mode) as staged:
-        if not only_if():
-            return False
-        os.replace(staged, path)
-        return True
+        return retried(partial(_replace_if, only_if, staged, path))
+
+
+def _replace_if(is_wanted: Callable[[], bool], staged: str, path: str) -> bool:
+    if not is_wanted():
+        return False
+    os.replace(staged, path)
+    return True
 
 
 @contextlib.contextmanager
@@ -44,7 +50,7 @@ def staging(path: str, data: bytes, mode: int) -> Iterator[str]:
         yield staged
     finally:
         with contextlib.suppress(FileNotFoundError):
-            os.unlink(staged)
+            retried(partial(os.unlink, staged))
 
 
 def locked(real: str, locks: str, seconds: float = LOCK_SECONDS) -> contextlib.AbstractContextManager[object]:
@@ -78,7 +84,7 @@ def update_file(
                 if after is None or after == before:
                     return False
                 if after is REMOVE:
-                    os.unlink(target)
+                    retried(partial(os.unlink, target))
                     return True
                 if replace_file(target, after, mode, only_if=lambda: _current(target, limit) == before):  # noqa: B023
                     return True

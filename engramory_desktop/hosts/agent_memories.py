@@ -2,7 +2,7 @@
 
 import os
 
-from engramory_desktop.files.paths import is_network, is_within, resolve
+from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
 from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.codex.memory import CodexMemory
 from engramory_desktop.hosts.descriptor import Homes
@@ -23,7 +23,9 @@ AGENT_MEMORIES: dict[str, AgentMemory] = {
 def loaded_by(host: str, homes: Homes, cwd: str | None) -> str | None:
     """Return the real path of the project's store that a host loads by its own rules in `cwd`, if there is one."""
     store = (
-        AGENT_MEMORIES[host].loaded_in(homes, cwd) if host in AGENT_MEMORIES and cwd and not is_network(cwd) else None
+        AGENT_MEMORIES[host].loaded_in(homes, cwd)
+        if host in AGENT_MEMORIES and cwd and not is_unknown_share(cwd)
+        else None
     )
     return store and resolve(store)
 
@@ -36,7 +38,7 @@ def is_kept_by(host: str, real: str, homes: Homes) -> bool:
 
 def keeper_of(folder: str, homes: Homes | None) -> AgentMemory | None:
     """Return the agent whose memory this folder is. Without `homes`, only its name and its files tell."""
-    if is_network(folder) or os.path.basename(folder) == STORE_FOLDER:
+    if is_unknown_share(folder) or os.path.basename(folder) == STORE_FOLDER:
         return None
     real = resolve(folder)
     for memory in AGENT_MEMORIES.values():
@@ -71,4 +73,4 @@ def cap_by_keeper(path: str, homes: Homes) -> Cap | None:
 
 
 def _real(folder: str) -> str:
-    return folder if is_network(folder) else resolve(folder)
+    return folder if is_unknown_share(folder) else resolve(folder)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_network, is_within
+from engramory_desktop.files.paths import is_unknown_share, is_within
 from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.descriptor import Homes
@@ -17,7 +17,7 @@ from engramory_desktop.store.model import Place
 
 def agent_places(memory: AgentMemory, homes: Homes) -> list[Place]:
     """Return an agent's stores that hold anything."""
-    folders = (folder for folder in memory.folders(homes) if not is_network(folder) and list_folder(folder))
+    folders = (folder for folder in memory.folders(homes) if not is_unknown_share(folder) and list_folder(folder))
     return [agent_place(folder, memory, homes) for folder in folders]
 
 

@@ -4,7 +4,6 @@ The running app searches every few seconds, so a search has to be cheap. It alwa
 store, and at the first `_WATCHED_PROJECTS` of the rest. The others are looked at again every `_LOOK_SECONDS`.
 """
 
-import math
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +11,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import Stamp, is_network, is_within, path_is_link, resolve, shorten, stamp
+from engramory_desktop.files.paths import Stamp, is_unknown_share, is_within, path_is_link, resolve, shorten, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES
 from engramory_desktop.hosts.agent_memory import AgentMemory
@@ -214,8 +213,8 @@ class Finder:
             self._changed[project] = has_store or self._changed.get(project, False)
 
     def _look_at(self, project: str, settings: Settings) -> _Look:
-        if is_network(project):
-            return _Look(settings, (), [], math.inf, [], ())
+        if is_unknown_share(project):
+            return _Look(settings, (), [], 0, [], ())
         chain = up_to_git_root(os.path.normpath(project))
         folders = (*dict.fromkeys([*chain, main_checkout(chain[-1])]),)
         stamps = settled_stamps(folders)
@@ -238,7 +237,7 @@ class Finder:
         """Return the stores that an agent keeps by its own rules, and their projects' unless those are searched."""
         directories, found = memory.project_folders(self._homes), []
         for place in agent_places(memory, self._homes):
-            if (project := directories.get(place.path)) and not is_network(project):
+            if (project := directories.get(place.path)) and not is_unknown_share(project):
                 found += self._project(project, settings) if project not in searched else []
                 self._report(project, has_store=True)
                 place = place._replace(stranded=not os.path.isdir(project))

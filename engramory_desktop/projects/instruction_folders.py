@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_network, is_within, resolve
+from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.instruction_names import INSTRUCTION_NAMES
@@ -54,7 +54,7 @@ class InstructionFinder:
 
     def find(self, folders: Iterable[str]) -> dict[str, set[str]]:
         """Return the files that agents load in these folders or everywhere, as paths below each root folder."""
-        folders, now = [folder for folder in folders if not is_network(folder)], time.monotonic()
+        folders, now = [folder for folder in folders if not is_unknown_share(folder)], time.monotonic()
         due = {_KEY + folder: folder for folder in folders if self._chains.get(folder, (now,))[0] <= now}
         probed(lambda key: self._trace(due[key]) if key in due else self._find_users(), [_KEY, *due], _PATIENCE_SECONDS)
         sources = {_KEY + one.folder: one for folder in folders for one in self._chains.get(folder, (0, []))[1]}
@@ -71,7 +71,7 @@ class InstructionFinder:
 
         Reading those settings is too slow to be done for every project.
         """
-        if not is_network(folder):
+        if not is_unknown_share(folder):
             top = up_to_git_root(resolve(folder))[-1]
             paths = (path for host in HOSTS.values() for path in self._files_of(host, folder) if is_within(path, top))
             self._configured[folder] = [(top, _below(top, path)) for path in paths]

@@ -1,8 +1,8 @@
 """Finds the project of an agent whose working directory the app cannot look at.
 
-That happens when the folder is renamed or deleted during a conversation, when it is on a network share, and when a
-bridge runs in a container or on another operating system. The agent still works in a project, and its facts must not
-land in the global store. So the spelling of the directory decides.
+That happens when the folder is renamed or deleted during a conversation, and when a bridge runs in a container or on
+another operating system. The agent still works in a project, and its facts must not land in the global store. So the
+spelling of the directory decides.
 """
 
 import hashlib

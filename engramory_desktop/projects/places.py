@@ -2,7 +2,7 @@
 
 import os
 
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import is_unknown_share, resolve
 from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES, keeper_of, own_format_around
 from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.descriptor import Homes
@@ -62,7 +62,7 @@ def folder_place(path: str, settings: Settings, homes: Homes) -> Place:
 def pinned_index(settings: Settings, cwd: str | None) -> str | None:
     """None without a pin, and for a relative one outside a conversation."""
     pin = settings.index_path
-    if pin is None or os.path.isabs(pin) or is_network(pin):
+    if pin is None or os.path.isabs(pin) or is_unknown_share(pin):
         return pin
     return os.path.join(cwd, pin) if cwd else None
 

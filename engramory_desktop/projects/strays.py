@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from engramory_desktop.db.projects import Checkout, Project
 from engramory_desktop.files.birth import birth_time
-from engramory_desktop.files.paths import is_network, resolve, shorten
+from engramory_desktop.files.paths import is_unknown_share, resolve, shorten
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.own_memory import OwnMemory
 from engramory_desktop.hosts.registry import OWN_MEMORIES, TITLES
@@ -97,7 +97,7 @@ class Strays(NamedTuple):
             if has_left_notes:
                 return self._stranded(store, memory, checkout.path, project, checkout, taken_at)
         folder = present[0][1].path if present else search.folder_served_by(place.path)
-        if folder is None or is_network(folder):
+        if folder is None or is_unknown_share(folder):
             return None
         if not os.path.isdir(folder):
             return self._stranded(store, memory, folder, None, None, None)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from engramory_desktop.db.projects import Checkout
 from engramory_desktop.files.birth import birth_time
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.projects.checkouts import checkout_at, is_same_checkout, matching_facts, with_git_facts
 from engramory_desktop.store.listing import list_folder
 
@@ -38,7 +38,7 @@ class Successor(NamedTuple):
 
 def find_successor(gone: Traces, known: Sequence[Checkout], home: str) -> Successor | None:
     """Return the project's new folder, or None if nothing points at one. `known` has all registered checkouts."""
-    registered = {one.path: one for one in known if one.left_at is None and not is_network(one.path)}
+    registered = {one.path: one for one in known if one.left_at is None and not is_unknown_share(one.path)}
     folders = dict.fromkeys([*_neighbours(gone.folder), *registered])
     seen = [one for path in folders if path != gone.folder and (one := checkout_at(path, home)) and one.path == path]
     old = gone.checkout

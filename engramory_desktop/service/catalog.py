@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import Stamp, is_network, resolve, shorten, stamp
+from engramory_desktop.files.paths import Stamp, is_unknown_share, resolve, shorten, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.registry import OWN_MEMORIES, host_homes
 from engramory_desktop.messages import Message, cause, say
@@ -93,7 +93,7 @@ class Catalog:
 
     def add_project(self, cwd: str) -> None:
         """Register a project's folder and remember it, so that its store is listed from now on."""
-        if is_network(cwd):
+        if is_unknown_share(cwd):
             return
         project = resolve(cwd)
         self.register(project)

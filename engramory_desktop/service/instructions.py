@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.instructions import followed_files
-from engramory_desktop.files.paths import is_network, is_within, resolve
+from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.projects.instruction_folders import InstructionFinder
@@ -82,7 +82,7 @@ class Instructions:
     def named(self, argument: str) -> NamedInstructions | None:
         """Return the instruction file at a path, which may be missing, or those of a folder. None if there are none."""
         path = absolute(argument)
-        if is_network(path):
+        if is_unknown_share(path):
             return None
         if os.path.isdir(path):
             folder = resolve(path)
@@ -103,7 +103,7 @@ class Instructions:
 
     def _keep_versions(self, paths: Sequence[str], cwd: str | None) -> None:
         folders = []
-        if cwd and not is_network(cwd):
+        if cwd and not is_unknown_share(cwd):
             top = up_to_git_root(resolve(cwd))[-1]
             folders = [cwd, *(one for path in paths for one in _starting_folders(path) if is_within(one, top))]
         for place in self.places(folders):

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from engramory_desktop.files.paths import allow_share
+
 APP = "engramory-desktop"
 MEMORY_FOLDER = ".engramory"  # In the user's home folder. It holds the stores of projects and characters.
 _SOCKET_PATH_BYTES = 100  # The longest socket path is about 104 bytes on macOS and 107 on Linux.
@@ -28,7 +30,9 @@ class AppFolders(NamedTuple):
 
 
 def absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+    """Spell out a path that the user gave. If it is on a network share, the app may now open that share."""
+    allow_share(full := os.path.abspath(os.path.expanduser(path)))
+    return full
 
 
 def app_folders(environ: Mapping[str, str]) -> AppFolders:

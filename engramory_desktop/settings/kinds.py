@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import allow_share, is_network
 from engramory_desktop.messages import Message, say
 
 
@@ -28,8 +28,10 @@ def as_file_name(value: object) -> str | None:
 
 
 def as_path(value: object) -> str | None:
-    text = as_text(value)
-    return text and os.path.expanduser(text)
+    if (text := as_text(value)) is None:
+        return None
+    allow_share(path := os.path.expanduser(text))
+    return path
 
 
 def as_full_path(value: object) -> str | None:

@@ -8,8 +8,11 @@ import filecmp
 import os
 import shutil
 from collections.abc import Container, Iterator, Mapping
+from functools import partial
 
 from engramory_desktop.files.paths import path_is_link
+from engramory_desktop.files.reading import open_regular
+from engramory_desktop.files.sharing import retried
 from engramory_desktop.files.writing import STAGED
 from engramory_desktop.messages import UserError, cause, say
 
@@ -47,12 +50,12 @@ def copy_attachments(source: str, target: str, names: Mapping[str, str]) -> dict
         staged = os.path.join(os.path.dirname(new), f"{STAGED}{os.urandom(6).hex()}.tmp")
         try:
             _make_folder_like(os.path.dirname(old), os.path.dirname(new))
-            with open(old, "rb") as original, open(staged, "xb", opener=_open_privately) as copy:
+            with open_regular(old)[0] as original, open(staged, "xb", opener=_open_privately) as copy:
                 shutil.copyfileobj(original, copy)
                 copy.flush()
                 os.fsync(copy.fileno())
             shutil.copystat(old, staged)
-            os.replace(staged, new)
+            retried(partial(os.replace, staged, new))
         except OSError as error:
             with contextlib.suppress(OSError):
                 os.unlink(staged)

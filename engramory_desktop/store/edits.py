@@ -1,8 +1,9 @@
 """Changing several files of a store together, so that a failure or a kill at any point loses no text.
 
 First each folder is checked for being writable, and every new content is written to the disk beside its file. Only then
-are the files swapped, in the order given. If a swap still fails, the swaps before it are taken back. A kill cannot be
-taken back, so callers order their edits so that text reaches its new place before it leaves the old one.
+are the files swapped, in the order given. If a swap still fails, or finds that an agent has just changed its file, the
+swaps before it are taken back. A kill cannot be taken back, so callers order their edits so that text reaches its new
+place before it leaves the old one.
 """
 
 import contextlib
@@ -16,7 +17,8 @@ from typing import NamedTuple
 
 from engramory_desktop.files.paths import is_link
 from engramory_desktop.files.reading import MIB, read_head
-from engramory_desktop.files.writing import STAGED, make_private_folder, replace_file, staging
+from engramory_desktop.files.sharing import retried
+from engramory_desktop.files.writing import STAGED, make_private_folder, staging
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.store.listing import is_archived, list_folder
 
@@ -53,7 +55,7 @@ def read_file(root: str, file: str) -> bytes | None:
             raise UserError(say("{file} is not a regular file.", file=file), path)
         if info.st_size > FILE_LIMIT:
             raise UserError(say("{file} is larger than {size} MiB.", file=file, size=FILE_LIMIT // MIB), path)
-        return read_head(path, FILE_LIMIT + 1, follow=False)[0]
+        return retried(lambda: read_head(path, FILE_LIMIT + 1, follow=False))[0]
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -133,29 +135,34 @@ def _write_files(
         check_edits(root, edits)  # Agents take no lock, and writing all that out took a while.
         swapped: list[FileEdit] = []
         for path, edit in changes.items():
-            check_edits(root, [edit])
-            with _writing(path):
-                try:
-                    if edit.after is None:
-                        os.unlink(path)
-                    else:
-                        os.replace(staged[path], path)
-                except OSError:
-                    _take_back(root, swapped, old_modes)
-                    raise
+            try:
+                with _writing(path):
+                    retried(functools.partial(_swap, root, edit, staged.get(path)))
+            except UserError:
+                _take_back(root, swapped, old_modes)
+                raise
             swapped.append(edit)
+
+
+def _swap(root: str, edit: FileEdit, staged: str | None) -> None:
+    """Move the staged file into its place, or delete the file if there is none. Raises Stale if it has changed."""
+    check_edits(root, [edit])
+    if staged is None:
+        os.unlink(_path_of(root, edit.file))
+    else:
+        os.replace(staged, _path_of(root, edit.file))
 
 
 def _take_back(root: str, swapped: list[FileEdit], old_modes: dict[str, int]) -> None:
     """Reverse the swaps, last first. It stops at one that cannot be reversed, since earlier ones may hold its text."""
     with contextlib.suppress(OSError, UserError):
         for edit in reversed(swapped):
-            check_edits(root, [FileEdit(edit.file, edit.after, edit.before)])
-            path = _path_of(root, edit.file)
+            path, reverse = _path_of(root, edit.file), FileEdit(edit.file, edit.after, edit.before)
             if edit.before is None:
-                os.unlink(path)
+                retried(functools.partial(_swap, root, reverse, None))
             else:
-                replace_file(path, edit.before, old_modes[path])
+                with staging(path, edit.before, old_modes[path]) as staged:
+                    retried(functools.partial(_swap, root, reverse, staged))
 
 
 def _make_folder(root: str, folder: str, exact_modes: dict[str, int], made: list[str]) -> None:
@@ -176,7 +183,8 @@ def _remove_leftovers(folder: str) -> None:
     """Delete the staged files of a process that was killed."""
     for entry in list_folder(folder):
         if entry.name.startswith(STAGED) and entry.name.endswith(".tmp"):
-            os.unlink(entry.path)
+            with contextlib.suppress(PermissionError):  # On Windows another program may hold it.
+                os.unlink(entry.path)
 
 
 def _drop_empty_archive(root: str, folder: str) -> None:

@@ -4,7 +4,7 @@ import os
 import stat
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_network, is_within
+from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
 from engramory_desktop.files.reading import as_text, read_head
 from engramory_desktop.settings.schema import Settings
 
@@ -50,7 +50,7 @@ def work_tree_git_folder(root: str) -> str | None:
         named = _first_line(dot_git).removeprefix("gitdir:").strip()  # A linked worktree or a submodule.
     except (OSError, ValueError):
         return None
-    return None if is_network(named) or "\0" in named else os.path.join(root, named)
+    return None if is_unknown_share(named) or "\0" in named else os.path.join(root, named)
 
 
 def git_folder_of(root: str) -> str | None:
@@ -61,7 +61,7 @@ def git_folder_of(root: str) -> str | None:
         common = _first_line(os.path.join(own, "commondir"))
     except (OSError, ValueError):
         common = ""
-    return None if is_network(common) or "\0" in common else os.path.realpath(os.path.join(own, common))
+    return None if is_unknown_share(common) or "\0" in common else resolve(os.path.join(own, common))
 
 
 def main_checkout(root: str) -> str:
@@ -100,7 +100,7 @@ def project_stores(cwd: str, settings: Settings) -> list[ProjectStore]:
 
     The main checkout's is left out if git tracks it, because the worktree then has its own copy.
     """
-    if is_network(cwd):
+    if is_unknown_share(cwd):
         return []
     chain = up_to_git_root(os.path.normpath(cwd))
     stores = [store for folder in chain if (store := _store_in(folder, chain[-1], settings))]
@@ -117,10 +117,8 @@ def _store_in(folder: str, root: str, settings: Settings) -> ProjectStore | None
     path = os.path.join(folder, STORE_FOLDER)
     if not os.path.isdir(path):
         return None
-    real = os.path.realpath(path)
-    usable = is_within(real, os.path.realpath(root)) or any(
-        real == os.path.realpath(listed) for listed in settings.stores if not is_network(listed)
-    )
+    real = resolve(path)
+    usable = is_within(real, resolve(root)) or any(real == resolve(listed) for listed in settings.stores)
     return ProjectStore(path, real, usable)
 
 

@@ -129,3 +129,10 @@ def test_init_writes_through_no_link(sandbox, link):
 def test_help_has_examples(sandbox, command):
     done = sandbox.run(*command.split(), "--help")
     assert (done.returncode, "example" in done.stdout.lower()) == (0, True)
+
+
+def test_a_pipe_gets_utf8_whatever_the_code_page(sandbox):
+    make_store(sandbox.global_store, ["咖啡"])
+    western = {"PYTHONIOENCODING": "cp1252"}
+    assert "咖啡" in sandbox.run("engramory", "search", "咖啡", env=western).stdout
+    assert "没有" in sandbox.run("engramory", "connect", "没有", env=western).stderr

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.hosts.loading import looks_like_a_file
 
 _MENTION = re.compile(r"(?:^|\s)@((?:[^\s\\\0]|\\ )+)")
@@ -23,7 +23,7 @@ def imports_in(text: str, folder: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for mention in dict.fromkeys(_mentions(text)):
         name = mention.partition("#")[0].replace("\\ ", " ")
-        if not name or is_network(name):
+        if not name or is_unknown_share(name):
             continue
         if not os.path.lexists(_path(name, folder)):
             name = name.rstrip(_PUNCTUATION)

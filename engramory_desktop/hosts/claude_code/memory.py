@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from engramory_desktop.files.paths import is_network, is_within, path_is_link, resolve, segments
+from engramory_desktop.files.paths import is_unknown_share, is_within, path_is_link, resolve, segments
 from engramory_desktop.files.reading import read_json_object
 from engramory_desktop.hosts.claude_code.measure import counted_lines
 from engramory_desktop.hosts.descriptor import Homes
@@ -47,7 +47,7 @@ class ClaudeMemory:
         return "closed" if is_tracked(naming) or path_is_link(os.path.dirname(naming)) else "project"
 
     def is_switched_on(self, homes: Homes, cwd: str | None, environ: Mapping[str, str]) -> bool:
-        local = None if cwd is None or is_network(cwd) else cwd
+        local = None if cwd is None or is_unknown_share(cwd) else cwd
         return not _is_switched_off(settings_files(homes.by_host[NAME], local), environ)
 
     def default_store(self, homes: Homes, checkout: str) -> str:
@@ -79,7 +79,7 @@ class ClaudeMemory:
         config = homes.by_host[NAME]
         if found := standard_folder_of(spelt, config) or standard_folder_of(real, config):
             return found
-        folder = auto_memory(config, cwd, environ) if cwd and not is_network(cwd) else custom_folder(config, None)
+        folder = auto_memory(config, cwd, environ) if cwd and not is_unknown_share(cwd) else custom_folder(config, None)
         if folder and os.access(folder, os.F_OK):
             folder = resolve(folder)
         return folder if folder and (is_within(real, folder) or is_within(spelt, folder)) else None
@@ -145,7 +145,7 @@ def settings_files(config: str, cwd: str | None) -> list[str]:
 
 def _folder_named_in(settings_file: str) -> str | None:
     folder = read_json_object(settings_file).get("autoMemoryDirectory")
-    if not isinstance(folder, str) or "\0" in folder or is_network(folder):
+    if not isinstance(folder, str) or "\0" in folder or is_unknown_share(folder):
         return None
     folder = os.path.expanduser(folder)
     return os.path.normpath(folder) if os.path.isabs(folder) else None

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_network, is_within
+from engramory_desktop.files.paths import is_unknown_share, is_within
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.hosts.claude_code.memory import slug
 from engramory_desktop.store.listing import list_folder
@@ -37,7 +37,7 @@ def origin_of(folder: str) -> Origin:
     """Find the project from the working directory in a transcript, or else by matching the slug against the disk."""
     name = os.path.basename(folder)
     for cwd in _transcript_directories(folder):
-        if is_network(cwd):
+        if is_unknown_share(cwd):
             return Origin(cwd, True)
         # The conversation may have run in a subfolder or a worktree of the project that gives the name.
         candidate = cwd

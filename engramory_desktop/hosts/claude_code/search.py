@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 
-from engramory_desktop.files.paths import Stamp, is_network, stamp
+from engramory_desktop.files.paths import Stamp, is_unknown_share, stamp
 from engramory_desktop.hosts.claude_code import memory
 from engramory_desktop.hosts.claude_code.project_folders import Origin, files_worked_on, origin_of
 from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder
@@ -46,7 +46,7 @@ class ClaudeStoreSearch:
         project, store = origin.path if origin.certain else None, os.path.join(folder.path, "memory")
         if not _is_used(store):
             return project, []
-        is_gone = not is_network(origin.path) and not (origin.certain and os.path.isdir(origin.path))
+        is_gone = not is_unknown_share(origin.path) and not (origin.certain and os.path.isdir(origin.path))
         return project, [OwnStore(store, os.path.basename(origin.path) or origin.path, is_gone)]
 
     def folder_served_by(self, store: str) -> str | None:

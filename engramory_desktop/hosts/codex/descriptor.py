@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import is_unknown_share, resolve
 from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.hooks import Protocol
 
@@ -46,7 +46,7 @@ class Codex(Host):
 
         Nothing in its calls names it, but it works in the memory folder. Codex also knows a `memories_v2`.
         """
-        if cwd is None or is_network(cwd):
+        if cwd is None or is_unknown_share(cwd):
             return False
         folder, home = os.path.normcase(resolve(cwd)), homes.of(self)
         memories = (os.path.normcase(resolve(os.path.join(home, name))) for name in ("memories", "memories_v2"))

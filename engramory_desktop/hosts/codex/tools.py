@@ -3,7 +3,7 @@
 import os
 from functools import cached_property, partial
 
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import is_unknown_share, resolve
 from engramory_desktop.files.reading import MIB, read_head
 from engramory_desktop.guard.edits import Call, Splice, Write
 from engramory_desktop.hosts.arguments import Arguments, paths, text
@@ -118,12 +118,12 @@ class _Outcome:
         return False
 
     def _full(self, path: str) -> str:
-        return path if is_network(path) else os.path.normpath(os.path.join(self._cwd or "", path))
+        return path if is_unknown_share(path) else os.path.normpath(os.path.join(self._cwd or "", path))
 
 
 def read_within_budget(path: str, budget: Budget) -> bytes:
     """Read a file that a patch names. Raises TooCostly if it is too large, or cannot be reached safely."""
-    if is_network(path) or not os.path.isabs(path):
+    if is_unknown_share(path) or not os.path.isabs(path):
         raise TooCostly
     size = os.stat(path).st_size
     if size > _READ_LIMIT:

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from engramory_desktop.files.paths import identity, is_network, is_within, resolve, shorten
+from engramory_desktop.files.paths import identity, is_unknown_share, is_within, resolve, shorten
 from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_json_object, read_whole
 from engramory_desktop.hosts.config_files import jsonc
 from engramory_desktop.hosts.gemini_cli.memory import GeminiMemory
@@ -130,7 +130,7 @@ def _with_imports(file: Loaded, root: str, importers: tuple[str, ...]) -> Iterat
     yield file
     for name in _IMPORT.findall(_CODE.sub("`", file.text)):
         path = os.path.normpath(os.path.join(os.path.dirname(file.path), name))
-        if is_network(path) or not (looks_like_a_file(name) or os.path.isfile(path)):
+        if is_unknown_share(path) or not (looks_like_a_file(name) or os.path.isfile(path)):
             continue
         imported = Loaded(path, "import")
         if not re.match(r"[A-Za-z./]", name):

@@ -9,7 +9,7 @@ from collections import deque
 from functools import partial
 from itertools import islice
 
-from engramory_desktop.files.paths import is_network, path_is_link, segments
+from engramory_desktop.files.paths import is_unknown_share, path_is_link, segments
 from engramory_desktop.guard.edits import Call, Splice, Write, with_crlf
 from engramory_desktop.hosts.arguments import Arguments, is_set, paths, text
 from engramory_desktop.hosts.gemini_cli.matching import replaced
@@ -85,7 +85,7 @@ def _without_at_sign(path: str, cwd: str | None) -> str:
     if path[0] != "@" or not bare:
         return path
     literal = path if path[1] in "/\\" else segments(path)[0]
-    return path if cwd and not is_network(cwd) and not _is_missing(literal, cwd) else bare
+    return path if cwd and not is_unknown_share(cwd) and not _is_missing(literal, cwd) else bare
 
 
 def _as_gemini_reads(path: str) -> str:
@@ -105,7 +105,7 @@ def _as_gemini_reads(path: str) -> str:
 
 def _is_missing(path: str, cwd: str) -> bool:
     """Say whether a relative path is missing from a local folder. Other paths are never called missing."""
-    if os.path.isabs(path) or is_network(path) or is_network(cwd):
+    if os.path.isabs(path) or is_unknown_share(path) or is_unknown_share(cwd):
         return False
     return not os.path.exists(os.path.join(cwd, path))
 

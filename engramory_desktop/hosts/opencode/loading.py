@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import islice
 
 from engramory_desktop.files.paths import resolve, shorten
-from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_whole
+from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, open_regular, read_whole
 from engramory_desktop.hosts.config_files import jsonc
 from engramory_desktop.hosts.loading import (
     MOST_FILES,
@@ -141,11 +141,10 @@ def _settings(path: str) -> object:
 
 
 def _tail(path: str) -> bytes:
-    if not os.path.isfile(path):
-        return b""
     try:
-        with open(path, "rb") as file:
-            file.seek(max(os.path.getsize(path) - _LOG_TAIL, 0))
+        file, info = open_regular(path)
+        with file:
+            file.seek(max(info.st_size - _LOG_TAIL, 0))
             return file.read(_LOG_TAIL)
-    except OSError:
+    except (OSError, ValueError):
         return b""

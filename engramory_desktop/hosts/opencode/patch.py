@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property, partial
 
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import is_unknown_share, resolve
 from engramory_desktop.guard.edits import Call, Splice, Write
 from engramory_desktop.hosts.codex import patch as codex
 from engramory_desktop.hosts.codex.patch import ADD, DELETE, UPDATE, Budget, Chunk, Finder, Operation, TooCostly
@@ -123,7 +123,7 @@ class _Outcome:
         return texts
 
     def _real(self, path: str) -> str:
-        full = path if is_network(path) else os.path.join(self._cwd or "", path)
+        full = path if is_unknown_share(path) else os.path.join(self._cwd or "", path)
         return resolve(full) if os.path.isabs(full) else full
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import is_unknown_share, resolve
 from engramory_desktop.files.reading import read_head
 from engramory_desktop.service.agents.calls import Caller, Decision
 from engramory_desktop.service.agents.databases import AgentDatabases
@@ -98,7 +98,7 @@ class CallLog:
                 return
         records = self._databases.records()
         records.add_call(caller.host)
-        project = resolve(caller.cwd) if caller.cwd and not is_network(caller.cwd) else None
+        project = resolve(caller.cwd) if caller.cwd and not is_unknown_share(caller.cwd) else None
         if project and project not in records.projects():
             records.add_project(project)
         with open(path, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from datetime import date
 
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import is_unknown_share, resolve
 from engramory_desktop.hosts.agent_memories import loaded_by
 from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.projects.places import global_path
@@ -153,7 +153,7 @@ def _is_loaded_by_host(place: Place, call: ResolvedCall) -> bool:
     memory, cwd = call.host.own_memory, call.caller.cwd
     if place.kind == call.host.name and memory is None:
         return place.real == loaded_by(place.kind, call.homes, cwd)
-    if memory is None or cwd is None or is_network(cwd) or place.index_name != memory.index_name:
+    if memory is None or cwd is None or is_unknown_share(cwd) or place.index_name != memory.index_name:
         return False
     return place.real == resolve(memory.project_store(call.homes, cwd, call.caller.env))
 

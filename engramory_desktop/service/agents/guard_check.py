@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from engramory_desktop.audience import guest
-from engramory_desktop.files.paths import is_network, is_within, resolve, segments
+from engramory_desktop.files.paths import is_unknown_share, is_within, resolve, segments
 from engramory_desktop.guard.edits import Call, Write, unchanged
 from engramory_desktop.guard.rule import Current, judge
 from engramory_desktop.hosts.registry import OWN_MEMORIES, is_own_store_by_spelling, own_store_holding, read_call
@@ -134,7 +134,7 @@ class GuardCheck:
         folders.update(character.store for character in settings.characters)
         pinned = (pinned_place(one, homes, cwd) for one in (settings, call.app_settings))
         folders.update(place.path for place in pinned if place)
-        if cwd and not is_network(cwd):
+        if cwd and not is_unknown_share(cwd):
             folders.update(place.path for place in project_places(cwd, settings) if place.usable)
             folders.update(memory.project_store(homes, cwd, environ) for memory in OWN_MEMORIES.values())
         known = self._reals | probed(resolve, folders, index_files.PATIENCE_SECONDS)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 
-from engramory_desktop.files.paths import identity, is_network, is_within, resolve, segments
+from engramory_desktop.files.paths import identity, is_network, is_unknown_share, is_within, resolve, segments
 from engramory_desktop.files.reading import as_text, open_regular
 from engramory_desktop.guard.edits import Splice
 from engramory_desktop.guard.rule import Current
@@ -25,7 +25,7 @@ def has_name(target: Target, name: str) -> bool:
 
 
 def is_same_file(target: Target, path: str) -> bool:
-    if is_network(target.real) or is_network(path):
+    if is_unknown_share(target.real) or is_unknown_share(path):
         return segments(target.real.casefold()) == segments(path.casefold())
     real = resolve(path)
     if os.path.normcase(real) == os.path.normcase(target.real):
@@ -73,7 +73,7 @@ def in_named_store(target: Target, settings: Settings) -> bool:
 
 def read_current(target: Target, cap: Cap) -> Current:
     """Read what the index holds now. Of one above the read limit, only the size is returned."""
-    if is_network(target.real):
+    if is_unknown_share(target.real):
         return Current(unreadable=True)
     try:
         file, info = open_regular(target.real)
@@ -102,7 +102,9 @@ def advice_for(target: Target, current: Current, result: Splice | None, pinned: 
         files = [None if pointer.wiki else pointer.file_in(store) for pointer in pointers]
         targets.append([file or pointer.target for file, pointer in zip(files, pointers, strict=True)])
         linked |= dict.fromkeys(filter(None, files))
-    dead = () if is_network(store) else (file for file in linked if not os.path.lexists(os.path.join(store, file)))
+    dead = (
+        () if is_unknown_share(store) else (file for file in linked if not os.path.lexists(os.path.join(store, file)))
+    )
     return advise(texts, targets, dead, pinned)
 
 

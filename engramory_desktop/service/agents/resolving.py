@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import allow_share, is_unknown_share
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import host_homes, host_named
 from engramory_desktop.messages import Refusal, cause
@@ -49,6 +49,7 @@ class ResolvedCall:
         system_language: Callable[[], str],
         on_error: Callable[[], None],
     ) -> None:
+        allow_share(caller.cwd or "")
         self.caller = caller
         self.host = host_named(caller.host)
         self.app_settings = app_settings
@@ -175,7 +176,7 @@ class ResolvedCall:
         from engramory_desktop.projects.out_of_reach import project_by_spelling
 
         cwd = self.caller.cwd
-        is_in_reach = cwd is not None and not is_network(cwd) and os.path.isdir(cwd)
+        is_in_reach = cwd is not None and not is_unknown_share(cwd) and os.path.isdir(cwd)
         if is_in_reach or self.character or self.is_background_agent or not (spelt := cwd or self.caller.foreign_cwd):
             return None
         try:

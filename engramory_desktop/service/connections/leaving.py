@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.agent_memories import loaded_by
 from engramory_desktop.hosts.registry import HOSTS, host_homes
@@ -76,5 +76,5 @@ def places_given_to(
             directories += project.paths
             # The app's own store for a project counts even while none of its checkouts can be found.
             places += given(project._replace(checkouts=()), None)
-    found = probed(given_in, [path for path in directories if not is_network(path)], PATIENCE_SECONDS)
+    found = probed(given_in, [path for path in directories if not is_unknown_share(path)], PATIENCE_SECONDS)
     return [place for listed in (places, *found.values()) for place in listed]

@@ -10,18 +10,18 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from watchdog.observers import Observer
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import Stamp, resolve, stamp
+from engramory_desktop.files.paths import Stamp, is_within, resolve, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, say
 from engramory_desktop.projects.discovery import Found
-from engramory_desktop.service.daemon.watches import Watches
+from engramory_desktop.service.daemon.watches import HANDLES_BLOCK, Watches, may_watch
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.schema import Settings
@@ -33,6 +33,7 @@ _IDLE_TICKS = 14  # While nothing is going on, only one tick in this many looks 
 _BUSY_TICKS = 3  # This many ticks look at every store after the start, an agent's call or a change in a store.
 TIMEOUT_SECONDS = 5.0
 _SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
+_WRITE_SECONDS = 0.5  # From the guard's answer until the agent has usually written its file.
 _RETRY_SECONDS = 1  # The pause after a turn that failed.
 _CHECK_SECONDS = 0.2  # A store that takes longer gets a scan, which can time out.
 TIMED_OUT = say("Timed out: the drive of this store does not answer.")
@@ -58,11 +59,19 @@ class _Tracked:
         self.marks: tuple[Stamp | None, ...] = ()
         self.dirty = True
         self.retired = False
+        self.left_alone_until = 0.0
+
+    def watch(self, folders: Sequence[str]) -> bool:
+        """Watch these folders if the store may be watched, and return whether a watch is new."""
+        return self.watches.cover(folders if may_watch(self.scanner.place) else ())
 
     def marks_now(self) -> tuple[Stamp | None, Stamp | None]:
         """Return the stamps of the folder and its index. On a network drive they change without any event."""
         place = self.scanner.place
         return stamp(place.real), stamp(f"{place.real}{os.sep}{place.index_name}")
+
+    def is_left_alone(self) -> bool:
+        return time.monotonic() < self.left_alone_until
 
     def must_be_polled(self) -> bool:
         """Say whether the store's folder was there at the last scan, but could not be watched whole."""
@@ -70,6 +79,8 @@ class _Tracked:
 
     def is_quiet(self) -> bool:
         """Say whether the store needs no rescan, because its stamps are unchanged and its watches are alive."""
+        if self.is_left_alone():
+            return True  # A scan is waiting already.
         marks = self.marks_now()
         return marks == self.marks and (
             marks == (None, None) or self.watches.are_sound({self.scanner.place.real: marks[0]})
@@ -125,6 +136,16 @@ class Monitor:
         """Find the stores again now, without waiting for the next regular search."""
         self._due = self._quiet_ticks = 0
         self.wake()
+
+    def expect_writes(self, files: Sequence[str]) -> None:
+        """On Windows, stay out of the stores in which an agent is about to write these files, and scan them after."""
+        if not (HANDLES_BLOCK and files):
+            return
+        for path, tracked in self._tracked.copy().items():
+            if any(is_within(file, tracked.scanner.place.real) for file in files):
+                if not tracked.is_left_alone():  # Otherwise a run of writes could put history off without end.
+                    tracked.left_alone_until = time.monotonic() + _WRITE_SECONDS
+                self._mark_dirty(path)
 
     def wake(self) -> None:
         """Have the monitor's thread take a turn and report the state of the stores."""
@@ -214,13 +235,15 @@ class Monitor:
             return
         if not tracked.dirty:
             return
+        if tracked.is_left_alone():
+            time.sleep(max(tracked.left_alone_until - time.monotonic(), 0))
         tracked.dirty, tracked.marks = False, ()  # If the scan fails, the next check finds no marks and tries again.
         scanner, marks = tracked.scanner, tracked.marks_now()
         if scanner.place.usable and not scanner.folders:
-            tracked.watches.cover([scanner.place.real])
+            tracked.watch([scanner.place.real])
         store = scanner.scan()
         self._on_scan(scanner.place)
-        if tracked.watches.cover(scanner.folders):
+        if tracked.watch(scanner.folders):
             tracked.dirty = True
         tracked.marks = marks
         if (store is not tracked.store and store != tracked.store) or tracked.dirty:

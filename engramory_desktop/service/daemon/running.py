@@ -1,6 +1,7 @@
 """Runs the app's background work: it watches the stores and serves the socket, with or without a tray."""
 
 import contextlib
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -28,6 +29,7 @@ from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistorySt
 from engramory_desktop.service.daemon.instruction_jobs import InstructionJobs
 from engramory_desktop.service.daemon.memory_tuning import share_one_heap
 from engramory_desktop.service.daemon.monitor import Monitor, Survey
+from engramory_desktop.service.daemon.watches import HANDLES_BLOCK
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
@@ -107,6 +109,9 @@ class Daemon:
         # By default Python switches threads every 5 ms. During a scan, a guard call would wait that long at each step.
         sys.setswitchinterval(0.0002)
         share_one_heap()
+        if HANDLES_BLOCK:  # The app may have been started in a project, which could then not be renamed.
+            with contextlib.suppress(OSError):
+                os.chdir(os.path.expanduser("~"))
         for host in HOSTS.values():
             host.protocol()  # Loaded now, because after an upgrade the guard could no longer import it.
         with contextlib.suppress(OSError):  # The folder must exist to be watched for a settings file made by hand.
@@ -188,6 +193,7 @@ class Daemon:
             raise ConnectionAbortedError from error
 
     def _on_decision(self, decision: Decision) -> None:
+        self._monitor.expect_writes(decision.notes)
         if decision.reason:
             self._workers.submit("agents", self._look_at_agents, first=True)
         if decision.index_file:

@@ -8,10 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from watchdog import events
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
-from engramory_desktop.files.paths import Identity, Stamp, identity
+from engramory_desktop.files.paths import Identity, Stamp, identity, is_within, resolve
+from engramory_desktop.store.model import Place
+from engramory_desktop.store.projects import STORE_FOLDER
 
 # On Linux a recursive watch crawls the whole tree, so each folder that the scan read gets a watch of its own.
 RECURSIVE = sys.platform != "linux"
+# On Windows an open file cannot be replaced, and no folder around a watched one can be renamed or deleted.
+HANDLES_BLOCK = sys.platform == "win32"
 MAX_FOLDERS = 64
 # The events that our own reads cause are left out. An overflow of events is reported only if it is asked for.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -27,6 +31,19 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     events.EventsLostEvent,
 ]
 log = logging.getLogger(__name__)
+
+
+def may_watch(place: Place) -> bool:
+    """Say whether a store can be watched without getting in the user's way. One that cannot is polled.
+
+    On Windows that is so only in the agents' and the app's own folders, which are the dot-folders of the home folder.
+    """
+    if not HANDLES_BLOCK:
+        return True
+    if place.kind == "project" and os.path.basename(place.path) == STORE_FOLDER:  # Agents keep worktrees there too.
+        return False
+    home = resolve(os.path.expanduser("~"))
+    return is_within(place.real, home) and place.real[len(home) :].lstrip(os.sep).startswith(".")
 
 
 class Watches(events.FileSystemEventHandler):

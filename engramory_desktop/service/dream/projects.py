@@ -15,7 +15,7 @@ from engramory_desktop.db.projects import Project
 from engramory_desktop.dream import owners
 from engramory_desktop.dream.projects import project_path
 from engramory_desktop.dream.storage import RecordStorage
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Refusal
 from engramory_desktop.projects.registry import ProjectRegistry
@@ -117,7 +117,7 @@ class DreamProjects:
 
     def _project_at(self, path: str) -> Project | None:
         with contextlib.suppress(*UNUSABLE):
-            if os.path.isabs(path) and not is_network(path):
+            if os.path.isabs(path) and not is_unknown_share(path):
                 return self._registry().project_at(path)
         return None
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
 from engramory_desktop.db.suggestions import dismissed_marks, set_dismissed
-from engramory_desktop.files.paths import is_network
+from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.hosts.descriptor import Homes
@@ -188,7 +188,7 @@ def _titles(hosts: frozenset[str]) -> str:
 
 def _missing(readers: Sequence[tuple[Place, StoreReader]], reach: Reach) -> Iterator[Suggestion]:
     naming = [(reach.project_of(place), named) for place, reader in readers if (named := reader.naming_paths)]
-    paths = (path for project, _ in naming if project for path in project.paths if not is_network(path))
+    paths = (path for project, _ in naming if project for path in project.paths if not is_unknown_share(path))
     answering = probed(os.path.isdir, paths, _PATIENCE_SECONDS)
     for project, named in naming:
         if project:

@@ -6,11 +6,10 @@ import time
 from collections.abc import Mapping
 
 from engramory_desktop.db.history import Head
+from engramory_desktop.files.sharing import open_to_read
 from engramory_desktop.store.edits import FILE_LIMIT
 from engramory_desktop.store.listing import list_place, settled_stamp
 from engramory_desktop.store.model import Place
-
-_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_BINARY", "O_NOFOLLOW"))
 
 ChangedFiles = dict[str, tuple[bytes | None, str]]  # By file: its content, or None if it is gone, and its stamp.
 
@@ -59,7 +58,7 @@ def _read(path: str, size: int) -> bytes | None:
     if size > FILE_LIMIT:
         return None
     try:
-        descriptor = os.open(path, _FLAGS)
+        descriptor = open_to_read(path, follow=False)
         try:
             data = os.read(descriptor, size + 1)
         finally:

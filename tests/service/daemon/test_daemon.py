@@ -7,9 +7,11 @@ import threading
 import pytest
 from watchdog.observers.api import BaseObserver
 
-from engramory_desktop.service.daemon import monitor, watches
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.daemon import monitor, running, watches
 from engramory_desktop.service.daemon.running import Daemon
 from engramory_desktop.store import scan
+from tests.support.calls import check_call
 from tests.support.sandbox import lines, make_store, note, wait_for, write
 
 
@@ -166,11 +168,11 @@ def test_an_idle_app_still_polls_a_store_that_it_cannot_watch(idle, sandbox, mon
 def test_a_drive_that_hangs_delays_no_other_store(app, folder, sandbox, monkeypatch):
     back, scans, real = threading.Event(), [], scan.list_store
 
-    def hanging(root):
+    def hanging(root, only):
         if root == str(sandbox.global_store):
             scans.append(root)
             back.wait()
-        return real(root)
+        return real(root, only)
 
     monkeypatch.setattr(scan, "list_store", hanging)
     monkeypatch.setattr(monitor, "TIMEOUT_SECONDS", 0.3)
@@ -214,3 +216,42 @@ def test_a_denial_is_announced_only_if_no_write_passes_in_two_minutes(app, folde
 def test_a_deleted_socket_file_is_made_again(app, sandbox):
     os.unlink(sandbox.socket)
     assert wait_for(sandbox.is_running)
+
+
+@pytest.fixture
+def as_on_windows(monkeypatch, sandbox):
+    for module in (monitor, running, watches):
+        monkeypatch.setattr(module, "HANDLES_BLOCK", True)
+    monkeypatch.chdir(sandbox.project)
+
+
+def test_on_windows_nothing_in_a_project_is_held_and_its_store_is_polled(as_on_windows, sandbox, service, monkeypatch):
+    worktree = sandbox.home / ".codex" / "worktrees" / "shop"
+    polled = [make_store(project / ".engramory-memory") for project in (sandbox.project, worktree)]
+    polled.append(make_store(sandbox.project / "notes"))
+    make_store(sandbox.global_store)
+    sandbox.configure(projects=[sandbox.project, worktree], stores=polled[2:])
+    monkeypatch.setattr(monitor, "RECONCILE_SECONDS", 0.1)
+    monkeypatch.setattr(monitor, "_BUSY_TICKS", 0)
+    app = Watching(service)
+    with app.daemon:
+        for folder in (sandbox.global_store, *polled):
+            app.sees(folder, ["a"])
+            write(folder / "a.md", note("edited"))
+            app.sees(folder, ["edited"])
+        watched = {emitter.watch.path for emitter in app.daemon._monitor._observer.emitters}
+        assert watched == {str(sandbox.global_store), str(sandbox.app)}
+        assert os.getcwd() == str(sandbox.home)
+
+
+@events_only
+def test_on_windows_a_store_is_read_only_after_the_write_that_the_guard_allowed(as_on_windows, app, folder, service):
+    (tracked,) = app.daemon._monitor._tracked.values()
+    scans, real_scan = [], tracked.scanner.scan
+    tracked.scanner.scan = lambda: scans.append(tracked.is_left_alone()) or real_scan()
+    arguments = {"file_path": str(folder / "b.md"), "content": note("b")}
+    assert check_call(service, Caller("dsh", None, {}), "write", arguments).reason is None
+    write(folder / "b.md", note("b"))
+    app.sees(folder, ["a", "b"])
+    assert scans
+    assert not any(scans)
