@@ -37,6 +37,10 @@ _ADDED_TABLES = {
         "INSERT INTO session_details (session, was_given_memory) SELECT session, 1 FROM speakers"
         " WHERE rowid IN (SELECT min(rowid) FROM speakers GROUP BY session) AND why IN ('owner', 'typed')",
     ],
+    "note_uses": [
+        "CREATE TABLE note_uses (store BLOB NOT NULL, file BLOB NOT NULL, recalled REAL NOT NULL DEFAULT 0,"
+        " read REAL NOT NULL DEFAULT 0, PRIMARY KEY (store, file))"
+    ],
     "leaks": [
         "CREATE TABLE leaks (character BLOB NOT NULL, by_guest INTEGER NOT NULL, time REAL NOT NULL,"
         " state TEXT NOT NULL, PRIMARY KEY (character, by_guest))"

@@ -21,7 +21,7 @@ from engramory_desktop.store.cap import utf16_units
 State = dict[str, Any]
 _OVERHEAD = 500  # The room that a part needs for its frame, preface and number.
 _ROUND_SECONDS = 60
-_MOST_RECALLED = 500
+_MOST_RECALLED = 2_000
 
 
 class Offer(NamedTuple):
@@ -71,7 +71,7 @@ def take(state: State, offer: Offer, limit: int) -> tuple[State, str]:
 
 
 def with_recall(state: State, reply: str, block: str, keys: Sequence[str], limit: int) -> tuple[State, str]:
-    """Add Dream's block to the reply, or queue it for the next hook if the two do not fit together."""
+    """Add what was recalled to the reply, or queue it for the next hook if the two do not fit together."""
     if not block:
         return state, reply
     state = {**state, "recalled": [*state.get("recalled", ()), *keys][-_MOST_RECALLED:]}

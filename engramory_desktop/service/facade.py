@@ -97,6 +97,7 @@ class Service:
             lambda: self.catalog.store_folders(self.settings_file.current()),
             log_call_failure,
             run_later=Workers().submit if stays_running else run_now,
+            is_watched=stays_running,
             system_language=system_language,
         )
         resolver, databases = self.requests.resolver, self.requests.databases
@@ -111,7 +112,13 @@ class Service:
         )
         self.search = Search(self.folders.data)
         self.upkeep = Upkeep(
-            self.folders, self.history, self.search, databases.sessions(), self._speaks_chinese, self._findings_of_place
+            self.folders,
+            self.history,
+            self.search,
+            databases.sessions(),
+            self.requests.uses(),
+            self._speaks_chinese,
+            self._findings_of_place,
         )
         self.review = Review(self.upkeep)
         self._suggestions: Suggestions | None = None

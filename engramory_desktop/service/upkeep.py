@@ -7,12 +7,14 @@ from typing import NamedTuple
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
 from engramory_desktop.db.history import Cause
 from engramory_desktop.db.losses import Loss
+from engramory_desktop.db.note_uses import Use
 from engramory_desktop.db.sessions import Sessions
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.history.authors import forget_authors
 from engramory_desktop.service.history.losses import LossAlerts
 from engramory_desktop.service.history.recording import History, require_changeable
 from engramory_desktop.service.history.store_moves import StoreMoves
+from engramory_desktop.service.recalling.uses import UseLog
 from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.search import Search
 from engramory_desktop.settings.folders import AppFolders
@@ -47,6 +49,7 @@ class Upkeep:
         history: History,
         search: Search,
         sessions: Sessions,
+        uses: UseLog,
         is_chinese: Callable[[], bool],
         findings_of_place: Callable[[Store], list[Finding]],
     ) -> None:
@@ -56,13 +59,20 @@ class Upkeep:
         self._folders = folders
         self.search = search
         self._sessions = sessions
+        self._uses = uses
         self._is_chinese = is_chinese
         self._findings_of_place = findings_of_place  # Says what is wrong with where a store lies.
         self._doctors: dict[str, Doctor] = {}
 
     def draft(self, place: Place) -> Draft:
         """Start a draft of changes from the store as it is on the disk now."""
-        return Draft(scanned(place), self._is_chinese())
+        draft = Draft(store := scanned(place), self._is_chinese())
+        draft.last_used = lambda: {file: max(use) for file, use in self.uses(store).items()}
+        return draft
+
+    def uses(self, store: Store) -> dict[str, Use]:
+        """Return when each note was last recalled, and last read through the tools. Unused notes are left out."""
+        return self._uses.of_notes(store.place.real, [note.file for note in (*store.notes, *store.archive)])
 
     def examine(self, store: Store, *, schema: bool = True) -> Health:
         """Run the doctor on a store."""
@@ -202,6 +212,7 @@ class Upkeep:
                 # The lives are traced again, so that they include the deletion that was just recorded.
                 forget_in_history.forget(records, lives_of(records, known, file), cleaners)
             self._sessions.forget_deliveries()
+            self._uses.forget(file)
             forget_authors(self._folders.data)
             self.search.forget_deleted(place)
         return set_aside_in(self._folders.data)

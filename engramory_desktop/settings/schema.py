@@ -36,6 +36,7 @@ class Settings(NamedTuple):
     index_path: str | None = None
     unguarded: tuple[str, ...] = ()
     inject_index: bool = True
+    recall_notes: bool = True
     register_skill: bool = True
     skill: str | None = None
     language: str | None = None
@@ -100,6 +101,7 @@ _KINDS = {
     "indexPath": Kind(as_path, say("a path")),
     "unguarded": PATHS,
     "injectIndex": FLAG,
+    "recallNotes": FLAG,
     "registerSkill": FLAG,
     "skill": TEXT,
     "language": TEXT,

@@ -1,6 +1,7 @@
 """Holds a store as it would be after some changes. Nothing is written until the edits are applied."""
 
 import posixpath
+from collections.abc import Callable, Mapping
 
 from engramory_desktop.messages import Message
 from engramory_desktop.store.edits import FileEdit, read_file
@@ -21,6 +22,7 @@ class Draft:
         self.restored: dict[str, bytes] = {}  # For each file that comes back from history, the version it comes from.
         self.remarks: list[Message] = []  # What the user should be told once the edits are applied.
         self.ages: dict[str, float] = {}  # The modification times of files that are written but must not look new.
+        self.last_used: Callable[[], Mapping[str, float]] = dict  # When an agent last recalled or read each note.
         self._chinese = chinese
         self._scanned_times = {file: note.modified for file, note in self.notes.items()}
         self._read: dict[str, bytes | None] = {}

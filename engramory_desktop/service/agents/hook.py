@@ -3,7 +3,8 @@
 import contextlib
 import json
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from engramory_desktop.audience.guest import UNJUDGED_REFUSAL
@@ -104,10 +105,7 @@ def _give_memory(
     if part == 1 and "prompt" in payload and "agent_id" not in payload:  # Every part's hook reports the prompt.
         requests.intake().hear(call, payload["prompt"], None)
         prompt = human_words(call.caller, payload["prompt"], None)
-
-    def recall(without: Collection[str]) -> tuple[str, list[str]]:
-        return requests.intake().recall(call, prompt, without) if prompt else ("", [])
-
+    recall = partial(requests.recall, call, prompt)
     requests.resolver.note_memory_given(call)
     limit = call.host.protocol().context_limit
     is_first = payload.get("engramory_first_prompt") is True  # Set by the MCP server's carriers.

@@ -57,6 +57,7 @@ class MemoryTools:
     def read(self, caller: Caller, name: str) -> Reply:
         (place, file), *others = _files_to_read(_places(self._admit(caller, writes=False)), name)
         reply: Reply = {"store": place.path, "file": file, "text": as_text(read_file(place.real, file) or b"")}
+        self._requests.uses().add("read", [(place.real, file)])
         if others:
             paths = ", ".join(other.path_of(its_file) for other, its_file in others[:RESULTS])
             reply["notice"] = f"Other notes have this name too. To read one, give its full path: {paths}"

@@ -1,6 +1,6 @@
 """Puts together the parts that answer an agent. Both the running app and a hook on its own use this module."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from engramory_desktop.service.agents.hook_delivery import HookDelivery
     from engramory_desktop.service.dream.intake import DreamIntake
     from engramory_desktop.service.instructions import Instructions
+    from engramory_desktop.service.recalling.notes import NoteRecall
+    from engramory_desktop.service.recalling.uses import UseLog
 
 
 class AgentRequests:
@@ -37,10 +39,11 @@ class AgentRequests:
         on_error: Callable[[], None],
         *,
         run_later: RunLater = run_now,
+        is_watched: bool = False,
         system_language: Callable[[], str] | None = None,
     ) -> None:
         """Build the parts. `known_stores` returns the folders of all stores, and `on_error` logs the
-        current exception.
+        current exception. `is_watched` says that this process is the running app, which watches the stores.
         """
 
         def delivery() -> "HookDelivery":
@@ -59,6 +62,16 @@ class AgentRequests:
 
             return Instructions(homes, environ, History(folders, settings))
 
+        def uses() -> "UseLog":
+            from engramory_desktop.service.recalling.uses import UseLog
+
+            return UseLog(self.databases, run_later, on_error)
+
+        def note_recall() -> "NoteRecall":
+            from engramory_desktop.service.recalling.notes import NoteRecall
+
+            return NoteRecall(folders.data, self.uses, is_watched, on_error)
+
         homes = host_homes(environ)
         self.events = Events()
         self.system_language = system_language or partial(language.system_language, environ)
@@ -69,6 +82,8 @@ class AgentRequests:
         self.guard = GuardCheck(folders, known_stores, on_error)
         self.delivery = Lazy(delivery)
         self.intake = Lazy(intake)
+        self.uses = Lazy(uses)
+        self._note_recall = Lazy(note_recall)
         self._instructions = Lazy(instructions)
         self._log = CallLog(folders.data, self.databases, self.events, run_later, on_error)
         self._data_folder = folders.data
@@ -92,6 +107,17 @@ class AgentRequests:
             attempt(lambda: self._instructions().keep_versions(decision.notes, call.caller.cwd), self._on_error)
         self._log.add_decision(call, decision)
         return decision
+
+    def recall(self, call: ResolvedCall, message: str, without: Collection[str]) -> tuple[str, list[str]]:
+        """Return Dream's records and the unloaded notes that bear on a message, as one text, and their keys.
+
+        `without` holds the keys of what the conversation has been given already.
+        """
+        if not message:
+            return "", []
+        records, record_keys = self.intake().recall(call, message, without)
+        notes, note_keys = self._note_recall().recall(call, message, without)
+        return "\n\n".join(filter(None, [records, notes])), record_keys + note_keys
 
     def end_turn(self, session: "Session", *, was_machines: bool = False) -> None:
         """Record that a turn has ended. `was_machines` says that its prompt came from the host and not

@@ -49,7 +49,7 @@ def public_methods(requests: AgentRequests) -> dict[str, Method]:
             if_silent["refusalIfSilent"] = UNJUDGED_REFUSAL
         if call.app_settings.has_social_character or (call.character and call.app_settings.social):
             if_silent["refusalForStrangers"] = UNJUDGED_REFUSAL
-        block, keys = intake().recall(call, said, _recalled(params))
+        block, keys = requests.recall(call, said, _recalled(params))
         # Only a bridge that keeps track of what it was given is told the keys.
         tracking = {"recallKeys": keys} if params.get("recalled") is not None else {}
         return {

@@ -22,7 +22,7 @@ from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.listing import ARCHIVE, FOLDER_DEPTH, TEMPLATES, is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import CHINESE_NAMES, TYPES, UNTYPED, type_named
-from engramory_desktop.store.retired import RETIRED, is_retired
+from engramory_desktop.store.retired import RETIRED, is_list, is_retired
 from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Group, Groups
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.draft import Draft
@@ -32,12 +32,6 @@ from engramory_desktop.upkeep.outline import Outline, append_readably, top_of
 
 _PERSONAL, _EXEMPT = ("user", "feedback"), ("self", "upcoming")
 _MONTH = re.compile(r"\d{4}-\d\d")
-_LIST = re.compile(rf"{ARCHIVE}/(?:index|{RETIRED}/index|dead-pointers|\d{{4}}-\d\d)\.md", re.IGNORECASE)
-
-
-def is_list(file: str) -> bool:
-    """Say whether a file is one of the lists that the app keeps in the archive."""
-    return bool(_LIST.fullmatch(file))
 
 
 def live_name(file: str) -> str:
@@ -61,11 +55,18 @@ def fold_moments(draft: Draft, goal: SizeGoal) -> int:
 
 
 def archive_coldest(draft: Draft, goal: SizeGoal, *, personal: bool) -> int:
-    """Archive the notes that were changed longest ago, until the goal is reached. Return how many went."""
+    """Archive the notes that were changed or used longest ago, until the goal is reached. Return how many went."""
     kinds = {*_PERSONAL} if personal else {*TYPES, UNTYPED} - {*_PERSONAL, *_EXEMPT}
     # Of two notes that are equally cold, the one further down is less likely to have been seen.
     notes = _movable(draft, kinds)[::-1]
-    notes.sort(key=lambda note: (_last_touched(draft, note), note.modified))
+    used = draft.last_used()
+
+    def warmth(note: Note) -> tuple[date, float]:
+        moment = used.get(note.file, 0)
+        day = _last_touched(draft, note)
+        return max(day, date.fromtimestamp(moment)) if moment else day, max(note.modified, moment)
+
+    notes.sort(key=warmth)
     return _retire_fewest(draft, [[note] for note in notes], goal)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engramory_desktop.messages import Message, say
 from engramory_desktop.store.listing import is_archived
-from engramory_desktop.upkeep.compaction.archiving import is_list
+from engramory_desktop.store.retired import is_list
 from engramory_desktop.upkeep.draft import Draft
 
 

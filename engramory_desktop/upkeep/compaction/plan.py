@@ -169,7 +169,7 @@ def _gauge(draft: Draft) -> Index:
 def _copy(draft: Draft) -> Draft:
     """Return a draft on which an unticked step can be tried, to count what it would do."""
     copy = Draft(draft.store, draft.is_chinese())
-    copy.notes = dict(draft.notes)
+    copy.notes, copy.last_used = dict(draft.notes), draft.last_used
     for edit in draft.edits():
         if edit.after != edit.before:
             copy.write(edit.file, edit.after)

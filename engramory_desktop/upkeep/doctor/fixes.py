@@ -11,6 +11,7 @@ from engramory_desktop.store.listing import ARCHIVE
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.pointers import find_pointers
+from engramory_desktop.store.retired import RETIRED
 from engramory_desktop.upkeep.archive_lists import leads
 from engramory_desktop.upkeep.compaction.archiving import archive_dead_lines
 from engramory_desktop.upkeep.doctor.conflicts import Hunk, find_hunks, settled
@@ -129,7 +130,7 @@ def _merge_copy(draft: Draft, index: IndexText, file: str, added: Collection[str
 
 
 def _pick(draft: Draft, finding: Finding, *, keep_copy: bool) -> None:
-    """Resolve a note's conflict by keeping one side, and put the other in the archive."""
+    """Resolve a note's conflict by keeping one side, and retire the other."""
     file = finding.target or finding.file
     data = draft.read(file) or b""
     original, copy = _sides(draft, finding)
@@ -178,7 +179,7 @@ def _pointed_to(draft: Draft, index: IndexText) -> set[str]:
 
 def _set_aside(draft: Draft, file: str, data: bytes) -> None:
     stem = posixpath.splitext(posixpath.basename(file))[0]
-    draft.write(aside := draft.free_name(f"{ARCHIVE}/{stem}-other-side.md"), data)
+    draft.write(aside := draft.free_name(f"{ARCHIVE}/{RETIRED}/{stem}-other-side.md"), data)
     _register(draft, aside)
 
 

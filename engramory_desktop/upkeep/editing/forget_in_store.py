@@ -22,8 +22,8 @@ from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.resolving import resolved
+from engramory_desktop.store.retired import is_list
 from engramory_desktop.upkeep.archive_lists import rooted
-from engramory_desktop.upkeep.compaction.archiving import is_list
 from engramory_desktop.upkeep.doctor.conflicts import original_of
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.index_text import IndexText, links_in

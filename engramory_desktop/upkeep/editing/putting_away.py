@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.resolving import mentioned
-from engramory_desktop.store.retired import is_retired
-from engramory_desktop.upkeep.compaction.archiving import is_list, list_as_retired, retired_name
+from engramory_desktop.store.retired import is_list, is_retired
+from engramory_desktop.upkeep.compaction.archiving import list_as_retired, retired_name
 from engramory_desktop.upkeep.compaction.groups import Groups
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.moves import leave_lists, movable_note

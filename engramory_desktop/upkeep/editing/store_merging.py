@@ -22,9 +22,9 @@ from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.resolving import mentioned
+from engramory_desktop.store.retired import is_list
 from engramory_desktop.store.sub_indexes import lines_with_bare_names
 from engramory_desktop.upkeep.archive_lists import reachable
-from engramory_desktop.upkeep.compaction.archiving import is_list
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.index_merging import has_content, new_passages, with_passages
 from engramory_desktop.upkeep.editing.relinking import decoded, encoded, readable, relinked_for_merge

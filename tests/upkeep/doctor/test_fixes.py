@@ -102,7 +102,7 @@ def test_a_copy_of_the_index_gives_its_pointers_and_is_kept_if_it_says_more(sand
     store = make(sandbox, {"MEMORY" + COPY: POINTER + B + more, "b.md": OURS})
     files = mend(store)
     assert files["MEMORY.md"] == POINTER + B
-    assert files.get("archive/MEMORY-other-side.md") == (POINTER + B + more if more else None)
+    assert files.get("archive/retired/MEMORY-other-side.md") == (POINTER + B + more if more else None)
     assert examine(store) == []
 
 
@@ -124,11 +124,11 @@ def test_nothing_is_merged_into_an_index_in_another_encoding(sandbox):
     ids=["syncthing", "dropbox", "owncloud", "nutstore", "git"],
 )
 def test_the_user_picks_a_side_and_the_other_is_archived(sandbox, files, kind, kept, other):
-    store = make(sandbox, files | {"archive/a-other-side.md": "earlier"})
+    store = make(sandbox, files | {"archive/retired/a-other-side.md": "earlier"})
     (finding,) = examine(store)
     assert safe_fix(finding) is None
     assert sides(Draft(scan(store)), finding) == (OURS, THEIRS)
-    archive = {"archive/a-other-side.md": "earlier", "archive/a-other-side-2.md": other}
+    archive = {"archive/retired/a-other-side.md": "earlier", "archive/retired/a-other-side-2.md": other}
     assert mend(store, lambda _: kind) == {"MEMORY.md": POINTER, "a.md": kept} | archive
     assert examine(store) == []
 
@@ -137,7 +137,9 @@ def test_a_heading_in_a_side_is_not_taken_for_the_divider_and_the_base_is_kept(s
     ours = "Summary\n=======\nours\n"
     store = make(sandbox, {"a.md": markers(ours, "theirs\n") + markers("1\n", "2\n", base="0\n")})
     files = mend(store, lambda _: "keep-original")
-    assert [files[file] for file in ("a.md", "archive/a-other-side.md", "archive/a-other-side-2.md")] == [
+    assert [
+        files[file] for file in ("a.md", "archive/retired/a-other-side.md", "archive/retired/a-other-side-2.md")
+    ] == [
         ours + "1\n",
         "theirs\n2\n",
         "0\n",

@@ -84,7 +84,7 @@ def test_a_full_index_is_left_alone_and_the_finding_asks_for_a_compaction(sandbo
 def test_a_conflict_copy_that_does_not_fit_is_archived(sandbox):
     index = POINTER + lines(199)
     files = mend(make(sandbox, {"MEMORY.md": index, "MEMORY" + COPY: NEW, "b.md": full_note()}))
-    assert (files["MEMORY.md"], files["archive/MEMORY-other-side.md"]) == (index, NEW)
+    assert (files["MEMORY.md"], files["archive/retired/MEMORY-other-side.md"]) == (index, NEW)
 
 
 @settings(max_examples=25, deadline=None)

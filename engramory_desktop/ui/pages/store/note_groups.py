@@ -13,9 +13,8 @@ from typing import Literal, NamedTuple
 
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
-from engramory_desktop.store.retired import is_retired
+from engramory_desktop.store.retired import is_list, is_retired
 from engramory_desktop.ui.texts import month_name, tr
-from engramory_desktop.upkeep.compaction.archiving import is_list
 
 DUE, TIMELINE, ARCHIVE = "due", "moment", "archive"
 

@@ -1,0 +1,1 @@
+"""Finds the notes that an agent has not loaded and that bear on a message."""
