@@ -34,6 +34,13 @@ _ADDED_TABLES = {
         "CREATE INDEX owners_by_project ON owners (project)",
     ),
     "unedited": ("CREATE TABLE unedited (id TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID",),
+    # Earlier releases index text outside ASCII by other terms. The trigger also notes what such a release writes later.
+    "stale_words": (
+        "CREATE TABLE stale_words (n INTEGER PRIMARY KEY)",
+        r"INSERT INTO stale_words SELECT n FROM texts WHERE instr(json, '\u')",
+        r"CREATE TRIGGER IF NOT EXISTS text_written AFTER INSERT ON texts WHEN instr(new.json, '\u')"
+        " BEGIN REPLACE INTO stale_words VALUES (new.n); END",
+    ),
     "message_sources": (
         "CREATE TABLE message_sources (session BLOB NOT NULL, seq INTEGER NOT NULL, time INTEGER NOT NULL,"
         " speaker TEXT NOT NULL, character BLOB NOT NULL, ended INTEGER NOT NULL, PRIMARY KEY (session, seq))",

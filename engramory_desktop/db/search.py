@@ -1,24 +1,47 @@
-"""Keeps `search.db`, the full-text index of every note. It is built from the notes, so it can always be deleted."""
+"""Keeps `search.db`, the full-text index of every note. It is built from the notes, so it can always be deleted.
+
+A store's index holds many facts, so each of its lines has a row, under a name such as `MEMORY.md#L12`.
+"""
 
 import contextlib
 import os
-from collections.abc import Collection, Iterable, Sequence
+import re
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from engramory_desktop.db.database import BusyDatabase, blob, unblob
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
-_FORMAT_1 = (
-    "CREATE TABLE notes (id INTEGER PRIMARY KEY, store BLOB NOT NULL, file BLOB NOT NULL, stamp TEXT NOT NULL,"
-    " name BLOB NOT NULL, description BLOB NOT NULL, UNIQUE (store, file))",
+_WORDS = (
     f"CREATE VIRTUAL TABLE words USING fts5 (name, description, body, spelt, tokenize = '{TOKENIZER}')",
     "INSERT INTO words (words, rank) VALUES ('rank', 'bm25(8, 3, 1, 0.5)')",
 )
+_FORMAT_1 = (
+    "CREATE TABLE notes (id INTEGER PRIMARY KEY, store BLOB NOT NULL, file BLOB NOT NULL, stamp TEXT NOT NULL,"
+    " name BLOB NOT NULL, description BLOB NOT NULL, UNIQUE (store, file))",
+    *_WORDS,
+)
+_INDEX_LINE = re.compile(r"(.*)#L\d+", re.DOTALL)
+_POINTER = re.compile(r"\]\(<?(?:\./)?([^()<>#\n]{1,500}\.md)|\[\[([^\[\]|#\n]{1,300})", re.IGNORECASE)
+_COMPARED_CHARACTERS = 20_000  # Of each column, when notes are compared with other texts.
+Columns = tuple[str, str, str, str]
+
+
+def index_line(index_name: str, number: int) -> str:
+    """Return the name of the row for a line of an index."""
+    return f"{index_name}#L{number}"
+
+
+def is_index_line(file: str) -> bool:
+    return bool(_INDEX_LINE.fullmatch(file))
 
 
 class Hit(NamedTuple):
-    """A note that matches a search."""
+    """A note that matches a search. If it is an index, the description is its best line."""
 
     store: str  # The store's real path.
     file: str
@@ -43,7 +66,7 @@ class IndexedNote(NamedTuple):
     stamp: str
     name: str
     description: str
-    columns: tuple[str, str, str, str]
+    columns: Columns
 
 
 class SearchIndex:
@@ -86,9 +109,16 @@ class SearchIndex:
             if db is None:
                 return []
             with contextlib.closing(db.execute(ranked, (query,))) as rows:
-                return [
-                    Hit(*map(unblob, row)) for row in islice((row for row in rows if unblob(row[0]) in stores), limit)
-                ]
+                hits = (Hit(*map(unblob, row)) for row in rows if unblob(row[0]) in stores)
+                return [*islice(_with_each_index_once(db, query, hits), limit)]
+
+    def columns_of(self, hit: Hit) -> Columns | None:
+        """Return the start of the texts by which a note is indexed. An index has none of its own."""
+        starts = (f"substr({column}, 1, {_COMPARED_CHARACTERS})" for column in ("name", "description", "body", "spelt"))
+        query = (
+            f"SELECT {', '.join(starts)} FROM words WHERE rowid = (SELECT id FROM notes WHERE store = ? AND file = ?)"
+        )
+        return next(map(tuple, self.database.rows(query, blob(hit.store), blob(hit.file))), None)
 
     def purge(self) -> None:
         """Remove every trace of deleted notes. FTS5 keeps their words until its index is rebuilt."""
@@ -99,3 +129,34 @@ class SearchIndex:
 
     def stores(self) -> list[str]:
         return [unblob(store) for (store,) in self.database.rows("SELECT DISTINCT store FROM notes")]
+
+
+def ranked_together(query: str, texts: Sequence[Columns]) -> list[int]:
+    """Return the positions of the texts that match a query, best first, as if they were the only notes."""
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        for statement in _WORDS:
+            db.execute(statement)
+        db.executemany("INSERT INTO words VALUES (?, ?, ?, ?)", texts)
+        return [number - 1 for (number,) in db.execute("SELECT rowid FROM words(?) ORDER BY rank", (query,))]
+
+
+def _with_each_index_once(db: sqlite3.Connection, query: str, hits: Iterable[Hit]) -> Iterator[Hit]:
+    """Let an index's best line stand for it. A line is passed over if the note that it points to is found too."""
+
+    @cache
+    def matching() -> set[int]:
+        return {row for (row,) in db.execute("SELECT rowid FROM words(?)", (query,))}
+
+    def is_found(store: str, file: str) -> bool:
+        row = db.execute("SELECT id FROM notes WHERE store = ? AND file = ?", (blob(store), blob(file))).fetchone()
+        return row is not None and row[0] in matching()
+
+    given = set()
+    for hit in hits:
+        if not (line := _INDEX_LINE.fullmatch(hit.file)):
+            yield hit
+        elif hit.store not in given:
+            targets = (unquote(link) or f"{name}.md" for link, name in _POINTER.findall(hit.description))
+            if not any(is_found(hit.store, file) for file in targets):
+                given.add(hit.store)
+                yield hit._replace(file=line[1])

@@ -47,6 +47,7 @@ def recall(
     no others take their place.
     """
     chosen: list[Record] = []
+    storage.renew_words()
     with storage.database.reading() as db:
         if db is None:
             return []

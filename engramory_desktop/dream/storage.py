@@ -19,6 +19,7 @@ from engramory_desktop.messages import Refusal, cause, say
 from engramory_desktop.recall.terms import indexed
 
 MOST_RECORDS = 50_000
+_RENEWED_AT_ONCE = 500  # Records. An agent may be waiting meanwhile.
 UNEXPIRED = "(expires ISNULL OR expires > ?)"
 
 
@@ -122,6 +123,15 @@ class RecordStorage:
         with contextlib.suppress(*UNUSABLE):
             self.database.settle()
 
+    def renew_words(self) -> None:
+        """Index anew some of the records that an earlier release indexed. If that fails, their old terms serve."""
+        stale = f"SELECT n, json FROM stale_words JOIN texts USING (n) ORDER BY n DESC LIMIT {_RENEWED_AT_ONCE}"
+        with contextlib.suppress(*UNUSABLE):
+            if self.database.rows(stale) and not self.database.is_being_scrubbed():
+                with self.database.writing() as db:
+                    for n, text in db.execute(stale).fetchall():
+                        _index_words(db, n, json.loads(text))
+
     def purge(self) -> None:
         """Rebuild the full-text index, which otherwise keeps the words of removed records."""
         with self.writing() as db:
@@ -156,8 +166,7 @@ def ensure_room(db: sqlite3.Connection, count: int) -> None:
 def put(db: sqlite3.Connection, record: Record) -> Record:
     """Validate a record, then store it and index its words. It replaces any record with the same id."""
     validate(record)
-    context, is_active = record.get("context", {}), record["status"] == "active"
-    listed = [record["title"], record["content"], *record["tags"], *context.get("aliases", ())]
+    is_active = record["status"] == "active"
     columns = blob(project_of(record)), record["kind"], record["status"], record["updatedAt"], record.get("expiresAt")
     n = db.execute(
         "REPLACE INTO records VALUES ((SELECT n FROM records WHERE id = ?7), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
@@ -168,21 +177,34 @@ def put(db: sqlite3.Connection, record: Record) -> Record:
             identity_key(record) if is_active else None,
         ),
     ).lastrowid
-    db.execute("REPLACE INTO texts VALUES (?, ?, ?)", (n, "\n".join(listed).casefold(), json.dumps(record)))
-    db.execute("DELETE FROM words WHERE rowid = ?", (n,))
-    if is_active:
-        # The labels that every observed record has are left out, or "user" in a message would match them all.
-        labels = (context.get(name) for name in ("key", "subject", "domain"))
-        parts = (part for part in (*listed, *record["exceptions"], *labels) if part not in _BOILERPLATE)
-        db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (n, indexed("\n".join(parts))))
+    db.execute("REPLACE INTO texts VALUES (?, ?, ?)", (n, "\n".join(_listed(record)).casefold(), json.dumps(record)))
+    _index_words(db, n, record)
     count_change(db, record)
     return record
+
+
+def searched_texts(record: Record) -> list[str]:
+    """Return the texts by which a record is found."""
+    # The labels that every observed record has are left out, or "user" in a message would match them all.
+    labels = (record.get("context", {}).get(name) for name in ("key", "subject", "domain"))
+    return [part for part in (*_listed(record), *record["exceptions"], *labels) if part not in _BOILERPLATE]
+
+
+def _listed(record: Record) -> list[str]:
+    return [record["title"], record["content"], *record["tags"], *record.get("context", {}).get("aliases", ())]
+
+
+def _index_words(db: sqlite3.Connection, n: int | None, record: Record) -> None:
+    db.execute("DELETE FROM words WHERE rowid = ?", (n,))
+    db.execute("DELETE FROM stale_words WHERE n = ?", (n,))
+    if record["status"] == "active":
+        db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (n, indexed("\n".join(searched_texts(record)))))
 
 
 def erase(db: sqlite3.Connection, record: Record) -> None:
     """Delete a record, remove its words from every plan, and leave a tombstone with its id."""
     (n,) = db.execute("SELECT n FROM records WHERE id = ?", (record["id"],)).fetchone()
-    for table in ("records", "texts", "words"):
+    for table in ("records", "texts", "words", "stale_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", (n,))
     for plan_n, text in db.execute(
         "SELECT n, json FROM plans WHERE instr(json, ?) OR instr(json, ?)",

@@ -1,10 +1,13 @@
 """Picks the passage of a note that shows why a search found it."""
 
 import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from engramory_desktop.recall.queries import MOST_TERMS
-from engramory_desktop.recall.terms import LONGEST_QUERY, is_unspaced, telling_terms, terms
+from engramory_desktop.recall.terms import LONGEST_QUERY, folded, is_unspaced, telling_terms, terms
 
 _BEFORE, _LENGTH = 40, 240  # Characters that are shown before the first match, and in all.
 _MOST_MATCHES = 200
@@ -22,15 +25,16 @@ class Excerpt(NamedTuple):
 
 def excerpt(query: str, *passages: str) -> Excerpt:
     """Return the stretch with the most of the query's words. If none has any, return the start of the first passage."""
-    texts = [text for passage in passages if (text := " ".join(_MARKUP.sub("", without_bold(passage)).split()))]
+    composed = (unicodedata.normalize("NFC", passage) for passage in passages)
+    texts = [text for passage in composed if (text := " ".join(_MARKUP.sub("", without_bold(passage)).split()))]
     sought = (telling_terms(query[:LONGEST_QUERY]) or terms(query[:LONGEST_QUERY]))[:MOST_TERMS]
-    patterns = [re.compile(_pattern(term), re.IGNORECASE) for term in sought]
+    patterns = [re.compile(_pattern(term)) for term in sought]
     stretches = [stretch for text in texts for stretch in _stretches(text, patterns)]
     if not stretches:
         return Excerpt(texts[0][:_LENGTH] if texts else "")
-    text = max(stretches, key=lambda stretch: sum(bool(pattern.search(stretch)) for pattern in patterns))
+    text = max(stretches, key=lambda stretch: _count_found(patterns, folded(stretch)))
     matches: list[tuple[int, int]] = []
-    for start, end in sorted(found.span(1) for pattern in patterns for found in pattern.finditer(text)):
+    for start, end in sorted(_places(text, patterns, _LENGTH)):
         if matches and start <= matches[-1][1]:
             matches[-1] = matches[-1][0], max(end, matches[-1][1])
         else:
@@ -53,12 +57,27 @@ def _pattern(term: str) -> str:
     return rf"(?<![a-z0-9])({re.escape(stem)}[a-z0-9]*)"
 
 
+def _count_found(patterns: list[re.Pattern[str]], text: str) -> int:
+    return sum(bool(pattern.search(text)) for pattern in patterns)
+
+
+def _places(text: str, patterns: list[re.Pattern[str]], most: int) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each pattern's first matches. They are sought in the folded text."""
+    letters = {ord(character): folded(character) for character in set(text)}
+    plain = text.translate(letters)
+    origins: Sequence[int] = range(len(text) + 1)
+    if any(len(spelt) != 1 for spelt in letters.values()):
+        origins = [*(at for at, character in enumerate(text) for _ in letters[ord(character)]), len(text)]
+    for pattern in patterns:
+        for found in islice(pattern.finditer(plain), most):
+            start, end = found.span(1)
+            yield origins[start], max(origins[end], origins[end - 1] + 1)
+
+
 def _stretches(text: str, patterns: list[re.Pattern[str]]) -> list[str]:
     """Return the text around the first few matches of each pattern, in the order of the text."""
     each = _MOST_MATCHES // len(patterns) if patterns else 0
-    starts = {
-        found.start() for pattern in patterns for found, _ in zip(pattern.finditer(text), range(each), strict=False)
-    }
+    starts = {start for start, _ in _places(text, patterns, each)}
     stretches = []
     for match_start in sorted(starts):
         start = max(0, match_start - _BEFORE)

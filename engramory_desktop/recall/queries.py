@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from engramory_desktop.recall.terms import LONGEST_QUERY, any_of, indexed, is_unspaced, phrase, telling_terms, terms
+from engramory_desktop.recall.terms import (
+    LONGEST_QUERY,
+    any_of,
+    folded,
+    indexed,
+    is_unspaced,
+    phrase,
+    telling_terms,
+    terms,
+)
 from engramory_desktop.store.dates import spellings
 
 MOST_TERMS = 32
@@ -17,7 +26,7 @@ def columns(name: str, description: str, body: str) -> tuple[str, str, str, str]
     FTS5 stores `running` as `run`, which the unfinished word `runn` would not find. So the fourth column repeats each
     long word with a digit added, which keeps FTS5 from shortening it.
     """
-    spelt = set(_STEMMABLE.findall(f"{name} {description} {body}".lower()))
+    spelt = set(_STEMMABLE.findall(folded(f"{name} {description} {body}")))
     return indexed(name), indexed(description), indexed(body), "0 ".join([*spelt, ""])
 
 
@@ -32,7 +41,7 @@ def queries(text: str, *, is_typing: bool) -> Iterator[str]:
     if not (found := terms(text)[:MOST_TERMS]):
         return
     *before, last = map(phrase, found)
-    is_open = text[-1].isalnum() and not is_unspaced(found[-1])
+    is_open = bool(terms(text[-1])) and not is_unspaced(found[-1])
     if not (is_typing and is_open):
         yield " AND ".join([*before, last])
     if is_open:

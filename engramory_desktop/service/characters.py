@@ -5,7 +5,6 @@ Nothing here deletes or moves a note. A renamed character keeps its store, and w
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from engramory_desktop.audience.characters import clashes
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.sessions import Sessions
+from engramory_desktop.files.naming import words_of
 from engramory_desktop.files.paths import is_within, resolve, shorten
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import HOSTS
@@ -61,7 +61,7 @@ class Characters:
 
     def store_for(self, name: str) -> str:
         """Propose a new character's store: a folder of its name, unless another character has that one."""
-        stem = name if can_name_folder(name) else "-".join(re.findall(r"\w+", name))[:60] or "character"
+        stem = name if can_name_folder(name) else "-".join(words_of(name, also="_"))[:60] or "character"
         taken = {character.store.casefold() for character in self._settings.current().characters}
         stores = (default_store(stem if number == 1 else f"{stem}-{number}") for number in count(1))
         return next(store for store in stores if store.casefold() not in taken)

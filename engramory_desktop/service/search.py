@@ -14,10 +14,11 @@ from functools import cache, partial
 from typing import TypeVar
 
 from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.db.search import DatedHit, Hit, IndexedNote, SearchIndex
+from engramory_desktop.db.search import DatedHit, Hit, IndexedNote, SearchIndex, index_line, is_index_line
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.recall.passages import passages
 from engramory_desktop.recall.queries import columns, queries, query_for_day
 from engramory_desktop.recall.terms import LONGEST_QUERY
 from engramory_desktop.service.scans import scanned
@@ -32,6 +33,8 @@ T = TypeVar("T")
 SEARCHED_BYTES = MIB
 _PATIENCE_SECONDS = 3
 _ALL = 10**9
+# Ends each stamp. An earlier release indexes by other terms and may share the file, so neither trusts the other's rows.
+_TERMS_MARK = " terms-2"
 _BATCH = 250  # Notes are indexed in batches of this size, so that a search never waits for more.
 
 
@@ -119,11 +122,10 @@ class Search:
         with contextlib.suppress(OSError):  # A store that cannot be read has no notes to find.
             files = list_place(place).files if place.usable else {}
         known, now = self.index.stamps(place.real), time.time()
-        stamps = {
-            file: settled_stamp(info, now)
-            for file, info in files.items()
-            if place.own_format or file.casefold() != place.index_name.casefold()
-        }
+        stamps = {file: (stamp := settled_stamp(info, now)) and stamp + _TERMS_MARK for file, info in files.items()}
+        indexes = [file for file in stamps if not place.own_format and file.casefold() == place.index_name.casefold()]
+        known_lines = {row: known.pop(row) for row in [*known] if is_index_line(row)}
+        has_new_lines = self._follow_index(place, {file: stamps.pop(file) for file in indexes}, known_lines)
         changed = [file for file, stamp in stamps.items() if not stamp or stamp != known.get(file)]
         if gone := known.keys() - stamps.keys():
             self.index.update(place.real, (), gone)
@@ -131,7 +133,16 @@ class Search:
             self.index.update(
                 place.real, [_entry(place, file, stamps[file]) for file in changed[start : start + _BATCH]]
             )
-        return bool(gone or changed)
+        return bool(gone or changed or has_new_lines)
+
+    def _follow_index(self, place: Place, stamps: Mapping[str, str], known: Mapping[str, str]) -> bool:
+        """Index the lines of a store's index if it has changed, and say whether it has. `known` has their old rows."""
+        is_current = all(stamp and stamp == known.get(index_line(file, 0)) for file, stamp in stamps.items())
+        is_gone = bool(known) and not stamps
+        if is_current and not is_gone:
+            return False
+        self.index.update(place.real, [row for file in stamps for row in _lines(place, file, stamps[file])], known)
+        return True
 
 
 def _notes_of_day(scans: Sequence[Store], day: date) -> list[Hit]:
@@ -162,12 +173,26 @@ def _with_days(hits: list[Hit], places: Mapping[str, Place]) -> list[Hit | Dated
     return [DatedHit(*hit, str(day)) if hit.store in places and (day := day_of(hit)) else hit for hit in hits]
 
 
-def _entry(place: Place, file: str, stamp: str) -> IndexedNote:
-    """Read a note for the search index. One that cannot be read gets no stamp, so that it is tried again."""
+def _read(place: Place, file: str, stamp: str) -> tuple[str, str]:
+    """Return a file's text and its stamp. One that cannot be read gets no stamp, so that it is tried again."""
     try:
-        text = as_text(read_head(os.path.join(place.real, file), SEARCHED_BYTES, follow=False)[0])
+        return as_text(read_head(os.path.join(place.real, file), SEARCHED_BYTES, follow=False)[0]), stamp
     except OSError:
-        text = stamp = ""
+        return "", ""
+
+
+def _lines(place: Place, file: str, stamp: str) -> list[IndexedNote]:
+    """Read an index for the search index. Line 0 is empty, and holds the stamp even if there is no other."""
+    text, stamp = _read(place, file, stamp)
+    return [
+        IndexedNote(index_line(file, number), stamp, file, line, columns("", "", f"{heading}\n{line}"))
+        for number, heading, line in [(0, "", ""), *passages(text)]
+    ]
+
+
+def _entry(place: Place, file: str, stamp: str) -> IndexedNote:
+    """Read a note for the search index."""
+    text, stamp = _read(place, file, stamp)
     fields, stem = read_fields(text).values, posixpath.basename(file)[:-3]
     name, description = fields.get("name") or stem, fields.get("description", "")
     if place.kind == INSTRUCTIONS:

@@ -51,7 +51,7 @@ def find(service, store):
         ("ミルク", ["猫"]),
         ("ｊｅｎｋｉｎｓ", ["old-ci"]),
         ('"jenkins', ["old-ci"]),
-        ("indexword", []),
+        ("indexword", ["MEMORY.md"]),
         ("description", []),
         ("NOT OR", []),
         ("", []),
@@ -73,7 +73,7 @@ def test_a_note_stays_found_at_each_letter_of_a_word(find, word):
 @example("\ud800\0")
 @example("a " * 100_000)
 def test_any_text_is_a_query(find, text):
-    assert set(find(text, is_typing=True)) <= {name.split("/")[-1] for name in NOTES}
+    assert set(find(text, is_typing=True)) <= {"MEMORY.md", *(name.split("/")[-1] for name in NOTES)}
 
 
 def test_it_follows_the_disk_and_survives_the_loss_of_its_file(find, store, sandbox, service):

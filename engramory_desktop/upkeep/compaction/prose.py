@@ -11,6 +11,7 @@ from datetime import date, datetime, time
 from itertools import pairwise
 from typing import NamedTuple
 
+from engramory_desktop.files.naming import words_of
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import type_named
 from engramory_desktop.upkeep.compaction.cut_points import ELLIPSIS, opening_of
@@ -69,7 +70,7 @@ def _passages(draft: Draft, outline: Outline, today: date) -> Iterator[_Passage]
         if kind in ("self", "upcoming"):
             continue
         title = _title(above, chinese)
-        stem = ("索引-" if chinese else "index-") + "-".join(re.findall(r"[^\W_]+", title.lower()))[:40].strip("-")
+        stem = ("索引-" if chinese else "index-") + "-".join(words_of(title.lower()))[:40].strip("-")
         description = _description([lines[at] for at in going], chinese)
         kind = kind if kind in ("user", "feedback") else "reference"
         note = Note("", stem, description, kind, datetime.combine(today, time.max).timestamp())

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from engramory_desktop.files.naming import words_of
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import read_file
@@ -48,8 +49,10 @@ def candidates(store: Store, name: str) -> list[Note]:
 
 
 def file_stem(name: str) -> str:
-    """Return the name of a new note's file, without `.md`. It is made of letters and digits, and is never a path."""
-    stem = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", name).lower())[:_LONGEST_STEM].strip("-")
+    """Return the name of a new note's file, without `.md`. It is made of its words, and is never a path."""
+    # Thai's ำ is one key, but NFKC would split it. Python lowers İ to an i with a second dot.
+    plain = "".join(part if part in "ำຳ" else unicodedata.normalize("NFKC", part) for part in re.split("([ำຳ])", name))
+    stem = "-".join(words_of(plain.replace("İ", "i").lower()))[:_LONGEST_STEM].strip("-")
     if CONFLICT_COPY.search(stem):
         stem = stem.replace("conflict", "-conflict")
     return f"{stem}-note".strip("-") if _DEVICE.fullmatch(stem) or stem in _RESERVED else stem
