@@ -19,7 +19,17 @@ _FORMAT_1 = (
     "CREATE TABLE former_ids (id TEXT PRIMARY KEY, project TEXT NOT NULL)",
     "CREATE TABLE apart (project TEXT NOT NULL, other TEXT NOT NULL)",
 )
-_PARTS = ("checkouts", "stores", "former_ids", "apart")
+_ADDED_TABLES = {
+    "synced_as": ("CREATE TABLE synced_as (project TEXT NOT NULL, origin BLOB NOT NULL, root_commit TEXT NOT NULL)",)
+}
+_PARTS = ("checkouts", "stores", "former_ids", "apart", "synced_as")
+
+
+class Identity(NamedTuple):
+    """What recognises the clones of one repository on any machine. Either part is empty where it is not known."""
+
+    origin: str
+    root_commit: str
 
 
 class Checkout(NamedTuple):
@@ -55,6 +65,12 @@ class Project(NamedTuple):
     stores: tuple[str, ...] = ()  # The names of the folders that the app keeps for it. Joining can give it several.
     former_ids: tuple[str, ...] = ()  # The ids of the projects that were joined into it.
     apart_from: tuple[str, ...] = ()  # The ids of similar projects that the user said are not this one.
+    synced_as: tuple[Identity, ...] = ()  # Its clones on all machines, once it is in the sync repository.
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether sync has brought it from another machine, and no agent has worked in it here yet."""
+        return bool(self.synced_as) and not self.checkouts
 
     @property
     def paths(self) -> list[str]:
@@ -63,7 +79,7 @@ class Project(NamedTuple):
 
 
 def projects_database(data_folder: str) -> Database:
-    return Database(os.path.join(data_folder, "projects.db"), [_FORMAT_1])
+    return Database(os.path.join(data_folder, "projects.db"), [_FORMAT_1], _ADDED_TABLES)
 
 
 def read_projects(db: sqlite3.Connection) -> dict[str, Project]:
@@ -78,9 +94,19 @@ def read_projects(db: sqlite3.Connection) -> dict[str, Project]:
         former_ids[project].append(former_id)
     for project, other in db.execute("SELECT project, other FROM apart"):
         apart[project].append(other)
+    synced_as = defaultdict[str, list[Identity]](list)
+    for project, origin, root_commit in db.execute("SELECT * FROM synced_as ORDER BY rowid"):
+        synced_as[project].append(Identity(unblob(origin), root_commit))
     return {
         key: Project(
-            key, unblob(name), bool(paused), (*checkouts[key],), (*stores[key],), (*former_ids[key],), (*apart[key],)
+            key,
+            unblob(name),
+            bool(paused),
+            (*checkouts[key],),
+            (*stores[key],),
+            (*former_ids[key],),
+            (*apart[key],),
+            (*synced_as[key],),
         )
         for key, name, paused in db.execute("SELECT id, name, paused FROM projects ORDER BY rowid")
     }
@@ -103,6 +129,8 @@ def write_project(db: sqlite3.Connection, project: Project) -> None:
     db.executemany("REPLACE INTO stores VALUES (?, ?)", [(blob(folder), key) for folder in project.stores])
     db.executemany("REPLACE INTO former_ids VALUES (?, ?)", [(former_id, key) for former_id in project.former_ids])
     db.executemany("INSERT INTO apart VALUES (?, ?)", [(key, other) for other in project.apart_from])
+    clones = [(key, blob(one.origin), one.root_commit) for one in project.synced_as]
+    db.executemany("INSERT INTO synced_as VALUES (?, ?, ?)", clones)
 
 
 def delete_project(db: sqlite3.Connection, project_id: str) -> None:

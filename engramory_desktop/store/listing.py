@@ -142,6 +142,15 @@ def settled_stamps(paths: Sequence[str]) -> list[str | None]:
     return stamps
 
 
+def would_be_listed(file: str) -> bool:
+    """Say whether `list_store` would take a regular file at this path for a note or an index."""
+    *folders, name = file.split("/")
+    is_reached = all(
+        _is_searched(folder, "".join(f"{one}/" for one in folders[:at])) for at, folder in enumerate(folders)
+    )
+    return is_reached and _is_markdown(name) and not CONFLICT_COPY.search(name)
+
+
 def is_archived(file: str) -> bool:
     return file.lower().startswith(ARCHIVE + "/")
 

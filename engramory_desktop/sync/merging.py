@@ -1,0 +1,96 @@
+"""Merges a store's files with the repository's. It reads and writes nothing.
+
+Each file has three versions: the *base*, which both sides last agreed on, *ours* and *theirs*. None stands for no file.
+`files.merging` merges the text. This module adds the rules about whole files: an edit outweighs a deletion, and brings
+back the note's line in the index; and two versions that cannot be merged line by line are both kept, as two files.
+"""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+from urllib.parse import quote
+
+from engramory_desktop.files.merging import merge
+from engramory_desktop.store.edits import FILE_LIMIT
+from engramory_desktop.sync.layout import INDEX, blob_id
+from engramory_desktop.upkeep.doctor.conflicts import settled
+from engramory_desktop.upkeep.history.garbage import is_text
+
+
+class Versions(NamedTuple):
+    base: bytes | None
+    ours: bytes | None
+    theirs: bytes | None
+
+    @property
+    def is_revived(self) -> bool:
+        """Whether one side deleted the file while the other edited it."""
+        return self.base is not None and self.base not in self[1:] and (self.ours is None) != (self.theirs is None)
+
+
+class MergedStore(NamedTuple):
+    files: dict[str, bytes | None]
+    conflicts: list[str]  # The notes that now hold two competing texts.
+
+
+def merge_store(files: Mapping[str, Versions]) -> MergedStore:
+    """Merge the files that changed on either side."""
+    merged = MergedStore({}, [])
+    revived = [file for file, versions in files.items() if versions.is_revived]
+    for file, (base, ours, theirs) in files.items():
+        if file == INDEX and base and ours and theirs:
+            base = _without_pointers(base, revived)
+        if theirs not in (base, ours) and theirs and (plain := _without_markers(theirs)) != theirs:
+            theirs = plain
+            merged.conflicts.append(file)
+        if theirs in (base, ours) or ours == base:
+            merged.files[file] = theirs if ours == base else ours
+        elif ours is None or theirs is None:
+            merged.files[file] = theirs if ours is None else ours
+        else:
+            _merge_both(file, base, ours, theirs, merged)
+    return merged._replace(conflicts=[file for file in dict.fromkeys(merged.conflicts) if file != INDEX])
+
+
+def takes_text_away(before: bytes | None, after: bytes | None) -> bool:
+    """Say whether a change deletes a file, or any of its lines."""
+    return before is not None and (after is None or not set(before.splitlines()) <= set(after.splitlines()))
+
+
+def _merge_both(file: str, base: bytes | None, ours: bytes, theirs: bytes, merged: MergedStore) -> None:
+    result = merge(base or b"", ours, theirs) if is_text(ours) and is_text(theirs) else None
+    if result and len(result.data) <= FILE_LIMIT:
+        merged.files[file] = _with_pointers_once(result.data, ours, theirs) if file == INDEX else result.data
+        merged.conflicts.extend([file] if result.kept_both else [])
+    else:
+        stem, ending = posixpath.splitext(file)
+        second = f"{stem}-{blob_id(ours)[:8]}{ending}"
+        merged.files.update({file: theirs, second: ours})
+        merged.conflicts.append(second)
+
+
+def _without_markers(data: bytes) -> bytes:
+    """Keep both sides of each conflict that someone committed to the repository, without git's markers."""
+    if b"<<<<<<<" not in data:
+        return data
+    lines = data.decode(errors="surrogateescape").split("\n")
+    return "\n".join(settled(lines, lambda hunk: [*hunk.ours, *hunk.theirs])).encode(errors="surrogateescape")
+
+
+def _without_pointers(index: bytes, files: Collection[str]) -> bytes:
+    """Take these notes' lines out of the base, so that the side which still has them seems to have added them."""
+    names = [name for file in files for name in (file, quote(file))]
+    forms = [form.encode() for name in names for form in (f"({name})", f"(./{name})", f"<{name}>", f"[[{name[:-3]}]]")]
+    return b"".join(line for line in index.splitlines(True) if not any(form in line for form in forms))
+
+
+def _with_pointers_once(index: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Drop the second copy of a pointer that both sides added, each at another place."""
+    allowed = Counter(map(bytes.strip, ours.splitlines())) | Counter(map(bytes.strip, theirs.splitlines()))
+    seen, kept = Counter[bytes](), []
+    for line in index.splitlines(True):
+        seen[text := line.strip()] += 1
+        if b".md)" not in text or seen[text] <= max(allowed[text], 1):
+            kept.append(line)
+    return b"".join(kept)
