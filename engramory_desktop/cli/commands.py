@@ -21,6 +21,7 @@ from engramory_desktop.cli import (
     review,
     searching,
     serving,
+    syncing,
     upkeep,
 )
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
@@ -257,6 +258,7 @@ app.add_typer(searching.commands)
 app.add_typer(loaded.commands)
 app.add_typer(projects.commands)
 app.add_typer(projects.projects, name="projects")
+app.add_typer(syncing.sync, name="sync")
 app.add_typer(installing.commands)
 app.add_typer(dreaming.records, name="records")
 app.add_typer(dreaming.dream, name="dream")

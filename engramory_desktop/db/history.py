@@ -47,7 +47,9 @@ _ADDED_TABLES = {
 }
 
 # Why the app itself made a change. These words are stored; a change by anyone else has none.
-Cause = Literal["first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove", "edit"]
+Cause = Literal[
+    "first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove", "edit", "sync"
+]
 
 
 class RecordedStore(NamedTuple):
@@ -93,7 +95,7 @@ class Version(NamedTuple):
 
 
 class Change(NamedTuple):
-    """Files of one store that changed together. `host` is the agent that did it, if that is known."""
+    """Files of one store that changed together. `host` is the agent that did it, or the machine it came from."""
 
     id: int
     store: int

@@ -13,7 +13,7 @@ move, so it is the second mark.
 import os
 import re
 
-from engramory_desktop.db.projects import Checkout
+from engramory_desktop.db.projects import Checkout, Identity
 from engramory_desktop.files.birth import birth_mark, is_dated
 from engramory_desktop.files.paths import identity, is_network, resolve, stamp
 from engramory_desktop.store.projects import git_folder_of, is_bare_repository, repository_root, up_to_git_root
@@ -74,6 +74,16 @@ def matching_facts(one: Checkout, other: Checkout) -> int:
     """Count how many of origin and root commit match. With both, the two are clones of one repository."""
     pairs = (one.origin, other.origin), (one.root_commit, other.root_commit)
     return sum(ours != "" and ours == theirs for ours, theirs in pairs)
+
+
+def identity_of(checkout: Checkout) -> Identity:
+    """Return what other machines know a checkout by. An origin that is a folder is given only as its hash."""
+    origin = checkout.origin
+    if os.path.isabs(origin) or origin.startswith(("/", "\\")):
+        import hashlib  # It is slow to import, and such an origin is rare.
+
+        origin = f"sha256:{hashlib.sha256(os.fsencode(origin)).hexdigest()}"
+    return Identity(origin, checkout.root_commit)
 
 
 def with_git_facts(checkout: Checkout, seconds: float, *, trust_root: bool = False) -> Checkout:

@@ -5,7 +5,7 @@ A conversation gets every store of its project that its agent may use, and then 
 - `.engramory-memory` folders, in the directory or above it, and in its other checkouts;
 - the memory folder that a host such as Claude Code keeps for each checkout. That host may use it, and so may the agents
   that the user agreed to share it with;
-- the store that the app keeps for it;
+- the store that the app keeps for it, and the stand-ins that it keeps for stores of other machines;
 - the stores that Gemini CLI keeps for its folders, which other agents get by a consent of their own.
 
 A new fact about the project goes to the first of the first three that is fit for it.
@@ -26,10 +26,12 @@ from engramory_desktop.projects.agent_stores import stores_of_project
 from engramory_desktop.projects.host_stores import HostStore, host_store
 from engramory_desktop.projects.places import global_place, pinned_place, place_at, project_places
 from engramory_desktop.projects.registry import ProjectRegistry
+from engramory_desktop.projects.slots import FOLDER, NOTES, Slot, slot_of_kept, subfolder_name
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.git.tracked import is_tracked
 from engramory_desktop.store.listing import list_folder
 from engramory_desktop.store.model import Place
+from engramory_desktop.store.projects import up_to_git_root
 
 _PATIENCE_SECONDS = 0.5  # For the drive of another checkout.
 
@@ -84,7 +86,7 @@ class StoreChoice(NamedTuple):
         """Return the store for a new fact if that is the repository's or a host's. This changes nothing."""
         general = global_place(self.settings, self.homes)
         candidates = chain(
-            filter(self._is_private, self._in_repository(self._local_directory())), self._hosts_for_saving()
+            filter(self._is_private, self._in_repository(self._local_directory())), self.hosts_for_saving()
         )
         return next((place for place in candidates if place.real != general.real), None)
 
@@ -111,7 +113,18 @@ class StoreChoice(NamedTuple):
 
     def _kept(self) -> list[Place]:
         paths = self.registry.store_paths(self.project) if self.project else ()
-        return [self._kept_place(path) for path in paths if os.path.isdir(path)]
+        return [self._kept_place(path) for path in paths if self._may_use(slot_of_kept(path)) and os.path.isdir(path)]
+
+    def _may_use(self, slot: Slot) -> bool:
+        """A stand-in is given to the conversations that would get the store that it stands for."""
+        if self.host is None or slot.kind in (NOTES, self.host):
+            return True
+        if slot.kind == FOLDER:
+            chain = up_to_git_root(directory) if (directory := self._local_directory()) else []
+            return slot.subfolder in ("", *(subfolder_name(folder, chain[-1]) for folder in chain))
+        if slot.kind == PROJECT_MEMORY.name:
+            return self.host in self.settings.share_gemini_memory_with
+        return slot.kind in OWN_MEMORIES and self.settings.shares_memory_with(self.host)
 
     def _of_other_agent(self) -> list[Place]:
         """Return the stores that an agent keeps for the project by its own rules, if this agent may use them."""
@@ -154,7 +167,8 @@ class StoreChoice(NamedTuple):
             if (gets_shared or not store.is_shared) and list_folder(store.path):
                 yield self._host_place(name, store)
 
-    def _hosts_for_saving(self) -> Iterator[Place]:
+    def hosts_for_saving(self) -> Iterator[Place]:
+        """Yield the installed hosts' stores that serve this project alone. They need not exist yet."""
         directory = self._local_directory()
         if not (directory and self.project and os.path.isdir(directory)):
             return

@@ -4,11 +4,12 @@ They lie outside the app's own files, which a user may delete. So that they stil
 store has a card beside it: a JSON file of the same name that says whose store it is.
 """
 
+import contextlib
 import json
 import os
 import re
 
-from engramory_desktop.db.projects import Checkout, Project
+from engramory_desktop.db.projects import Checkout, Identity, Project
 from engramory_desktop.files.reading import read_json_object
 from engramory_desktop.files.writing import make_private_folder, replace_file
 from engramory_desktop.settings.folders import MEMORY_FOLDER
@@ -22,10 +23,10 @@ def kept_stores_folder(home: str) -> str:
     return os.path.join(home, MEMORY_FOLDER, "projects")
 
 
-def new_store_name(project: Project) -> str:
-    """Return a folder name that a person recognises, and that no other project has."""
+def new_store_name(project: Project, slot: str = "") -> str:
+    """Return a folder name that a person recognises, and that no other project has. A stand-in's has its slot."""
     readable = "-".join(re.findall(r"\w+", project.name))[:_LONGEST_NAME]
-    return f"{readable or 'project'}-{project.id}"
+    return f"{readable or 'project'}{slot and '.'}{slot}-{project.id}"
 
 
 def write_cards(home: str, project: Project) -> None:
@@ -36,6 +37,11 @@ def write_cards(home: str, project: Project) -> None:
         make_private_folder(os.path.join(home, MEMORY_FOLDER))
         make_private_folder(kept_stores_folder(home))
         replace_file(os.path.join(kept_stores_folder(home), f"{store}.json"), json.dumps(card, indent=1).encode())
+
+
+def remove_card(home: str, store: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(os.path.join(kept_stores_folder(home), f"{store}.json"))
 
 
 def read_cards(home: str) -> list[Project]:
@@ -61,6 +67,7 @@ def _project_of(card: dict[str, object]) -> Project | None:
         tuple(checkout for checkout in checkouts if os.path.isabs(checkout.path) and "\0" not in checkout.path),
         former_ids=_texts(card.get("former_ids")),
         apart_from=_texts(card.get("apart_from")),
+        synced_as=_identities(card.get("synced_as")),
     )
 
 
@@ -68,6 +75,11 @@ def _checkout_of(fields: dict[str, object]) -> Checkout:
     texts = (str(fields.get(name) or "") for name in Checkout._fields if name != "left_at")
     left_at = fields.get("left_at")
     return Checkout._make([*texts, left_at if isinstance(left_at, float) else None])
+
+
+def _identities(value: object) -> tuple[Identity, ...]:
+    pairs = map(_texts, value) if isinstance(value, list) else ()
+    return tuple(Identity(*pair) for pair in pairs if len(pair) == len(Identity._fields))
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 A checkout that the app has met before keeps its project, wherever it is now (`projects.checkouts` explains how it is
 recognised). A new checkout joins a known project if both its origin and its root commit match one of that project's
 checkouts. Otherwise it is a new project. Where only one of the two matches, as with a fork, a template or a shallow
-clone, `projects.matches` lists the pair, and only the user can `join` them. `separate` undoes that.
+clone, `projects.matches` lists the pair, and only the user can `join` them. `separate` undoes that. A project
+that sync has brought is matched by the same rule, against its clones on other machines.
 
 Every method raises `db.database.UNUSABLE` if `projects.db` cannot be used.
 """
@@ -29,11 +30,13 @@ from engramory_desktop.projects import kept_stores
 from engramory_desktop.projects.checkouts import (
     checkout_at,
     has_come_from_another_drive,
+    identity_of,
     is_same_checkout,
     is_same_path,
     matching_facts,
     with_git_facts,
 )
+from engramory_desktop.projects.slots import NOTES, slot_of_kept
 from engramory_desktop.store.listing import list_folder, settled_stamp
 
 CALL_SECONDS = 1.0  # For git, while an agent waits. Finding the root commit of a very large repository takes longer.
@@ -119,10 +122,41 @@ class ProjectRegistry:
         """
         with self._changing() as (db, projects):
             project = projects.get(project.id, project)
-            project = project._replace(stores=project.stores or (kept_stores.new_store_name(project),))
+            own = (store for store in project.stores if slot_of_kept(store).kind == NOTES)
+            store = next(own, kept_stores.new_store_name(project))
+            project = project._replace(stores=(*dict.fromkeys([*project.stores, store]),))
             kept_stores.write_cards(self._home, project)  # Without its card, the store could lose its project.
             write_project(db, project)
-        return self.store_paths(project)[0]
+        return os.path.join(kept_stores.kept_stores_folder(self._home), store)
+
+    def add_store(self, project_id: str, store: str) -> None:
+        """Give a project another store that the app keeps. The caller then makes its folder. Raises OSError."""
+        with self._changing() as (db, projects):
+            project = projects[project_id]
+            project = project._replace(stores=(*dict.fromkeys([*project.stores, store]),))
+            kept_stores.write_cards(self._home, project)
+            write_project(db, project)
+
+    def remove_store(self, store: str) -> None:
+        """Forget a store that the app kept, and whose folder is gone."""
+        with self._changing() as (db, projects):
+            kept_stores.remove_card(self._home, store)
+            for project in projects.values():
+                if store in project.stores:
+                    self._write(db, project._replace(stores=tuple(one for one in project.stores if one != store)))
+
+    def take_in(self, synced: Project) -> None:
+        """Record what the sync repository says about a project. One that is not known here is added, and waits."""
+        with self._changing() as (db, projects):
+            known = next((one for one in projects.values() if synced.id in (one.id, *one.former_ids)), synced)
+            synced_as = (*dict.fromkeys([*known.synced_as, *synced.synced_as]),)
+            apart_from = (*dict.fromkeys([*known.apart_from, *synced.apart_from]),)
+            self._write(db, known._replace(synced_as=synced_as, apart_from=apart_from))
+
+    def set_unsynced(self, project_id: str) -> None:
+        """Record that a project is not in the sync repository, as after a change to another repository."""
+        with self._changing() as (db, projects):
+            self._write(db, projects[project_id]._replace(synced_as=()))
 
     def join(self, project_id: str, into_id: str) -> Project:
         """Make two projects one, which has the checkouts and stores of both. It is paused if either was."""
@@ -138,6 +172,7 @@ class ProjectRegistry:
                 stores=into.stores + project.stores,
                 former_ids=(*into.former_ids, *project.former_ids, project.id),
                 apart_from=into.apart_from + project.apart_from,
+                synced_as=(*dict.fromkeys([*into.synced_as, *project.synced_as]),),
             )
             return self._write(db, joined)
 
@@ -151,6 +186,8 @@ class ProjectRegistry:
                 checkouts=tuple(one for one in whole.checkouts if one.former_id != former_id),
                 stores=tuple(store for store in whole.stores if store not in stores),
                 former_ids=tuple(key for key in whole.former_ids if key != former_id),
+                # The next sync gives each part its own clones back.
+                synced_as=tuple(one for one in whole.synced_as if one not in map(identity_of, checkouts)),
             )
             name = os.path.basename(checkouts[-1].path) if checkouts else whole.name
             part = Project(former_id, name, whole.paused, checkouts, stores, apart_from=(whole.id, *whole.apart_from))
@@ -238,6 +275,9 @@ def _with_new_checkout(projects: Projects, seen: Checkout) -> Project:
     if found := _known_checkout(projects, seen, lambda known, new: matching_facts(known, new) == 2):
         project, sibling = found
         return _with_checkout_added(project, seen._replace(former_id=sibling.former_id))
+    for project in projects.values():
+        if project.synced_as and seen.origin and seen.root_commit and identity_of(seen) in project.synced_as:
+            return _with_checkout_added(project, seen)
     return Project(os.urandom(6).hex(), os.path.basename(seen.path), checkouts=(seen,))
 
 

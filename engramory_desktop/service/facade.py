@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engramory_desktop.audience.characters import troubles
@@ -66,6 +67,7 @@ from engramory_desktop.upkeep.doctor.finding import Finding
 if TYPE_CHECKING:
     from engramory_desktop.service.loaded import AgentStart
     from engramory_desktop.service.suggestions.finding import Suggestions
+    from engramory_desktop.service.sync.syncing import Sync
 
 PREVIEW_LIMIT = MIB
 
@@ -137,6 +139,14 @@ class Service:
 
         self._suggestions = self._suggestions or Suggestions(self.upkeep, self.connections, self.catalog.homes)
         return self._suggestions
+
+    @cached_property
+    def sync(self) -> "Sync":
+        """Sync with other machines. It is loaded at first use; `db.sync.is_set_up` tells cheaply whether it is on."""
+        from engramory_desktop.service.sync.syncing import Sync
+
+        registry = self.requests.databases.projects()
+        return Sync(self.folders, self.environ, self.command_settings, self.catalog, registry, self.upkeep)
 
     def release_suggestions(self) -> None:
         """Free the memory of the notes that were read for suggestions."""

@@ -24,6 +24,14 @@ def question_about(match: Match) -> Message:
     one, other = (
         shorten(project.paths[0]) if project.paths else project.name for project in (match.project, match.other)
     )
+    if match.other.is_waiting:
+        reason = say("They have the same name.")
+        if match.has_same_origin or match.has_same_root:
+            is_remote = match.has_same_origin
+            reason = say("They have the same git remote.") if is_remote else say("They have the same first commit.")
+        return say(
+            "Is {one} the same project as {other} on your other machine? {why}", one=one, other=other, why=reason
+        )
     if match.has_same_origin:
         return say("Is {one} the same project as {other}? They have the same git remote.", one=one, other=other)
     return say(

@@ -311,6 +311,10 @@
 <translation>其他文件夹…</translation>
 </message>
 <message>
+<source>Another sync is still running. Try again in a moment.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>Any other agent</source>
 <translation>其他智能体</translation>
 </message>
@@ -1031,6 +1035,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>把记录提供给智能体</translation>
 </message>
 <message>
+<source>Give the address of a git repository, or a folder.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>Give the variable's name, such as DEEPSEEK_API_KEY, and not the key itself.</source>
 <translation>请填写变量的名字（如 DEEPSEEK_API_KEY），而不是密钥本身。</translation>
 </message>
@@ -1201,6 +1209,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Instructions in {name}</source>
 <translation>{name} 的指令文件</translation>
+</message>
+<message>
+<source>Is {one} the same project as {other} on your other machine? {why}</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>Is {one} the same project as {other}? They have the same first commit, as a fork or a template would.</source>
@@ -1377,6 +1389,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Its date, {value}, is not one certain day. Write it as 2026-03-05.</source>
 <translation>无法确定“{value}”是哪一天。请按 2026-03-05 的格式填写。</translation>
+</message>
+<message>
+<source>Its folder is gone.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>Its frontmatter is never closed. Add a line of --- below the last field.</source>
@@ -2091,6 +2107,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>只剩受保护的笔记了。除非你主动选择，否则不会归档。</translation>
 </message>
 <message>
+<source>Only regular files of up to {size} MiB are taken.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>Only some of the stores were merged into this one.</source>
 <translation>只有部分记忆库合并到了这里。</translation>
 </message>
@@ -2173,6 +2193,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Other files</source>
 <translation>其他文件</translation>
+</message>
+<message>
+<source>Other machines kept pushing first. Nothing is lost. Sync again in a moment.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>Other people write here</source>
@@ -2667,6 +2691,22 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>开关</translation>
 </message>
 <message>
+<source>Sync cannot use the app's files in {path}: {cause}. Check that the disk has room, and sync again.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>Sync holds no loss back in {path}. `engramory sync` shows what it holds.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>Sync is off. `engramory sync setup TARGET` switches it on.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>Sync needs git, which was not found. Install git, and put it on the PATH.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>Tags</source>
 <translation>标签</translation>
 </message>
@@ -2765,6 +2805,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The app starts in the tray, without opening the window.</source>
 <translation>启动后只显示托盘图标，不打开窗口。</translation>
+</message>
+<message>
+<source>The app's clone cannot be used. Check that the disk has room, or delete {path} and sync again. Git said: {words}</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>The best {count} matches</source>
@@ -3031,6 +3075,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>无法使用代理。代理地址必须以 http://、https://、socks5:// 或 socks5h:// 开头。请检查 HTTPS_PROXY、HTTP_PROXY 和 ALL_PROXY。</translation>
 </message>
 <message>
+<source>The repository must be private: whoever can read it can read your memory, and git keeps every earlier version. Stores that appear later are sent too, and what your other machines have sent arrives here. A file that seems to hold a secret is held back. Settings, keys, conversations and history stay on this machine.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>The rules for keeping memory go into a marked block of {file}. An agent that reads the file sends them to its model in every conversation, with the notes that it opens. Its writes are not guarded.</source>
 <translation>记忆规则会写入 {file} 里一段带标记的区域。读取此文件的智能体会在每个对话中把规则和它打开的笔记发给模型。它的写入不受防护。</translation>
 </message>
@@ -3099,6 +3147,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>没有名叫“{name}”的角色。</translation>
 </message>
 <message>
+<source>There is no repository at {target}. Check the address, connect its drive, or create the repository, and sync again.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>There is no such plan.</source>
 <translation>没有这个方案。</translation>
 </message>
@@ -3133,6 +3185,18 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>These run the dsh-engramory plugin with settings of their own: {profiles}.</source>
 <translation>这些 profile 装有 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
+</message>
+<message>
+<source>They have the same first commit.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>They have the same git remote.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>They have the same name.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>This agent is connected as a reader: it may read the memory, but not write it.</source>
@@ -3491,6 +3555,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>桥接程序</translation>
 </message>
 <message>
+<source>a file and a folder have one name.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>a full path</source>
 <translation>完整路径</translation>
 </message>
@@ -3583,8 +3651,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>已于 {day} 失效</translation>
 </message>
 <message>
+<source>git cannot be started: {cause}. Install it again.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>git could not sync with {target}. Check that you may read and write it, and sync again. Git said: {words}</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>git did not finish in {count} seconds. Check the network, and sync again.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>holds until {day}</source>
 <translation>有效期至 {day}</translation>
+</message>
+<message>
+<source>it does not belong to one known project</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>it has another MCP server named {name}, which must be renamed or removed first</source>
@@ -3595,8 +3679,28 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>它没有名为 {key} 的设置项</translation>
 </message>
 <message>
+<source>it is a link out of its project, or lies on a network share</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>it is a link, not a regular file.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>it is another plugin, which must be renamed or removed first</source>
 <translation>这是另一个插件，请先将它改名或移除</translation>
+</message>
+<message>
+<source>it is in an agent's own format</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>it is larger than {size} MiB.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>it is not a markdown note in a folder that a store may have.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>it is not saved as UTF-8</source>
@@ -3607,12 +3711,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>它没有写成一个表</translation>
 </message>
 <message>
+<source>its folder already has {count} files, which is the limit.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>its heading says {heading} in place of characters</source>
 <translation>它的标题把 characters 写成了 {heading}</translation>
 </message>
 <message>
 <source>its name cannot be a folder's name, so it needs a store</source>
 <translation>它的名字不能用作文件夹名，需要另外写明 store</translation>
+</message>
+<message>
+<source>its name differs only in case from {other}, so rename one of them.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>its path could lead out of the store.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>its store holds that of {other}</source>
@@ -3675,6 +3791,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>文本</translation>
 </message>
 <message>
+<source>ssh does not trust the server of {target}. Run `git ls-remote {target}` in a terminal and check the server's key, then sync again.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>that address</source>
 <translation>该地址</translation>
 </message>
@@ -3695,8 +3815,20 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>名为 {name} 的 profile</translation>
 </message>
 <message>
+<source>the project's own git tracks it</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>the record of conversations cannot be read</source>
 <translation>无法读取对话列表</translation>
+</message>
+<message>
+<source>the store already has {count} folders, which is the limit.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>this system cannot hold its name, so rename it.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>today</source>
@@ -3801,6 +3933,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# file lost most of its|# files lost most of their} text.</source>
 <translation>{count} 个文件丢失了大部分内容。</translation>
+</message>
+<message>
+<source>{count:# file was|# files were} deleted or lost text.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{count:# file was|# files were} deleted.</source>
@@ -3967,6 +4103,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{file} 是指令文件，应用只在撤销时才会改写它。</translation>
 </message>
 <message>
+<source>{file} in {target} names no format. Restore that file in the repository, and sync again.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>{file} is a link, so it is not measured, searched or recorded.</source>
 <translation>{file} 是链接，因此不会被测量、搜索或记入历史。</translation>
 </message>
@@ -3977,6 +4117,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{file} is a list of archived notes. Choose one of those instead.</source>
 <translation>{file} 是归档笔记的清单。请选择其中的某一条。</translation>
+</message>
+<message>
+<source>{file} is held back, because line {line} seems to hold a secret ({kind}). Take it out to sync it.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{file} is in the archive. Bring it back first.</source>
@@ -4047,6 +4191,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{file} 太长，无法在这里编辑。请用你自己的编辑器打开。</translation>
 </message>
 <message>
+<source>{file} of {path} is not synced: {why}</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>{file} was changed in the same place meanwhile. Both texts are kept.</source>
 <translation>编辑期间，{file} 的同一处也被改过，两份内容都已保留。</translation>
 </message>
@@ -4085,6 +4233,22 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{first}, {second}</source>
 <translation>{first}，{second}</translation>
+</message>
+<message>
+<source>{folder} cannot arrive, because {path} is in use.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>{folder} in the repository holds more than {size} MiB.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>{folder} in the repository is not named as the app names a project.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>{folder} in the repository is not named as the app names a store.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{host} cannot be connected. {reason}</source>
@@ -4149,6 +4313,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{name} could mean several projects. Give one of these: {choices}</source>
 <translation>{name} 可能指多个项目。请指定其中之一：{choices}</translation>
+</message>
+<message>
+<source>{name} could mean several stores. Give one of these: {choices}</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{name} could mean several stores. Give one of these: {paths}</source>
@@ -4259,16 +4427,32 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>无法读取 {path}：{cause}。修好之前，会沿用上一份有效设置，也不会保存任何改动。</translation>
 </message>
 <message>
+<source>{path} cannot be understood, so nothing is synced. Set sync up again.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>{path} changed meanwhile, so it was left as it is. Try again.</source>
 <translation>{path} 刚刚被修改过，因此未作改动。请重试。</translation>
+</message>
+<message>
+<source>{path} could not be synced. {why}</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{path} does not answer.</source>
 <translation>{path} 没有响应。</translation>
 </message>
 <message>
+<source>{path} has too many files, or a folder that cannot be read, so only a part of it is synced.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>{path} holds no notes.</source>
 <translation>{path} 里没有笔记。</translation>
+</message>
+<message>
+<source>{path} is a checkout of something else, and git cannot push into one. Give an empty folder, or the address of a repository.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{path} is a link out of the project, so nothing was written there.</source>
@@ -4295,8 +4479,20 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{path} 不是项目。请指定项目的文件夹。</translation>
 </message>
 <message>
+<source>{path} is offline, so it is not synced until it is back.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>{path} keeps changing, so it was left as it is. Try again.</source>
 <translation>{path} 一直在变化，因此未作改动。请重试。</translation>
+</message>
+<message>
+<source>{path} lies in a store or among the app's files. Give another folder.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>{path} seems to have lost memory, and that is not sent. {what} `engramory sync restore {store}` brings it back, and `engramory sync accept {store}` removes it on every machine.</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{path} was damaged, and was set aside. Try again.</source>
@@ -4347,8 +4543,28 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{store} · {count} 条笔记</translation>
 </message>
 <message>
+<source>{target} cannot be reached. Check the network and the address, and sync again. Git said: {words}</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>{target} has format {number}, which is newer than this app knows. Upgrade Engramory on this machine.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>{target} holds something else, so it was left as it is. Set sync up with an empty repository, or with the one that your other machines use.</source>
+<translation type="unfinished" />
+</message>
+<message>
 <source>{target} lies outside the store, so it is not followed. Save it as a note.</source>
 <translation>{target} 在记忆库之外，不会被跟随。请把它存为笔记。</translation>
+</message>
+<message>
+<source>{target} refused the login. Sync never asks for a password, so give git a credential helper or an SSH key that may write there. `git ls-remote {target}` must work without asking.</source>
+<translation type="unfinished" />
+</message>
+<message>
+<source>{target} rejected the push. Nothing is lost. Allow pushes to its branch and sync again. Git said: {words}</source>
+<translation type="unfinished" />
 </message>
 <message>
 <source>{what} Undo is in the window and the tray's menu.</source>

@@ -1,0 +1,1 @@
+"""Keeps this machine's stores the same as the sync repository."""
