@@ -25,14 +25,14 @@ class WordMatches:
         matching = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
         return self.notes.intersection(self._ids(matching, f"{{{columns}}}: {query}"))
 
-    def ranked(self, query: str, among: Collection[int]) -> Iterator[tuple[int, str, str, int]]:
-        """Yield the id, store, file and text's length of these notes, in the order of a search for the query."""
+    def ranked(self, query: str, among: Collection[int]) -> Iterator[tuple[int, str, str, str, int]]:
+        """Yield the id, store, file, name and text's length of these notes, in the order of a search for the query."""
         # Without the plus signs, FTS5 would search once for each id, and rank every note that matches.
         ranking = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({','.join(map(str, among))})"
-        details = "SELECT store, file, (SELECT length(body) FROM words WHERE rowid = ?1) FROM notes WHERE id = ?1"
+        details = "SELECT store, file, name, (SELECT length(body) FROM words WHERE rowid = ?1) FROM notes WHERE id = ?1"
         for (note,) in self._db.execute(f"{ranking} ORDER BY +rank, rowid", (query,)).fetchall():
-            store, file, length = self._db.execute(details, (note,)).fetchone()
-            yield note, unblob(store), unblob(file), length
+            store, file, name, length = self._db.execute(details, (note,)).fetchone()
+            yield note, unblob(store), unblob(file), unblob(name), length
 
     def _ids(self, query: str, value: object) -> list[int]:
         """Run a query that joins ids by commas. For thousands of ids, that is several times faster than rows."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from engramory_desktop.recall.everyday_words import COMMONPLACE_IDENTIFIERS, EMPTY, EVERYDAY_CHINESE
-from engramory_desktop.recall.terms import is_unspaced, phrase, telling_terms
+from engramory_desktop.recall.terms import folded, is_unspaced, phrase, telling_terms
 
 _START, _END = 1_500, 500  # A long message is mostly something pasted, with the request before or after it.
 _MOST_CLUES = 160
-_SHORT_CHINESE = 3  # In words of two characters.
+_SHORT_CHINESE, _FAIRLY_SHORT_CHINESE = 2, 4  # In words of two characters.
 _SHORTEST_IDENTIFIER = 5
 _LONGEST_PIECE = 6
 _NAME = re.compile(r"[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*")
@@ -23,6 +23,7 @@ _LOOKS_LIKE_CODE = re.compile(
     """,
     re.VERBOSE,
 )
+_CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
 _HIRAGANA = re.compile("[\u3041-\u3096]+")  # Japanese spells its particles and endings in it.
 
 
@@ -35,10 +36,15 @@ class Clue(NamedTuple):
     is_everyday: bool = False
     is_identifier: bool = False  # Such as a name in code or a ticket's number. Its `term` may be several words.
     is_short_chinese: bool = False  # It stands in a Chinese message that may well have only one telling word.
+    may_be_name: bool = False  # It has a capital inside a sentence, or stands in a fairly short Chinese message.
 
     @property
     def query(self) -> str:
         return phrase(self.term)
+
+    def is_name_of(self, name: str) -> bool:
+        """Say whether this is a note's whole name. In Chinese a clue is only a piece, so a part of the name will do."""
+        return self.term in name if _is_chinese(self.term) else self.term == name.lower()
 
 
 def clues_in(message: str) -> list[Clue]:
@@ -51,9 +57,13 @@ def clues_in(message: str) -> list[Clue]:
     clues = [*found.values()]
     if len(clues) > _MOST_CLUES:
         del clues[_MOST_CLUES * 3 // 4 : -_MOST_CLUES // 4]
-    if count_words(clues) <= _SHORT_CHINESE:
-        return [clue._replace(is_short_chinese=_is_chinese(clue.term)) for clue in clues]
-    return clues
+    words, capitalised = count_words(clues), {word.lower() for word in _CAPITALISED.findall(message)}
+    return [
+        clue._replace(is_short_chinese=words <= _SHORT_CHINESE, may_be_name=words <= _FAIRLY_SHORT_CHINESE)
+        if _is_chinese(clue.term)
+        else clue._replace(may_be_name=clue.term in capitalised)
+        for clue in clues
+    ]
 
 
 def apart(clues: Iterable[Clue]) -> Iterator[Clue]:
@@ -74,12 +84,12 @@ def _clues(message: str) -> Iterator[Clue]:
     for name in _NAME.finditer(message):
         is_quoted = message[name.start() - 1 : name.start()] == "`" == message[name.end() : name.end() + 1]
         if len(name[0]) >= _SHORTEST_IDENTIFIER and (is_quoted or _LOOKS_LIKE_CODE.search(name[0])):
-            before = message[done : name.start()].lower()
+            before = folded(message[done : name.start()])
             yield from _words(before, offset)
             offset += len(before) + _LONGEST_PIECE
             yield from _identifier(name[0], offset)
             done, offset = name.end(), offset + 1
-    yield from _words(message[done:].lower(), offset)
+    yield from _words(folded(message[done:]), offset)
 
 
 def _identifier(name: str, at: int) -> Iterator[Clue]:

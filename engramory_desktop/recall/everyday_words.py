@@ -16,11 +16,13 @@ EMPTY = frozenset(
     好 好的 谢谢 现在 已经 还是 还有 然后 但是 因为 所以 如果 或者 就是 这样 那样 这里 那里
     这些 那些 一个 一些 一点 没有 不要 不用 不能 应该 可能 能不 一直 刚才 再 也 都 就 还 在 有
     不 没 和 把 被 给 对 这 那 请 要 能 会 嗯 哦 行 啥 呀 嘛 哈 哈哈 他 她 它 个 说 看 做 用 去
-    来 想""".split()  # noqa: SIM905
+    来 想
+    两个 几个 另外""".split()  # noqa: SIM905
 )
 
 # These count for little. They are what people say to an agent all day, whatever the subject.
-EVERYDAY = """add answer ask back bad best better big bug build call case change check clean code come commit continue
+EVERYDAY = """add ahead answer ask back bad best better big bug build call case change check clean code come commit
+    continue
     create current day delete different easy edit end error example explain fail feel few file find fine finish first
     fix folder follow function get give go good great help idea instead issue keep kind know last later less like line
     list little long look lot made make mean method minute morning move name need new next nice number old open output
@@ -42,5 +44,6 @@ COMMONPLACE_IDENTIFIERS = frozenset(
     """__init__.py agents.md base64 cargo.toml changelog.md claude.md config.json config.toml config.yaml config.yml
     console.log docker-compose.yml github.com go.mod index.html index.js index.ts iphone macos main.go main.py main.rs
     memory.md next.js node.js node_modules package-lock.json package.json pyproject.toml python3 readme.md
-    requirements.txt settings.json setup.py sha256 tsconfig.json useeffect usestate vue.js x86_64""".split()  # noqa: SIM905
+    requirements.txt settings.json setup.py sha256 tsconfig.json useeffect usestate
+    utils.js utils.py vue.js x86_64""".split()  # noqa: SIM905
 )

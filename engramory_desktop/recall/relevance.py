@@ -4,8 +4,11 @@ A note must share two different words with the message, and those must carry eno
 it is among the conversation's notes. It weighs less if it is an everyday word, or stands only somewhere in a long text.
 A longer message needs more weight, because it shares more words by chance.
 
-One word is enough in two cases. One is a rare identifier, which nobody types by chance. The other is a rare word of a
-short Chinese message that stands in the note's name or description, since such a message seldom has a second.
+One rare word is enough in three cases:
+
+- It is an identifier, which nobody types by chance.
+- It stands in a short Chinese message, which seldom has a second, and in the note's name or description.
+- The message uses it as a name, and it is the note's name.
 """
 
 import math
@@ -20,8 +23,9 @@ _COMMON_SHARE, _FEW = 0.1, 30  # A word is common if it is in more than this sha
 _RARE_SHARE, _VERY_FEW = 0.002, 5
 _EVERYDAY_WEIGHT = 0.3
 _SHORT_TEXT = 300  # Characters. In a text up to this long, a word weighs as much as in the description.
-_LENGTH_POWER = 0.5
-_NEEDED, _NEEDED_PER_DOUBLING, _SHORT_MESSAGE = 0.55, 0.35, 3
+_LENGTH_POWER = 0.75
+_BRIEF_DISCOUNT = 0.4
+_NEEDED, _NEEDED_PER_DOUBLING, _SHORT_MESSAGE = 0.6, 0.45, 3
 
 
 class Match(NamedTuple):
@@ -51,23 +55,25 @@ class Relevance:
         totals = {}
         for note, shared in self._shared.items():
             total = sum(weight for weight, _ in shared) if len(shared) > 1 else 0
-            if any(self._is_enough_alone(match, note) for _, match in shared if _may_stand_alone(match.clue)):
+            if any(self._may_stand_alone(match, note) for _, match in shared):
                 totals[note] = total + self._needed
-            elif total >= self._needed:
+            elif total >= self._needed * (1 - _BRIEF_DISCOUNT):
                 totals[note] = total
         return sorted(totals, key=lambda note: -totals[note])[:most]
 
-    def holds(self, note: int, length: int) -> bool:
+    def holds(self, note: int, name: str, length: int) -> bool:
         """Say whether a note bears on the message. `length` is that of its text, in characters."""
         shared = self._shared[note]
-        if any(self._is_enough_alone(match, note) for _, match in shared):
+        alone = (match.clue for _, match in shared if self._may_stand_alone(match, note))
+        if any(clue.is_identifier or clue.is_short_chinese or clue.is_name_of(name) for clue in alone):
             return True
         in_text = (_SHORT_TEXT / max(length, _SHORT_TEXT)) ** _LENGTH_POWER
         weights = {match.clue: weight * (1 if note in match.in_heading else in_text) for weight, match in shared}
         words = [*apart(sorted(weights, key=lambda clue: -weights[clue]))]
         if len(words) < 2 or all(word.is_everyday for word in words):
             return False
-        return bool(sum(weights[word] for word in words) >= self._needed)
+        # A note that is brief shares fewer words by chance.
+        return bool(sum(weights[word] for word in words) >= self._needed * (1 - _BRIEF_DISCOUNT * in_text))
 
     def _weight(self, match: Match) -> float:
         """Return 1 for a word that one note has, and less the more notes have it."""
@@ -75,10 +81,8 @@ class Relevance:
         rarity = math.log(notes / len(match.anywhere)) / math.log(notes)
         return rarity * _EVERYDAY_WEIGHT if match.clue.is_everyday else rarity
 
-    def _is_enough_alone(self, match: Match, note: int) -> bool:
-        is_rare = len(match.anywhere) <= max(_VERY_FEW, self._notes * _RARE_SHARE)
-        return is_rare and _may_stand_alone(match.clue) and (match.clue.is_identifier or note in match.in_heading)
-
-
-def _may_stand_alone(clue: Clue) -> bool:
-    return (clue.is_identifier or clue.is_short_chinese) and not clue.is_everyday
+    def _may_stand_alone(self, match: Match, note: int) -> bool:
+        clue = match.clue
+        if not (clue.is_identifier or ((clue.is_short_chinese or clue.may_be_name) and note in match.in_heading)):
+            return False
+        return not clue.is_everyday and len(match.anywhere) <= max(_VERY_FEW, self._notes * _RARE_SHARE)

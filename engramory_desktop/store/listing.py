@@ -15,6 +15,7 @@ from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.store.model import Place
 
 ENTRIES_PER_FOLDER = 2_000
+ENTRIES_IN_ARCHIVE = 100_000  # Compaction only ever adds to that one folder.
 FOLDERS_PER_STORE = 500
 FOLDER_DEPTH = 3
 SETTLED_SECONDS = 2  # Some file systems record times only this precisely.
@@ -61,8 +62,9 @@ def list_store(root: str, only: tuple[str, ...] | None = None) -> Listing:
     pending = deque([(root, "")])
     while pending and len(folders) < FOLDERS_PER_STORE:
         folder, prefix = pending.popleft()
+        most = ENTRIES_IN_ARCHIVE if prefix.lower() == f"{ARCHIVE}/" else ENTRIES_PER_FOLDER
         try:
-            entries = _entries(folder)
+            entries = _entries(folder, most)
         except OSError as error:
             if not prefix:
                 raise
@@ -70,8 +72,8 @@ def list_store(root: str, only: tuple[str, ...] | None = None) -> Listing:
                 unreadable.append(prefix)
             continue
         folders.append(folder)
-        truncated |= len(entries) > ENTRIES_PER_FOLDER
-        for entry in entries[:ENTRIES_PER_FOLDER]:
+        truncated |= len(entries) > most
+        for entry in entries[:most]:
             try:
                 if entry.is_dir(follow_symlinks=False):
                     below = f"{prefix}{entry.name}/"
@@ -160,9 +162,9 @@ def is_readme(file: str) -> bool:
     return bool(re.search(r"(?:^|/)readme(?:[._-](?:zh|en|cn)[\w-]{0,5})?\.md$", file, re.IGNORECASE))
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
+def _entries(folder: str, most: int = ENTRIES_PER_FOLDER) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
-        return list(islice(entries, ENTRIES_PER_FOLDER + 1))
+        return list(islice(entries, most + 1))
 
 
 def _is_searched(name: str, prefix: str) -> bool:

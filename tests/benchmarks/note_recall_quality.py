@@ -25,6 +25,7 @@ def unrelated(language, held_out):
 
 def recaller(sandbox):
     """Return a function from a prompt to the block that it brings."""
+    sandbox.configure(indexPath=sandbox.global_store / "MEMORY.md")  # Pinned, so that no other store takes part.
     requests = Service(sandbox.env).requests
     call = requests.resolver.resolve(Caller("codex", str(sandbox.project), {}))
     return lambda prompt: requests.recall(call, prompt, ())[0]

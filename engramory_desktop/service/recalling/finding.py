@@ -38,9 +38,9 @@ def _bearing(words: WordMatches, places: Mapping[str, Place], clues: list[Clue])
     if not (candidates := relevance.candidates(_MOST_CANDIDATES)):
         return
     loaded = {real: loaded_text(place) for real, place in places.items()}
-    for note, store, file, length in words.ranked(" OR ".join(match.clue.query for match in matches), candidates):
+    for note, store, file, name, length in words.ranked(" OR ".join(match.clue.query for match in matches), candidates):
         is_unloaded = may_be_recalled(places[store], file) and not is_plainly_linked(file, loaded[store])
-        if is_unloaded and relevance.holds(note, length):
+        if is_unloaded and relevance.holds(note, name, length):
             yield places[store], file
 
 
