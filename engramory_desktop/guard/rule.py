@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
     result: Splice | None = None  # None if nothing would change, or if that is not known.
 
 
-_FORGOTTEN = "Whatever lies past the cap is not loaded, and so is forgotten."
+_FORGOTTEN = "Whatever lies past the cap is not loaded, and so is easily forgotten."
 
 
 def judge(write: Write, current: Current, cap: Cap) -> Verdict:

@@ -215,12 +215,16 @@
 <translation>智能体</translation>
 </message>
 <message>
-<source>Agents do not see its index from line {line} on.</source>
-<translation>索引从第 {line} 行起，智能体就看不到了。</translation>
+<source>Agents do not load its index from line {line} on. Connected ones can still recall its notes.</source>
+<translation>索引从第 {line} 行起不会加载。已连接的智能体仍能想起其中的笔记。</translation>
 </message>
 <message>
-<source>Agents do not see what lies past the cap.</source>
-<translation>超出上限的部分，智能体看不到。</translation>
+<source>Agents do not load what lies past the cap. Connected ones can still recall its notes.</source>
+<translation>超出上限的内容不会加载。已连接的智能体仍能想起其中的笔记。</translation>
+</message>
+<message>
+<source>Agents do not see its index from line {line} on.</source>
+<translation>索引从第 {line} 行起，智能体就看不到了。</translation>
 </message>
 <message>
 <source>Agents load only this much of an index. The guard refuses a write that would grow it further.</source>
@@ -1903,8 +1907,8 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>索引里没有这条笔记，也放不下新的一行了。请先精简索引。</translation>
 </message>
 <message>
-<source>No pointer leads to it, so agents will not find it. Add one to the index.</source>
-<translation>索引里没有这条笔记，智能体找不到它。请添加索引行。</translation>
+<source>No pointer leads to it, so only a connected agent may recall it. Add one to the index.</source>
+<translation>索引里没有这条笔记，只有已连接的智能体可能想起它。请添加索引行。</translation>
 </message>
 <message>
 <source>No program could open it: {cause}.</source>
@@ -2895,8 +2899,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>索引已满，之后的写入都没有成功。请打开记忆库腾出空间。</translation>
 </message>
 <message>
-<source>The index is full, so agents do not see this note yet. Compact the index.</source>
-<translation>索引已满，智能体暂时看不到这条笔记。请精简索引。</translation>
+<source>The index is full, so only a connected agent may recall this note. Compact the index.</source>
+<translation>索引已满，只有已连接的智能体可能想起这条笔记。请精简索引。</translation>
 </message>
 <message>
 <source>The index is nearing its cap.</source>
@@ -3987,8 +3991,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{count} 条笔记丢失了大部分内容。</translation>
 </message>
 <message>
-<source>{count:# note moves|# notes move} to {folder}/. Agents can still search for {count:it|them}.</source>
-<translation>{count} 条笔记移到 {folder}/，智能体仍能搜索到。</translation>
+<source>{count:# note moves|# notes move} to {folder}/. Connected agents can still recall {count:it|them}.</source>
+<translation>{count} 条笔记移到 {folder}/，已连接的智能体仍能想起。</translation>
 </message>
 <message>
 <source>{count:# note was|# notes were} deleted.</source>

@@ -135,6 +135,9 @@ def test_with_no_tray_the_window_opens_and_the_desktop_notifies(sandbox, notific
     with Screen(sandbox.env, tray=False) as screen, sandbox.running("engramory-desktop", env=screen.env) as app:
         window = wait_for(lambda: screen.main_window(app))
         write(store / "MEMORY.md", lines(201))
-        assert notifications() == ("Global is over its cap", "Agents do not see its index from line 201 on.")
+        assert notifications() == (
+            "Global is over its cap",
+            "Agents do not load its index from line 201 on. Connected ones can still recall its notes.",
+        )
         screen.press(window, "ctrl+q")
         assert app.wait(15) == 0

@@ -87,8 +87,17 @@ class Alerts:
         first = crossed[0]
         if len(crossed) > 1:
             title = say("{count} indexes went over their cap", count=len(crossed))
-            return [Alert(title, say("Agents do not see what lies past the cap."), first.place.path)]
-        body = say("Agents do not see its index from line {line} on.", line=first.gauge.cut_line)
+            return [
+                Alert(
+                    title,
+                    say("Agents do not load what lies past the cap. Connected ones can still recall its notes."),
+                    first.place.path,
+                )
+            ]
+        body = say(
+            "Agents do not load its index from line {line} on. Connected ones can still recall its notes.",
+            line=first.gauge.cut_line,
+        )
         body = next(iter(describe_cuts(first)), body)
         return [Alert(say("{name} is over its cap", name=first.place.label), body, first.place.path)]
 

@@ -38,7 +38,7 @@ def destinations(draft: Draft) -> list[Destination]:
     found = []
     for folder, names in sorted(archived.items()):
         what = say(
-            "{count:# note moves|# notes move} to {folder}/. Agents can still search for {count:it|them}.",
+            "{count:# note moves|# notes move} to {folder}/. Connected agents can still recall {count:it|them}.",
             count=len(names),
             folder=folder,
         )

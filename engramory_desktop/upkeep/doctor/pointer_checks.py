@@ -76,7 +76,7 @@ def unindexed_notes(store: Store, index: IndexText, pointers: Sequence[Pointer])
     left = [file for file in left if not is_readme(file)]
     if left and any(map(is_archived, reached)):
         reached = reachable(index, lambda file: _read(store.place, file), notes, store.place)
-    message = say("No pointer leads to it, so agents will not find it. Add one to the index.")
+    message = say("No pointer leads to it, so only a connected agent may recall it. Add one to the index.")
     fixes: tuple[Fix, ...] = ("add-pointer",)
     if left and not has_room(store, index):
         message = say("No pointer leads to it, and the index has no room for one. Compact the index first.")

@@ -81,7 +81,9 @@ def add_note(draft: Draft, form: NoteForm, today: date) -> str:
     facts = (saving.Fact(name, form.description, form.type, form.body or form.description) for name in names)
     saved = saving.save(draft, next(fact for fact in facts if not saving.namesakes(fact, draft.store)), today)
     if saved.is_full:
-        draft.remarks.append(say("The index is full, so agents do not see this note yet. Compact the index."))
+        draft.remarks.append(
+            say("The index is full, so only a connected agent may recall this note. Compact the index.")
+        )
     elif saved.obstacle:
         _remark_on_index(draft)
     return saved.file
