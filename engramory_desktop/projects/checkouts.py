@@ -15,7 +15,7 @@ import re
 
 from engramory_desktop.db.projects import Checkout, Identity
 from engramory_desktop.files.birth import birth_mark, is_dated
-from engramory_desktop.files.paths import identity, is_network, resolve, stamp
+from engramory_desktop.files.paths import identity, is_unknown_share, resolve, stamp
 from engramory_desktop.store.projects import git_folder_of, is_bare_repository, repository_root, up_to_git_root
 
 # Git's two spellings of a remote: `scheme://user:password@host:port/path`, and `user@host:path`.
@@ -29,7 +29,7 @@ def checkout_at(directory: str | None, home: str) -> Checkout | None:
     Subfolders and worktrees belong to their main checkout, or to their bare repository. The home folder and a drive's
     root are no project, and a repository at either does not count for the folders below it.
     """
-    if not directory or is_network(directory) or not os.path.isdir(directory):
+    if not directory or is_unknown_share(directory) or not os.path.isdir(directory):
         return None
     folder = resolve(directory)
     is_bare = is_bare_repository(folder)

@@ -17,7 +17,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import is_unknown_share, resolve
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.descriptor import Homes
@@ -46,8 +46,8 @@ class ConversationStores(NamedTuple):
         return [*self.project, self.general] if self.general else [*self.project]
 
     def local(self) -> "ConversationStores":
-        """Leave out a general store on a network share, which the app never opens."""
-        return self._replace(general=None) if self.general and is_network(self.general.real) else self
+        """Leave out a general store on a network share that this system cannot open."""
+        return self._replace(general=None) if self.general and is_unknown_share(self.general.real) else self
 
 
 class StoreChoice(NamedTuple):
@@ -143,7 +143,7 @@ class StoreChoice(NamedTuple):
         return place_at(path, "project", self.settings, self.project and self.project.name)
 
     def _local_directory(self) -> str | None:
-        return None if self.directory is None or is_network(self.directory) else self.directory
+        return None if self.directory is None or is_unknown_share(self.directory) else self.directory
 
     def _in_repository(self, directory: str | None) -> list[Place]:
         return [place for place in project_places(directory, self.settings) if place.usable] if directory else []
