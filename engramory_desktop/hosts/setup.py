@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from engramory_desktop.files import bundle
@@ -13,6 +14,7 @@ from engramory_desktop.hosts.config_files.part import ConfigFile, Receipt
 from engramory_desktop.hosts.config_files.server_entry import MODULE, ServerEntry
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import Message
+from engramory_desktop.recall.skill import resource
 
 HOOK_SECONDS = 10  # After this a host gives up on a hook, and lets the call through.
 
@@ -40,7 +42,7 @@ class Installation(NamedTuple):
     profiles: tuple[str, ...] | None = None  # The host's profiles to connect. None keeps those that are connected.
 
     def as_released(self) -> "Installation":
-        """Return this installation with the hook commands that the first release wrote for it."""
+        """Return this installation with the commands and paths that the first release wrote for it."""
         return self._replace(pins_python=True)
 
     def hook_arguments(self, host: str, *more: str, quiet: bool = False) -> list[str]:
@@ -67,6 +69,12 @@ class Installation(NamedTuple):
     def tools_entry(self, host: str, *, bare: bool = False) -> ServerEntry:
         command, *arguments = self.tools_arguments(host, bare=bare)
         return {"command": command, "args": arguments}
+
+    def plugin_url(self, name: str) -> str:
+        """Return the address of a JavaScript file that a host loads, where it outlasts a new version of Python."""
+        lasting = Path(self.root).parent.parent / "engramory-desktop" / name  # See `data-files` in pyproject.toml.
+        is_needed = _VERSIONED_FOLDER.search(self.root) and not self.pins_python
+        return (lasting if is_needed and lasting.exists() else Path(resource(name))).as_uri()
 
     def _bare_python(self, code: str, before: str = "") -> list[str]:
         """Return a command that runs code with our package on the path, and skips setting up the other packages."""

@@ -18,6 +18,7 @@ from tests.install.uses import (  # noqa: F401
 from tests.support import quick
 from tests.support.sandbox import ROOT, Sandbox
 
+VERSIONED = f"/python3.{sys.version_info.minor}/"  # A path with this in it would break under a new Python.
 OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir", "--disable-pip-version-check")
 
 
@@ -72,6 +73,7 @@ def test_opencode_runs_the_installed_plugin(sandbox, copy):
     loader = (sandbox.home / ".config/opencode/plugins/engramory-desktop.js").read_text()
     assert copy.as_uri() in loader
     assert str(ROOT) not in loader
+    assert VERSIONED not in loader
 
 
 def test_dsh_runs_the_installed_bridge(sandbox, copy):
@@ -79,3 +81,4 @@ def test_dsh_runs_the_installed_bridge(sandbox, copy):
     patch = (sandbox.home / ".dsh/cordis.patch.yml").read_text()
     assert copy.as_uri() in patch
     assert str(ROOT) not in patch
+    assert VERSIONED not in patch

@@ -88,13 +88,14 @@ def test_it_can_be_disconnected(sandbox, host):
             assert "engramory" not in (sandbox.home / place).read_text().lower()
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli"])
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli", "dsh"])
 def test_from_an_installed_wheel_it_needs_no_repair_and_connecting_again_modernises_it(
     sandbox, service, host, monkeypatch
 ):
     packages = "/venv/lib/python3.11/site-packages"
     for name, place in FILES.items():
-        write(sandbox.home / place, released(sandbox, name).replace(f" {ROOT} ", f" {packages} "))
+        text = released(sandbox, name)
+        write(sandbox.home / place, text.replace(f" {ROOT} ", f" {packages} ").replace(f'"{ROOT}"', f'"{packages}"'))
     app = service.connections.installation()._replace(root=packages)
     monkeypatch.setattr(service.connections, "installation", lambda: app)
 

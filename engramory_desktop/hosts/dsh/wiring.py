@@ -6,7 +6,6 @@ other profile. The rows are the only record of that choice. Rows without the exp
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 from engramory_desktop.hosts.config_files.part import ConfigFile, Parts, Receipt
@@ -16,7 +15,6 @@ from engramory_desktop.hosts.dsh.patch_text import javascript
 from engramory_desktop.hosts.memory_tools import SERVER
 from engramory_desktop.hosts.profiles import EVERY_PROFILE
 from engramory_desktop.hosts.setup import Installation, Setup
-from engramory_desktop.recall.skill import resource
 
 _BRIDGE, _TOOLS = "engramory-bridge", "engramory-tools"
 _INCLUDES_THIS_PROFILE = ".includes(ctx.get('profileContext')?.name)"
@@ -24,13 +22,16 @@ _CHOICE = re.compile(r"!(\[.*\])" + re.escape(_INCLUDES_THIS_PROFILE), re.DOTALL
 
 
 def setup(app: Installation, home: str) -> Setup:
-    # The bridge has tried the socket itself by the time it runs this command. The row names the bridge's file inside
-    # the package, so nothing would be gained by a command that outlasts a new version of Python.
-    config = {"socket": app.socket, "command": app.as_released().hook_arguments("dsh", "--ask-app", "no")}
-    bridge = {"id": _BRIDGE, "name": Path(resource("dsh-bridge.mjs")).as_uri(), "config": config}
+    return Setup((ConfigFile(home_patch(home), _rows(app), earlier=_rows(app.as_released())),))
+
+
+def _rows(app: Installation) -> "_Rows":
+    # The bridge has tried the socket itself by the time it runs this command.
+    config = {"socket": app.socket, "command": app.hook_arguments("dsh", "--ask-app", "no")}
+    bridge = {"id": _BRIDGE, "name": app.plugin_url("dsh-bridge.mjs"), "config": config}
     server = {"transport": "stdio", "serverName": SERVER, **app.tools_entry("dsh")}
     tools = {"id": _TOOLS, "name": "@deepseek-ai/dsh-mcp-client", "config": server}
-    return Setup((ConfigFile(home_patch(home), _Rows(bridge, tools, app.profiles)),))
+    return _Rows(bridge, tools, app.profiles)
 
 
 def connected_profiles(text: str) -> tuple[str, ...] | None:

@@ -1,19 +1,17 @@
 """Connects OpenCode by putting one short file into its plugins folder. None of its own files is edited.
 
-That file only loads the plugin from the app's package. So an upgrade needs no repair, and once the app is deleted
+That file only loads the plugin from the installed app. So an upgrade needs no repair, and once the app is deleted
 OpenCode is left with a plugin that does nothing.
 """
 
 import json
 import os
-from pathlib import Path
 
 from engramory_desktop.hosts.config_files.part import ConfigFile, Receipt
 from engramory_desktop.hosts.memory_tools import SERVER, TOOLS
 from engramory_desktop.hosts.opencode.tools import FILE_TOOLS, FOLDER_TOOLS, PATCH_TOOLS, SHELL_TOOLS
 from engramory_desktop.hosts.setup import HOOK_SECONDS, Installation, Setup
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.recall.skill import resource
 
 _MARK = "// Engramory Desktop rewrites this file. `engramory disconnect opencode` deletes it."
 _LOADER = """\
@@ -24,7 +22,7 @@ export default { id: 'engramory-desktop', server: async () => ({}), setup() {}, 
 
 def setup(app: Installation, home: str) -> Setup:
     config = {
-        "plugin": Path(resource("opencode-plugin.mjs")).as_uri(),
+        "plugin": app.plugin_url("opencode-plugin.mjs"),
         "hook": app.hook_arguments("opencode"),
         "seconds": HOOK_SECONDS,
         "server": SERVER,
