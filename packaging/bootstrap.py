@@ -29,6 +29,7 @@ TEST_PROGRAMS = {
     "import": "imagemagick",
     "xprop": "x11-utils",
     "dbus-daemon": "dbus",
+    "weston": "weston",
     "git": "git",
 }
 NODE_HOSTS = ["@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"]

@@ -5,6 +5,7 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 from engramory_desktop import __version__
+from engramory_desktop.desktop.menu import PRIVACY_REASONS
 
 ROOT = Path(SPECPATH).parent
 RESOURCES = ROOT / "resources"
@@ -62,6 +63,11 @@ if sys.platform == "darwin":
         icon=ICON,
         version=__version__,
         bundle_identifier="engramory-desktop",
-        # Else both are taken from whichever program comes first or last.
-        info_plist={"CFBundleExecutable": "engramory-desktop", "LSBackgroundOnly": False},
+        info_plist={
+            # Else these two are taken from whichever program comes first or last.
+            "CFBundleExecutable": "engramory-desktop",
+            "LSBackgroundOnly": False,
+            "LSUIElement": True,  # The Dock icon appears with the window.
+            **PRIVACY_REASONS,
+        },
     )

@@ -38,7 +38,10 @@ def menu_entry(state: Wanted = None) -> None:
 @commands.command("autostart", epilog=examples("autostart on"))
 def start_at_login(state: Wanted = None) -> None:
     """Start the app in the tray at login, or stop that."""
-    _switch(_LOGIN, autostart.for_this_system(os.environ), state)
+    _switch(_LOGIN, entry := autostart.for_this_system(os.environ), state)
+    if entry.is_on():
+        for warning in autostart.key_warnings(Service(os.environ).settings_file.current().dream):
+            warn(warning)
 
 
 @commands.command(epilog=examples("diagnostics"))

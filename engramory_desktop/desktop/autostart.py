@@ -8,6 +8,8 @@ from collections.abc import Mapping
 import platformdirs
 
 from engramory_desktop.desktop.entries import DesktopEntry, FileEntry, LaunchEntry, app_command
+from engramory_desktop.messages import Message, say
+from engramory_desktop.settings.dream import DreamSettings
 from engramory_desktop.settings.folders import APP
 
 
@@ -43,6 +45,20 @@ if sys.platform == "win32":
                     winreg.SetValueEx(key, APP, 0, winreg.REG_SZ, subprocess.list2cmdline(self.command))
                 elif self.is_on():
                     winreg.DeleteValue(key, APP)
+
+
+def key_warning(variable: str) -> Message:
+    """Warn that a key in this variable may be missing. The key itself is never written into the entry."""
+    return say(
+        "When the app starts at login, it does not get the variables of your shell. If {variable} is set only there, "
+        "Dream will have no key. Save the key in the keyring instead, or set the variable for your whole desktop.",
+        variable=variable,
+    )
+
+
+def key_warnings(dream: DreamSettings) -> list[Message]:
+    """Return a warning for each variable from which a model's key is read."""
+    return [*map(key_warning, dict.fromkeys(one.api_key_env for one in dream.providers if one.api_key_env))]
 
 
 def for_this_system(environ: Mapping[str, str]) -> LaunchEntry:

@@ -15,6 +15,11 @@ from engramory_desktop.recall.skill import resource
 from engramory_desktop.settings.folders import APP
 
 _SHORTCUT_SECONDS = 60
+# What macOS shows when it asks the user to let the app into one of the places that it protects.
+PRIVACY_REASONS = {
+    f"NS{place}UsageDescription": "Engramory Desktop looks for your agents' memory and instructions in your projects."
+    for place in ("DocumentsFolder", "DesktopFolder", "DownloadsFolder", "RemovableVolumes", "NetworkVolumes")
+}
 
 
 class MenuFile(DesktopEntry):
@@ -63,6 +68,7 @@ class AppStub:
             "CFBundlePackageType": "APPL",
             "CFBundleExecutable": os.path.basename(self._script),
             "CFBundleIconFile": "app.icns",
+            **PRIVACY_REASONS,
         }
         put(self._script, os.fsencode(f'#!/bin/sh\nexec {shlex.join(self.command)} "$@"\n'), 0o755)
         put(os.path.join(self.path, "Contents", "Resources", "app.icns"), Path(_icon("icns")).read_bytes())

@@ -4,8 +4,10 @@ A rescan parses only the files that changed. A file that was written in the last
 could change again without its modification time changing.
 """
 
+import errno
 import os
 import posixpath
+import sys
 import time
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,7 +29,18 @@ from engramory_desktop.store.resolving import mentioned, resolved
 from engramory_desktop.store.sub_indexes import lines_with_bare_names, listed_in, with_sub_indexes
 
 OFFLINE = say("Offline: its drive or the folder around it is not there. Nothing counts as deleted.")
+PRIVACY_REFUSAL = say(
+    "macOS does not let the app read this folder. Nothing counts as deleted. To let it in, open System Settings, then "
+    "Privacy & Security, then Files & Folders, and start the app again."
+)
 NOTE_HEAD = 64 * 1024
+
+
+def folder_problem(error: OSError) -> Message:
+    """Explain why a store's folder cannot be listed."""
+    if sys.platform == "darwin" and error.errno == errno.EPERM:  # A folder's mode would give EACCES.
+        return PRIVACY_REFUSAL
+    return say("This folder cannot be read: {cause}.", cause=cause(error))
 
 
 class _Parsed(NamedTuple):
@@ -68,7 +81,7 @@ class Scanner:
                 return Store(place, problem=OFFLINE)
             return Store(place, problem=say("This folder does not exist. It is shown again as soon as it does."))
         except OSError as error:
-            return Store(place, problem=say("This folder cannot be read: {cause}.", cause=cause(error)))
+            return Store(place, problem=folder_problem(error))
         self.folders = listing.folders
         if place.own_format:
             return scan_own_format(place, place.own_format, listed_as, listing)

@@ -16,6 +16,7 @@ def make_application() -> QApplication:
     """Create the Qt application with the app's name, style, icon and font."""
     app = QApplication([APP])
     app.setApplicationName(APP_NAME)
+    app.setDesktopFileName(APP)  # Wayland finds a window's icon and name by this. The default would be `python3`.
     app.setStyle("Fusion")  # Only this style renders the style sheet in the same way on every system.
     app.setWindowIcon(theme.icon("app", sizes=(16, 32, 64, 128)))
     app.setQuitOnLastWindowClosed(False)

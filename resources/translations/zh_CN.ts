@@ -3459,6 +3459,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>智能体在记忆里新增、修改或删除的内容会显示在这里。</translation>
 </message>
 <message>
+<source>When the app starts at login, it does not get the variables of your shell. If {variable} is set only there, Dream will have no key. Save the key in the keyring instead, or set the variable for your whole desktop.</source>
+<translation>登录时启动的应用读不到你在 shell 里设置的变量。如果 {variable} 只在那里设置，Dream 就没有密钥可用。请改为把密钥存入钥匙串，或为整个桌面会话设置这个变量。</translation>
+</message>
+<message>
 <source>Which agents do only you type in?</source>
 <translation>哪些智能体只有你在用？</translation>
 </message>
@@ -3749,6 +3753,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>just now</source>
 <translation>刚刚</translation>
+</message>
+<message>
+<source>macOS does not let the app read this folder. Nothing counts as deleted. To let it in, open System Settings, then Privacy &amp; Security, then Files &amp; Folders, and start the app again.</source>
+<translation>macOS 不允许本应用读取这个文件夹。其中的内容不会被算作已删除。如要允许，请打开“系统设置”，依次进入“隐私与安全性”和“文件与文件夹”，然后重新启动应用。</translation>
 </message>
 <message>
 <source>missing</source>

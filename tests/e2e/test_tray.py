@@ -1,8 +1,6 @@
 """The real process, in a real tray."""
 
-import shutil
 import signal
-import subprocess
 import sys
 
 import pytest
@@ -11,6 +9,7 @@ from engramory_desktop.desktop.qt_libraries import missing_libraries
 from tests.support import quick
 from tests.support.sandbox import lines, make_store, note, wait_for, write
 from tests.support.screen import Screen
+from tests.support.session_bus import session_bus
 
 
 @pytest.fixture(autouse=True)
@@ -100,17 +99,7 @@ def test_with_no_display_it_serves_until_a_launch_with_one_takes_over(sandbox, s
 @pytest.fixture
 def notifications(sandbox):
     """A session bus of our own, on which the test is the notification service. Yields what waits for one."""
-    if not shutil.which("dbus-daemon"):
-        pytest.skip("needs dbus-daemon")
     from jeepney import HeaderFields, new_method_return
-    from jeepney.bus_messages import message_bus
-    from jeepney.io.blocking import open_dbus_connection
-
-    sandbox.env["DBUS_SESSION_BUS_ADDRESS"] = address = f"unix:path={sandbox.root / 'bus'}"
-    rules = (
-        '<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>'
-    )
-    config = write(sandbox.root / "bus.conf", f"<busconfig><listen>{address}</listen>{rules}</busconfig>")
 
     def next_one():
         while (message := bus.receive(timeout=15)).header.fields.get(HeaderFields.member) != "Notify":
@@ -118,16 +107,8 @@ def notifications(sandbox):
         bus.send(new_method_return(message, "u", (1,)))
         return message.body[3:5]
 
-    with subprocess.Popen(
-        ["dbus-daemon", f"--config-file={config}", "--print-address"], stdout=subprocess.PIPE
-    ) as daemon:
-        try:
-            daemon.stdout.readline()
-            with open_dbus_connection(address) as bus:
-                bus.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
-                yield next_one
-        finally:
-            daemon.kill()
+    with session_bus(sandbox, "org.freedesktop.Notifications") as bus:
+        yield next_one
 
 
 def test_with_no_tray_the_window_opens_and_the_desktop_notifies(sandbox, notifications):

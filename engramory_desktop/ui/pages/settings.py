@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engramory_desktop import __version__
+from engramory_desktop.desktop.autostart import key_warnings
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.projects import WHAT_PAUSING_DOES
@@ -42,6 +43,7 @@ class SettingsPage(ScrollPage):
         self.caps = {key: Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
         self.language = Choice()
         self.autostart, self.notifications = Switch(tr("Start at login")), Switch(tr("Notifications"))
+        self.key_warning = label(role="muted", wrap=True)
         self.menu_entry = Switch(tr("Menu entry"))
         self.menu_entry.clicked.connect(actions.set_menu_entry)
         self.diagnostics = button(tr("Copy diagnostics"), actions.copy_diagnostics)
@@ -81,6 +83,9 @@ class SettingsPage(ScrollPage):
         else:
             self.language.setCurrentIndex(0)
         self.autostart.setChecked(self._actions.autostart.is_on())
+        warnings = key_warnings(settings.dream) if self.autostart.isChecked() else []
+        self.key_warning.setText("\n".join(map(translated, warnings)))
+        self.key_warning.setVisible(bool(warnings))
         self.menu_entry.setChecked(self._actions.menu_entry.is_on())
         self.notifications.setChecked(settings.notifications)
         paths = settings.stores, settings.projects, settings.hidden_stores, settings.unguarded
@@ -151,7 +156,10 @@ class SettingsPage(ScrollPage):
             tr("General"),
             form_line(tr("Language"), tr("Automatic follows dsh, then the system."), self.language),
             form_line(
-                tr("Start at login"), tr("The app starts in the tray, without opening the window."), self.autostart
+                tr("Start at login"),
+                tr("The app starts in the tray, without opening the window."),
+                self.autostart,
+                self.key_warning,
             ),
             form_line(tr("Menu entry"), tr("Lists the app with your other applications."), self.menu_entry),
             form_line(tr("Notifications"), when, self.notifications),

@@ -120,6 +120,21 @@ def test_with_no_keyring_the_page_says_how_to_use_a_variable(page, qtbot, monkey
     assert not sandbox.settings.exists()
 
 
+def test_a_key_in_a_variable_is_warned_of_if_the_app_starts_at_login(page, qtbot, window, desktop):
+    press(page, "Model")
+    page.form.variable.setText("MY_KEY")
+    press(page, "Use this model")
+    qtbot.waitUntil(lambda: "Dream now uses this model." in texts(page))
+    assert "If MY_KEY" not in texts(page)
+    desktop.actions.set_autostart(True)
+    press(page, "Use this model")
+    qtbot.waitUntil(lambda: "If MY_KEY is set only there" in texts(page))
+    press(window, "Settings")
+    qtbot.waitUntil(lambda: "If MY_KEY is set only there" in texts(window.pages["settings"]))
+    press(window.pages["settings"], "Start at login")
+    qtbot.waitUntil(lambda: "MY_KEY" not in texts(window.pages["settings"]))
+
+
 def test_a_record_is_added_edited_revoked_and_removed(page, qtbot, dialog, sandbox):
     press(page, "Add…")
     form = dialog("RecordDialog")

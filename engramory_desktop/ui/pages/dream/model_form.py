@@ -4,6 +4,7 @@ from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QCompleter, QFormLayout, QFrame, QLineEdit
 from shiboken6 import isValid
 
+from engramory_desktop.desktop.autostart import key_warning
 from engramory_desktop.dream.model import keys
 from engramory_desktop.dream.model.asking import is_local
 from engramory_desktop.dream.model.vendors import PRESETS
@@ -204,6 +205,8 @@ class ModelForm(QFrame):
             self._actions.changed.emit()
             if result is None and isValid(self):
                 self.key.clear()
+                if (variable := self.variable.text().strip()) and self._actions.autostart.is_on():
+                    self._result.addWidget(banner(translated(key_warning(variable)), "warn"))
 
         if model := self._typed_model():
             self._actions.attempt(lambda: models.pick(model, key, purpose), done)
