@@ -96,7 +96,8 @@ def _print_facts(service: Service, news: dict[Place, News], days: int | None) ->
     for fact, place in sorted(facts, key=lambda found: -found[0].latest.id):
         when = f"{datetime.fromtimestamp(fact.latest.time):%Y-%m-%d %H:%M}"
         agents = ", ".join(TITLES.get(host, host) for host in fact.hosts)
-        print(printable("  ".join(filter(None, (when, place.name, f"{fact.kind} {fact.file}", agents)))))
+        what = f"{fact.kind} {fact.file}" if fact.has_note else f"{fact.kind} text in {fact.file}"
+        print(printable("  ".join(filter(None, (when, place.name, what, agents)))))
         lines = list(_changed_lines(service, fact))
         for line in lines[:_LINES_SHOWN]:
             shown = line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"

@@ -1,7 +1,6 @@
 """The running tray app. It receives the service's snapshots on Qt's thread, and shows them in the tray and window."""
 
 import contextlib
-import os
 import signal
 import socket
 import sys
@@ -13,7 +12,6 @@ from PySide6.QtCore import (
     QByteArray,
     QLocale,
     QObject,
-    QSettings,
     QSocketNotifier,
     Qt,
     QTimer,
@@ -33,7 +31,7 @@ from engramory_desktop.ui.restarting import refuse_window
 from engramory_desktop.ui.texts import install_language, one_line, translated
 from engramory_desktop.ui.tray import Tray
 from engramory_desktop.ui.tray_icon import TrayIcon
-from engramory_desktop.ui.view_state import REVIEW_PAGE, ViewState
+from engramory_desktop.ui.view_state import REVIEW_PAGE, ViewState, window_file
 
 if TYPE_CHECKING:
     from engramory_desktop.ui.window import Window
@@ -56,7 +54,7 @@ class TrayApp(QObject):
         self.actions = Actions(service)
         self.window: Window | None = None  # It is built when it is first shown.
         self._view_state = ViewState()
-        self._state = QSettings(os.path.join(service.folders.data, "window.ini"), QSettings.Format.IniFormat)
+        self._state = window_file(service.folders.data)
         self._translators: list[QTranslator] = []
         self._language_setting = service.settings_file.current().language
         self._colours: theme.Colours | None = None

@@ -1,8 +1,8 @@
 """The *Names only* switch. While it is on, the window shows no text of a note unless it is asked to."""
 
-import os
+from PySide6.QtCore import QObject, Signal
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from engramory_desktop.ui.view_state import window_file
 
 
 class NamesOnly(QObject):
@@ -12,7 +12,7 @@ class NamesOnly(QObject):
 
     def __init__(self, data_folder: str) -> None:
         super().__init__()
-        self._state = QSettings(os.path.join(data_folder, "window.ini"), QSettings.Format.IniFormat)
+        self._state = window_file(data_folder)
         self.is_on = bool(self._state.value("namesOnly", False, bool))
 
     def set_on(self, on: bool) -> None:

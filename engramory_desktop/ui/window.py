@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to stop a tray app of version 0.1.0)
 from engramory_desktop.service.daemon.running import Snapshot
+from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED
 from engramory_desktop.store.model import Note, Store, holds_instructions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.character_actions import edit_character
@@ -36,7 +37,7 @@ from engramory_desktop.ui.pages.table import PAGES
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.tray_icon import APP_NAME
 from engramory_desktop.ui.view_state import REVIEW_PAGE, STORE_PAGE, ViewState
-from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row
+from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row, slim
 from engramory_desktop.ui.widgets.losses_banner import losses_banner
 from engramory_desktop.ui.widgets.status_bar import StatusBar
 from engramory_desktop.ui.widgets.store_list import StoreList, key_of, storeless_characters
@@ -74,7 +75,7 @@ class Window(QMainWindow):
             self._stack.addWidget(cast(QWidget, widget))
         self._stack.addWidget(self.character_page)
         self._notices = column()
-        self._notice_area = frame("", row(self._notices, margins=(22, 14, 22, 0)))
+        self._notice_area = frame("", row(self._notices, margins=(22, 8, 22, 0)))
         self.status = StatusBar(actions)
         main = column(self._notice_area, spacing=0)
         main.addWidget(self._stack, 1)
@@ -96,7 +97,8 @@ class Window(QMainWindow):
         for page in PAGES:
             bind(self, partial(self.go_to, page.name), page.shortcut)
         self.show_snapshot(snapshot)
-        self.store_list.setFocus()
+        # A focus ring on a store would look like a second open page.
+        (self.page_buttons.get(view_state.page) or self.store_list).setFocus()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         """Bring the frame of the window and the open page up to date."""
@@ -244,10 +246,11 @@ class Window(QMainWindow):
             lines = [translated(notice) for notice in snapshot.notices[:_NOTICES_SHOWN]]
             if (more := len(snapshot.notices) - _NOTICES_SHOWN) > 0:
                 lines.append(tr("`engramory status` lists {count:# more notice|# more notices}.", count=more))
-            open_settings = button(tr("Open the settings file"), self._actions.open_settings_file)
-            self._notices.addWidget(banner("\n".join(lines), "warn", open_settings))
+            needs_file = snapshot.notices != (RESTART_NEEDED,)
+            buttons = [button(tr("Open the settings file"), self._actions.open_settings_file)] if needs_file else []
+            self._notices.addWidget(banner("\n".join(lines), "warn", *buttons))
         if on_store and (offer := agents_banner(snapshot.agents, self._actions)):
-            self._notices.addWidget(offer)
+            self._notices.addWidget(slim(offer))
         if question:
             self._notices.addWidget(question_banner(self._actions, question))
         self._notice_area.setVisible(self._notices.count() > 0)

@@ -1539,8 +1539,8 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>已保留 {count} 处改动。</translation>
 </message>
 <message>
-<source>Kept {name}.</source>
-<translation>已保留 {name}。</translation>
+<source>Kept “{name}”.</source>
+<translation>已保留“{name}”。</translation>
 </message>
 <message>
 <source>Key</source>
@@ -2735,6 +2735,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>内容</translation>
 </message>
 <message>
+<source>Text in {file}</source>
+<translation>{file} 中的文字</translation>
+</message>
+<message>
 <source>Text moves out of the index into {count:a new note|# new notes}.</source>
 <translation>索引里的文字移到 {count} 条新笔记中。</translation>
 </message>
@@ -2891,10 +2895,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>索引放不下全部内容，其余的列在 {file} 里，索引中留有它的链接。</translation>
 </message>
 <message>
-<source>The index is cut at line {line}.</source>
-<translation>索引从第 {line} 行起被截断。</translation>
-</message>
-<message>
 <source>The index is full, and no write has passed since. Open the store to make room.</source>
 <translation>索引已满，之后的写入都没有成功。请打开记忆库腾出空间。</translation>
 </message>
@@ -2919,12 +2919,12 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{count} 条笔记的索引行会缩短，原文移到笔记里。</translation>
 </message>
 <message>
-<source>The index line of {name} no longer agrees with the note. Agents load the line.</source>
-<translation>{name} 的索引行与笔记已不一致，而智能体加载的是索引行。</translation>
+<source>The index line of “{name}” no longer agrees with the note. Agents load the line.</source>
+<translation>“{name}”的索引行与笔记已不一致，而智能体加载的是索引行。</translation>
 </message>
 <message>
-<source>The index line of {name} was updated.</source>
-<translation>已更新 {name} 的索引行。</translation>
+<source>The index line of “{name}” was updated.</source>
+<translation>已更新“{name}”的索引行。</translation>
 </message>
 <message>
 <source>The index lost more than half of its text.</source>
@@ -3351,8 +3351,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>不可用</translation>
 </message>
 <message>
-<source>Undid the change to {name}.</source>
-<translation>已撤销对 {name} 的改动。</translation>
+<source>Undid the change to “{name}”.</source>
+<translation>已撤销对“{name}”的改动。</translation>
 </message>
 <message>
 <source>Undo</source>
@@ -3991,8 +3991,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{count} 处新改动</translation>
 </message>
 <message>
-<source>{count:# note lies|# notes lie} past the cap, so agents do not see {count:it|them}.</source>
-<translation>有 {count} 条笔记超出了上限，智能体看不到。</translation>
+<source>{count:# note lies|# notes lie} past the cap (line {line}), so agents do not see {count:it|them}.</source>
+<translation>有 {count} 条笔记超出上限（第 {line} 行），智能体看不到。</translation>
 </message>
 <message>
 <source>{count:# note lost most of its|# notes lost most of their} text.</source>
@@ -4033,6 +4033,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# store|# stores} watched</source>
 <translation>正在监测 {count} 个记忆库</translation>
+</message>
+<message>
+<source>{count:# suggestion|# suggestions}</source>
+<translation>{count} 条建议</translation>
 </message>
 <message>
 <source>{count:# token|# tokens}</source>
@@ -4355,14 +4359,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 不是以下智能体之一：{names}。</translation>
 </message>
 <message>
-<source>{name} is now in Global. The projects' copies are in their archives.</source>
-<translation>{name} 现在位于全局记忆库，各项目里的副本已归档。</translation>
-</message>
-<message>
-<source>{name} is now in the archive.</source>
-<translation>{name} 已归档。</translation>
-</message>
-<message>
 <source>{name} is now in {store}.</source>
 <translation>{name} 已移到 {store}。</translation>
 </message>
@@ -4383,24 +4379,12 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 在 {count} 个项目里重复出现。放到全局后，它对所有项目生效。</translation>
 </message>
 <message>
-<source>{name} names a file that the repository no longer has.</source>
-<translation>{name} 提到的文件已不在仓库里。</translation>
-</message>
-<message>
-<source>{name} names {paths}, which the repository no longer has.</source>
-<translation>{name} 提到了 {paths}，但仓库里已经没有了。</translation>
-</message>
-<message>
 <source>{name} seem to have lost text</source>
 <translation>{name}似乎丢失了内容</translation>
 </message>
 <message>
 <source>{name} seems to have lost memory</source>
 <translation>{name} 似乎丢失了记忆</translation>
-</message>
-<message>
-<source>{name} was kept, and {other} is in the archive.</source>
-<translation>已保留 {name}，{other} 已归档。</translation>
 </message>
 <message>
 <source>{name} · text was lost</source>
@@ -4597,6 +4581,26 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{why} {count:# message is|# messages are} kept, and Dream will try again.</source>
 <translation>{why}已保留 {count} 条消息，Dream 稍后会重试。</translation>
+</message>
+<message>
+<source>“{name}” is now in Global. The projects' copies are in their archives.</source>
+<translation>“{name}”现在位于全局记忆库，各项目里的副本已归档。</translation>
+</message>
+<message>
+<source>“{name}” is now in the archive.</source>
+<translation>“{name}”已归档。</translation>
+</message>
+<message>
+<source>“{name}” names a file that the repository no longer has.</source>
+<translation>“{name}”提到的文件已不在仓库里。</translation>
+</message>
+<message>
+<source>“{name}” names {paths}, which the repository no longer has.</source>
+<translation>“{name}”提到了 {paths}，但仓库里已经没有了。</translation>
+</message>
+<message>
+<source>“{name}” was kept, and “{other}” is in the archive.</source>
+<translation>已保留“{name}”，“{other}”已归档。</translation>
 </message>
 <message>
 <source>…to here. It loads the rest.</source>

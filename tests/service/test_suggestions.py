@@ -61,8 +61,11 @@ def test_a_repeated_rule_moves_to_global_and_one_undo_restores_every_store(sandb
 def test_the_global_store_is_made_if_need_be(sandbox, service):
     for folder in repositories(sandbox):
         remember(own(folder), "先测试", "提交前必须先运行测试")
-    service.suggestions.carry_out(*suggested(service))
+    steps = service.suggestions.carry_out(*suggested(service))
     assert "提交前必须先运行测试" in (sandbox.global_store / "MEMORY.md").read_text("utf-8")
+    service.suggestions.undo(steps)
+    (made,) = (store for store in service.survey().stores if store.place.kind == "global")
+    assert (made.has_index, made.problem, made.notes) == (True, None, ())
 
 
 def test_a_copy_in_global_is_the_one_that_stays(sandbox, service, copies):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from engramory_desktop.db.history import Cause
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.upkeep import Upkeep
+from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.model import Place
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.suggestions import edits
@@ -39,6 +40,7 @@ def keep_in_global(upkeep: Upkeep, suggestion: Suggestion, position: int, target
         edits.copy_to_global(upkeep.draft(kept.place), draft, kept)
 
     _require_unchanged(upkeep, suggestion.notes)
+    _begin_index(upkeep, target)
     return _apply(upkeep, [(target, arrive), *_retiring(suggestion.notes)], "move")
 
 
@@ -69,6 +71,18 @@ def undo(upkeep: Upkeep, steps: Sequence[Step]) -> None:
     """Take the changes back, the last first. So the projects have their copies again before the global one goes."""
     for step in reversed(steps):
         upkeep.revert(step.place, step.change)
+
+
+def _begin_index(upkeep: Upkeep, place: Place) -> None:
+    """Give a new store its empty index in a change of its own, so that Undo does not leave a store without one."""
+
+    def begin(draft: Draft) -> None:
+        if draft.read(place.index_name) is None:
+            draft.write(place.index_name, new_index(draft.is_chinese(), upkeep.history.settings.companion))
+
+    if place.usable and not os.path.lexists(place.index_path):
+        upkeep.history.require_online(place)
+        upkeep.change(place, begin, "init")
 
 
 def _retiring(notes: Sequence[NamedNote]) -> list[_Edit]:

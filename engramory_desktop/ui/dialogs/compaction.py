@@ -1,5 +1,6 @@
 """Shows a compaction before it is carried out: its steps, its gauges, which notes go where, and the diff."""
 
+from collections import Counter
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from engramory_desktop.store.model import Place, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.store_actions import Receipt
-from engramory_desktop.ui.texts import figure, one_line, store_name, tr, translated
+from engramory_desktop.ui.texts import number, one_line, store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.diff_switch import diff_switch
 from engramory_desktop.ui.widgets.diff_view import DiffView
@@ -23,7 +24,7 @@ from engramory_desktop.upkeep.compaction.plan import Compaction, StepName
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.diffs import diff_of
 
-_MOST_NAMES = 200
+_MOST_NAMES, _LONGEST_TITLE = 200, 90
 
 
 class _Plan(NamedTuple):
@@ -84,9 +85,10 @@ class CompactionDialog(QDialog):
         is_first = self._plan is None
         self._plan, compaction = plan, plan.compaction
         clear(self._gauges)
-        before, after = (Store(self._place, gauge=gauge) for gauge in (compaction.before, compaction.after))
+        after = Store(self._place, gauge=compaction.after)
         for limit in self._place.cap.limits:
-            self._gauges.addWidget(gauge_card(after, limit, tr("now {figure}", figure=figure(before, limit))), 1)
+            now = tr("now {figure}", figure=number(compaction.before.size.of(limit.unit), limit))
+            self._gauges.addWidget(gauge_card(after, limit, now), 1)
         self._show_steps(compaction)
         if self._was_stale:
             self._notes.addWidget(
@@ -101,7 +103,7 @@ class CompactionDialog(QDialog):
         if not plan.diff:
             self.diff.show_message(instead)
         self._show_destinations(
-            plan.destinations, tr("Only the index changes. Every note stays where it is.") if plan.diff else instead
+            plan, tr("Only the index changes. Every note stays where it is.") if plan.diff else instead
         )
         self.go.setEnabled(
             bool(plan.diff) and all(self._chosen.get(one.name, one.ticked) == one.ticked for one in compaction.steps)
@@ -109,16 +111,17 @@ class CompactionDialog(QDialog):
         if is_first:
             self.go.setFocus()
 
-    def _show_destinations(self, found: list[Destination], otherwise: str) -> None:
-        for what, names in found:
+    def _show_destinations(self, plan: _Plan, otherwise: str) -> None:
+        titles = {} if self._actions.names_only.is_on else _descriptions(plan.draft)
+        for what, names in plan.destinations:
             said = column(label(translated(what), "strong", wrap=True), spacing=3)
-            listed = [one_line(name) for name in names[:_MOST_NAMES]]
+            listed = [_shortened(one_line(titles.get(name) or name)) for name in names[:_MOST_NAMES]]
             if len(names) > _MOST_NAMES:
                 listed.append(tr("and {count} more", count=len(names) - _MOST_NAMES))
             if listed:
-                said.addWidget(label("  ·  ".join(listed), "muted", wrap=True))
+                said.addWidget(label("\n".join(f"•  {title}" for title in listed), "muted", wrap=True))
             self._where.addWidget(frame("", said))
-        if not found:
+        if not plan.destinations:
             self._where.addWidget(label(otherwise, wrap=True))
 
     def _show_steps(self, compaction: Compaction) -> None:
@@ -149,3 +152,13 @@ class CompactionDialog(QDialog):
             self.accept()
             self._actions.changed.emit()
             self._actions.done.emit(Receipt(self._place, tr("The index was compacted."), change))
+
+
+def _descriptions(draft: Draft) -> dict[str, str]:
+    """Return the description of each note by its name, unless several notes have that name."""
+    counts = Counter(note.name for note in draft.notes.values())
+    return {note.name: note.description for note in draft.notes.values() if counts[note.name] == 1}
+
+
+def _shortened(title: str) -> str:
+    return title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"

@@ -140,6 +140,13 @@ def banner(text: str, tone: str, *actions: QPushButton) -> QFrame:
     return widget
 
 
+def slim(strip: QWidget) -> QWidget:
+    """Make a banner lower, for a place where it takes its room from the notes."""
+    if layout := strip.layout():
+        layout.setContentsMargins(12, 4, 5, 4)
+    return strip
+
+
 class ElidedLabel(QLabel):
     """A one-line label that shortens its text in the middle rather than widening the window."""
 

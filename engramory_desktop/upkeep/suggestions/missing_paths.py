@@ -53,7 +53,7 @@ def missing_paths(
     for note, paths in named:
         if missing := tuple(path for path in paths if path in gone):
             message = say(
-                "{name} names {paths}, which the repository no longer has.",
+                "“{name}” names {paths}, which the repository no longer has.",
                 name=note.note.name,
                 paths=", ".join(missing[:_PATHS_SHOWN]) + ("…" if len(missing) > _PATHS_SHOWN else ""),
             )

@@ -81,7 +81,7 @@ def outdated_pointers(
             real_lines = {one.line - 1 for one in index.pointers()} if real_lines is None else real_lines
             if at in real_lines:
                 message = say(
-                    "The index line of {name} no longer agrees with the note. Agents load the line.",
+                    "The index line of “{name}” no longer agrees with the note. Agents load the line.",
                     name=note.note.name,
                 )
                 yield Suggestion("outdated-pointer", (note.named(),), message, (), text, "".join(corrected))

@@ -61,6 +61,14 @@ def test_the_list_is_filtered_and_sorted(window, store, qtbot):
     assert (len(groups(window)["User"]), page.notes.isExpanded(select(window, "Archive"))) == (4, False)
 
 
+def test_the_order_is_remembered(window, desktop):
+    from engramory_desktop.ui.pages.store.note_toolbar import NoteToolbar
+
+    entries(window.store_page.notes_tab.toolbar.orders)["Oldest first"].trigger()
+    later = NoteToolbar(desktop.actions)
+    assert (later.view().order, entries(later.orders)["Oldest first"].isChecked()) == ("oldest", True)
+
+
 def test_names_only_hides_every_description_and_is_remembered(window, service, qtbot):
     from engramory_desktop.ui.names_only import NamesOnly
 
@@ -92,6 +100,25 @@ def test_links_and_backlinks_are_followed(window, store, qtbot):
         click_link(qtbot, view, link)
         assert window.store_page.notes.current_note().name == name
         qtbot.waitUntil(lambda words=words: words in view.toPlainText())
+
+
+WRAPPED = "The build cache restores the result of an earlier run, so a planted"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "between"),
+    [
+        (WRAPPED, "fault stays green.", " "),
+        (WRAPPED, "Gradle fault stays green.", " "),
+        (WRAPPED, "How to apply: rerun it.", "\n"),
+        (f"{WRAPPED} fault stays green.", "Rerun it.", "\n"),
+        ("host one", "host two", "\n"),
+        ("构建缓存会恢复上一次运行的结果，所以故意埋下的错误在测试里", "仍然是绿的。", ""),
+    ],
+)
+def test_a_wrapped_sentence_is_joined_and_other_lines_stay(window, store, qtbot, first, second, between):
+    write(store / "z.md", described("Caches", f"{first}\n{second}"))
+    assert f"{first}{between}{second}" in read(window, qtbot, "z", second).toPlainText()
 
 
 def test_html_and_images_stay_text(window, store, qtbot):

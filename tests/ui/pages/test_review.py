@@ -72,7 +72,7 @@ def test_a_week_is_reviewed_from_the_keyboard(week, desktop, page, qtbot, sandbo
     for repository in ("mobile", "docs-site"):
         qtbot.keyClick(focused(page), Key.Key_U)
         qtbot.waitUntil(lambda name=repository: tree(store_of(sandbox, name)) == week[name])
-    qtbot.waitUntil(lambda: "Undid the change to search-index." in texts(page) and window.new_count.text() == "4")
+    qtbot.waitUntil(lambda: "Undid the change to “search-index”." in texts(page) and window.new_count.text() == "4")
     qtbot.keyClick(focused(page), Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     qtbot.waitUntil(lambda: names(page)[0] == "search-index")
     assert not (store_of(sandbox, "docs-site") / "search-index.md").exists()
@@ -83,7 +83,7 @@ def test_a_week_is_reviewed_from_the_keyboard(week, desktop, page, qtbot, sandbo
 
     with_copies = {name: tree(store_of(sandbox, name)) for name in ("billing", "auth", "mailer")}
     press(page, "Keep one, in Global")
-    qtbot.waitUntil(lambda: "commit-style is now in Global" in texts(page))
+    qtbot.waitUntil(lambda: "“commit-style” is now in Global" in texts(page))
     assert "in the imperative" in (sandbox.global_store / "MEMORY.md").read_text()
     assert not any((store_of(sandbox, name) / "commit-style.md").exists() for name in with_copies)
     press(page, "Take it back")
@@ -121,6 +121,35 @@ def test_a_key_never_decides_on_a_text_that_has_just_changed(recorded, page, qtb
     assert names(page) == ["a"]
     qtbot.keyClick(focused(page), Key.Key_Down)
     assert focused(page) is page.changes.cards[0]
+
+
+def test_the_keys_go_on_after_editing_a_note_that_an_agent_changed_meanwhile(recorded, page, qtbot):
+    write(recorded / "b.md", note("b", body="Older."))
+    qtbot.waitUntil(lambda: names(page) == ["b"])
+    write(recorded / "a.md", note("a", body="First."))
+    qtbot.waitUntil(lambda: names(page) == ["a", "b"])
+    page.changes.cards[0].setFocus()
+    qtbot.keyClick(focused(page), Key.Key_E)
+    qtbot.waitUntil(lambda: shown_dialog("NoteEditor") is not None)
+    write(recorded / "a.md", note("a", body="Second."))
+    qtbot.waitUntil(lambda: "Second." in page.changes.cards[0].wording.body[1])
+    shown_dialog("NoteEditor").description.setText("Corrected")
+    press(shown_dialog("NoteEditor"), "Save")
+    qtbot.waitUntil(lambda: names(page) == ["b"] and focused(page) is page.changes.cards[0])
+
+
+def test_a_card_says_what_changed_and_no_more(recorded, page, qtbot, service):
+    body = "Port 3000.\n\n| a | b |\n|-|-|\n| 1 | 2 |"
+    write(recorded / "a.md", note("a", body=body))
+    qtbot.waitUntil(lambda: names(page) == ["a"])
+    press(page, "Keep all")
+    qtbot.waitUntil(lambda: "Kept 1 change." in texts(page))
+    write(recorded / "a.md", note("a", body=body.replace("3000", "4100")))
+    write(recorded / "MEMORY.md", (recorded / "MEMORY.md").read_text() + "- Builds run at night\n")
+    qtbot.waitUntil(lambda: sorted(names(page)) == ["MEMORY.md", "a"])
+    in_index, in_note = sorted(page.changes.cards, key=lambda card: card.wording.name)
+    assert "Text in MEMORY.md" in texts(in_index)
+    assert "".join(span.text for span in in_note.body.spans if span.mark != "removed").split() == ["Port", "4100."]
 
 
 def test_a_card_comes_back_if_its_undo_fails(recorded, page, qtbot, sandbox):

@@ -21,7 +21,7 @@ from engramory_desktop.upkeep.history.diffs import diff_of
 from engramory_desktop.upkeep.review.facts import ChangedFact
 from engramory_desktop.upkeep.review.wording import Wording
 
-_LONG_TEXT = 2_000  # Characters. Of a longer note, the card shows only the lines that changed.
+_LONG_TEXT, _FEW_LINES = 2_000, 3  # Characters and lines. Of a longer note, the card shows only the lines that changed.
 _WHOLE_HEIGHT = 220
 
 
@@ -64,7 +64,8 @@ class Card(QFrame):
         self._texts = column(self.description, self.body, index_part, spacing=4)
         self._text_part = frame("", self._texts)
         kind = label(_kind_name(new.fact), "good" if new.fact.kind == "added" else "chip")
-        title = row(ElidedLabel(one_line(wording.name), "strong"), kind, self._unfold, STRETCH)
+        name = wording.name if new.fact.has_note else tr("Text in {file}", file=wording.name)
+        title = row(ElidedLabel(one_line(name), "strong"), kind, self._unfold, STRETCH)
         top = row(self._keep, self._edit, self._undo, spacing=6)
         top.insertLayout(0, column(title, self._origin, spacing=1), 1)
         self.setLayout(column(top, self._text_part, margins=(16, 10, 12, 12)))
@@ -148,10 +149,11 @@ def _kind_name(fact: ChangedFact) -> str:
 
 
 def _changed_part(before: str, after: str) -> tuple[str, str]:
-    if len(before) + len(after) <= _LONG_TEXT or before == after:
-        return before[:_LONG_TEXT], after[:_LONG_TEXT]
     old, new = before.splitlines(), after.splitlines()
+    if before == after or (len(before) + len(after) <= _LONG_TEXT and max(len(old), len(new)) <= _FEW_LINES):
+        return before[:_LONG_TEXT], after[:_LONG_TEXT]
     gaps = differences(old, new)
     removed = " … ".join(" ".join(old[gap.old_start : gap.old_end]) for gap in gaps)
     added = " … ".join(" ".join(new[gap.new_start : gap.new_end]) for gap in gaps)
-    return (f"… {removed}", f"… {added}") if before and after else (removed, added)
+    is_inside = bool(removed) != bool(added) or old[:1] == new[:1]  # An added line is only marked beside other text.
+    return (f"… {removed}", f"… {added}") if before and after and is_inside else (removed, added)

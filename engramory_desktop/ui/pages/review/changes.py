@@ -45,6 +45,7 @@ class ChangesSection(QWidget):
         self._wordings: dict[NewFact, Wording] = {}
         self._fetcher = Fetcher[dict[NewFact, Wording]](self, actions, self._take_wordings)
         self._limit, self._wants_focus = _AT_FIRST, False
+        self._replaced: object = None  # The identity of the fact whose card was replaced while it had the focus.
         self.cards: list[Card] = []
         self._count = label(role="heading")
         hint = ElidedLabel(tr("K keeps · E edits · U undoes"), "muted")
@@ -121,6 +122,10 @@ class ChangesSection(QWidget):
                     card.show()
             if heirs and heirs[0].new in old:
                 self._pass_focus(heirs)
+            elif self._replaced and all(card.new.fact.identity != self._replaced for card in self.cards):
+                self._replaced = None
+                if self.window().focusWidget() is self and self.cards:
+                    self._focus(self.cards[0])
             for card in old.values():
                 self._list.removeWidget(card)
                 card.hide()
@@ -136,12 +141,13 @@ class ChangesSection(QWidget):
         """Move the focus from the first of these cards, which is going, to the next that stays."""
         if any(card.new.fact.identity == heirs[0].new.fact.identity for card in self.cards):
             self.setFocus()  # An agent has just changed the fact again. Its new card must not take the old one's key.
+            self._replaced = heirs[0].new.fact.identity
         else:
             self._focus(next((card for card in (*heirs, *self.cards) if card in self.cards), self))
 
     def _make_card(self, new: NewFact) -> Card:
         card = Card(new, self._wordings[new], self._actions.names_only.is_on)
-        card.keep_wanted.connect(partial(self._keep, [new], tr("Kept {name}.", name=one_line(card.wording.name))))
+        card.keep_wanted.connect(partial(self._keep, [new], tr("Kept “{name}”.", name=one_line(card.wording.name))))
         card.undo_wanted.connect(partial(self._undo, new, one_line(card.wording.name)))
         card.edit_wanted.connect(partial(self._edit, new))
         card.step_wanted.connect(partial(self._step, new))
@@ -193,7 +199,7 @@ class ChangesSection(QWidget):
 
     def _undo(self, new: NewFact, name: str) -> None:
         review = self._actions.service.review
-        self._decide([new], lambda: [review.undo(*new)], tr("Undid the change to {name}.", name=name))
+        self._decide([new], lambda: [review.undo(*new)], tr("Undid the change to “{name}”.", name=name))
 
     def _decide(self, facts: Sequence[NewFact], job: Callable[[], list[Verdict]], text: str) -> None:
         """Take the cards away, run the job, and give a receipt that can bring them back."""
@@ -246,4 +252,4 @@ def _calm_view() -> QWidget:
     )
     for text in texts:
         text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return frame("", column(row(STRETCH, picture("review", 44, "faint"), STRETCH), *texts, margins=(0, 48, 0, 40)))
+    return frame("", column(row(STRETCH, picture("review", 44, "faint"), STRETCH), *texts, margins=(0, 20, 0, 12)))

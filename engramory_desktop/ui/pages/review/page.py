@@ -45,11 +45,15 @@ class ReviewPage(QWidget):
         super().__init__()
         self._actions = actions
         self._receipt: Receipt | None = None
-        self._scroll = ScrollPage(tr("Review"), names_only_button(actions))
+        self._to_suggestions = button("", self._scroll_to_suggestions, role="flat")  # They may be far down the page.
+        self._scroll = ScrollPage(tr("Review"), self._to_suggestions, names_only_button(actions))
+        self._to_suggestions.hide()
         self.parts = [build(actions) for build in SECTIONS]
         for part in self.parts:
             self._scroll.sections.addWidget(cast(QWidget, part))
         self.changes = next(part for part in self.parts if isinstance(part, ChangesSection))
+        self._suggestions = next(part for part in self.parts if isinstance(part, SuggestionsSection))
+        self._suggestions.counted.connect(self._count_suggestions)
         self._receipts = column(margins=(22, 8, 22, 12))
         self._footer = frame("", self._receipts)
         self.setLayout(column(self._scroll, self._footer, spacing=0))
@@ -65,6 +69,14 @@ class ReviewPage(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._show_receipt(None)
+
+    def _count_suggestions(self, count: int) -> None:
+        self._to_suggestions.setText(tr("{count:# suggestion|# suggestions}", count=count))
+        self._to_suggestions.setAccessibleName(self._to_suggestions.text())
+        self._to_suggestions.setVisible(count > 0)
+
+    def _scroll_to_suggestions(self) -> None:
+        self._scroll.verticalScrollBar().setValue(self._suggestions.y())
 
     def _scroll_to(self, card: QWidget) -> None:
         QTimer.singleShot(0, card, lambda: self._scroll.ensureWidgetVisible(card, 0, 60))  # Once it is laid out.

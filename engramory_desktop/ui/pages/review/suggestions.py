@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 from shiboken6 import isValid
@@ -31,6 +31,8 @@ class SuggestionsSection(QWidget):
 
     Unlike the other sections it stays visible while empty, because being shown is what makes it look.
     """
+
+    counted = Signal(int)
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
@@ -74,6 +76,7 @@ class SuggestionsSection(QWidget):
             self._problem.setText(f"{tr('Suggestions')}: {translated(found.message)}")
         elif found != self.found:
             self.found = found
+            self.counted.emit(len(found))
             self._draw()
 
     def _show_more(self) -> None:
@@ -96,7 +99,7 @@ class SuggestionsSection(QWidget):
     def _card(self, suggestion: "Suggestion") -> QFrame:
         is_discreet, text = self._actions.names_only.is_on, translated(suggestion.message)
         if is_discreet and suggestion.paths:
-            text = tr("{name} names a file that the repository no longer has.", name=suggestion.notes[0].note.name)
+            text = tr("“{name}” names a file that the repository no longer has.", name=suggestion.notes[0].note.name)
         details = column(label(one_line(text), "strong", wrap=True), spacing=5, margins=(16, 12, 12, 10))
         for before, after in () if is_discreet else _excerpts(suggestion):
             details.addWidget(ChangedWords(before, after, most_lines=2))
@@ -190,10 +193,10 @@ def _excerpts(suggestion: "Suggestion") -> list[tuple[str, str]]:
 def _outcome(suggestion: "Suggestion", kept: int) -> str:
     name = one_line(suggestion.notes[kept].note.name)
     if suggestion.code == "repeated":
-        return tr("{name} is now in Global. The projects' copies are in their archives.", name=name)
+        return tr("“{name}” is now in Global. The projects' copies are in their archives.", name=name)
     if suggestion.code == "similar":
         other = one_line(suggestion.notes[1 - kept].note.name)
-        return tr("{name} was kept, and {other} is in the archive.", name=name, other=other)
+        return tr("“{name}” was kept, and “{other}” is in the archive.", name=name, other=other)
     if suggestion.code == "outdated-pointer":
-        return tr("The index line of {name} was updated.", name=name)
-    return tr("{name} is now in the archive.", name=name)
+        return tr("The index line of “{name}” was updated.", name=name)
+    return tr("“{name}” is now in the archive.", name=name)

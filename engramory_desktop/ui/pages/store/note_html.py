@@ -10,9 +10,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from html import escape
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
+from engramory_desktop.recall.terms import is_unspaced
 from engramory_desktop.store.backlinks import link_targets
 from engramory_desktop.store.fields import body_of, frontmatter_lines, read_fields
 from engramory_desktop.store.model import Note, Store
@@ -21,6 +23,7 @@ from engramory_desktop.store.sub_indexes import rooted
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
@@ -32,6 +35,9 @@ _TASK = re.compile(r"(?<=<li>)(\s*(?:<p>)?)\[([ xX])\] ")
 # The time that Qt takes to wrap a line grows with the square of its length, so very long lines are broken up.
 _LONG_RUN = re.compile(r"^.{10000,}", re.MULTILINE)
 _RUN = 10_000
+_WRAPPED_WIDTH = 50  # In columns. A shorter line was ended on purpose.
+_ENDS_A_LINE = re.compile(r"(?:[.!?:。！？：][*_)]*|  |\\)$")
+_LABEL = re.compile(r"[*_]*[^\Wa-z_][\w ]{0,24}[*_]*(?:：|:[*_]*\s)")  # As in `**Why:** …`.
 
 
 class NotePage(NamedTuple):
@@ -114,6 +120,22 @@ def _wikilink_rule(state: "StateInline", silent: bool) -> bool:
     return bool(found) and not silent
 
 
+def _unwrapping_rule(state: "StateCore") -> None:
+    """Join the lines of a sentence that was wrapped to fit an editor, since the pane wraps at its own width."""
+    for token in state.tokens:
+        if token.type == "inline" and len(token.content) < _RUN:
+            lines = token.content.split("\n")
+            token.content = lines[0] + "".join(_after(line, following.lstrip()) for line, following in pairwise(lines))
+
+
+def _after(line: str, following: str) -> str:
+    """Return the following line, with what must stand between the two."""
+    width = len(line) + sum(map(is_unspaced, line))
+    if width < _WRAPPED_WIDTH or not following or _ENDS_A_LINE.search(line) or _LABEL.match(following):
+        return f"\n{following}"
+    return following if is_unspaced(following[0]) and not line[-1].isascii() else f" {following}"
+
+
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
@@ -122,6 +144,7 @@ def _parser() -> "MarkdownIt":
     parser = MarkdownIt("js-default", {"breaks": True, "html": False, "maxNesting": 30}).disable(
         ["reference", "lheading"]
     )
+    parser.core.ruler.before("inline", "unwrapping", _unwrapping_rule)
     parser.inline.ruler.before("link", "wikilink", _wikilink_rule)
     parser.parse("[a](b)")  # The parser builds its rule tables at first use, which is not thread-safe.
     return parser

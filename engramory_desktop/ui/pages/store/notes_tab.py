@@ -23,7 +23,7 @@ from engramory_desktop.ui.pages.store.note_toolbar import NoteToolbar
 from engramory_desktop.ui.pages.store.preview import Preview
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.view_state import FoldedGroups
-from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, label, row
+from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, label, row, slim
 from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.stray_banner import stray_banner
 from engramory_desktop.upkeep.compaction.plan import StepName, first_useful_step, why_stuck
@@ -158,9 +158,7 @@ class NotesTab(QWidget):
     def _show_summary(self, store: Store, truncated: bool) -> None:
         clear(self._banners)
         for widget in self._warnings(store, truncated):
-            if layout := widget.layout():  # Slimmer than other banners, since these can stay up for weeks.
-                layout.setContentsMargins(12, 4, 5, 4)
-            self._banners.addWidget(widget)
+            self._banners.addWidget(slim(widget))
 
     def _warnings(self, store: Store, truncated: bool) -> Iterator[QFrame]:
         place = store.place
@@ -199,20 +197,21 @@ class NotesTab(QWidget):
     def _size_banners(self, store: Store) -> Iterator[QFrame]:
         """Say how full the index is, and offer only a step that would make it smaller."""
         line, count, offer = store.gauge.cut_line, len(store.past_cap), _offer(self._useful_step)
-        texts, buttons = list[str](), list[QPushButton]()
+        buttons = list[QPushButton]()
         if count:
-            texts.append(
-                tr("{count:# note lies|# notes lie} past the cap, so agents do not see {count:it|them}.", count=count)
+            text = tr(
+                "{count:# note lies|# notes lie} past the cap (line {line}), so agents do not see {count:it|them}.",
+                count=count,
+                line=line,
             )
-            texts.append(tr("The index is cut at line {line}.", line=line))
             buttons.append(button(tr("Show"), self._reveal_next_past_cap))
         elif line:
-            texts.append(tr("Agents do not see its index from line {line} on.", line=line))
+            text = tr("Agents do not see its index from line {line} on.", line=line)
         else:
-            texts.append(tr("The index is nearing its cap."))
+            text = tr("The index is nearing its cap.")
         if offer == "compact":
             buttons.append(button(tr("Compact…"), self.compact, role="primary" if line else ""))
-        yield banner(" ".join(texts), "over" if line else "warn", *buttons)
+        yield banner(text, "over" if line else "warn", *buttons)
         if offer == "archive-personal":
             archive = button(tr("Archive the coldest…"), self._archive_personal)
             yield banner(translated(why_stuck(can_archive_personal=True)), "accent", archive)

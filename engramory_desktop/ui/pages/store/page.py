@@ -35,6 +35,7 @@ from engramory_desktop.ui.widgets.basics import (
     icon_button,
     label,
     row,
+    slim,
 )
 from engramory_desktop.ui.widgets.tabs import Tabs
 
@@ -188,11 +189,12 @@ class StorePage(QWidget):
             look = button(tr("Show"), partial(self.show_tab, _HISTORY_TAB))
             dismiss = icon_button(tr("Dismiss"), "close", partial(store_actions.dismiss_loss, actions, loss))
             what = f"{translated(describe(loss, place))} ({clock_time(loss.time)})"
-            self._banners.addWidget(banner(f"{what} {restore_warning(place)}".strip(), "over", look, undo, dismiss))
+            text = f"{what} {restore_warning(place)}".strip()
+            self._banners.addWidget(slim(banner(text, "over", look, undo, dismiss)))
         if receipt:
             back = [button(tr("Undo"), self._undo_receipt)] if receipt.change or receipt.undo else []
             close = icon_button(tr("Close"), "close", partial(self._show_receipt, None))
-            self._banners.addWidget(banner(receipt.text, "accent", *back, close))
+            self._banners.addWidget(slim(banner(receipt.text, "accent", *back, close)))
 
     def _undo_receipt(self) -> None:
         """Take back the change that the receipt on this page is about."""

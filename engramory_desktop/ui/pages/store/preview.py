@@ -22,6 +22,7 @@ from engramory_desktop.ui.widgets.basics import ElidedLabel, button, column, fra
 __all__ = ["Preview", "wrappable"]
 
 _MOST_BACKLINKS = 100
+_LONGEST_TITLE = 90  # In characters. A longer description in large type would fill the pane.
 Shown = tuple[Store, Note]
 
 
@@ -49,6 +50,7 @@ class _Text(QTextBrowser):
             .grid {{ border-collapse: collapse; margin-top: 6px; margin-bottom: 6px; }}
             .grid td, .grid th {{ border: 1px solid {colours.outline}; }}
             .title {{ font-size: large; font-weight: 600; line-height: 100%; margin-top: 0; }}
+            .summary {{ font-weight: 600; line-height: 100%; margin-top: 0; }}
             .muted {{ color: {colours.muted}; }}
             .warn {{ color: {colours.warn}; }}
             """
@@ -162,7 +164,8 @@ def _header(note: Note, page: NotePage) -> str:
     fields = {key: value for key, value in page.fields.items() if (key, f"{value}.md") != ("name", note.file)}
     if kind := type_named(fields.get("type", "")):
         fields["type"] = group_name(kind)
-    parts = [f'<p class="title">{escape(page.description)}</p>'] if page.description else []
+    look = "title" if len(page.description) <= _LONGEST_TITLE else "summary"
+    parts = [f'<p class="{look}">{escape(page.description)}</p>'] if page.description else []
     if fields:
         cells = (
             f'<tr><td class="muted">{escape(titles.get(key, key))}&nbsp;&nbsp;&nbsp;</td><td>{escape(value)}</td></tr>'
