@@ -29,7 +29,7 @@ CONVERSATIONS = {
     "c41f09e3": {"kind": "plugin:onebot"},
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
-SECOND_CONNECT_BUTTON, SOCIAL_BUTTON, EDIT_BUTTON = (904, 272), (765, 22), (940, 140)
+SECOND_CONNECT_BUTTON, SOCIAL_BUTTON, EDIT_BUTTON = (904, 282), (765, 22), (940, 140)
 SHARE = "--share-claude-memory"
 # With a provider in the settings, the model form looks for no server on this machine. Nothing can listen on port 0.
 PROVIDER = '\n[providers.ollama]\nbaseUrl = "http://127.0.0.1:0/v1"\n'

@@ -4347,10 +4347,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 已恢复。</translation>
 </message>
 <message>
-<source>{name} is in Global, and {count} projects have a copy of it.</source>
-<translation>{name} 已在全局记忆库里，另有 {count} 个项目各存了一份。</translation>
-</message>
-<message>
 <source>{name} is no folder, and names no project. `engramory projects` lists them.</source>
 <translation>{name} 不是文件夹，也不是任何项目的名称。可用 `engramory projects` 列出项目。</translation>
 </message>
@@ -4371,14 +4367,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} 已超过上限：{figure}。</translation>
 </message>
 <message>
-<source>{name} is repeated in {count} projects. In Global it would hold in every project, and newly reach {agents}.</source>
-<translation>{name} 在 {count} 个项目里重复出现。放到全局后，它对所有项目生效，{agents} 也会开始收到它。</translation>
-</message>
-<message>
-<source>{name} is repeated in {count} projects. In Global it would hold in every project.</source>
-<translation>{name} 在 {count} 个项目里重复出现。放到全局后，它对所有项目生效。</translation>
-</message>
-<message>
 <source>{name} seem to have lost text</source>
 <translation>{name}似乎丢失了内容</translation>
 </message>
@@ -4393,14 +4381,6 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{name}: {trouble}</source>
 <translation>{name}：{trouble}</translation>
-</message>
-<message>
-<source>{one} and {other} say nearly the same.</source>
-<translation>{one} 和 {other} 说的几乎是同一件事。</translation>
-</message>
-<message>
-<source>{one} and {other} seem to contradict each other.</source>
-<translation>{one} 和 {other} 似乎互相矛盾。</translation>
 </message>
 <message>
 <source>{other} also claims {claim}. While both do, those conversations get no memory.</source>
@@ -4583,12 +4563,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{why}已保留 {count} 条消息，Dream 稍后会重试。</translation>
 </message>
 <message>
+<source>“{name}” is in Global, and {count} projects have a copy of it.</source>
+<translation>“{name}”已在全局记忆库里，另有 {count} 个项目各存了一份。</translation>
+</message>
+<message>
 <source>“{name}” is now in Global. The projects' copies are in their archives.</source>
 <translation>“{name}”现在位于全局记忆库，各项目里的副本已归档。</translation>
 </message>
 <message>
 <source>“{name}” is now in the archive.</source>
 <translation>“{name}”已归档。</translation>
+</message>
+<message>
+<source>“{name}” is repeated in {count} projects. In Global it would hold in every project, and newly reach {agents}.</source>
+<translation>“{name}”在 {count} 个项目里重复出现。放到全局后，它对所有项目生效，{agents} 也会开始收到它。</translation>
+</message>
+<message>
+<source>“{name}” is repeated in {count} projects. In Global it would hold in every project.</source>
+<translation>“{name}”在 {count} 个项目里重复出现。放到全局后，它对所有项目生效。</translation>
 </message>
 <message>
 <source>“{name}” names a file that the repository no longer has.</source>
@@ -4601,6 +4593,14 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>“{name}” was kept, and “{other}” is in the archive.</source>
 <translation>已保留“{name}”，“{other}”已归档。</translation>
+</message>
+<message>
+<source>“{one}” and “{other}” say nearly the same.</source>
+<translation>“{one}”和“{other}”说的几乎是同一件事。</translation>
+</message>
+<message>
+<source>“{one}” and “{other}” seem to contradict each other.</source>
+<translation>“{one}”和“{other}”似乎互相矛盾。</translation>
 </message>
 <message>
 <source>…to here. It loads the rest.</source>

@@ -135,10 +135,10 @@ def _repeated(group: Sequence[ReadNote], reach: Reach) -> Suggestion | None:
         return None  # Global would carry it into every project.
     name = group[0].note.name
     if group[0].place.kind == "global":
-        message = say("{name} is in Global, and {count} projects have a copy of it.", name=name, count=count)
+        message = say("“{name}” is in Global, and {count} projects have a copy of it.", name=name, count=count)
     elif gaining := reach.get_global - readers:
         message = say(
-            "{name} is repeated in {count} projects. In Global it would hold in every project, "
+            "“{name}” is repeated in {count} projects. In Global it would hold in every project, "
             "and newly reach {agents}.",
             name=name,
             count=count,
@@ -146,7 +146,9 @@ def _repeated(group: Sequence[ReadNote], reach: Reach) -> Suggestion | None:
         )
     else:
         message = say(
-            "{name} is repeated in {count} projects. In Global it would hold in every project.", name=name, count=count
+            "“{name}” is repeated in {count} projects. In Global it would hold in every project.",
+            name=name,
+            count=count,
         )
     return Suggestion("repeated", tuple(one.named() for one in group), message)
 
@@ -154,9 +156,9 @@ def _repeated(group: Sequence[ReadNote], reach: Reach) -> Suggestion | None:
 def _similar(one: ReadNote, other: ReadNote, reach: Reach, is_opposite: bool) -> Suggestion:
     names = {"one": one.note.name, "other": other.note.name}
     if is_opposite:
-        message = say("{one} and {other} seem to contradict each other.", **names)
+        message = say("“{one}” and “{other}” seem to contradict each other.", **names)
     else:
-        message = say("{one} and {other} say nearly the same.", **names)
+        message = say("“{one}” and “{other}” say nearly the same.", **names)
     cautions = _caution(one.place, other.place, reach), _caution(other.place, one.place, reach)
     return Suggestion("similar", (one.named(), other.named()), message, cautions=cautions)
 
