@@ -1571,6 +1571,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>上次拦截：{time}</translation>
 </message>
 <message>
+<source>Last read</source>
+<translation>上次读取</translation>
+</message>
+<message>
+<source>Last recalled</source>
+<translation>上次想起</translation>
+</message>
+<message>
 <source>Learn from what I say</source>
 <translation>从我说的话里学习</translation>
 </message>
@@ -2255,6 +2263,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>已计划</translation>
 </message>
 <message>
+<source>Points a connected agent to the notes that bear on your message, if they are past the cap, archived or not in the index.</source>
+<translation>笔记超出上限、已归档或不在索引里时，只要与你的消息有关，就告诉已连接的智能体。</translation>
+</message>
+<message>
 <source>Preference</source>
 <translation>偏好</translation>
 </message>
@@ -2325,6 +2337,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>Reasoning</source>
 <translation>推理强度</translation>
+</message>
+<message>
+<source>Recall notes</source>
+<translation>想起未加载的笔记</translation>
 </message>
 <message>
 <source>Recent conversations</source>
@@ -3993,6 +4009,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{count:# note lies|# notes lie} past the cap (line {line}), so agents do not see {count:it|them}.</source>
 <translation>有 {count} 条笔记超出上限（第 {line} 行），智能体看不到。</translation>
+</message>
+<message>
+<source>{count:# note lies|# notes lie} past the cap (line {line}). Connected agents get {count:it|them} only when your message matches.</source>
+<translation>有 {count} 条笔记超出了上限（第 {line} 行）。只有你的消息与它相关时，已连接的智能体才会得到。</translation>
 </message>
 <message>
 <source>{count:# note lost most of its|# notes lost most of their} text.</source>

@@ -19,6 +19,7 @@ PARTS = (
     "scans",
     "history",
     "search",
+    "note_recall",
     "dream",
     "index_copies",
 )

@@ -41,6 +41,8 @@ class SettingsPage(ScrollPage):
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
         self.owner_hosts = button(tr("Choose…"), actions.choose_owner_hosts)
         self.caps = {key: Number() for key in ("maxLines", "maxBytes", "warnLines", "warnBytes")}
+        self.recall = Switch(tr("Recall notes"))
+        self.recall.clicked.connect(lambda on: actions.save({"recallNotes": on}))
         self.language = Choice()
         self.autostart, self.notifications = Switch(tr("Start at login")), Switch(tr("Notifications"))
         self.key_warning = label(role="muted", wrap=True)
@@ -74,6 +76,7 @@ class SettingsPage(ScrollPage):
         self.owner_hosts.setEnabled(settings.social)
         for key, value in _caps_of(settings).items():
             self.caps[key].follow(value)
+        self.recall.setChecked(settings.recall_notes)
         self.history.setChecked(settings.history_enabled)
         self.days.follow(settings.history_days)
         self.megabytes.follow(settings.history_max_megabytes)
@@ -128,12 +131,17 @@ class SettingsPage(ScrollPage):
     def _caps(self) -> QWidget:
         lines = tr("Agents load only this much of an index. The guard refuses a write that would grow it further.")
         size = tr("Claude Code's own stores hold at most 200 lines and 25,000 characters, whatever is set here.")
+        recall = tr(
+            "Points a connected agent to the notes that bear on your message, if they are past the cap, archived or "
+            "not in the index."
+        )
         return section(
             tr("The cap"),
             form_line(tr("Maximum lines"), lines, self.caps["maxLines"]),
             form_line(tr("Maximum bytes"), size, self.caps["maxBytes"]),
             form_line(tr("Warn above this many lines"), "", self.caps["warnLines"]),
             form_line(tr("Warn above this many bytes"), "", self.caps["warnBytes"]),
+            form_line(tr("Recall notes"), recall, self.recall),
         )
 
     def _history(self) -> QWidget:

@@ -42,6 +42,21 @@ def test_ten_notes_show_under_a_banner(window, store, qtbot):
     assert "220 / 200 lines" in texts(window.store_page.gauges)
 
 
+def test_a_note_shows_its_last_use_and_the_banner_says_what_agents_still_get(window, store, sandbox, qtbot):
+    write(store / "heron.md", described("The heron importer"))
+    write(store / "MEMORY.md", lines(205) + "- [Heron](heron.md)\n")
+    qtbot.waitUntil(lambda: "Connected agents get it only when your message matches." in texts(window))
+    assert "Last re" not in read(window, qtbot, "heron", "importer").toPlainText()
+    read(window, qtbot, "a", "About a")
+    assert sandbox.call("context.get", host="dsh", cwd=str(sandbox.project), text="Start the heron importer")["recall"]
+    assert "Last read" not in read(window, qtbot, "heron", "Last recalled").toPlainText()
+    press(window, "Settings")
+    press(window, "Recall notes")
+    window.go_to("store")
+    qtbot.waitUntil(lambda: "so agents do not see it." in texts(window))
+    assert "recallNotes = false" in sandbox.settings.read_text()
+
+
 def test_the_list_is_filtered_and_sorted(window, store, qtbot):
     page = window.store_page
     qtbot.wait(20)

@@ -52,6 +52,7 @@ class NotesTab(QWidget):
         self.toolbar, self.toolbar_place = NoteToolbar(actions), row()  # The page decides where the toolbar stands.
         self._nothing = label(role="muted", wrap=True)
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._recalls = True
         self.notes, self.preview = NoteList(folds), Preview(actions)
         self.commands = NoteCommands(actions, self.notes)
         self.menu = self.commands.menu
@@ -82,6 +83,13 @@ class NotesTab(QWidget):
         bind(self.toolbar.filter, self._go_to_list, "Down").setContext(Qt.ShortcutContext.WidgetShortcut)
         bind(self, self._back, "Esc")
         bind(self, self._add, StandardKey.New)
+
+    def set_recalling(self, is_on: bool) -> None:
+        """Follow the setting that lets connected agents recall the notes past the cap."""
+        if is_on != self._recalls:
+            self._recalls, self._summarised = is_on, None
+            if self.store:
+                self.show_store(self.store)
 
     def show_store(self, store: Store) -> None:
         if self.store and self.store.place.path != store.place.path:
@@ -199,11 +207,7 @@ class NotesTab(QWidget):
         line, count, offer = store.gauge.cut_line, len(store.past_cap), _offer(self._useful_step)
         buttons = list[QPushButton]()
         if count:
-            text = tr(
-                "{count:# note lies|# notes lie} past the cap (line {line}), so agents do not see {count:it|them}.",
-                count=count,
-                line=line,
-            )
+            text = _about_past_cap(count, line, self._recalls)
             buttons.append(button(tr("Show"), self._reveal_next_past_cap))
         elif line:
             text = tr("Agents do not see its index from line {line} on.", line=line)
@@ -284,3 +288,18 @@ class NotesTab(QWidget):
             self.toolbar.filter.clear()
             self.notes.setFocus()
         self.set_previewing(False)
+
+
+def _about_past_cap(count: int, line: int | None, is_recalled: bool) -> str:
+    if is_recalled:
+        return tr(
+            "{count:# note lies|# notes lie} past the cap (line {line}). "
+            "Connected agents get {count:it|them} only when your message matches.",
+            count=count,
+            line=line,
+        )
+    return tr(
+        "{count:# note lies|# notes lie} past the cap (line {line}), so agents do not see {count:it|them}.",
+        count=count,
+        line=line,
+    )

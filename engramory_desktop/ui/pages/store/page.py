@@ -113,6 +113,7 @@ class StorePage(QWidget):
             snapshot.settings.history_enabled,
         )
         self.notes_tab.commands.others = [other for other in snapshot.stores if not other.place.hidden]
+        self.notes_tab.set_recalling(snapshot.settings.recall_notes)
         self._listed = snapshot.settings.stores
         self.project_bar.show_store(store, snapshot)
         self.character_bar.show_character(place.name if place.kind == "character" else None, snapshot.settings)

@@ -3,10 +3,11 @@
 from functools import partial
 from html import escape
 
-from PySide6.QtCore import QUrl, Signal
+from PySide6.QtCore import QTimer, QUrl, Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
+from engramory_desktop.db.note_uses import Use
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.note_editing import can_edit
 from engramory_desktop.store.model import Note, Store
@@ -16,12 +17,13 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.store.note_html import NotePage, note_page, wrappable
 from engramory_desktop.ui.pages.store.own_format_html import CUT_ANCHOR, own_format_page
-from engramory_desktop.ui.texts import group_name, one_line, tr, translated
+from engramory_desktop.ui.texts import ago, group_name, one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import ElidedLabel, button, column, frame, icon_button, row
 
 __all__ = ["Preview", "wrappable"]
 
 _MOST_BACKLINKS = 100
+_USE_MS = 5_000  # Other processes record a note's use, and no file of the store shows it.
 _LONGEST_TITLE = 90  # In characters. A longer description in large type would fill the pane.
 Shown = tuple[Store, Note]
 
@@ -72,7 +74,11 @@ class Preview(QFrame):
         self._showing: Shown | None = None
         self._page: NotePage | None = None
         self._backlinks: list[Note] = []
+        self._use = Use()
         self._html = ""
+        self._use_fetcher = Fetcher[tuple[Shown, Use]](self, actions, self._show_use)
+        self._use_timer = QTimer(self, interval=_USE_MS)
+        self._use_timer.timeout.connect(self._fetch_use)
         self._page_fetcher = Fetcher[tuple[Shown, NotePage]](self, actions, self._show_page)
         self._backlink_fetcher = Fetcher[tuple[Shown, list[Note]]](self, actions, self._show_backlinks)
         self._title = ElidedLabel(role="muted")
@@ -101,10 +107,14 @@ class Preview(QFrame):
             self._page_fetcher.fetch(partial(self._read, wanted))
             editing = self._actions.service.note_editing
             self._backlink_fetcher.fetch(lambda: (wanted, editing.backlinks(store, note.file)))
+            self._fetch_use()
+            self._use_timer.start()
 
     def forget(self) -> None:
         """Clear the pane, and ignore any text that is still being read."""
         self._showing, self._page, self._backlinks, self._html = None, None, [], ""
+        self._use = Use()
+        self._use_timer.stop()
         self.text.clear()
 
     def _read(self, wanted: Shown) -> tuple[Shown, NotePage]:
@@ -130,10 +140,22 @@ class Preview(QFrame):
             self._backlinks = result[1][:_MOST_BACKLINKS]
             self._draw()
 
+    def _fetch_use(self) -> None:
+        if (wanted := self._showing) and self.isVisible():
+            upkeep = self._actions.service.upkeep
+            self._use_fetcher.fetch(lambda: (wanted, upkeep.uses(wanted[0]).get(wanted[1].file, Use())))
+
+    def _show_use(self, result: tuple[Shown, Use] | UserError) -> None:
+        if not isinstance(result, UserError) and result[0] == self._showing:
+            self._use = result[1]
+            self._draw()
+
     def _draw(self) -> None:
         if self._showing and (page := self._page):
             self._set_html(
-                _header(self._showing[1], page) + page.body + _linked_from(self._backlinks, len(page.targets))
+                _header(self._showing[1], page, self._use)
+                + page.body
+                + _linked_from(self._backlinks, len(page.targets))
             )
 
     def _set_html(self, html: str) -> None:
@@ -157,13 +179,16 @@ class Preview(QFrame):
             edit_note(self._actions, self._showing[0].place, self._showing[1].file)
 
 
-def _header(note: Note, page: NotePage) -> str:
+def _header(note: Note, page: NotePage, use: Use) -> str:
     """Make the description a title, and set the other fields under it. A name that repeats the file's is left out."""
     titles = {"name": tr("Name"), "type": tr("Type"), "created": tr("Created"), "updated": tr("Updated")}
     titles |= {"date": tr("Date"), "scope": tr("Scope"), "originsessionid": tr("Conversation")}
     fields = {key: value for key, value in page.fields.items() if (key, f"{value}.md") != ("name", note.file)}
     if kind := type_named(fields.get("type", "")):
         fields["type"] = group_name(kind)
+    for title, moment in ((tr("Last recalled"), use.recalled), (tr("Last read"), use.read)):
+        if moment:
+            fields[title] = ago(moment)
     look = "title" if len(page.description) <= _LONGEST_TITLE else "summary"
     parts = [f'<p class="{look}">{escape(page.description)}</p>'] if page.description else []
     if fields:
