@@ -127,6 +127,7 @@ def off() -> None:
 
 
 def _run(service: Service) -> None:
+    began = time.time()
     now = service.sync.run()
     if now.error is None:
         counts: dict[str, object] = {"sent": now.sent, "received": now.received}
@@ -136,19 +137,19 @@ def _run(service: Service) -> None:
                 "{count:# store waits|# stores wait} until an agent works in {count:its project|their projects} here."
             )
             print(fill(text, {"count": waiting}))
-    _print_notices(service, now)
+    _print_notices(service, now, began)
     if now.error:
         warn(now.error)
         raise typer.Exit(1)
 
 
-def _print_notices(service: Service, now: "Status") -> None:
+def _print_notices(service: Service, now: "Status", conflicts_since: float = 0) -> None:
     for notice in now.notices:
         if notice.message != now.error:
             print(printable(str(notice.message)))
     if any(notice.code == "question" for notice in now.notices):
         print("Such a project is not synced until you answer. `engramory projects` shows how.")
-    for conflict in service.sync.conflicts():
+    for conflict in (one for one in service.sync.conflicts() if one.time >= conflicts_since):
         path = shorten(os.path.join(conflict.real, conflict.file))
         print(printable(f"{path} was changed both here and on {conflict.machine}, and keeps both texts."))
 

@@ -31,6 +31,9 @@ _NEXT = "refs/engramory/next"
 _CLONE_SECONDS = 600
 _COMMITS_FOR_AUTHORS = 200
 _STARTER_FILE = re.compile(r"(readme|licen[cs]e)(\.\w+)?|\.git(ignore|attributes|keep)", re.IGNORECASE)
+_DAMAGED = re.compile(
+    rb"not a git repository: |is corrupt|object file .* is empty|bad object|broken ref|bad config line"
+)
 _LOST_RACE = re.compile(rb"\[rejected\]|cannot lock ref .* but expected|reference already exists|incorrect old value")
 
 
@@ -116,7 +119,9 @@ class Clone:
             done = self._run(
                 "fetch", "--quiet", "--prune", "--no-tags", "--", self.target, "+refs/heads/*:refs/heads/*"
             )
-            if done.returncode:
+            if done.returncode and _DAMAGED.search(done.stderr):
+                self._make()
+            elif done.returncode:
                 raise UserError(explain_failure(done, self.target))
         return self.last_fetched()
 
@@ -235,6 +240,7 @@ class Clone:
         done = run_git(self._environ, "clone", *options, "--", self.target, unfinished, seconds=_CLONE_SECONDS)
         if done.returncode:
             raise UserError(explain_failure(done, self.target))
+        remove_clone(self.path)
         os.rename(unfinished, self.path)
 
     def _remove_locks(self) -> None:

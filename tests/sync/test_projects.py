@@ -245,3 +245,12 @@ def test_losing_the_apps_files_adds_no_second_copy(world, laptop, desk, saved):
         machine.work_in(machine.home / "src/shop-api")
         assert states(machine.set_up()) == ["synced"]
     assert world.files() == before
+
+
+def test_a_link_that_takes_a_stores_place_is_not_followed(world, laptop):
+    store = make_store(laptop.check_out() / ".engramory-memory")
+    laptop.set_up()
+    shutil.rmtree(store)
+    store.symlink_to(make_store(laptop.home / "diary", ["dreams"]))
+    laptop.sync()
+    assert "dreams" not in world.everything_ever()

@@ -104,7 +104,8 @@ class Exchange:
             self._link = link._replace(accepted=gone, is_unproven=False)
             return None
         self._hold("missing", say("Its folder is gone."))
-        self._save(link._replace(held=gone, is_unproven=True, quiet=()))
+        self._upkeep.look_for_losses(place)
+        self._save(link._replace(held=gone, held_at=self._latest_change(), is_unproven=True, quiet=()))
         return "missing"
 
     def _linked_before(self) -> str | None:
@@ -177,7 +178,7 @@ class Exchange:
         }
         self._link = link._replace(held={})
         self._history.record(place)
-        change = next((one.id for one in self._history.changes(place, limit=1)), 0)
+        change = self._latest_change()
         if not any(edit.before for edit in edits.values()):
             return "synced", change
         self._require_recorded(edits.values())
@@ -190,9 +191,12 @@ class Exchange:
         if reason is None:
             return "synced", change
         self._frozen |= held
-        self._link = link._replace(held={file: ours.get(file, "") for file in held})
+        self._link = link._replace(held={file: ours.get(file, "") for file in held}, held_at=change)
         self._hold("loss", reason)
         return "held", change
+
+    def _latest_change(self) -> int:
+        return next((change.id for change in self._history.changes(self._place, limit=1)), 0)
 
     def _require_recorded(self, edits: Iterable[FileEdit]) -> None:
         """Raise Stale unless what is about to be judged is what was read."""
@@ -249,7 +253,7 @@ class Exchange:
         round_, link = self._round, self._link
         folder_id = round_.tree.folder_ids.get(self._folder)
         if not leaving:
-            self.is_same = is_settled and not self.notices
+            self.is_same = is_settled and all(one.code == "refused" for one in self.notices)
             # A file that could not be read may become readable without the fingerprint changing.
             can_rest = is_settled and self._fingerprint and all(one.code == "secret" for one in self.notices)
             quiet = (self._fingerprint, folder_id) if can_rest and folder_id else ()

@@ -25,6 +25,7 @@ class Link(NamedTuple):
     arriving: Mapping[str, Sequence[str]] = MappingProxyType({})  # For each file being written: its new id, and theirs.
     change: int = 0  # The newest change in history whose removals have all been sent.
     held: Ids = _NONE  # The removals that wait for the user.
+    held_at: int = 0  # The newest change in history when they were last reported.
     accepted: Ids = _NONE  # The removals that the user has let go.
     retiring: str = ""  # The stand-in that this store replaces, and what it held then.
     retired: Ids = _NONE

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import count
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_network, is_within, shorten
+from engramory_desktop.files.paths import is_network, is_within, resolve, shorten
 from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
@@ -147,6 +147,7 @@ class Pairing:
             place = self._picked(free, slot, folder)
         if place is None and link:
             place = self._tagged(place_at(link.path, link.kind, self._round.settings, real=link.real), project)
+            place = place._replace(usable=resolve(link.path) == link.real)  # A link may have taken its place.
         if place is None:
             place = self._own_place(slot, project) or self._stand_in(folder, slot, project)
             if place.real.casefold() in map(str.casefold, self._taken):

@@ -168,9 +168,9 @@ class Sync:
         """Let the removals that are held back in a store leave with the next run, and close its alerts."""
         with self._locked():
             folder, link, place = self._held(path)
-            self._machine.upkeep.look_for_losses(place)
             for loss in self._machine.upkeep.open_losses(place):
-                self._machine.upkeep.dismiss_loss(loss)
+                if loss.last <= link.held_at:  # The user has not been shown what was lost after that.
+                    self._machine.upkeep.dismiss_loss(loss)
             links.save_link(self._state, folder, link._replace(accepted={**link.accepted, **link.held}, held={}))
 
     def take_back_loss(self, path: str) -> None:
@@ -212,6 +212,9 @@ class Sync:
         self._catch_up(clone, tree)
         settings, registry = self._settings(), self._machine.registry
         found, cards = self._catalog.find(settings), project_cards.cards_in(tree)
+        for checkout in (one for project in found.projects if not project.synced_as for one in project.checkouts):
+            if checkout.git_folder and not checkout.read_at and checkout.left_at is None:
+                self._catalog.register(checkout.path)  # Git was too slow to identify it while an agent waited.
         folders = project_cards.match_projects(registry, cards)
         if tuple(registry.all().values()) != found.projects:
             found = self._catalog.find(settings)

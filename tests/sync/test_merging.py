@@ -1,0 +1,116 @@
+"""Changes on two machines are merged, and nothing is lost."""
+
+import pytest
+
+from tests.support.machines import files_of
+from tests.support.sandbox import make_store, note, write
+
+
+def append(path, text):
+    write(path, path.read_bytes() + text.encode())
+
+
+def remove_note(store, name):
+    (store / f"{name}.md").unlink()
+    write(store / "MEMORY.md", (store / "MEMORY.md").read_text().replace(f"- [{name}]({name}.md)\n", ""))
+
+
+@pytest.fixture
+def stores(laptop, desk):
+    make_store(laptop.global_store, ["a", "b", "c"])
+    laptop.set_up(), desk.set_up()
+    return laptop.global_store, desk.global_store
+
+
+def settle(*machines):
+    for machine in (*machines, machines[0]):
+        machine.sync()
+    assert all(files_of(one.global_store) == files_of(machines[0].global_store) for one in machines)
+    return files_of(machines[0].global_store)
+
+
+def test_lines_that_both_added_to_the_index_are_kept(laptop, desk, stores):
+    for store, name in zip(stores, "xy", strict=True):
+        write(store / f"{name}.md", note(name))
+        append(store / "MEMORY.md", f"- [{name}]({name}.md)\n")
+    assert settle(laptop, desk)["MEMORY.md"] == "".join(f"- [{name}]({name}.md)\n" for name in "abcxy")
+    assert desk.sync_status()["conflicts"] == []
+
+
+def test_a_note_changed_in_one_place_keeps_both_texts_and_is_reported(laptop, desk, stores):
+    write(stores[0] / "a.md", note("a", body="Body, by train."))
+    write(stores[1] / "a.md", note("a", body="Body, by bus."))
+    assert settle(laptop, desk)["a.md"] == note("a", body="Body, by train.\nBody, by bus.")
+    assert desk.sync_status()["conflicts"] == [{"path": str(stores[1]), "file": "a.md", "machine": "laptop"}]
+
+
+@pytest.mark.parametrize("deleter", [0, 1])
+def test_an_edit_outweighs_a_deletion_and_keeps_its_pointer(laptop, desk, stores, deleter):
+    remove_note(stores[deleter], "b")
+    append(stores[1 - deleter] / "b.md", "More.\n")
+    files = settle(laptop, desk)
+    assert files["b.md"].endswith("More.\n") and files["MEMORY.md"].count("(b.md)") == 1
+
+
+def test_a_deletion_travels(laptop, desk, stores):
+    remove_note(stores[0], "b")
+    files = settle(laptop, desk)
+    assert "b.md" not in files and "b.md" not in files["MEMORY.md"]
+
+
+def test_an_arrival_is_a_change_named_for_its_machine_and_can_be_undone(laptop, desk, stores):
+    append(stores[0] / "a.md", "More.\n")
+    settle(laptop, desk)
+    change = desk.changes(stores[1])[0]
+    assert (change.cause, change.host, [one.file for one in change.versions]) == ("sync", "laptop", ["a.md"])
+    assert "laptop" in desk.command("history", stores[1]).stdout
+    with desk.service() as service:
+        service.upkeep.revert(service.place_named("global"), change.id)
+    assert settle(desk, laptop)["a.md"] == note("a")
+
+
+def test_files_that_cannot_be_merged_are_both_kept(laptop, desk, stores):
+    for store, text in zip(stores, ("one", "two"), strict=True):
+        write(store / "wide.md", text.encode("utf-16"))
+    settle(laptop, desk)
+    assert {path.read_bytes().decode("utf-16") for path in stores[0].glob("wide*")} == {"one", "two"}
+
+
+def test_markers_that_were_committed_reach_no_store(world, laptop, desk, stores):
+    world.commit_by_hand({"global/a.md": "Top\n<<<<<<< HEAD\none\n=======\ntwo\n>>>>>>> other\n"})
+    assert settle(laptop, desk)["a.md"] == world.files()["global/a.md"] == "Top\none\ntwo\n"
+
+
+def test_the_index_may_have_another_name_on_each_machine(laptop, desk):
+    make_store(laptop.global_store)
+    desk.configure(indexName="INDEX.md")
+    laptop.set_up(), desk.set_up()
+    append(desk.global_store / "INDEX.md", "- more\n")
+    desk.sync(), laptop.sync()
+    assert set(files_of(desk.global_store)) == {"INDEX.md", "a.md"}
+    assert files_of(laptop.global_store) == {"MEMORY.md": "- [a](a.md)\n- more\n", "a.md": note("a")}
+
+
+def test_a_rename_only_in_case_travels(laptop, desk, stores):
+    (stores[0] / "a.md").rename(stores[0] / "A.md")
+    laptop.sync()
+    assert not desk.sync().notices
+    assert set(files_of(stores[1])) == {"MEMORY.md", "A.md", "b.md", "c.md"}
+
+
+def test_a_machine_that_loses_the_race_merges_and_pushes_again(world, laptop, desk, stores):
+    class Racer:
+        def pairs(self, round_):
+            return []
+
+        def exchange(self, round_):
+            if not (stores[0] / "first.md").exists():
+                write(stores[0] / "first.md", note("first"))
+                assert laptop.command("sync").returncode == 0
+
+    write(stores[1] / "second.md", note("second"))
+    with desk.service() as service:
+        service.sync.travellers.append(Racer())
+        status = service.sync.run()
+    assert (status.error, status.sent, status.received) == (None, 1, 1)
+    assert {"global/first.md", "global/second.md"} <= set(world.files())

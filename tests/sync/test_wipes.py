@@ -1,0 +1,157 @@
+"""A wipe stays on its machine until the user accepts it."""
+
+import shutil
+
+import pytest
+
+from tests.support.machines import files_of
+from tests.support.repositories import git
+from tests.support.sandbox import make_store, note, write
+
+SUBJECTS = ("billing", "kitchen", "travel", "garden", "music", "servers", "doctors", "reading")
+
+
+@pytest.fixture
+def whole(laptop, desk):
+    store = make_store(laptop.global_store, SUBJECTS)
+    for name in SUBJECTS:
+        write(store / f"{name}.md", note(name, body="".join(f"{name}{n} needs {name}x{n} daily.\n" for n in range(20))))
+    laptop.set_up(), desk.set_up()
+    return files_of(store)
+
+
+def delete_notes(store):
+    for name in SUBJECTS[:6]:
+        (store / f"{name}.md").unlink()
+
+
+def empty_folder(store):
+    for path in store.iterdir():
+        path.unlink()
+
+
+WIPES = {
+    "notes": delete_notes,
+    "emptied": empty_folder,
+    "folder": shutil.rmtree,
+    "index": lambda store: write(store / "MEMORY.md", ""),
+    "gutted": lambda store: write(store / "travel.md", ""),
+}
+
+
+def forget_history(machine):
+    for path in machine.app.glob("history.db*"):
+        path.unlink()
+
+
+HISTORIES = {
+    "on": lambda _: None,
+    "off": lambda machine: write(machine.settings, "[history]\nenabled = false\n"),
+    "deleted": forget_history,
+}
+
+
+@pytest.mark.parametrize("history", HISTORIES)
+@pytest.mark.parametrize("wipe", WIPES)
+def test_a_wipe_is_held_and_can_be_taken_back(laptop, desk, whole, wipe, history):
+    HISTORIES[history](laptop)
+    WIPES[wipe](laptop.global_store)
+    for _ in range(2):
+        (notice,) = laptop.sync().notices
+        assert "engramory sync accept" in str(notice.message)
+    desk.sync()
+    assert files_of(desk.global_store) == whole
+
+    with laptop.service() as service:
+        service.sync.take_back_loss(str(laptop.global_store))
+    assert not laptop.sync().notices
+    assert files_of(laptop.global_store) == whole
+
+
+@pytest.mark.parametrize(("wipe", "history"), [("notes", "on"), ("folder", "on"), ("gutted", "off"), ("folder", "off")])
+def test_an_accepted_loss_travels_and_raises_no_alert(laptop, desk, whole, wipe, history):
+    HISTORIES[history](laptop)
+    WIPES[wipe](laptop.global_store)
+    laptop.sync()
+    assert laptop.command("sync", "accept", "global").returncode == 0
+    assert not desk.sync().notices and not laptop.sync().notices
+    assert files_of(desk.global_store) == files_of(laptop.global_store) != whole
+    assert desk.alerts(desk.global_store) == []
+
+
+def test_dismissing_the_alert_accepts_the_loss(laptop, desk, whole):
+    delete_notes(laptop.global_store)
+    laptop.sync()
+    with laptop.service() as service:
+        service.upkeep.dismiss_loss(*laptop.alerts(laptop.global_store))
+    laptop.sync(), desk.sync()
+    assert len(files_of(desk.global_store)) == 3
+
+
+def test_accepting_covers_only_what_was_shown(laptop, desk, whole):
+    write(laptop.global_store / "travel.md", "")
+    laptop.sync()
+    empty_folder(laptop.global_store)
+    assert "seems to have lost memory" in laptop.command("sync", "accept", "global").stdout
+    desk.sync()
+    assert set(files_of(desk.global_store)) == set(whole)
+
+
+def test_other_work_travels_while_a_loss_is_held(laptop, desk, whole):
+    delete_notes(laptop.global_store)
+    write(laptop.global_store / "new.md", note("new"))
+    write(desk.global_store / "theirs.md", note("theirs"))
+    desk.sync(), laptop.sync(), desk.sync()
+    assert set(files_of(desk.global_store)) == {*whole, "new.md", "theirs.md"}
+    assert "theirs.md" in files_of(laptop.global_store)
+
+
+def test_a_folder_that_is_made_anew_is_filled_again(laptop, desk, whole):
+    shutil.rmtree(laptop.global_store)
+    laptop.sync()
+    make_store(laptop.global_store, ["fresh"])
+    laptop.sync(), desk.sync()
+    assert set(files_of(laptop.global_store)) == set(files_of(desk.global_store)) == {*whole, "fresh.md"}
+
+
+def test_a_store_that_is_away_is_neither_deleted_nor_made_again(laptop, desk):
+    drive = laptop.root / "drive"
+    laptop.configure(globalStore=make_store(drive / "memory", SUBJECTS))
+    laptop.set_up(), desk.set_up()
+    away = drive.rename(laptop.root / "away")
+    write(desk.global_store / "new.md", note("new"))
+    desk.sync()
+    assert [notice.code for notice in laptop.sync().notices] == ["offline"] and not drive.exists()
+    away.rename(drive)
+    laptop.sync(), desk.sync()
+    assert files_of(drive / "memory") == files_of(desk.global_store) and len(files_of(desk.global_store)) == 10
+
+
+def test_undoing_the_first_arrival_does_not_empty_the_other_machines(laptop, desk, whole):
+    with desk.service() as service:
+        service.upkeep.revert(service.place_named("global"), desk.changes(desk.global_store)[0].id)
+    assert [store.state for store in desk.sync().stores] == ["held"]
+    laptop.sync()
+    assert files_of(laptop.global_store) == whole
+
+
+def test_the_start_of_a_wipe_waits_until_the_store_is_quiet(world, laptop, whole):
+    (laptop.global_store / "travel.md").unlink()
+    assert [store.state for store in laptop.sync(waits_for_quiet=True).stores] == ["settling"]
+    assert "global/travel.md" in world.files()
+
+
+@pytest.mark.parametrize("how", ["reset", "made anew", "folder removed"])
+def test_a_repository_that_lost_its_content_deletes_nothing(world, laptop, desk, whole, how):
+    write(laptop.global_store / "late.md", note("late"))
+    laptop.sync(), desk.sync()
+    if how == "reset":
+        git(world.repository, "update-ref", "refs/heads/main", "main~1")
+    elif how == "made anew":
+        shutil.rmtree(world.repository)
+        git(world.root, "init", "--bare", world.repository)
+    else:
+        world.commit_by_hand({"global": None})
+    desk.sync(), laptop.sync()
+    assert files_of(laptop.global_store) == files_of(desk.global_store) == whole | {"late.md": note("late")}
+    assert "global/late.md" in world.files()
