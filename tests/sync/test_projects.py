@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.machines import ORIGIN, files_of
-from tests.support.repositories import commit, make_repository
+from tests.support.repositories import clone, commit, make_repository
 from tests.support.sandbox import make_store, note, write
 
 
@@ -254,3 +254,11 @@ def test_a_link_that_takes_a_stores_place_is_not_followed(world, laptop):
     store.symlink_to(make_store(laptop.home / "diary", ["dreams"]))
     laptop.sync()
     assert "dreams" not in world.everything_ever()
+
+
+def test_a_project_that_git_is_slow_to_identify_is_still_matched(laptop, desk, saved, monkeypatch):
+    desk.install_claude()
+    project = clone(laptop.world.upstream(), desk.home / "api", ORIGIN)
+    there = make_store(desk.claude_memory(project), ["own"])
+    monkeypatch.setattr("engramory_desktop.service.catalog.CALL_SECONDS", 0)
+    assert states(desk.set_up()) == ["synced"] and "deploys.md" in files_of(there)

@@ -122,7 +122,7 @@ def test_odd_projects_stay_in_the_apps_own_folder(world, laptop, store, card):
 
 def test_a_submodule_is_refused(world, laptop, store):
     head = git(world.repository, "rev-parse", "main").strip()
-    stream = f"commit refs/heads/main\ncommitter W <w@example.invalid> 1 +0000\ndata 0\n"
+    stream = "commit refs/heads/main\ncommitter W <w@example.invalid> 1 +0000\ndata 0\n"
     stream += f"from {head}\nM 160000 {head} global/s.md\n"
     subprocess.run(["git", "-C", world.repository, "fast-import", "--quiet"], input=stream.encode(), check=True)
     assert [notice.file for notice in laptop.sync().notices] == ["s.md"] and "s.md" not in files_of(store)

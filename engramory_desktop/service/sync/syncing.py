@@ -21,6 +21,7 @@ from engramory_desktop.projects.registry import ProjectRegistry
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.sync import links, project_cards
 from engramory_desktop.service.sync.exchange import CONFLICTS
+from engramory_desktop.service.sync.finding import PatientCatalog
 from engramory_desktop.service.sync.pairing import Pairing, role_of, slot_of, why_it_stays
 from engramory_desktop.service.sync.rounds import AGREED, Machine, Round, Traveller
 from engramory_desktop.service.sync.setup import CLONE_ENDING, Setup, clone_path, machine_name, read_setup, write_setup
@@ -69,6 +70,7 @@ class Sync:
     ) -> None:
         self.travellers: list[Traveller] = []
         self._folders, self._settings, self._catalog = folders, settings, catalog
+        self._find = PatientCatalog(catalog).find
         self._state = SyncState(folders.data)
         self._machine = Machine(upkeep, registry, catalog.homes, environ, self._state)
         self._clone: Clone | None = None
@@ -92,7 +94,7 @@ class Sync:
         left_out: Collection[str] = ()
         with contextlib.suppress(UserError):  # A broken setup is about to be replaced.
             left_out = setup.left_out if (setup := self.setup()) else ()
-        places = self._catalog.find(self._settings()).places
+        places = self._find(self._settings()).places
         return [Offer(place, _count_files(place), why_it_stays(place), place.real in left_out) for place in places]
 
     def set_up(self, target: str, left_out: Sequence[Place] = (), machine: str = "") -> None:
@@ -185,7 +187,7 @@ class Sync:
     def _held(self, path: str) -> tuple[str, links.Link, Place]:
         for folder, link in links.read_links(self._state).items():
             if link.held and resolve(path) == link.real:
-                listed = (one for one in self._catalog.find(self._settings()).places if one.real == link.real)
+                listed = (one for one in self._find(self._settings()).places if one.real == link.real)
                 return folder, link, next(listed, None) or place_at(link.path, link.kind, self._settings())
         raise UserError(
             say("Sync holds no loss back in {path}. `engramory sync` shows what it holds.", path=shorten(path))
@@ -211,13 +213,10 @@ class Sync:
     def _round(self, setup: Setup, clone: Clone, tree: Tree, waits_for_quiet: bool) -> Round:
         self._catch_up(clone, tree)
         settings, registry = self._settings(), self._machine.registry
-        found, cards = self._catalog.find(settings), project_cards.cards_in(tree)
-        for checkout in (one for project in found.projects if not project.synced_as for one in project.checkouts):
-            if checkout.git_folder and not checkout.read_at and checkout.left_at is None:
-                self._catalog.register(checkout.path)  # Git was too slow to identify it while an agent waited.
+        found, cards = self._find(settings), project_cards.cards_in(tree)
         folders = project_cards.match_projects(registry, cards)
         if tuple(registry.all().values()) != found.projects:
-            found = self._catalog.find(settings)
+            found = self._find(settings)
         linked = links.read_links(self._state)
         # A store's folder that was removed from the repository by hand is sent again.
         if gone := [folder for folder in linked if folder not in tree.folder_ids]:
@@ -229,6 +228,9 @@ class Sync:
         for traveller in self.travellers:
             traveller.exchange(round_)
         project_cards.write_cards(round_, cards)
+        covered = {*(store.path for store in round_.stores), *(pair.place.path for pair in pairs)}
+        for place in (one for one in found.places if one.path not in covered and why_it_stays(one)):
+            round_.report("", place, "left out")
         return round_
 
     def _catch_up(self, clone: Clone, tree: Tree) -> None:
