@@ -20,13 +20,14 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
-from engramory_desktop.desktop import notifier
+from engramory_desktop.desktop import dock, notifier
 from engramory_desktop.service.daemon.alerts import Alert
 from engramory_desktop.service.daemon.memory_tuning import spare_from_collection
 from engramory_desktop.service.daemon.running import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.reopening import Reopening
 from engramory_desktop.ui.restarting import refuse_window
 from engramory_desktop.ui.texts import install_language, one_line, translated
 from engramory_desktop.ui.tray import Tray
@@ -84,6 +85,9 @@ class TrayApp(QObject):
         self._clock = QTimer(self, interval=_CLOCK_MS)
         self._clock.timeout.connect(self.refresh)
         self._clock.start()
+        if sys.platform == "darwin":
+            dock.show_icon(False)
+            Reopening(app, self).happened.connect(self.open_window)
 
     # The service calls the next three methods from its own threads, so they only emit signals.
 
@@ -138,6 +142,7 @@ class TrayApp(QObject):
                 self.window.restoreGeometry(geometry)
         self.window.show_snapshot(self._snapshot())
         self.window.setWindowState(self.window.windowState() & ~Qt.WindowState.WindowMinimized)
+        dock.show_icon(True)
         self.window.show()
         self.window.raise_()
         self.window.activateWindow()
@@ -202,6 +207,7 @@ class TrayApp(QObject):
     def _on_window_hidden(self) -> None:
         if self.window:
             self.daemon.follow_window(self.window.isVisible())  # A minimised window still counts as open.
+            dock.show_icon(self.window.isVisible())
             self._state.setValue("geometry", self.window.saveGeometry())
 
     def _on_tray_click(self, reason: QSystemTrayIcon.ActivationReason) -> None:
@@ -215,10 +221,10 @@ class TrayApp(QObject):
     def _notify(self, alert: Alert) -> None:
         title, body = one_line(translated(alert.title)), translated(alert.body)
         self._alerted_store = alert.store
-        if QSystemTrayIcon.isSystemTrayAvailable():
-            self.tray.icon.showMessage(title, body, QSystemTrayIcon.MessageIcon.Warning)
-        else:
+        if notifier.is_needed(has_tray=QSystemTrayIcon.isSystemTrayAvailable()):
             threading.Thread(target=notifier.notify, args=(title, body), name="notifier", daemon=True).start()
+        else:
+            self.tray.icon.showMessage(title, body, QSystemTrayIcon.MessageIcon.Warning)
 
 
 def run(app: QApplication, icon: TrayIcon, environ: Mapping[str, str], hidden: bool) -> int:
