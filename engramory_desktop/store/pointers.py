@@ -149,7 +149,9 @@ def _pointer_rule(link: Callable[["StateInline", bool], bool], state: "StateInli
 
 @cache
 def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt, rules_inline
+    from markdown_it import rules_inline
+
+    from engramory_desktop.files.markdown_parser import MarkdownIt
 
     parser = MarkdownIt("commonmark").enable("table")
     parser.inline.ruler.at("link", partial(_pointer_rule, rules_inline.link))

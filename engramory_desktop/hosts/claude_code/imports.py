@@ -50,7 +50,7 @@ def _mentions(text: str) -> Iterator[str]:
     """Yield what follows each `@` that starts a word, outside code and HTML."""
     if not _MENTION.search(re.sub(r"[*_\[>]", " ", text)):
         return
-    from markdown_it import MarkdownIt
+    from engramory_desktop.files.markdown_parser import MarkdownIt
 
     for block in MarkdownIt().parse(text):
         for token in block.children or ():
