@@ -141,6 +141,12 @@ class BusyDatabase(Database):
     def __del__(self) -> None:
         self.close()
 
+    def drop_cache(self) -> None:
+        """Free the pages that the open connection keeps in memory, which are up to 2 MB."""
+        with self._lock:
+            if self._open:
+                self._open[1].execute("PRAGMA shrink_memory")
+
     def settle(self) -> bool:
         """Move the write-ahead log into the file and empty it. Returns False if another process was in the way."""
         return not any(row[0] for row in self.rows("PRAGMA wal_checkpoint(TRUNCATE)"))

@@ -158,7 +158,7 @@ class HistoryJobs:
 
     def _judge_again(self, place: Place) -> None:
         self._judge(place)
-        self._after(_RELEASE_SECONDS, "release", release_memory)
+        self._after(_RELEASE_SECONDS, "release", self._release_memory)
 
     def _prune(self) -> None:
         """Delete old versions, and schedule the next pruning.
@@ -173,6 +173,11 @@ class HistoryJobs:
         with contextlib.suppress(UserError):
             self._history.prune(self._trusted_time)
         self._check_size()
+        self._release_memory()
+
+    def _release_memory(self) -> None:
+        self._history.records.database.drop_cache()
+        self._upkeep.search.index.database.drop_cache()
         release_memory()
 
     def _check_size(self) -> None:
