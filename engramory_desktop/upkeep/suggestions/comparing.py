@@ -65,7 +65,7 @@ def relation(one: ReadNote, other: ReadNote) -> Relation | None:
 def conflict(one: Wording, other: Wording) -> bool:
     """Say whether two sentences are about the same thing and disagree about it."""
     shared, own, others = one.terms & other.terms, one.terms - other.terms, other.terms - one.terms
-    alike, flipped = likeness(one.terms, other.terms), shared & (one.rejected ^ other.rejected)
+    alike, flipped = likeness(one.terms, other.terms), _flipped(one, other)
     if flipped & one.rejected and flipped & other.rejected and alike >= _HALF and 3 * len(flipped) >= len(shared):
         return True
     if flipped and (alike >= _NEARLY_ALL or (alike >= _MOST and 2 * len(flipped) >= len(shared))):
@@ -81,6 +81,17 @@ def conflict(one: Wording, other: Wording) -> bool:
     has_other_number = bool(shared and own & one.numbers and others & other.numbers)
     is_rival_rejected = any(term in RIVALS for term in flipped) and alike >= _SOME
     return (is_rest_alike and (has_rivals or has_other_number)) or (has_rivals and is_rival_rejected)
+
+
+def _flipped(one: Wording, other: Wording) -> frozenset[str]:
+    """Return the terms that one sentence rejects and the other wants.
+
+    "Tests must not sleep" and "Never sleep in tests" have none: the same ban only names its topic in another place.
+    """
+    flipped = one.terms & other.terms & (one.rejected ^ other.rejected)
+    is_reordered = flipped <= one.topics - one.rejected or flipped <= other.topics - other.rejected
+    is_same_ban = is_reordered and one.rejected & other.rejected and flipped.isdisjoint(RIVALS)
+    return frozenset() if is_same_ban else flipped
 
 
 def _differ_in_order(one: Wording, other: Wording) -> bool:
@@ -131,7 +142,7 @@ def _states_a_rule(note: ReadNote) -> bool:
 def _differ_in_detail(one: Wording, other: Wording) -> bool:
     """Say whether two sentences that are alike differ in a number, a choice, or what they reject."""
     own, others = one.terms - other.terms - one.rejected, other.terms - one.terms - other.rejected
-    is_flipped = bool(one.terms & other.terms & (one.rejected ^ other.rejected))
+    is_flipped = bool(_flipped(one, other))
     differ = is_flipped or one.numbers != other.numbers or are_of_one_group(own, others, RIVALS)
     return differ and likeness(one.terms, other.terms) >= _HALF
 

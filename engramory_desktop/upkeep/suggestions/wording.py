@@ -50,6 +50,7 @@ class Wording(NamedTuple):
     order: tuple[str, ...]  # Its terms, each once, as they come.
     terms: frozenset[str]
     rejected: frozenset[str]
+    topics: frozenset[str]  # The terms before a negation in its clause, such as "tests" in "tests must not sleep".
     later: frozenset[str]  # The terms that follow "before".
     earlier: frozenset[str]  # The terms that follow "after".
     labels: frozenset[str]  # Dates, commits, proper names, and numbers that name a thing.
@@ -66,6 +67,7 @@ def wording(text: str) -> Wording:
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
     labels = {*_NUMBER_AS_NAME.findall(text), *(stem(name.lower()) for name in _PROPER_NAME.findall(text))}
     is_wanted: dict[str, bool] = {}
+    topics = set[str]()
     timed: dict[str, set[str]] = {_BEFORE: set(), _AFTER: set()}
     for clause in _CLAUSE_END.split(_PREFERRED_OVER.sub(r"\1 not ", _NEGATION.sub(" not ", text.casefold()))):
         words, said = _words(clause), list[str]()
@@ -75,6 +77,7 @@ def wording(text: str) -> Wording:
         for word in words:
             if word in (_NOT, _WITHOUT):
                 is_negated = word in negations
+                topics.update(said if word == _NOT else ())
             elif word in timed:
                 time = word
             elif word in ("前", "后"):  # These follow what they are about.
@@ -88,8 +91,8 @@ def wording(text: str) -> Wording:
                     labels.add(term)
             previous = word
     rejected = (term for term, wanted in is_wanted.items() if not wanted)
-    groups = (frozenset(group) or _NONE for group in (is_wanted, rejected, timed[_BEFORE], timed[_AFTER], labels))
-    return Wording(tuple(is_wanted), *groups)
+    groups = is_wanted, rejected, topics, timed[_BEFORE], timed[_AFTER], labels
+    return Wording(tuple(is_wanted), *(frozenset(group) or _NONE for group in groups))
 
 
 def terms_of(text: str) -> frozenset[str]:
