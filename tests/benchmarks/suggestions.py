@@ -1,4 +1,7 @@
+from time import process_time
+
 from engramory_desktop.service.facade import Service
+from engramory_desktop.service.scans import scanned
 from tests.benchmarks.corpus import usual_home
 from tests.benchmarks.timing import Row, medians
 from tests.support.sandbox import Sandbox
@@ -9,10 +12,11 @@ def jobs(sandbox, notes):
     usual_home(sandbox, notes)
     service = Service(sandbox.env)
     survey = service.survey()
-    assert sum(len(store.notes) for store in survey.stores) == 200 * notes
+    stores = [scanned(store.place) for store in survey.stores]  # A survey gives up on a store if the machine is busy.
+    assert sum(len(store.notes) for store in stores) == 200 * notes
 
     def again():
-        service.suggestions.find(survey.stores, survey.projects)
+        service.suggestions.find(stores, survey.projects)
 
     def first():
         service.release_suggestions()
@@ -24,6 +28,8 @@ def jobs(sandbox, notes):
 def measure(sandbox, notes=25):
     first, again = jobs(sandbox, notes)
     first()
-    yield Row("Suggestions again, nothing changed", "the first time", 0.2, *medians(3, again=again, first=first))
+    times = medians(3, process_time, again=again, first=first)
+    yield Row("Suggestions again with nothing changed, in processor time", "the first time", 0.2, *times)
     large, _ = jobs(Sandbox(sandbox.root / "large"), 10 * notes)
-    yield Row("Suggestions with ten times the notes", "the usual size", 12, *medians(3, large=large, usual=first))
+    times = medians(3, process_time, large=large, usual=first)
+    yield Row("Suggestions with ten times the notes, in processor time", "the usual size", 12, *times)
