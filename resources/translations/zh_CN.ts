@@ -316,7 +316,7 @@
 </message>
 <message>
 <source>Another sync is still running. Try again in a moment.</source>
-<translation type="unfinished" />
+<translation>另一次同步仍在进行。请稍后再试。</translation>
 </message>
 <message>
 <source>Any other agent</source>
@@ -1040,7 +1040,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Give the address of a git repository, or a folder.</source>
-<translation type="unfinished" />
+<translation>请指定 git 仓库的地址或一个文件夹。</translation>
 </message>
 <message>
 <source>Give the variable's name, such as DEEPSEEK_API_KEY, and not the key itself.</source>
@@ -1216,7 +1216,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Is {one} the same project as {other} on your other machine? {why}</source>
-<translation type="unfinished" />
+<translation>{one} 和你另一台电脑上的 {other} 是同一个项目吗？{why}</translation>
 </message>
 <message>
 <source>Is {one} the same project as {other}? They have the same first commit, as a fork or a template would.</source>
@@ -1396,7 +1396,7 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Its folder is gone.</source>
-<translation type="unfinished" />
+<translation>它的文件夹不见了。</translation>
 </message>
 <message>
 <source>Its frontmatter is never closed. Add a line of --- below the last field.</source>
@@ -2120,7 +2120,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Only regular files of up to {size} MiB are taken.</source>
-<translation type="unfinished" />
+<translation>只接收不超过 {size} MiB 的普通文件。</translation>
 </message>
 <message>
 <source>Only some of the stores were merged into this one.</source>
@@ -2208,7 +2208,7 @@ Everyone who writes to this character gets its memory again, guests too.</source
 </message>
 <message>
 <source>Other machines kept pushing first. Nothing is lost. Sync again in a moment.</source>
-<translation type="unfinished" />
+<translation>其他电脑一直抢先推送。没有丢失任何内容。请稍后重新同步。</translation>
 </message>
 <message>
 <source>Other people write here</source>
@@ -2712,19 +2712,19 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>Sync cannot use the app's files in {path}: {cause}. Check that the disk has room, and sync again.</source>
-<translation type="unfinished" />
+<translation>同步无法使用 {path} 中的应用文件：{cause}。请检查磁盘空间，然后重新同步。</translation>
 </message>
 <message>
 <source>Sync holds no loss back in {path}. `engramory sync` shows what it holds.</source>
-<translation type="unfinished" />
+<translation>{path} 中没有被同步扣下的丢失。运行 `engramory sync` 可查看扣下了什么。</translation>
 </message>
 <message>
 <source>Sync is off. `engramory sync setup TARGET` switches it on.</source>
-<translation type="unfinished" />
+<translation>同步未开启。运行 `engramory sync setup TARGET` 即可开启。</translation>
 </message>
 <message>
 <source>Sync needs git, which was not found. Install git, and put it on the PATH.</source>
-<translation type="unfinished" />
+<translation>同步需要 git，但没有找到。请安装 git 并把它加入 PATH。</translation>
 </message>
 <message>
 <source>Tags</source>
@@ -2832,7 +2832,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The app's clone cannot be used. Check that the disk has room, or delete {path} and sync again. Git said: {words}</source>
-<translation type="unfinished" />
+<translation>应用的克隆无法使用。请检查磁盘空间，或删除 {path} 后重新同步。Git 的提示：{words}</translation>
 </message>
 <message>
 <source>The best {count} matches</source>
@@ -3096,7 +3096,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>The repository must be private: whoever can read it can read your memory, and git keeps every earlier version. Stores that appear later are sent too, and what your other machines have sent arrives here. A file that seems to hold a secret is held back. Settings, keys, conversations and history stay on this machine.</source>
-<translation type="unfinished" />
+<translation>仓库必须是私有的：能读它的人就能读你的记忆，而且 git 会保留每个旧版本。以后出现的记忆库也会发送，你的其他电脑发送的内容会来到这里。疑似含有机密的文件不会发送。设置、密钥、对话和历史都留在这台电脑上。</translation>
 </message>
 <message>
 <source>The rules for keeping memory go into a marked block of {file}. An agent that reads the file sends them to its model in every conversation, with the notes that it opens. Its writes are not guarded.</source>
@@ -3168,7 +3168,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>There is no repository at {target}. Check the address, connect its drive, or create the repository, and sync again.</source>
-<translation type="unfinished" />
+<translation>{target} 处没有仓库。请检查地址、接上它所在的磁盘或创建仓库，然后重新同步。</translation>
 </message>
 <message>
 <source>There is no such plan.</source>
@@ -3208,15 +3208,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>They have the same first commit.</source>
-<translation type="unfinished" />
+<translation>它们的第一个提交相同。</translation>
 </message>
 <message>
 <source>They have the same git remote.</source>
-<translation type="unfinished" />
+<translation>它们的 git 远程地址相同。</translation>
 </message>
 <message>
 <source>They have the same name.</source>
-<translation type="unfinished" />
+<translation>它们的名称相同。</translation>
 </message>
 <message>
 <source>This agent is connected as a reader: it may read the memory, but not write it.</source>
@@ -3580,7 +3580,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>a file and a folder have one name.</source>
-<translation type="unfinished" />
+<translation>有文件与文件夹同名。</translation>
 </message>
 <message>
 <source>a full path</source>
@@ -3676,15 +3676,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>git cannot be started: {cause}. Install it again.</source>
-<translation type="unfinished" />
+<translation>无法启动 git：{cause}。请重新安装。</translation>
 </message>
 <message>
 <source>git could not sync with {target}. Check that you may read and write it, and sync again. Git said: {words}</source>
-<translation type="unfinished" />
+<translation>git 无法与 {target} 同步。请确认你有读写权限，然后重新同步。Git 的提示：{words}</translation>
 </message>
 <message>
 <source>git did not finish in {count} seconds. Check the network, and sync again.</source>
-<translation type="unfinished" />
+<translation>git 在 {count} 秒内没有完成。请检查网络，然后重新同步。</translation>
 </message>
 <message>
 <source>holds until {day}</source>
@@ -3692,7 +3692,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>it does not belong to one known project</source>
-<translation type="unfinished" />
+<translation>它不属于某一个已知的项目</translation>
 </message>
 <message>
 <source>it has another MCP server named {name}, which must be renamed or removed first</source>
@@ -3704,11 +3704,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>it is a link out of its project, or lies on a network share</source>
-<translation type="unfinished" />
+<translation>它是指向项目之外的链接，或位于网络共享上</translation>
 </message>
 <message>
 <source>it is a link, not a regular file.</source>
-<translation type="unfinished" />
+<translation>它是链接，不是普通文件。</translation>
 </message>
 <message>
 <source>it is another plugin, which must be renamed or removed first</source>
@@ -3716,15 +3716,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>it is in an agent's own format</source>
-<translation type="unfinished" />
+<translation>它采用智能体自己的格式</translation>
 </message>
 <message>
 <source>it is larger than {size} MiB.</source>
-<translation type="unfinished" />
+<translation>它大于 {size} MiB。</translation>
 </message>
 <message>
 <source>it is not a markdown note in a folder that a store may have.</source>
-<translation type="unfinished" />
+<translation>它不是 Markdown 笔记，或所在的文件夹不属于记忆库。</translation>
 </message>
 <message>
 <source>it is not saved as UTF-8</source>
@@ -3736,7 +3736,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>its folder already has {count} files, which is the limit.</source>
-<translation type="unfinished" />
+<translation>它所在的文件夹已有 {count} 个文件，达到上限。</translation>
 </message>
 <message>
 <source>its heading says {heading} in place of characters</source>
@@ -3748,11 +3748,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>its name differs only in case from {other}, so rename one of them.</source>
-<translation type="unfinished" />
+<translation>它的名称与 {other} 只有大小写不同，请给其中一个改名。</translation>
 </message>
 <message>
 <source>its path could lead out of the store.</source>
-<translation type="unfinished" />
+<translation>它的路径可能指向记忆库之外。</translation>
 </message>
 <message>
 <source>its store holds that of {other}</source>
@@ -3820,7 +3820,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>ssh does not trust the server of {target}. Run `git ls-remote {target}` in a terminal and check the server's key, then sync again.</source>
-<translation type="unfinished" />
+<translation>ssh 不信任 {target} 的服务器。请在终端运行 `git ls-remote {target}`，核对服务器的密钥，然后重新同步。</translation>
 </message>
 <message>
 <source>that address</source>
@@ -3844,7 +3844,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>the project's own git tracks it</source>
-<translation type="unfinished" />
+<translation>它已由项目自己的 git 跟踪</translation>
 </message>
 <message>
 <source>the record of conversations cannot be read</source>
@@ -3852,11 +3852,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>the store already has {count} folders, which is the limit.</source>
-<translation type="unfinished" />
+<translation>记忆库已有 {count} 个文件夹，达到上限。</translation>
 </message>
 <message>
 <source>this system cannot hold its name, so rename it.</source>
-<translation type="unfinished" />
+<translation>本系统无法使用这个名称，请给它改名。</translation>
 </message>
 <message>
 <source>today</source>
@@ -3964,7 +3964,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{count:# file was|# files were} deleted or lost text.</source>
-<translation type="unfinished" />
+<translation>{count} 个文件被删除或丢失了文字。</translation>
 </message>
 <message>
 <source>{count:# file was|# files were} deleted.</source>
@@ -4140,7 +4140,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{file} in {target} names no format. Restore that file in the repository, and sync again.</source>
-<translation type="unfinished" />
+<translation>{target} 中的 {file} 没有写明格式。请在仓库中恢复该文件，然后重新同步。</translation>
 </message>
 <message>
 <source>{file} is a link, so it is not measured, searched or recorded.</source>
@@ -4156,7 +4156,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{file} is held back, because line {line} seems to hold a secret ({kind}). Take it out to sync it.</source>
-<translation type="unfinished" />
+<translation>{file} 暂未发送，因为第 {line} 行似乎含有机密（{kind}）。删去后即可同步。</translation>
 </message>
 <message>
 <source>{file} is in the archive. Bring it back first.</source>
@@ -4228,7 +4228,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{file} of {path} is not synced: {why}</source>
-<translation type="unfinished" />
+<translation>{path} 中的 {file} 未同步：{why}</translation>
 </message>
 <message>
 <source>{file} was changed in the same place meanwhile. Both texts are kept.</source>
@@ -4272,19 +4272,19 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{folder} cannot arrive, because {path} is in use.</source>
-<translation type="unfinished" />
+<translation>无法接收 {folder}，因为 {path} 已被占用。</translation>
 </message>
 <message>
 <source>{folder} in the repository holds more than {size} MiB.</source>
-<translation type="unfinished" />
+<translation>仓库中的 {folder} 超过了 {size} MiB。</translation>
 </message>
 <message>
 <source>{folder} in the repository is not named as the app names a project.</source>
-<translation type="unfinished" />
+<translation>仓库中的 {folder} 不符合应用给项目命名的方式。</translation>
 </message>
 <message>
 <source>{folder} in the repository is not named as the app names a store.</source>
-<translation type="unfinished" />
+<translation>仓库中的 {folder} 不符合应用给记忆库命名的方式。</translation>
 </message>
 <message>
 <source>{host} cannot be connected. {reason}</source>
@@ -4352,7 +4352,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{name} could mean several stores. Give one of these: {choices}</source>
-<translation type="unfinished" />
+<translation>{name} 可能指多个记忆库。请指定其中之一：{choices}</translation>
 </message>
 <message>
 <source>{name} could mean several stores. Give one of these: {paths}</source>
@@ -4424,7 +4424,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} cannot be understood, so nothing is synced. Set sync up again.</source>
-<translation type="unfinished" />
+<translation>无法解析 {path}，因此没有同步。请重新设置同步。</translation>
 </message>
 <message>
 <source>{path} changed meanwhile, so it was left as it is. Try again.</source>
@@ -4432,7 +4432,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} could not be synced. {why}</source>
-<translation type="unfinished" />
+<translation>无法同步 {path}。{why}</translation>
 </message>
 <message>
 <source>{path} does not answer.</source>
@@ -4440,7 +4440,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} has too many files, or a folder that cannot be read, so only a part of it is synced.</source>
-<translation type="unfinished" />
+<translation>{path} 的文件太多，或有文件夹无法读取，因此只同步了一部分。</translation>
 </message>
 <message>
 <source>{path} holds no notes.</source>
@@ -4448,7 +4448,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} is a checkout of something else, and git cannot push into one. Give an empty folder, or the address of a repository.</source>
-<translation type="unfinished" />
+<translation>{path} 是另一个仓库的工作目录，git 无法向其推送。请指定一个空文件夹或仓库地址。</translation>
 </message>
 <message>
 <source>{path} is a link out of the project, so nothing was written there.</source>
@@ -4476,7 +4476,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} is offline, so it is not synced until it is back.</source>
-<translation type="unfinished" />
+<translation>{path} 已离线，恢复后才会同步。</translation>
 </message>
 <message>
 <source>{path} keeps changing, so it was left as it is. Try again.</source>
@@ -4484,11 +4484,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{path} lies in a store or among the app's files. Give another folder.</source>
-<translation type="unfinished" />
+<translation>{path} 位于记忆库或应用自己的文件之中。请换一个文件夹。</translation>
 </message>
 <message>
 <source>{path} seems to have lost memory, and that is not sent. {what} `engramory sync restore {store}` brings it back, and `engramory sync accept {store}` removes it on every machine.</source>
-<translation type="unfinished" />
+<translation>{path} 似乎丢失了记忆，这一改动没有发送。{what}运行 `engramory sync restore {store}` 可以找回；运行 `engramory sync accept {store}` 则会在每台电脑上删除。</translation>
 </message>
 <message>
 <source>{path} was damaged, and was set aside. Try again.</source>
@@ -4540,15 +4540,15 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{target} cannot be reached. Check the network and the address, and sync again. Git said: {words}</source>
-<translation type="unfinished" />
+<translation>无法连接 {target}。请检查网络和地址，然后重新同步。Git 的提示：{words}</translation>
 </message>
 <message>
 <source>{target} has format {number}, which is newer than this app knows. Upgrade Engramory on this machine.</source>
-<translation type="unfinished" />
+<translation>{target} 的格式版本是 {number}，比本应用支持的更新。请升级这台电脑上的 Engramory。</translation>
 </message>
 <message>
 <source>{target} holds something else, so it was left as it is. Set sync up with an empty repository, or with the one that your other machines use.</source>
-<translation type="unfinished" />
+<translation>{target} 里存有别的内容，因此未作改动。请用空仓库，或你的其他电脑正在用的仓库来设置同步。</translation>
 </message>
 <message>
 <source>{target} lies outside the store, so it is not followed. Save it as a note.</source>
@@ -4556,11 +4556,11 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 </message>
 <message>
 <source>{target} refused the login. Sync never asks for a password, so give git a credential helper or an SSH key that may write there. `git ls-remote {target}` must work without asking.</source>
-<translation type="unfinished" />
+<translation>{target} 拒绝了登录。同步从不询问密码，请为 git 配置凭据助手或有写入权限的 SSH 密钥。`git ls-remote {target}` 必须无需询问即可运行。</translation>
 </message>
 <message>
 <source>{target} rejected the push. Nothing is lost. Allow pushes to its branch and sync again. Git said: {words}</source>
-<translation type="unfinished" />
+<translation>{target} 拒绝了推送。没有丢失任何内容。请允许向它的分支推送，然后重新同步。Git 的提示：{words}</translation>
 </message>
 <message>
 <source>{what} Undo is in the window and the tray's menu.</source>

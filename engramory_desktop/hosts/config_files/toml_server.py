@@ -10,8 +10,6 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-import tomlkit
-
 from engramory_desktop.files.writing import line_ending
 from engramory_desktop.hosts.config_files.part import Receipt
 from engramory_desktop.hosts.config_files.server_entry import ServerEntry, brought_up_to_date, is_ours
@@ -92,6 +90,8 @@ def _statements(text: str) -> Iterator[str]:
 
 def _assignments(table: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[str]:
     """Yield a `key = value` line for each value of the table, with dotted keys for nested tables."""
+    import tomlkit  # The running app keeps what it imports, and needs this only to write.
+
     for key, value in table.items():
         if isinstance(value, dict) and value:
             yield from _assignments(value, (*path, key))

@@ -28,6 +28,7 @@ from engramory_desktop.hosts.dsh.profile_values import (
     restored_row,
     wanted_row,
 )
+from engramory_desktop.hosts.dsh.wiring import connected_profiles
 from engramory_desktop.hosts.profiles import EVERY_PROFILE, LinkPlan, Profile
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.settings.schema import Settings, parse
@@ -37,8 +38,6 @@ class LinkedProfiles(ProfileSteps):
     _wiring: tuple[Stamp | None, tuple[str, ...] | None] | None = None  # The home patch's stamp, and its choice.
 
     def chosen(self) -> tuple[str, ...] | None:
-        from engramory_desktop.hosts.dsh.wiring import connected_profiles  # ruamel.yaml is slow to import.
-
         path = home.home_patch(self._home)
         now, known = stamp(path), self._wiring
         if known is None or known[0] != now:

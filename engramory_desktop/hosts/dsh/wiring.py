@@ -2,6 +2,8 @@
 
 If only some profiles are chosen, both rows get a `disabled` expression that names them, so dsh loads neither row in any
 other profile. The rows are the only record of that choice. Rows without the expression connect every profile.
+
+The YAML editor takes 3 MB, so it is imported only once there is a patch file to read or to write.
 """
 
 import json
@@ -10,8 +12,6 @@ from typing import Any
 
 from engramory_desktop.hosts.config_files.part import ConfigFile, Parts, Receipt
 from engramory_desktop.hosts.dsh.home import home_patch
-from engramory_desktop.hosts.dsh.inserted_row import InsertedRow, ServerRow, inserted_rows
-from engramory_desktop.hosts.dsh.patch_text import javascript
 from engramory_desktop.hosts.memory_tools import SERVER
 from engramory_desktop.hosts.profiles import EVERY_PROFILE
 from engramory_desktop.hosts.setup import Installation, Setup
@@ -36,6 +36,10 @@ def _rows(app: Installation) -> "_Rows":
 
 def connected_profiles(text: str) -> tuple[str, ...] | None:
     """Return the profiles that our rows in a patch file are for, or None if it has no such rows."""
+    if not text:
+        return None
+    from engramory_desktop.hosts.dsh.inserted_row import inserted_rows
+
     rows = [row for row in inserted_rows(text) if row.get("id") in (_BRIDGE, _TOOLS)]
     for row in rows:
         if choice := _CHOICE.fullmatch(str(getattr(row.get("disabled"), "value", ""))):
@@ -52,7 +56,7 @@ class _Rows:
         self._profiles = profiles
 
     def is_in(self, text: str) -> bool:
-        return self._parts().is_in(text)
+        return bool(text) and self._parts().is_in(text)
 
     def added(self, text: str, receipt: Receipt) -> str:
         profiles = connected_profiles(text) if self._profiles is None else self._profiles
@@ -62,6 +66,9 @@ class _Rows:
         return self._parts().removed(text, receipt)
 
     def _parts(self, profiles: tuple[str, ...] | None = None) -> Parts:
+        from engramory_desktop.hosts.dsh.inserted_row import InsertedRow, ServerRow
+        from engramory_desktop.hosts.dsh.patch_text import javascript
+
         def limited(row: dict[str, Any]) -> dict[str, Any]:
             if not profiles:
                 return row
