@@ -29,7 +29,7 @@ EVERYDAY = """add ahead answer ask back bad best better big bug build call case 
     part people place point problem project put question read ready remove report result return review right run say
     second see seem set short show simple small start step stop stuff take talk task test text thing think three time
     today tomorrow try turn two type update use user value version wait want way week well went word work write wrong
-    year yesterday"""
+    year yesterday args class const def dict false import int none null self str string true var"""
 EVERYDAY_CHINESE = frozenset(
     """今天 明天 昨天 今晚 晚上 早上 上午 下午 中午 最近 以前 之前 以后 之后 上次 下次 每次
     每天 时候 时间 周末 问题 东西 事情 地方 方法 办法 方式 内容 结果 情况 原因 意思 用户 项目

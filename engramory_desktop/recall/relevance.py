@@ -2,7 +2,7 @@
 
 A note must share two different words with the message, and those must carry enough weight. A word weighs more the rarer
 it is among the conversation's notes. It weighs less if it is an everyday word, or stands only somewhere in a long text.
-A longer message needs more weight, because it shares more words by chance.
+A longer message and a larger store need more weight, because more words are then shared by chance.
 
 One rare word is enough in three cases:
 
@@ -14,6 +14,7 @@ One rare word is enough in three cases:
 import math
 from collections import defaultdict
 from collections.abc import Sequence, Set
+from itertools import islice
 from typing import NamedTuple
 
 from engramory_desktop.recall.clues import Clue, apart
@@ -23,9 +24,13 @@ _COMMON_SHARE, _FEW = 0.1, 30  # A word is common if it is in more than this sha
 _RARE_SHARE, _VERY_FEW = 0.002, 5
 _EVERYDAY_WEIGHT = 0.3
 _SHORT_TEXT = 300  # Characters. In a text up to this long, a word weighs as much as in the description.
-_LENGTH_POWER = 0.75
-_BRIEF_DISCOUNT = 0.4
+_LENGTH_POWER = 0.75  # How fast that weight falls in a longer one.
+_BRIEF_DISCOUNT = 0.4  # A note with a short text needs this much less weight, unless the message is long.
+_LONG_MESSAGE = 15  # Telling words.
+_COUNTED_WORDS = 5  # Only the heaviest. Otherwise the common words of a long message would add up.
+# The weight needed by a message of up to three words, and what each doubling of its length adds.
 _NEEDED, _NEEDED_PER_DOUBLING, _SHORT_MESSAGE = 0.6, 0.45, 3
+_MORE_PER_DOUBLING, _SMALL_STORE = 0.15, 600  # The share by which that grows for each doubling of the notes.
 
 
 class Match(NamedTuple):
@@ -41,39 +46,42 @@ class Relevance:
 
     def __init__(self, matches: Sequence[Match], words: int, notes: int) -> None:
         self._notes = notes
-        self._needed = _NEEDED + _NEEDED_PER_DOUBLING * math.log2(max(words / _SHORT_MESSAGE, 1))
-        weighed = [(self._weight(match), match) for match in matches if match.anywhere]
-        most = max(_FEW, notes * _COMMON_SHARE)
-        uncommon = {note for _, match in weighed if len(match.anywhere) <= most for note in match.anywhere}
-        self._shared: dict[int, list[tuple[float, Match]]] = defaultdict(list)
-        for weight, match in weighed:
-            for note in match.anywhere & uncommon:
-                self._shared[note].append((weight, match))
+        self._is_long = words > _LONG_MESSAGE
+        self._discount = 0 if self._is_long else _BRIEF_DISCOUNT
+        for_message = _NEEDED + _NEEDED_PER_DOUBLING * math.log2(max(words / _SHORT_MESSAGE, 1))
+        self._needed = for_message * (1 + _MORE_PER_DOUBLING * math.log2(max(notes / _SMALL_STORE, 1)))
+        weighed = ((self._weight(match), match) for match in matches if match.anywhere)
+        self._weighed = sorted(weighed, key=lambda one: -one[0])
+        self._alone = [(match.clue, found) for match in matches if (found := self._where_alone(match))]
 
     def candidates(self, most: int) -> list[int]:
-        """Return the notes that may bear on the message, depending on their length. The likeliest come first."""
-        totals = {}
-        for note, shared in self._shared.items():
-            total = sum(weight for weight, _ in shared) if len(shared) > 1 else 0
-            if any(self._may_stand_alone(match, note) for _, match in shared):
-                totals[note] = total + self._needed
-            elif total >= self._needed * (1 - _BRIEF_DISCOUNT):
-                totals[note] = total
+        """Return the notes that may bear on the message, depending on their name and length, the likeliest first."""
+        few = max(_FEW, self._notes * _COMMON_SHARE)
+        uncommon = set[int]().union(*(match.anywhere for _, match in self._weighed if len(match.anywhere) <= few))
+        weights: dict[int, list[float]] = defaultdict(list)
+        for weight, match in self._weighed:
+            for note in match.anywhere & uncommon:
+                weights[note].append(weight)
+        least = self._needed * (1 - self._discount)
+        totals = {note: total for note, each in weights.items() if len(each) > 1 and (total := sum(each)) >= least}
+        totals |= {note: math.inf for _, notes in self._alone for note in notes}
         return sorted(totals, key=lambda note: -totals[note])[:most]
 
     def holds(self, note: int, name: str, length: int) -> bool:
         """Say whether a note bears on the message. `length` is that of its text, in characters."""
-        shared = self._shared[note]
-        alone = (match.clue for _, match in shared if self._may_stand_alone(match, note))
+        alone = (clue for clue, notes in self._alone if note in notes)
         if any(clue.is_identifier or clue.is_short_chinese or clue.is_name_of(name) for clue in alone):
             return True
-        in_text = (_SHORT_TEXT / max(length, _SHORT_TEXT)) ** _LENGTH_POWER
-        weights = {match.clue: weight * (1 if note in match.in_heading else in_text) for weight, match in shared}
-        words = [*apart(sorted(weights, key=lambda clue: -weights[clue]))]
+        in_text: float = (_SHORT_TEXT / max(length, _SHORT_TEXT)) ** _LENGTH_POWER
+        weights = {
+            match.clue: weight if note in match.in_heading else weight * in_text
+            for weight, match in self._weighed
+            if note in match.anywhere
+        }
+        words = [*islice(apart(sorted(weights, key=lambda clue: -weights[clue])), _COUNTED_WORDS)]
         if len(words) < 2 or all(word.is_everyday for word in words):
             return False
-        # A note that is brief shares fewer words by chance.
-        return bool(sum(weights[word] for word in words) >= self._needed * (1 - _BRIEF_DISCOUNT * in_text))
+        return sum(weights[word] for word in words) >= self._needed * (1 - self._discount * in_text)
 
     def _weight(self, match: Match) -> float:
         """Return 1 for a word that one note has, and less the more notes have it."""
@@ -81,8 +89,12 @@ class Relevance:
         rarity = math.log(notes / len(match.anywhere)) / math.log(notes)
         return rarity * _EVERYDAY_WEIGHT if match.clue.is_everyday else rarity
 
-    def _may_stand_alone(self, match: Match, note: int) -> bool:
+    def _where_alone(self, match: Match) -> Set[int]:
+        """Return the notes for which this one word may be enough."""
         clue = match.clue
-        if not (clue.is_identifier or ((clue.is_short_chinese or clue.may_be_name) and note in match.in_heading)):
-            return False
-        return not clue.is_everyday and len(match.anywhere) <= max(_VERY_FEW, self._notes * _RARE_SHARE)
+        if clue.is_everyday or len(match.anywhere) > max(_VERY_FEW, self._notes * _RARE_SHARE):
+            return set()
+        if clue.is_identifier:  # Pasted code is full of names that some note mentions in passing, unlike numbered ones.
+            is_in_passing = self._is_long and not any(map(str.isdigit, clue.term))
+            return match.in_heading if is_in_passing else match.anywhere
+        return match.in_heading if clue.is_short_chinese or clue.may_be_name else set()

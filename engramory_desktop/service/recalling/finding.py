@@ -11,7 +11,7 @@ from engramory_desktop.recall.relevance import Match, Relevance
 from engramory_desktop.service.recalling.unloaded import is_plainly_linked, loaded_text, may_be_recalled
 from engramory_desktop.store.model import Place
 
-_MOST_CANDIDATES = 300  # More than an index has lines, as loaded notes are among them.
+_MOST_CANDIDATES = 100  # Loaded notes are among them.
 _MOST_FOUND = 15
 
 

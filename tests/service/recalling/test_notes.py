@@ -121,6 +121,14 @@ def test_an_identifier_that_many_notes_have_is_not_enough(sandbox, files):
     assert files("Raise retry_limit") == []
 
 
+def test_in_pasted_code_a_name_counts_only_if_a_note_is_about_it(sandbox, files):
+    save(sandbox.global_store, "archive/passing.md", "The nightly export", "It calls format_row, and closed PAY-4821.")
+    save(sandbox.global_store, "archive/about.md", "parseLedger reads from stdin")
+    code = " ".join(f"{letter}oxa" for letter in "bcdfghjklmnpqrstvw")
+    assert files(f"{code} format_row parseLedger") == ["archive/about.md"]
+    assert files(f"{code} PAY-4821") == files("What is format_row?") == ["archive/passing.md"]
+
+
 def test_a_request_after_a_long_paste_is_heard(store, files):
     assert files(f"{'lorem ipsum dolor ' * 50_000}\n{ARCHIVED[0]}") == [ARCHIVED[1]]
 
