@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shlex
 from typing import Annotated
 
 import typer
@@ -26,6 +25,7 @@ from engramory_desktop.cli import (
 )
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.cli.report import prepare_output
+from engramory_desktop.files.paths import for_shell
 from engramory_desktop.hosts.registry import DEFAULT_HOST, TITLES, host_named
 from engramory_desktop.messages import UserError, cause, fill, say
 from engramory_desktop.service.connections.connecting import RULES
@@ -126,7 +126,7 @@ def _print_open_losses(service: Service, stores: list[Store]) -> None:
             if losses := service.upkeep.open_losses(place):
                 what = " ".join(str(describe(loss, place)) for loss in losses)
                 print(report.printable(f"{place.name} seems to have lost memory. {what}"))
-                print(report.printable(f"  To bring it back: engramory restore {shlex.quote(place.path)} --loss"))
+                print(report.printable(f"  To bring it back: engramory restore {for_shell(place.path)} --loss"))
 
 
 @app.command(epilog=examples("check ~/.dsh/.engramory-memory/MEMORY.md"))

@@ -2,14 +2,13 @@
 
 import contextlib
 import os
-import shlex
 from collections.abc import Sequence
 
 import typer
 
 from engramory_desktop.cli.report import printable
 from engramory_desktop.db.losses import Loss
-from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.paths import for_shell, shorten
 from engramory_desktop.messages import UserError, fill
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.losses import describe
@@ -51,7 +50,7 @@ def print_instructions(service: Service, scans: Sequence[Store]) -> None:
         if losses := _open_losses(service, scan.place):
             what = " ".join(str(describe(loss, scan.place)) for loss in losses)
             print(printable(f"{shorten(scan.place.path)}: {what}"))
-            print(printable(f"  To bring it back: engramory restore {shlex.quote(scan.place.path)} --loss"))
+            print(printable(f"  To bring it back: engramory restore {for_shell(scan.place.path)} --loss"))
 
 
 def file_meant(named: NamedInstructions, folder: str, file: str | None) -> str | None:

@@ -1,7 +1,6 @@
 """Formats stores for `engramory status`, as JSON and as text."""
 
 import io
-import shlex
 import sys
 from collections.abc import Sequence
 from datetime import date
@@ -9,7 +8,7 @@ from datetime import date
 from rich.console import Console
 from rich.text import Text
 
-from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.paths import for_shell, shorten
 from engramory_desktop.messages import fill
 from engramory_desktop.service.history.absent_stores import LOST
 from engramory_desktop.store.cap import Cap, Size
@@ -119,7 +118,7 @@ def print_store(console: Console, store: Store) -> None:
         _print_gauge(console, store.gauge.size, place.cap)
     warnings = [str(store.problem)] if store.problem else []
     if store.problem == LOST:
-        warnings.append(f"To do that: engramory restore {shlex.quote(place.path)} --loss")
+        warnings.append(f"To do that: engramory restore {for_shell(place.path)} --loss")
     if place.own_format:
         warnings += map(str, describe_cuts(store))
     elif store.gauge.cut_line:

@@ -1,7 +1,6 @@
 """The command `engramory review`."""
 
 import json
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Annotated
@@ -11,7 +10,7 @@ import typer
 from engramory_desktop.cli.basics import AsJson, examples, open_service, warn
 from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.cli.upkeep import change_json
-from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.paths import for_shell, shorten
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.facade import Service
@@ -72,10 +71,10 @@ def _bring_up_to_date(stores: Sequence[Store], look_at: Callable[[Place], None])
 def _attention(service: Service, stores: Sequence[Store]) -> Iterator[str]:
     for store in (*stores, *service.instructions.scans(service.catalog.project_folders())):
         for loss in service.upkeep.open_losses(store.place):
-            command = f"engramory restore {shlex.quote(store.place.path)} --loss"
+            command = f"engramory restore {for_shell(store.place.path)} --loss"
             yield f"{store.place.label}: {describe(loss, store.place)} `{command}` undoes that."
     for place, gauge in ((store.place, store.gauge) for store in stores if store.gauge.state == "over"):
-        advice = "" if place.own_format else f" `engramory compact {shlex.quote(place.path)}` makes room."
+        advice = "" if place.own_format else f" `engramory compact {for_shell(place.path)}` makes room."
         yield f"{place.name} is over the cap: {figures(gauge.size, place.cap)}.{advice}"
     for host in service.connections.agents().hosts:
         if host.outdated:

@@ -91,6 +91,13 @@ def stamp(path: str) -> Stamp | None:
         return None
 
 
+def for_shell(path: str) -> str:
+    """Quote a path for a command that the user is to type. On Windows, cmd knows only double quotes."""
+    import shlex
+
+    return f'"{path}"' if sys.platform == "win32" else shlex.quote(path)
+
+
 def shorten(path: str) -> str:
     """Return the path with the home folder written as `~`."""
     home = os.path.expanduser("~").rstrip(os.sep)

@@ -1,6 +1,7 @@
 """Shares files with other programs on Windows, where one program's open file can stop another from replacing it."""
 
 import os
+import stat
 import sys
 import time
 from collections.abc import Callable
@@ -20,6 +21,12 @@ def retried(step: Callable[[], T]) -> T:
         except PermissionError:
             time.sleep(pause)
     return step()
+
+
+def allow_removal(path: str) -> None:
+    """Clear a file's read-only mark on Windows, where it would keep the file from being replaced or deleted."""
+    if sys.platform == "win32" and os.path.isfile(path) and not os.access(path, os.W_OK):
+        os.chmod(path, stat.S_IWRITE)
 
 
 if sys.platform == "win32":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from engramory_desktop.files.reading import CONFIG_LIMIT, read_whole
-from engramory_desktop.files.sharing import retried
+from engramory_desktop.files.sharing import allow_removal, retried
 from engramory_desktop.messages import UserError, cause, say
 
 LOCK_SECONDS = 5
@@ -50,6 +50,7 @@ def staging(path: str, data: bytes, mode: int) -> Iterator[str]:
         yield staged
     finally:
         with contextlib.suppress(FileNotFoundError):
+            allow_removal(staged)
             retried(partial(os.unlink, staged))
 
 

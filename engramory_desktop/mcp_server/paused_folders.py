@@ -16,6 +16,11 @@ def is_in_paused_folder(data_folder: str | None, cwd: str) -> bool:
         return False
     try:
         with open(os.path.join(data_folder, FILE), "rb") as file:
-            return any(os.path.join(cwd, "").startswith(os.path.join(folder, "")) for folder in json.load(file))
+            real = _comparable(os.path.realpath(cwd))  # Windows gives a directory as it was typed.
+            return any(real.startswith(_comparable(folder)) for folder in json.load(file))
     except (OSError, ValueError, TypeError):
         return False
+
+
+def _comparable(folder: str) -> str:
+    return os.path.normcase(os.path.join(folder, ""))

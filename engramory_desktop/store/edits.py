@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from engramory_desktop.files.paths import is_link
 from engramory_desktop.files.reading import MIB, read_head
-from engramory_desktop.files.sharing import retried
+from engramory_desktop.files.sharing import allow_removal, retried
 from engramory_desktop.files.writing import STAGED, make_private_folder, staging
 from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.store.listing import is_archived, list_folder
@@ -147,10 +147,11 @@ def _write_files(
 def _swap(root: str, edit: FileEdit, staged: str | None) -> None:
     """Move the staged file into its place, or delete the file if there is none. Raises Stale if it has changed."""
     check_edits(root, [edit])
+    allow_removal(path := _path_of(root, edit.file))
     if staged is None:
-        os.unlink(_path_of(root, edit.file))
+        os.unlink(path)
     else:
-        os.replace(staged, _path_of(root, edit.file))
+        os.replace(staged, path)
 
 
 def _take_back(root: str, swapped: list[FileEdit], old_modes: dict[str, int]) -> None:

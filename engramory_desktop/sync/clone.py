@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.files.reading import MIB
+from engramory_desktop.files.sharing import retried
 from engramory_desktop.files.writing import make_private_folder
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.edits import FILE_LIMIT
@@ -241,7 +242,7 @@ class Clone:
         if done.returncode:
             raise UserError(explain_failure(done, self.target))
         remove_clone(self.path)
-        os.rename(unfinished, self.path)
+        retried(lambda: os.rename(unfinished, self.path))
 
     def _remove_locks(self) -> None:
         """Delete the lock files of a git that was killed."""

@@ -9,12 +9,11 @@ A file that cannot be judged or read is *frozen*: it is neither sent nor replace
 """
 
 import os
-import shlex
 import time
 from collections.abc import Iterable
 
 from engramory_desktop.db.history import digest
-from engramory_desktop.files.paths import shorten
+from engramory_desktop.files.paths import for_shell, shorten
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.service.sync import links
@@ -280,7 +279,7 @@ class Exchange:
             "back, and `engramory sync accept {store}` removes it on every machine.",
             path=self._shown,
             what=reason,
-            store=shlex.quote(self._place.path),
+            store=for_shell(self._place.path),
         )
         self._notice(code, message)
 

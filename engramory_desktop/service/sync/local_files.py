@@ -34,7 +34,8 @@ def fingerprint(place: Place) -> str:
             files[place.index_name] = os.lstat(place.index_path)
     except OSError:
         return ""
-    if any(info.st_ctime > settled for info in files.values()):
+    # On Windows `st_ctime` is the time of creation, and a change moves only `st_mtime`.
+    if any(max(info.st_ctime, info.st_mtime) > settled for info in files.values()):
         return ""
     stamps = [(file, info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns) for file, info in files.items()]
     return hashlib.sha256(ascii(stamps).encode()).hexdigest()[:32]

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import count
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_network, is_within, resolve, shorten
+from engramory_desktop.files.paths import is_unknown_share, is_within, resolve, shorten
 from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
@@ -38,7 +38,7 @@ def why_it_stays(place: Place) -> Message | None:
     """Say why a store cannot travel, if it cannot."""
     if place.own_format:
         return say("it is in an agent's own format")
-    if not place.usable or is_network(place.real):
+    if not place.usable or is_unknown_share(place.real):
         return say("it is a link out of its project, or lies on a network share")
     if place.kind not in ("global", "character") and place.project is None:
         return say("it does not belong to one known project")
