@@ -39,6 +39,9 @@ def run() -> None:
 def _relay(host: str, options: dict[str, str], payload: bytes) -> bytes:
     if options.get("--ask-app") != "no" and (reply := ask_app(host, options, payload)) is not None:
         return reply
+    import gc
+
+    gc.disable()  # The process ends in a moment, and its imports leave no garbage.
     _find_libraries()
     from engramory_desktop.service.agents.hook import answer_alone
 

@@ -50,9 +50,12 @@ def is_exempt(target: Target, settings: Settings, homes: Homes) -> bool:
 
 def is_agents_own(target: Target, homes: Homes) -> bool:
     """Tell whether the file lies in a memory that an agent keeps by its own rules, even if the settings name it."""
-    from engramory_desktop.hosts.agent_memories import keeper_of  # Only a write to an index needs it.
+    folders = {os.path.dirname(path) for path in target if os.path.isabs(path)}
+    if all(os.path.basename(folder) == STORE_FOLDER for folder in folders):
+        return False
+    from engramory_desktop.hosts.agent_memories import keeper_of  # It is slow to import.
 
-    return any(keeper_of(folder, homes) for folder in {os.path.dirname(path) for path in target if os.path.isabs(path)})
+    return any(keeper_of(folder, homes) for folder in folders)
 
 
 def host_cap_of(target: Target, homes: Homes, cwd: str | None, environ: Mapping[str, str]) -> HostCap | None:
