@@ -7,7 +7,7 @@ import typer
 
 from engramory_desktop.cli.basics import AsJson, examples, open_service
 from engramory_desktop.cli.report import printable
-from engramory_desktop.db.search import DatedHit
+from engramory_desktop.db.search import DatedHit, RecordHit
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import WIRED_OPTIONS
 
@@ -24,7 +24,11 @@ def search(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Rebuild the search index first.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find notes in all stores that are not hidden, and instruction files, with the best match first."""
+    """Search all stores that are not hidden, instruction files and Dream's records. The best match comes first."""
+    from engramory_desktop.recall.excerpts import excerpt
+    from engramory_desktop.service.search import as_results, is_index
+    from engramory_desktop.upkeep.secrets import without_secrets
+
     service = open_service()
     if rebuild:
         service.search.discard()
@@ -32,13 +36,19 @@ def search(
         place.real: place for place in service.catalog.find(service.command_settings()).places if not place.hidden
     }
     places |= {place.real: place for place in service.instructions.places(service.catalog.project_folders())}
-    hits = service.search.find_afresh(" ".join(query), [*places.values()], limit)
+    hits = service.search.find_afresh(" ".join(query), [*places.values()], limit, service.dream_records.matching)
     if as_json:
-        print(json.dumps({"results": [hit._replace(store=places[hit.store].path)._asdict() for hit in hits]}, indent=2))
+        print(json.dumps({"results": as_results(hits, places.values())}, indent=2))
         return
     for hit in hits:
+        if isinstance(hit, RecordHit):
+            print(printable(f"{hit.name}  Dream's record {hit.record}"))
+            continue
         name = f"{hit.name} ({hit.date})" if isinstance(hit, DatedHit) else hit.name
-        print(printable(f"{name}  {shorten(places[hit.store].path_of(hit.file))}"))
+        place = places[hit.store]
+        print(printable(f"{name}  {shorten(place.path_of(hit.file))}"))
+        if is_index(place, hit.file):
+            print(printable(f"  {excerpt(' '.join(query), without_secrets(hit.description)).text}"))
     if not hits:
         print("No note matches.")
 

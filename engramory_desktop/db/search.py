@@ -59,6 +59,16 @@ class DatedHit(NamedTuple):
     date: str
 
 
+class RecordHit(NamedTuple):
+    """One of Dream's records that matches a search. It has no store and no file, so those are empty."""
+
+    store: str
+    file: str
+    name: str  # Its title.
+    description: str  # Its content.
+    record: str  # Its id.
+
+
 class IndexedNote(NamedTuple):
     """A note as it goes into the search index. `columns` holds the texts that are searched."""
 

@@ -35,6 +35,11 @@ def query_for_day(day: date) -> str:
     return " OR ".join(f'"{spelt}"' for spelt in spellings(day))
 
 
+def without_columns(query: str) -> str:
+    """Return a query for a table that has only one column."""
+    return query.replace("name:", "")
+
+
 def queries(text: str, *, is_typing: bool) -> Iterator[str]:
     """Yield queries from strict to loose: all the words, then the last taken as unfinished, then any of them."""
     text = text[:LONGEST_QUERY]

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from engramory_desktop.dream.records import Record
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import as_text, read_head
 from engramory_desktop.messages import UserError
 from engramory_desktop.recall.excerpts import Excerpt, excerpt
+from engramory_desktop.service.search import is_index
 from engramory_desktop.store.fields import body_of
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.opening import checked_path
@@ -29,7 +31,13 @@ def excerpts_for(query: str, found: Sequence[tuple[Store, Note]]) -> list[Excerp
     return [excerpt(query, *map(without_secrets, passages)) for passages in texts]
 
 
+def excerpt_of_record(query: str, record: Record) -> Excerpt:
+    return excerpt(query, without_secrets(record["content"]))
+
+
 def _body(store: Store, note: Note) -> str:
+    if is_index(store.place, note.file):  # Its description is the line that was found.
+        return ""
     try:
         return body_of(as_text(read_head(checked_path(store, note.file), _READ_BYTES, follow=False)[0]))
     except (OSError, UserError):

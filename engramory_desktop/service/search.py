@@ -1,4 +1,4 @@
-"""Searches the notes of any stores, and keeps the search index up to date with the disk.
+"""Searches any stores together with Dream's records, and keeps the search index up to date with the disk.
 
 The search index holds only words. A note's day is not among them when it stands in the frontmatter, so a search for a
 date asks the stores' scans for the notes of that day, and the search index for the notes that mention it.
@@ -8,13 +8,23 @@ import contextlib
 import os
 import posixpath
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache, partial
 from typing import TypeVar
 
 from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.db.search import DatedHit, Hit, IndexedNote, SearchIndex, index_line, is_index_line
+from engramory_desktop.db.search import (
+    Columns,
+    DatedHit,
+    Hit,
+    IndexedNote,
+    RecordHit,
+    SearchIndex,
+    index_line,
+    is_index_line,
+    ranked_together,
+)
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import UserError, cause, say
@@ -36,6 +46,13 @@ _ALL = 10**9
 # Ends each stamp. An earlier release indexes by other terms and may share the file, so neither trusts the other's rows.
 _TERMS_MARK = " terms-2"
 _BATCH = 250  # Notes are indexed in batches of this size, so that a search never waits for more.
+_LONGEST_LINE = 1_000  # Characters of an index's line that a result shows.
+_MOST_COMPARED = 100  # Of notes, and of records.
+RecordFinder = Callable[[str, int], list[tuple[RecordHit, Columns]]]  # Takes an FTS5 query and a limit.
+
+
+def no_records(query: str, limit: int) -> list[tuple[RecordHit, Columns]]:
+    return []
 
 
 class Search:
@@ -49,34 +66,60 @@ class Search:
         return self._surely(lambda: self._follow(place))
 
     def find(
-        self, text: str, places: Sequence[Place], limit: int, *, is_typing: bool = False, scans: Sequence[Store] = ()
-    ) -> list[Hit]:
+        self,
+        text: str,
+        places: Sequence[Place],
+        limit: int,
+        *,
+        is_typing: bool = False,
+        scans: Sequence[Store] = (),
+        records: RecordFinder = no_records,
+    ) -> list[Hit | RecordHit]:
         """Search the notes as they were last indexed, without looking at the disk. `scans` tell the notes' days."""
-        stores = {place.real for place in places}
+        matching = partial(self._matching, {place.real for place in places}, records)
+
+        def with_words(words: str, most: int) -> list[Hit | RecordHit]:
+            found = (matching(query, most) for query in queries(words, is_typing=is_typing))
+            return next(filter(None, found), [])
+
         day, words = without_date(text[:LONGEST_QUERY])
         if day is None:
-            return self._with_words(text, stores, limit, is_typing)
-        mentions = self._surely(partial(self.index.find, query_for_day(day), stores, _ALL))
-        of_day = {(hit.store, hit.file): hit for hit in (*_notes_of_day(scans, day), *mentions)}
-        with_words = self._with_words(words, stores, _ALL, is_typing)
-        with_both = [hit for hit in with_words if (hit.store, hit.file) in of_day]
-        return (with_both or [*of_day.values(), *with_words])[:limit]
+            return with_words(text, limit)
+        of_day = {_key(hit): hit for hit in [*_notes_of_day(scans, day), *matching(query_for_day(day), _ALL)]}
+        others = with_words(words, _ALL)
+        with_both = [hit for hit in others if _key(hit) in of_day]
+        return (with_both or [*of_day.values(), *others])[:limit]
 
-    def _with_words(self, text: str, stores: Collection[str], limit: int, is_typing: bool) -> list[Hit]:
-        for query in queries(text, is_typing=is_typing):
-            if hits := self._surely(partial(self.index.find, query, stores, limit)):
-                return hits
-        return []
+    def _matching(
+        self, stores: Collection[str], records: RecordFinder, query: str, limit: int
+    ) -> list[Hit | RecordHit]:
+        """Return the notes and records that match a query, in one ranking.
 
-    def find_afresh(self, text: str, places: Sequence[Place], limit: int) -> list[Hit | DatedHit]:
+        They lie in two databases, whose scores cannot be compared. So the best of both are scored again side by side.
+        That says which ranks go to records. The notes keep their own order, which knows more of how rare a word is.
+        """
+        notes = self._surely(partial(self.index.find, query, stores, limit))
+        if not (found := records(query, limit)):
+            return [*notes]
+        compared = found[:_MOST_COMPARED]
+        texts = [texts for _, texts in compared]
+        for note in notes[:_MOST_COMPARED]:
+            texts.append(self._surely(partial(self.index.columns_of, note)) or columns("", "", note.description))
+        remaining = iter(notes)
+        best = [compared[at][0] if at < len(compared) else next(remaining) for at in ranked_together(query, texts)]
+        return [*best, *remaining, *(hit for hit, _ in found[_MOST_COMPARED:])][:limit]
+
+    def find_afresh(
+        self, text: str, places: Sequence[Place], limit: int, records: RecordFinder = no_records
+    ) -> list[Hit | DatedHit | RecordHit]:
         """Index the notes that changed, then search. A store on a hung drive is searched as last indexed."""
         answering = probed(list_folder, (place.real for place in places if place.usable), _PATIENCE_SECONDS)
 
-        def search() -> list[Hit]:
+        def search() -> list[Hit | RecordHit]:
             for place in places:
                 if place.real in answering or not place.usable:
                     self._follow(place)
-            return self.find(text, places, limit, scans=scans)
+            return self.find(text, places, limit, scans=scans, records=records)
 
         readable = {place.real: place for place in places if place.real in answering}
         is_dated = without_date(text[:LONGEST_QUERY])[0] is not None
@@ -123,7 +166,7 @@ class Search:
             files = list_place(place).files if place.usable else {}
         known, now = self.index.stamps(place.real), time.time()
         stamps = {file: (stamp := settled_stamp(info, now)) and stamp + _TERMS_MARK for file, info in files.items()}
-        indexes = [file for file in stamps if not place.own_format and file.casefold() == place.index_name.casefold()]
+        indexes = [file for file in stamps if is_index(place, file)]
         known_lines = {row: known.pop(row) for row in [*known] if is_index_line(row)}
         has_new_lines = self._follow_index(place, {file: stamps.pop(file) for file in indexes}, known_lines)
         changed = [file for file, stamp in stamps.items() if not stamp or stamp != known.get(file)]
@@ -145,6 +188,21 @@ class Search:
         return True
 
 
+def is_index(place: Place, file: str) -> bool:
+    """Say whether a file is a store's index, which is searched line by line."""
+    return not place.own_format and file.casefold() == place.index_name.casefold()
+
+
+def as_results(hits: Iterable[Hit | DatedHit | RecordHit], places: Iterable[Place]) -> list[dict[str, object]]:
+    """Return hits as programs are given them, with each store under the path that the user knows."""
+    paths = {place.real: place.path for place in places}
+    return [hit._asdict() | {"store": paths.get(hit.store, "")} for hit in hits]
+
+
+def _key(hit: Hit | RecordHit) -> tuple[str, str]:
+    return hit.store, hit.record if isinstance(hit, RecordHit) else hit.file
+
+
 def _notes_of_day(scans: Sequence[Store], day: date) -> list[Hit]:
     return [
         Hit(store.place.real, note.file, note.name, note.description)
@@ -154,7 +212,7 @@ def _notes_of_day(scans: Sequence[Store], day: date) -> list[Hit]:
     ]
 
 
-def _with_days(hits: list[Hit], places: Mapping[str, Place]) -> list[Hit | DatedHit]:
+def _with_days(hits: list[Hit | RecordHit], places: Mapping[str, Place]) -> list[Hit | DatedHit | RecordHit]:
     """Add the day to each hit that is a moment or a plan. `places` has the stores that can be read, by real path."""
 
     @cache
@@ -170,7 +228,10 @@ def _with_days(hits: list[Hit], places: Mapping[str, Place]) -> list[Hit | Dated
             return scanned_days(hit.store).get(hit.file)
         return note.day
 
-    return [DatedHit(*hit, str(day)) if hit.store in places and (day := day_of(hit)) else hit for hit in hits]
+    def dated(hit: Hit) -> Hit | DatedHit:
+        return DatedHit(*hit, str(day)) if hit.store in places and (day := day_of(hit)) else hit
+
+    return [dated(hit) if isinstance(hit, Hit) else hit for hit in hits]
 
 
 def _read(place: Place, file: str, stamp: str) -> tuple[str, str]:
@@ -185,7 +246,7 @@ def _lines(place: Place, file: str, stamp: str) -> list[IndexedNote]:
     """Read an index for the search index. Line 0 is empty, and holds the stamp even if there is no other."""
     text, stamp = _read(place, file, stamp)
     return [
-        IndexedNote(index_line(file, number), stamp, file, line, columns("", "", f"{heading}\n{line}"))
+        IndexedNote(index_line(file, number), stamp, file, line[:_LONGEST_LINE], columns("", "", f"{heading}\n{line}"))
         for number, heading, line in [(0, "", ""), *passages(text)]
     ]
 

@@ -1,9 +1,15 @@
 import json
+import os
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from engramory_desktop.db.search import IndexedNote
+from engramory_desktop.dream.ranking import recall
+from engramory_desktop.messages import Refusal
+from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.store.listing import settled_stamp
 from tests.support.sandbox import make_store, note, wait_for, write
 
 NOTES = {
@@ -103,3 +109,75 @@ def test_the_command_searches_all_stores_but_hidden_ones(sandbox, store):
             (str(others[0]), "jenkins.md"),
             (str(store), "archive/old-ci.md"),
         ]
+
+
+def found_by_agent(service, sandbox, query):
+    return service.notes.search(Caller("dsh", str(sandbox.project), {}), query)["results"]
+
+
+def add_record(service, title, content, project=""):
+    return service.dream_records.create(project, {"title": title, "content": content, "kind": "preference"})
+
+
+def test_a_fact_that_stands_only_in_the_index_is_found_with_its_line(service, sandbox, store):
+    index = (
+        "\ufeff# Memory\r\n\r\n## Billing\r\n- Refunds are rounded\r\n  half to even.\r\n"
+        "- Invoices go out on Fridays.\r\n"
+        "- [Deploys](deploys.md) — after migrations; ask Quokka first\r\n| [[migrations]] | one change |\r\n"
+    )
+    write(store / "MEMORY.md", index)
+
+    def found(query):
+        return [(one["file"], one["description"]) for one in found_by_agent(service, sandbox, query)]
+
+    assert found("billing rounding even") == [("MEMORY.md", "Refunds are rounded half to even.")]
+    assert found("quokka") == [("MEMORY.md", "[Deploys](deploys.md) — after migrations; ask Quokka first")]
+    assert [file for file, _ in found("migrations")] == ["migrations.md", "deploys.md"]
+    assert [file for file, _ in found("billing")] == ["MEMORY.md"]
+    write(store / "MEMORY.md", "- Invoices go out on Mondays.\n")
+    assert (found("fridays"), len(found("mondays"))) == ([], 1)
+    (store / "MEMORY.md").unlink()
+    assert found("mondays") == []
+
+
+def test_notes_that_an_earlier_release_indexed_are_read_again(find, service, store):
+    path = write(store / "server.md", "Сервер развёрнут.")
+    os.utime(path, (1e9, 1e9))
+    as_before = IndexedNote("server.md", settled_stamp(path.stat(), 2e9), "server", "", ("", "", "развёрнут", ""))
+    service.search.index.update(os.path.realpath(store), [as_before])
+    assert find("развернут") == ["server"]
+
+
+def test_records_are_ranked_among_the_notes(service, sandbox, store):
+    write(store / "tabs.md", note("tabs", body="Tabs in makefiles."))
+    write(store / "style.md", note("style", body="Many words on style. " * 30 + "No tabs."))
+    record = add_record(service, "Indentation", "Prefers tabs to spaces.")
+    add_record(service, "Elsewhere", "Hates tabs.", str(make_store(sandbox.home / "other", [])))
+    service.dream_records.move(add_record(service, "Revoked", "Loves tabs."), "revoke")
+    results = found_by_agent(service, sandbox, "tabs")
+    assert [one["name"] for one in results] == ["tabs", "Indentation", "style"]
+    assert (results[1]["description"], results[1]["record"]) == (record["content"], record["id"])
+    caller = Caller("dsh", str(sandbox.project), {})
+    assert service.notes.read(caller, "indentation")["text"] == record["content"]
+    with pytest.raises(Refusal):
+        service.notes.read(caller, "Elsewhere")
+    # A record with all the words beats notes with only some.
+    assert [one["name"] for one in found_by_agent(service, sandbox, "tabs spaces")] == ["Indentation"]
+    printed = json.loads(sandbox.run("engramory", "search", "tabs", "--json").stdout)["results"]
+    assert {one["name"] for one in printed} == {"tabs", "Indentation", "Elsewhere", "style"}
+    assert f"Indentation  Dream's record {record['id']}" in sandbox.run("engramory", "search", "tabs").stdout
+    service.settings_file.update({"dream.injectEnabled": False})
+    assert [one["name"] for one in found_by_agent(service, sandbox, "tabs")] == ["tabs", "style"]
+
+
+@pytest.mark.parametrize("written", ["before the upgrade", "by the older app meanwhile"])
+def test_a_record_with_the_terms_of_an_earlier_release_still_matches(service, sandbox, store, written):
+    add_record(service, "Сервер", "Развёрнут в ไตรมาสแรก")
+    with service.dreaming.storage.database.writing() as db:
+        db.execute("UPDATE words SET text = 'Сервер Развёрнут в ไตรมาสแรก'")
+        db.execute("REPLACE INTO texts SELECT * FROM texts")
+        if written == "before the upgrade":
+            db.execute("DROP TRIGGER text_written")
+            db.execute("DROP TABLE stale_words")
+    assert [record["title"] for record in recall(service.dreaming.storage, "", "развёрнут")] == ["Сервер"]
+    assert [one["name"] for one in found_by_agent(service, sandbox, "ไตรมาส")] == ["Сервер"]

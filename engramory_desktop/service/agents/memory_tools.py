@@ -14,7 +14,9 @@ from engramory_desktop.service.agents.context import owners_context, skill_for
 from engramory_desktop.service.agents.requests import AgentRequests
 from engramory_desktop.service.agents.resolving import ResolvedCall
 from engramory_desktop.service.dream.forgetting import DreamForgetting
+from engramory_desktop.service.dream.searching import ConversationRecords
 from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.search import as_results
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
@@ -48,14 +50,19 @@ class MemoryTools:
         return "\n\n".join(filter(None, texts))
 
     def search(self, caller: Caller, query: str) -> Reply:
-        places = _places(self._admit(caller, writes=False))
-        paths = {place.real: place.path for place in places}
-        found = self._upkeep.search.find_afresh(query, places, _RESULTS_WITH_RETIRED)
-        hits = [hit for hit in found if not is_retired(hit.file)][:RESULTS]
-        return {"results": [hit._replace(store=paths[hit.store])._asdict() for hit in hits]}
+        call = self._admit(caller, writes=False)
+        records = ConversationRecords(self._requests.intake(), call)
+        found = self._upkeep.search.find_afresh(query, _places(call), _RESULTS_WITH_RETIRED, records.matching)
+        return {"results": as_results([hit for hit in found if not is_retired(hit.file)][:RESULTS], _places(call))}
 
     def read(self, caller: Caller, name: str) -> Reply:
-        (place, file), *others = _files_to_read(_places(self._admit(caller, writes=False)), name)
+        """Read a note or an index. If none has the name, a record that the search gave may have it."""
+        call = self._admit(caller, writes=False)
+        if not (files := _files_to_read(_places(call), name)):
+            if record := ConversationRecords(self._requests.intake(), call).named(name):
+                return {"store": "", "file": "", "text": record["content"], "record": record["id"]}
+            raise _no_such_note(name)
+        (place, file), *others = files
         reply: Reply = {"store": place.path, "file": file, "text": as_text(read_file(place.real, file) or b"")}
         self._requests.uses().add("read", [(place.real, file)])
         if others:
@@ -187,14 +194,12 @@ def _scope(given: str) -> str:
 
 
 def _files_to_read(places: list[Place], name: str) -> list[tuple[Place, str]]:
-    """Find every file that a name or a pointer could mean, the best match first. The list is never empty."""
+    """Find every file that a name or a pointer could mean, the best match first."""
     if found := files_at_address(places, name):
         return found
     stores = [scanned(place) for place in places]
     named = [(place, note.file) for place, notes in _named_in_each(stores, name) for note in notes]
-    if found := named or files_like_address(stores, name):
-        return found
-    raise _no_such_note(name)
+    return named or files_like_address(stores, name)
 
 
 def _named_in_each(stores: list[Store], name: str) -> Iterator[tuple[Place, list[Note]]]:

@@ -7,9 +7,11 @@ character's path stands for its records alone.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from engramory_desktop.db.search import Columns, RecordHit
 from engramory_desktop.dream.ledger import Move, Query
 from engramory_desktop.dream.projects import character_name, character_path, is_character, project_path
 from engramory_desktop.dream.records import Record, with_path
+from engramory_desktop.dream.searching import records_matching
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.dream.runs import DreamRuns
 
@@ -53,6 +55,10 @@ class DreamRecords:
         self._projects.adopt_all()
         shown_path = self._projects.shown_paths(None if one_path_each else query.project, one_each=one_path_each)
         return [with_path(record, shown_path) for record in self._ledger.find(query)]
+
+    def matching(self, query: str, limit: int) -> list[tuple[RecordHit, Columns]]:
+        """Find the active records of all projects and characters for the search."""
+        return records_matching(self._storage, None, query, limit)
 
     def as_seen_from(self, project: str | None, record: Record) -> Record:
         """Return the record with the path that someone who works in this checkout should see."""

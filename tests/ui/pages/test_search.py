@@ -52,3 +52,22 @@ def test_results_show_the_words_in_context_unless_names_only_is_on(window, store
     press(page, "Names only")
     assert (names(window), page.results.entries[0].excerpt) == (["b"], ())
     assert "Zebras" not in page.results.model().index(0, 0).data(Qt.ItemDataRole.AccessibleDescriptionRole)
+
+
+def test_an_index_and_a_record_are_results_too(window, store, service, qtbot):
+    page = window.search_page
+    write(store / "MEMORY.md", "# Memory\n\n- Zebras cross on Fridays.\n- Nothing else.\n")
+    service.dream_records.create("", {"title": "Zebra", "content": "Likes its stripes.", "kind": "preference"})
+    qtbot.keyClicks(page.field, "zebra")
+    qtbot.waitUntil(lambda: names(window) == ["Zebra", "MEMORY.md"])
+    assert "".join(span.text for span in page.results.entries[1].excerpt) == "Zebras cross on Fridays."
+    page.results.select_row(0)
+    qtbot.keyClick(page.results, Qt.Key.Key_Space)
+    qtbot.waitUntil(lambda: "Likes its stripes." in texts(page.record_view))
+    page.results.select_row(1)
+    qtbot.waitUntil(lambda: "Nothing else." in page.preview.text.toPlainText())
+    assert page.record_view.isHidden()
+    assert "Edit" not in texts(page.preview)
+    page.results.select_row(0)
+    press(page, "Revoke")
+    qtbot.waitUntil(lambda: names(window) == ["MEMORY.md"])
