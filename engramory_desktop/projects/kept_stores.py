@@ -7,9 +7,9 @@ store has a card beside it: a JSON file of the same name that says whose store i
 import contextlib
 import json
 import os
-import re
 
 from engramory_desktop.db.projects import Checkout, Identity, Project
+from engramory_desktop.files.naming import words_of
 from engramory_desktop.files.reading import read_json_object
 from engramory_desktop.files.writing import make_private_folder, replace_file
 from engramory_desktop.settings.folders import MEMORY_FOLDER
@@ -25,7 +25,7 @@ def kept_stores_folder(home: str) -> str:
 
 def new_store_name(project: Project, slot: str = "") -> str:
     """Return a folder name that a person recognises, and that no other project has. A stand-in's has its slot."""
-    readable = "-".join(re.findall(r"\w+", project.name))[:_LONGEST_NAME]
+    readable = "-".join(words_of(project.name, also="_"))[:_LONGEST_NAME]
     return f"{readable or 'project'}{slot and '.'}{slot}-{project.id}"
 
 
