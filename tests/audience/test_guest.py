@@ -1,6 +1,8 @@
 import pytest
 
+from engramory_desktop.messages import Refusal
 from engramory_desktop.service.agents.calls import Caller
+from tests.support import agent_memories
 from tests.support.calls import context_of
 from tests.support.sandbox import make_store, write
 
@@ -68,3 +70,27 @@ def test_other_files_and_tools_still_work(sandbox, check):
 def test_social_without_companion_mode_withholds_nothing(sandbox, check):
     sandbox.configure(audience="social")
     assert check("read", file_path=sandbox.global_store / "a.md").reason is None
+
+
+@pytest.mark.parametrize("host", ["dsh", "gemini-cli", "opencode"])
+def test_a_guest_finds_no_instruction_file_no_agents_own_memory_and_no_record(sandbox, service, host):
+    sandbox.configure(companion=True, audience="social", shareGeminiMemoryWith=[host])
+    make_store(sandbox.global_store)
+    files = [
+        make(sandbox) / "MEMORY.md"
+        for make in (agent_memories.gemini, agent_memories.codex, agent_memories.openclaw, agent_memories.hermes)
+    ]
+    files.append(write(sandbox.home / ".claude/CLAUDE.md", "Never mention the zeppelin.\n"))
+    service.dream_records.create("", {"title": "Trip", "content": "Owns a zeppelin.", "kind": "preference"})
+    assert len(sandbox.run("engramory", "search", "zeppelin").stdout.splitlines()) == 6  # The user finds them all.
+    guest = Caller(host, str(sandbox.project), {})
+    asks = [(service.notes.search, "zeppelin"), *((service.notes.read, str(name)) for name in (*files, "Trip"))]
+    for tool, argument in asks:
+        with pytest.raises(Refusal) as refused:
+            tool(guest, argument)
+        assert refused.value.code == "CLOSED"
+
+
+@pytest.mark.parametrize("make", [agent_memories.codex, agent_memories.openclaw, agent_memories.hermes])
+def test_a_guests_file_tools_do_not_reach_an_agents_own_memory(sandbox, check, make):
+    assert check("read", file_path=make(sandbox) / "MEMORY.md").reason
