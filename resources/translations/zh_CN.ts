@@ -1183,6 +1183,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>正在使用</translation>
 </message>
 <message>
+<source>Index</source>
+<translation>索引</translation>
+</message>
+<message>
 <source>Index created</source>
 <translation>创建了索引</translation>
 </message>

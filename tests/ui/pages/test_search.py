@@ -1,7 +1,7 @@
 import threading
 
 from tests.support.sandbox import note, wait_for, write
-from tests.ui.looking import Qt, press, texts
+from tests.ui.looking import Qt, press, texts, widgets
 
 
 def names(window):
@@ -67,7 +67,8 @@ def test_an_index_and_a_record_are_results_too(window, store, service, qtbot):
     page.results.select_row(1)
     qtbot.waitUntil(lambda: "Nothing else." in page.preview.text.toPlainText())
     assert page.record_view.isHidden()
-    assert "Edit" not in texts(page.preview)
+    buttons = page.preview.findChildren(widgets.QAbstractButton)
+    assert [one.isVisible() for one in buttons if one.text().strip() == "Edit"] == [False]
     page.results.select_row(0)
     press(page, "Revoke")
     qtbot.waitUntil(lambda: names(window) == ["MEMORY.md"])

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from engramory_desktop.db.note_uses import Use
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.note_editing import can_edit
+from engramory_desktop.service.search import is_index
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import type_named
 from engramory_desktop.ui import theme
@@ -95,7 +96,8 @@ class Preview(QFrame):
 
     def show_note(self, store: Store, note: Note | None) -> None:
         self._title.setText(one_line(note.file) if note else tr("Preview"))
-        self._edit_button.setVisible(note is not None and can_edit(store.place))
+        is_note = note is not None and not is_index(store.place, note.file)
+        self._edit_button.setVisible(is_note and can_edit(store.place))
         before = self._showing
         if note is None:
             self.forget()
