@@ -37,9 +37,10 @@ def review(
     stores = [store for store in survey.stores if store.place.usable and not store.place.hidden]
     if not service.history.is_on:
         warn("History is switched off, so nothing new is recorded.")
-    _bring_up_to_date(stores, service.history.record)  # All first, since a missing note may have moved to another.
+    followed = [*stores, *service.instructions.scans(service.catalog.project_folders())]
+    _bring_up_to_date(followed, service.history.record)  # All first, since a missing note may have moved to another.
     if not (as_json or service.is_running()):  # The running app looks for losses by itself.
-        _bring_up_to_date(stores, service.upkeep.look_for_losses)
+        _bring_up_to_date(followed, service.upkeep.look_for_losses)
     news = {store.place: service.review.news(store.place, days) for store in stores}
     suggestions = service.suggestions.find(stores, survey.projects)
     if as_json:
@@ -48,7 +49,7 @@ def review(
         listed = [change_json(change) | {"store": place.path} for change, place in changes]
         print(json.dumps({"changes": listed, "suggestions": [one.as_json() for one in suggestions]}, indent=2))
         return
-    if attention := list(_attention(service, stores)):
+    if attention := list(_attention(service, followed)):
         print("Needs attention", *(printable(f"  {line}") for line in attention), "", sep="\n")
     _print_facts(service, news, days)
     if suggestions:
@@ -69,13 +70,14 @@ def _bring_up_to_date(stores: Sequence[Store], look_at: Callable[[Place], None])
 
 
 def _attention(service: Service, stores: Sequence[Store]) -> Iterator[str]:
-    for store in (*stores, *service.instructions.scans(service.catalog.project_folders())):
+    for store in stores:
         for loss in service.upkeep.open_losses(store.place):
             command = f"engramory restore {for_shell(store.place.path)} --loss"
             yield f"{store.place.label}: {describe(loss, store.place)} `{command}` undoes that."
-    for place, gauge in ((store.place, store.gauge) for store in stores if store.gauge.state == "over"):
+    for place, fullest in ((store.place, store.fullest_file) for store in stores if store.state == "over"):
         advice = "" if place.own_format else f" `engramory compact {for_shell(place.path)}` makes room."
-        yield f"{place.name} is over the cap: {figures(gauge.size, place.cap)}.{advice}"
+        name = f"{place.name}'s {fullest.file}" if place.own_format else place.name
+        yield f"{name} is over the cap: {figures(fullest.gauge.size, fullest.cap)}.{advice}"
     for host in service.connections.agents().hosts:
         if host.outdated:
             yield f"The connection to {host.title} needs repair: engramory connect {host.name}"
@@ -97,7 +99,7 @@ def _print_facts(service: Service, news: dict[Place, News], days: int | None) ->
         agents = ", ".join(TITLES.get(host, host) for host in fact.hosts)
         what = f"{fact.kind} {fact.file}" if fact.has_note else f"{fact.kind} text in {fact.file}"
         print(printable("  ".join(filter(None, (when, place.name, what, agents)))))
-        lines = list(_changed_lines(service, fact))
+        lines = list(_changed_lines(service, fact, place))
         for line in lines[:_LINES_SHOWN]:
             shown = line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
             typer.secho(printable(f"    {shown}"), fg="green" if line[0] == "+" else "red")
@@ -105,9 +107,10 @@ def _print_facts(service: Service, news: dict[Place, News], days: int | None) ->
             print("    …")
 
 
-def _changed_lines(service: Service, fact: ChangedFact) -> Iterator[str]:
+def _changed_lines(service: Service, fact: ChangedFact, place: Place) -> Iterator[str]:
+    separator = place.own_format.separator if place.own_format else None
     wording = service.review.wording(fact)
     for before, after in wording.texts:
         old, new = dict.fromkeys(before.splitlines()), dict.fromkeys(after.splitlines())
-        yield from (f"- {line}" for line in old if line not in new)
-        yield from (f"+ {line}" for line in new if line not in old)
+        yield from (f"- {line}" for line in old if line not in new and line != separator)
+        yield from (f"+ {line}" for line in new if line not in old and line != separator)

@@ -221,7 +221,7 @@ class Window(QMainWindow):
     def _most_urgent(self, stores: list[Store]) -> Store:
         """Prefer a store that has lost memory, and then one that is over its cap."""
         candidates = [store for store in stores if self._snapshot.history.of(store.place).losses] or stores
-        return next((store for store in candidates if store.gauge.state == "over"), candidates[0])
+        return next((store for store in candidates if store.state == "over"), candidates[0])
 
     def _show_notices(self, snapshot: Snapshot) -> None:
         """Rebuild the banners above the page, if what they say has changed."""

@@ -175,3 +175,14 @@ def test_a_pin_gives_agents_the_file_that_it_names(sandbox, service):
     context = service.owner_context(str(sandbox.project), "dsh")
     assert ("Call her Bea" in context, "Miso" in context) == (True, False)
     assert only_store(sandbox)["index"]["maxCharacters"] == 4_000
+
+
+def test_review_names_the_file_that_is_over_its_cap_and_shows_entries_without_separators(sandbox):
+    folder = hermes(sandbox)
+    write(folder / "USER.md", "She flies a zeppelin.")
+    sandbox.run("engramory", "review")
+    write(folder / "USER.md", "She flies a zeppelin.\n§\n" + "x" * 1_400)
+    said = sandbox.run("engramory", "review").stdout
+    assert "Hermes's USER.md is over the cap: 1424 / 1375 characters." in said
+    assert "+ xxx" in said
+    assert "§" not in said

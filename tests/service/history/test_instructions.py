@@ -304,3 +304,9 @@ def test_any_version_comes_back_exactly_and_no_other_file_is_touched(sandbox, se
         service.history.record(place)
     service.upkeep.restore(place, start + 1, "CLAUDE.md")
     assert tree(sandbox.project) == before
+
+
+def test_review_finds_a_loss_from_while_the_app_was_closed(sandbox, rules):
+    assert "Instructions" not in sandbox.run("engramory", "review").stdout
+    write(rules, OVERWRITE)
+    assert "Instructions in shop: 1 instruction file lost most" in sandbox.run("engramory", "review").stdout
