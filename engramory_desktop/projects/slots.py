@@ -8,6 +8,9 @@ import os
 import re
 from typing import NamedTuple
 
+from engramory_desktop.store.model import Kind, Place
+from engramory_desktop.store.projects import STORE_FOLDER
+
 NOTES, FOLDER = "notes", "folder"  # The kinds of the store that the app keeps, and of `.engramory-memory`.
 _SLOT = r"(?P<kind>[a-z]+(?:-[a-z]+)*)(?:-(?P<number>[2-9]|[1-9][0-9]{1,3}))?(?:@(?P<subfolder>[\w%.-]+))?"
 
@@ -37,6 +40,14 @@ def slot_of_kept(store: str) -> Slot:
     """Return the slot of a store that the app keeps, given its folder as `NAME-ID` or `NAME.SLOT-ID`."""
     _, dot, rest = os.path.basename(store).partition(".")
     return (slot_named(rest.rpartition("-")[0]) if dot else None) or Slot(NOTES)
+
+
+def sharing_kind(place: Place) -> Kind:
+    """Return the kind whose rule of sharing a store follows. A stand-in for an agent's store has that agent's."""
+    if place.kind != "project" or os.path.basename(place.path) == STORE_FOLDER:
+        return place.kind
+    kind = slot_of_kept(place.path).kind
+    return place.kind if kind in (NOTES, FOLDER) else kind
 
 
 def subfolder_name(folder: str, root: str) -> str:

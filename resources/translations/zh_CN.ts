@@ -3943,6 +3943,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{agent} 自带的记忆已关闭。</translation>
 </message>
 <message>
+<source>{agent}, from another machine</source>
+<translation>{agent}，来自另一台电脑</translation>
+</message>
+<message>
 <source>{amount} of {most} used. The warning starts above {warn}.</source>
 <translation>已用 {amount} / {most}。超过 {warn} 时提醒。</translation>
 </message>

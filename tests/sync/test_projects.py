@@ -52,6 +52,9 @@ def test_without_its_agent_a_store_keeps_its_rule_of_sharing(laptop, desk, saved
     assert files_of(stand_in) == files_of(saved) and not (desk.home / ".claude").exists()
     assert "deploys" not in desk.context(project, "codex")
 
+    with desk.service() as service:
+        assert service.connections.agents().could_share_with("codex")  # So that the window offers the choice.
+
     desk.configure(shareClaudeMemoryWith=["codex"])
     assert "deploys" in desk.context(project, "codex")
     assert "deploys" not in desk.context(project, "dsh") + desk.context(desk.project, "codex")

@@ -24,7 +24,9 @@ from engramory_desktop.hosts.profiles import EVERY_PROFILE, LinkPlan
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES, TITLES, host_homes
 from engramory_desktop.hosts.setup import Installation, Setup
 from engramory_desktop.messages import Message, UserError, say
+from engramory_desktop.projects.kept_stores import kept_stores_folder
 from engramory_desktop.projects.places import global_path
+from engramory_desktop.projects.slots import slot_of_kept
 from engramory_desktop.recall.skill import companion_rules, rules_for_files
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.databases import AgentDatabases
@@ -36,6 +38,7 @@ from engramory_desktop.service.connections.sharing import RECEIVERS, consent, se
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.cap import cap_for
+from engramory_desktop.store.listing import list_folder
 
 RULES = "rules"
 _SKILL_SIZE = 5_000
@@ -81,14 +84,16 @@ class Agents(NamedTuple):
     chosen_profiles: tuple[str, ...] = EVERY_PROFILE
     link_problems: tuple[Message, ...] = ()
     host_with_profiles: HostStatus | None = None
+    has_synced_own_memory: bool = False  # Whether sync has brought a host's own store from another machine.
 
     @property
     def connected(self) -> list[HostStatus]:
         return [host for host in self.hosts if host.connected]
 
     def could_share_with(self, name: str) -> bool:
-        """Tell whether another installed host keeps stores of its own that this one could be given."""
-        return name in RECEIVERS and any(host.found for host in self.hosts if host.name in OWN_MEMORIES)
+        """Tell whether another host keeps stores of its own that this one could be given."""
+        is_installed = any(host.found for host in self.hosts if host.name in OWN_MEMORIES)
+        return name in RECEIVERS and (is_installed or self.has_synced_own_memory)
 
     @property
     def not_asked_about_sharing(self) -> list[HostStatus]:
@@ -169,7 +174,9 @@ class Connections:
         )
         unlinked = (links.unlinked() for name, links in self._links.items() if hosts[name].connected)
         problems = [problem for links in self._links.values() for problem in links.problems.values()]
+        kept = list_folder(kept_stores_folder(host_homes(self._environ).user))
         return agents._replace(
+            has_synced_own_memory=any(slot_of_kept(entry.name).kind in OWN_MEMORIES for entry in kept),
             hosts=tuple(hosts.values()),
             rules_files=tuple(file for file in files if file.connected or file.todo),
             unlinked_profiles=tuple(profile for profiles in unlinked for profile in profiles),

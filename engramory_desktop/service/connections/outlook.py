@@ -6,6 +6,7 @@ from typing import NamedTuple
 from engramory_desktop.dream.block import tokens_of
 from engramory_desktop.files.probing import probed
 from engramory_desktop.hosts.registry import OWN_MEMORIES
+from engramory_desktop.projects.slots import sharing_kind
 from engramory_desktop.recall.context import index_section
 from engramory_desktop.service.agents.context import owners_context, skill_for
 from engramory_desktop.service.agents.databases import AgentDatabases
@@ -23,7 +24,7 @@ class GivenStore(NamedTuple):
     @property
     def needs_consent(self) -> bool:
         """Whether it is another agent's own memory, which is given only if the user agrees to share that."""
-        return self.place.kind in OWN_MEMORIES
+        return sharing_kind(self.place) in OWN_MEMORIES
 
 
 class Outlook(NamedTuple):

@@ -8,6 +8,7 @@ from engramory_desktop.audience.characters import Origin, character_of
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import is_within
 from engramory_desktop.hosts.registry import OWN_MEMORIES
+from engramory_desktop.projects.slots import sharing_kind
 from engramory_desktop.service.connections.connecting import Agents
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.git.tracked import is_tracked
@@ -48,9 +49,9 @@ class Reach(NamedTuple):
 
     def readers(self, place: Place) -> frozenset[str]:
         """Return the agents that load the global store, or a store of a project."""
-        if place.kind not in OWN_MEMORIES:
+        if (kind := sharing_kind(place)) not in OWN_MEMORIES:
             return self.get_global
-        return frozenset({place.kind, *filter(self.settings.shares_memory_with, self.get_global)})
+        return frozenset({kind, *filter(self.settings.shares_memory_with, self.get_global)})
 
     def are_given_together(self, one: Place, other: Place) -> bool:
         if one.real == other.real:
@@ -60,7 +61,8 @@ class Reach(NamedTuple):
         if one.project and other.project and (one.project.id != other.project.id or self._lie_apart(one, other)):
             return False
         # Whichever agent is given one of the app's stores is given the others, so that needs no connection yet.
-        return not {one.kind, other.kind} & OWN_MEMORIES.keys() or bool(self.readers(one) & self.readers(other))
+        kinds = {sharing_kind(one), sharing_kind(other)}
+        return not kinds & OWN_MEMORIES.keys() or bool(self.readers(one) & self.readers(other))
 
     def is_for_coding(self, place: Place) -> bool:
         """Say whether a store is a project's, and no character takes the conversations in that project's folders."""

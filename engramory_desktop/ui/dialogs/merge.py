@@ -9,6 +9,7 @@ from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.projects.merging import Merge
+from engramory_desktop.projects.slots import sharing_kind
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.projects import STORE_FOLDER
 from engramory_desktop.ui.actions import Actions
@@ -42,6 +43,8 @@ def store_label(place: Place, among: Sequence[Place]) -> str:
 def _kind_label(place: Place) -> str:
     if place.kind != "project":
         return kind_name(place)
+    if agent := TITLES.get(sharing_kind(place)):
+        return tr("{agent}, from another machine", agent=agent)
     return tr("In the project's folder") if os.path.basename(place.path) == STORE_FOLDER else tr("Kept by Engramory")
 
 
