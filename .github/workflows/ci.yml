@@ -14,6 +14,23 @@ defaults:
     shell: bash
 
 jobs:
+  lowest-versions:
+    runs-on: ubuntu-22.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The tests of upgrading take the first release from the history.
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libxkbcommon0 libdbus-1-3 fonts-dejavu-core fonts-noto-cjk
+      - run: python -m pip install uv
+      - name: Wheels for macOS and Windows
+        run: python packaging/dependencies.py wheels
+      - name: Every quick test, with the lowest versions allowed
+        run: python packaging/dependencies.py lowest
+
   test-and-bundle:
     strategy:
       fail-fast: false

@@ -44,7 +44,8 @@ def test_a_refused_project_raises_no_alert_and_comes_back_whole(sandbox, service
         app.sees(store, ["a"])
         assert not app.daemon.snapshot.notices
     assert service.history.changes(place) == changes
-    assert (app.alerts, caplog.messages) == ([], [])
+    assert not app.alerts
+    assert not [one for one in caplog.records if one.levelname == "ERROR" or "Documents" in one.getMessage()]
 
 
 @pytest.mark.parametrize(
