@@ -86,7 +86,7 @@ def _note_json(note: Note) -> dict[str, object]:
 def figures(size: Size, cap: Cap) -> str:
     """Say how an index measures against each limit of its cap, such as `84 / 200 lines`."""
     limited = ", ".join(f"{size.of(limit.unit)} / {limit.most} {limit.unit}" for limit in cap.limits)
-    counts = {"lines": size.lines, "bytes": size.bytes}
+    counts: dict[str, object] = {"lines": size.lines, "bytes": size.bytes}
     return limited or fill("{lines:# line|# lines}, {bytes:# byte|# bytes}, no cap", counts)
 
 
