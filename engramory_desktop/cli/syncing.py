@@ -1,4 +1,4 @@
-"""The `sync` command, with `setup`, `status`, `accept`, `restore` and `off`."""
+"""The `sync` command, with `setup`, `status`, `accept`, `restore`, `erase`, `afresh` and `off`."""
 
 import json
 import os
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 sync = typer.Typer(epilog=examples("sync setup git@example.com:me/memory.git", "sync", "sync status"))
 
 StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="The store's folder or name.")]
+Confirmed = Annotated[bool, typer.Option("--yes", help="Confirm. This cannot be undone.")]
 
 
 @sync.callback(invoke_without_command=True)
@@ -119,6 +120,33 @@ def restore(store: StoreArgument) -> None:
     _run(service)
 
 
+@sync.command(epilog=examples("sync erase --yes", "sync erase --keep"))
+def erase(
+    yes: Confirmed = False,
+    keep: Annotated[bool, typer.Option("--keep", help="Keep them in history, and do not ask again.")] = False,
+) -> None:
+    """Erase from history here the notes that another machine forgot for good."""
+    if yes == keep:
+        raise typer.BadParameter("this cannot be undone, so it needs either --yes or --keep.")
+    service = open_service()
+    for erasure in (erasures := service.sync.erasures()):
+        service.sync.answer(erasure, erases=yes)
+        print(printable(f"{erasure.file} {'is erased from' if yes else 'stays in'} history."))
+    if not erasures:
+        print("No forgotten note waits to be erased.")
+
+
+@sync.command(epilog=examples("sync afresh --yes"))
+def afresh(yes: Confirmed = False) -> None:
+    """Start git's history afresh, so that it no longer has what you deleted or forgot."""
+    from engramory_desktop.service.sync.syncing import WHAT_AFRESH_DOES
+
+    if not yes:
+        raise typer.BadParameter(f"this cannot be undone, so it needs --yes. {WHAT_AFRESH_DOES}")
+    open_service().sync.start_afresh()
+    print("Git's history starts afresh. Your other machines erase the old one when they next sync.")
+
+
 @sync.command(epilog=examples("sync off"))
 def off() -> None:
     """Stop syncing. Your stores and the repository stay as they are."""
@@ -149,6 +177,10 @@ def _print_notices(service: Service, now: "Status", conflicts_since: float = 0) 
             print(printable(str(notice.message)))
     if any(notice.code == "question" for notice in now.notices):
         print("Such a project is not synced until you answer. `engramory projects` shows how.")
+    for erasure in service.sync.erasures():
+        path = shorten(os.path.join(erasure.path, erasure.file))
+        advice = "`engramory sync erase --yes` erases it from history here, and `--keep` keeps it there."
+        print(printable(f"{path} was forgotten for good on {erasure.machine}, and agents no longer get it. {advice}"))
     for conflict in (one for one in service.sync.conflicts() if one.time >= conflicts_since):
         path = shorten(os.path.join(conflict.real, conflict.file))
         print(printable(f"{path} was changed both here and on {conflict.machine}, and keeps both texts."))
@@ -206,6 +238,7 @@ def _status_json(service: Service, now: "Status") -> dict[str, object]:
         "error": now.error and str(now.error),
         "stores": [store._asdict() for store in now.stores],
         "notices": [notice._asdict() | {"message": str(notice.message)} for notice in now.notices],
+        "forgotten": [{"path": one.real, "file": one.file, "machine": one.machine} for one in service.sync.erasures()],
         "conflicts": [
             {"path": conflict.real, "file": conflict.file, "machine": conflict.machine}
             for conflict in service.sync.conflicts()

@@ -12,7 +12,9 @@ import typer
 from engramory_desktop.cli.basics import AsJson, examples, open_service, print_diff, warn
 from engramory_desktop.cli.instructions import file_meant, instructions_meant
 from engramory_desktop.cli.report import figures, printable
+from engramory_desktop.db.forgotten import WHAT_GIT_KEEPS
 from engramory_desktop.db.history import Change
+from engramory_desktop.db.sync import is_set_up
 from engramory_desktop.files.paths import is_within, shorten
 from engramory_desktop.messages import UserError, fill, say
 from engramory_desktop.service.facade import Service
@@ -223,14 +225,15 @@ def forget(
     ] = False,
 ) -> None:
     """Remove a note, its line in the index and all its history, for good."""
-    if not yes:
-        raise typer.BadParameter("this cannot be undone, so it needs --yes.")
     service = open_service()
+    about_git = f" {WHAT_GIT_KEEPS}" if is_set_up(service.folders.data) else ""
+    if not yes:
+        raise typer.BadParameter(f"this cannot be undone, so it needs --yes.{about_git}")
     place = _store_named(service, store)
     records = service.records_like(place, _in_store(place, file))
     for path in service.upkeep.forget(place, _in_store(place, file)):
         warn(f"{path} is a damaged database that could not be cleaned. Delete it, as it may hold the note's text.")
-    print(printable(f"{file} is forgotten."))
+    print(printable(f"{file} is forgotten.{about_git}"))
     if with_records:
         service.dream_records.remove(records)
     for record in records:

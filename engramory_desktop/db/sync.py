@@ -28,8 +28,8 @@ def is_set_up(data_folder: str) -> bool:
 class SyncState:
     """Values by key. All of them can be lost without harm: the next sync then joins afresh."""
 
-    def __init__(self, data_folder: str) -> None:
-        self.database = BusyDatabase(os.path.join(sync_folder(data_folder), "state.db"), [_FORMAT_1], is_only_copy=True)
+    def __init__(self, data_folder: str, file: str = "state.db") -> None:
+        self.database = BusyDatabase(os.path.join(sync_folder(data_folder), file), [_FORMAT_1], is_only_copy=True)
 
     def get(self, key: str) -> Any:
         """Return a key's value, or None if it has none."""

@@ -23,7 +23,7 @@ from engramory_desktop.dream.records import scope_for
 from engramory_desktop.dream.storage import RecordStorage, identity_key
 
 Projects = Mapping[str, Project]
-_SET_ASIDE = re.compile(r".* \(earlier [0-9a-f]+\)")
+_SET_ASIDE = re.compile(r".* \((earlier|synced) [0-9a-f]+\)")
 
 
 def read_owners(storage: RecordStorage) -> dict[str, str]:
@@ -46,6 +46,11 @@ def present_paths(project: Project) -> list[str]:
     paths = sorted(map(spelt_path, project.paths))
     named = [path for path in paths if path.endswith(f"/{project.name}")]
     return [*dict.fromkeys([*named, *paths])]
+
+
+def path_while_away(project: Project) -> str:
+    """Return a path for the records that sync brings of a project with no checkout here. It is no directory's."""
+    return f"{spelt_path(project.name)} (synced {project.id})"
 
 
 def has_left(project: Project, path: str) -> bool:

@@ -117,19 +117,23 @@ class Characters:
             character = character._replace(index_name=None if is_usual else listed.index_name)
         place = character_place(character, settings)
         create_store(place, self._folders.locks, chinese, companion=True)
-        is_default = can_name_folder(character.name) and character.store == default_store(character.name)
-        values = {
-            "audience": character.audience,
-            "store": None if is_default else shorten(character.store),
-            "indexName": character.index_name,
-            "profiles": list(character.profiles) or None,
-            "presets": list(character.presets) or None,
-            "folders": [shorten(folder) for folder in character.folders] or None,
-        }
-        self._settings.replace_character(former, character.name, values)
+        self._settings.replace_character(former, character.name, table_of(character))
         with contextlib.suppress(UserError):  # The character is saved all the same.
             self._history.record(place)
         return place
+
+
+def table_of(character: Character) -> dict[str, object]:
+    """Return a character's keys in the settings file. Those that need not be written are None."""
+    is_default = can_name_folder(character.name) and character.store == default_store(character.name)
+    return {
+        "audience": character.audience,
+        "store": None if is_default else shorten(character.store),
+        "indexName": character.index_name,
+        "profiles": list(character.profiles) or None,
+        "presets": list(character.presets) or None,
+        "folders": [shorten(folder) for folder in character.folders] or None,
+    }
 
 
 def _listed(character: Character, places: Sequence[Place]) -> Place | None:

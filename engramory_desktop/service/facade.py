@@ -144,9 +144,18 @@ class Service:
     def sync(self) -> "Sync":
         """Sync with other machines. It is loaded at first use; `db.sync.is_set_up` tells cheaply whether it is on."""
         from engramory_desktop.service.sync.syncing import Sync
+        from engramory_desktop.service.sync.travellers.characters import TravellingCharacters
+        from engramory_desktop.service.sync.travellers.pauses import Pauses
+        from engramory_desktop.service.sync.travellers.records import TravellingRecords
 
         registry = self.requests.databases.projects()
-        return Sync(self.folders, self.environ, self.command_settings, self.catalog, registry, self.upkeep)
+        sync = Sync(self.folders, self.environ, self.command_settings, self.catalog, registry, self.upkeep)
+        sync.travellers += (
+            TravellingCharacters(self.settings_file, self.characters.store_for),
+            Pauses(),
+            TravellingRecords(self.dreaming.storage, self.dreaming.projects),
+        )
+        return sync
 
     def release_suggestions(self) -> None:
         """Free the memory of the notes that were read for suggestions."""

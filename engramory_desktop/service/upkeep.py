@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE, set_aside_in
-from engramory_desktop.db.history import Cause
+from engramory_desktop.db.forgotten import ForgottenNotes, new_tombstone
+from engramory_desktop.db.history import Cause, RecordedStore
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.db.note_uses import Use
 from engramory_desktop.db.sessions import Sessions
@@ -28,7 +29,7 @@ from engramory_desktop.upkeep.doctor.finding import Finding, Fix
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.forget_in_store import TraceRemover
 from engramory_desktop.upkeep.history import forget_in_history
-from engramory_desktop.upkeep.history.note_lives import lives_of
+from engramory_desktop.upkeep.history.note_lives import Life, lives_of
 
 _ATTEMPTS = 3
 
@@ -62,6 +63,7 @@ class Upkeep:
         self._uses = uses
         self._is_chinese = is_chinese
         self._findings_of_place = findings_of_place  # Says what is wrong with where a store lies.
+        self.forgotten = ForgottenNotes(folders.data)
         self._doctors: dict[str, Doctor] = {}
 
     def draft(self, place: Place) -> Draft:
@@ -203,16 +205,53 @@ class Upkeep:
             remover = TraceRemover(draft, versions | {file: [*versions.get(file, ()), current or b""]})
             remover.remove_from_store(file)
             self.history.apply_held(draft, "forget")
-            if known:
-                cleaners = {known.id: remover.cleaned}
-                for other in records.stores():
-                    if other.id in everywhere and other.id != known.id:
-                        there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
-                        cleaners[other.id] = TraceRemover(self.draft(there), everywhere[other.id]).cleaned
-                # The lives are traced again, so that they include the deletion that was just recorded.
-                forget_in_history.forget(records, lives_of(records, known, file), cleaners)
-            self._sessions.forget_deliveries()
-            self._uses.forget(file)
-            forget_authors(self._folders.data)
-            self.search.forget_deleted(place)
+            self._leave_tombstone(draft, file, versions | {file: [*versions.get(file, ()), current or b""]})
+            self._erase_traces(place, file, known, everywhere, remover)
         return set_aside_in(self._folders.data)
+
+    def erase_past(self, place: Place, file: str, until: int) -> list[str]:
+        """Like `forget`, for a note that has left the store by the change `until`. A later one of its name stays."""
+        records = self.history.records
+        with self.history.holding(place):
+            if known := records.store(place.real):
+                everywhere = forget_in_history.versions_of(records, self._lives(known, file, until))
+                remover = TraceRemover(self.draft(place), everywhere.get(known.id, {file: []}))
+                self._erase_traces(place, file, known, everywhere, remover, until)
+        return set_aside_in(self._folders.data)
+
+    def _lives(self, known: RecordedStore, file: str, until: int | None) -> list[Life]:
+        lives = lives_of(self.history.records, known, file)
+        return [life for life in lives if until is None or (life.is_over and min(life.changes, default=0) <= until)]
+
+    def _erase_traces(
+        self,
+        place: Place,
+        file: str,
+        known: RecordedStore | None,
+        everywhere: Mapping[int, Mapping[str, Sequence[bytes]]],
+        remover: TraceRemover,
+        until: int | None = None,
+    ) -> None:
+        """Erase a note from the app's own files. `everywhere` has its versions, by store and name."""
+        records = self.history.records
+        if known:
+            cleaners = {known.id: remover.cleaned}
+            for other in records.stores():
+                if other.id in everywhere and other.id != known.id:
+                    there = place._replace(path=other.path, real=other.real, index_name=other.index_name)
+                    cleaners[other.id] = TraceRemover(self.draft(there), everywhere[other.id]).cleaned
+            # The lives are traced again, so that they include the deletion that was just recorded.
+            forget_in_history.forget(records, self._lives(known, file, until), cleaners)
+        self._sessions.forget_deliveries()
+        self._uses.forget(file)
+        forget_authors(self._folders.data)
+        self.search.forget_deleted(place)
+
+    def _leave_tombstone(self, draft: Draft, file: str, versions: Mapping[str, Sequence[bytes]]) -> None:
+        """Keep sync from bringing a note back. An earlier name of it that another note has taken is left out."""
+        if self.forgotten.is_needed():
+            from engramory_desktop.sync.layout import blob_id
+
+            names = [name for name in versions if name == file or name not in draft.notes]
+            contents = [blob_id(data) for found in versions.values() for data in found if data.strip()]
+            self.forgotten.save(new_tombstone(draft.place.real, names, contents))

@@ -193,13 +193,23 @@ class Clone:
         self.git("fast-import", "--quiet", "--force", "--done", given=b"".join([*stream, b"done\n"]))
         return self.git("rev-parse", _NEXT).decode().strip()
 
-    def push(self, commit: str, branch: str) -> bool:
-        """Push a commit. Return False if another machine has pushed first. Any other failure is a UserError."""
+    def first_commit_like(self, tree: Tree, machine: str) -> str:
+        """Make a commit with the same files as this tree's, and with no history. Return its id."""
+        identity = "-c", f"user.name={machine}", "-c", "user.email=sync@engramory.invalid"
+        options = "--no-gpg-sign", "-m", f"Start afresh from {machine}"
+        return self.git(*identity, "commit-tree", *options, f"{tree.commit}^{{tree}}").decode().strip()
+
+    def push(self, commit: str, branch: str, replacing: str | None = None) -> bool:
+        """Push a commit. Return False if another machine has pushed first. Any other failure is a UserError.
+
+        With `replacing`, the branch loses its history, provided that it is still at that commit.
+        """
         # A folder's repository is served by a git of this user's, which should run that repository's hooks alone.
         is_local = is_folder(self.target) or self.target.startswith("file://")
         serving = ["--receive-pack=git -c core.hooksPath=hooks receive-pack"] if is_local else []
         options = "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", *serving
-        done = self._run("push", *options, "--", self.target, f"{commit}:{branch}")
+        lease = [f"--force-with-lease={branch}:{replacing}"] if replacing else []
+        done = self._run("push", *options, *lease, "--", self.target, f"{commit}:{branch}")
         if done.returncode and _LOST_RACE.search(done.stdout + done.stderr):
             return False
         if done.returncode:

@@ -13,6 +13,7 @@ from engramory_desktop.db.projects import Identity, Project
 FORMAT = 1
 FORMAT_FILE = "engramory-sync.json"
 GLOBAL, CHARACTERS, PROJECTS = "global", "characters", "projects"
+RECORDS, FORGOTTEN = "records", "forgotten"
 PROJECT_CARD = "project.json"
 STORE_MARK = ".store"  # Git has no empty folders, so this tells a store with no files from one that is not there.
 INDEX = "MEMORY.md"  # An index has this name in the repository, whatever it is called on a machine.
@@ -23,6 +24,8 @@ Engramory Desktop keeps your agents' memory here. **Keep this repository private
 - `global/` is what holds everywhere.
 - `projects/` has a folder for each project, and in it one for each of its stores.
 - `characters/` has a folder for each character.
+- `records/` has a file for each of Dream's records. They quote what you wrote to your agents.
+- `forgotten/` keeps the notes that you forgot for good from coming back. It holds none of their text.
 
 In each store, `MEMORY.md` is the index and the other files are notes. You can edit them here, and every machine takes
 in your change when it next syncs. `engramory sync setup ADDRESS` adds a machine.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from engramory_desktop.db.forgotten import Erasure
 from engramory_desktop.messages import Message
 
 # `held`: a loss waits for the user. `missing`: the folder is gone or offline. `waiting`: its project is not here yet.
@@ -27,6 +28,7 @@ class Conflict(NamedTuple):
     file: str
     machine: str
     time: float
+    theirs: str = ""  # The id of the other machine's version.
 
 
 class StoreState(NamedTuple):
@@ -50,6 +52,14 @@ class Status(NamedTuple):
     notices: Sequence[Notice] = ()
     sent: int = 0
     received: int = 0
+
+
+class Overview(NamedTuple):
+    """All that the window shows of sync."""
+
+    status: Status
+    conflicts: Sequence[Conflict] = ()
+    erasures: Sequence[Erasure] = ()
 
 
 def message_from(stored: Sequence[Any]) -> Message:

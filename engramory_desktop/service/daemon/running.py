@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from engramory_desktop import __version__
 from engramory_desktop.db.projects import Project
@@ -29,6 +29,7 @@ from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistorySt
 from engramory_desktop.service.daemon.instruction_jobs import InstructionJobs
 from engramory_desktop.service.daemon.memory_tuning import share_one_heap
 from engramory_desktop.service.daemon.monitor import Monitor, Survey
+from engramory_desktop.service.daemon.sync_jobs import SyncJobs
 from engramory_desktop.service.daemon.watches import HANDLES_BLOCK
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.socket_methods import dream_methods
@@ -38,7 +39,10 @@ from engramory_desktop.service.upgrading.installed_code import InstalledCode
 from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED
 from engramory_desktop.service.upgrading.takeover import LAUNCH_METHOD
 from engramory_desktop.settings.schema import Settings
-from engramory_desktop.store.model import Store
+from engramory_desktop.store.model import Place, Store
+
+if TYPE_CHECKING:
+    from engramory_desktop.sync.reports import Overview
 
 _UPGRADE_CHECK_SECONDS = 300  # While idle. A launch or the opening of the window checks at once.
 
@@ -56,6 +60,7 @@ class Snapshot(NamedTuple):
     dream_version: int = 0
     projects: tuple[Project, ...] = ()
     instructions: tuple[Store, ...] = ()  # The instruction files of each folder that has some. They are not stores.
+    sync: "Overview | None" = None  # None while sync is off.
 
 
 class Face(Protocol):
@@ -86,13 +91,14 @@ class Daemon:
             self._find,
             self._workers,
             self._on_turn,
-            self._history_jobs.saw,
+            self._on_scan,
             on_tick=lambda: self._dream.tick(),
         )
         self._dream: DreamJobs = DreamJobs(
             service.dreaming, service.requests.databases.sessions(), service.events, self._monitor.wake
         )
         self._instructions = InstructionJobs(service.instructions, self._history_jobs.saw, self._monitor.wake)
+        self._sync = SyncJobs(service.folders.data, lambda: service.sync, self._monitor.wake)
         self._history_was_on = True
         self._server: Server | None = None
         self._guard_problem: Message | None = None
@@ -123,6 +129,7 @@ class Daemon:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._sync.stop()
         self._dream.stop()
         self._monitor.stop()
         self._history_jobs.stop()
@@ -140,12 +147,17 @@ class Daemon:
         if is_open and not was_open:
             self.look_again()
 
+    def _on_scan(self, place: Place) -> None:
+        self._history_jobs.saw(place)
+        self._sync.changed()
+
     def _find(self, settings: Settings) -> Found:
         self._workers.submit("agents", self._look_at_agents)
         found = self._service.catalog.keep_current(settings)
         for folder in self._service.catalog.folders_to_register():
             self._registering.submit(folder, partial(self._register, folder))
         self._history_jobs.follow(settings)
+        self._sync.look()
         self._instructions.look(self._service.catalog.project_folders())
         absent = absent_places(self._service.history.records, found.places, settings)
         return Found((*found.places, *absent), (*found.notices, *self._service.damage_notices()), found.projects)
@@ -227,7 +239,10 @@ class Daemon:
                 self._face.show_alert(Alert(say("A restart is needed"), RESTART_NEEDED, None))
         snapshot = Snapshot(
             settings, stores, notices, survey.complete, self._guard_problem, self._agents, history, self._dream.version
-        )._replace(projects=survey.projects, instructions=self._instructions.scans)
+        )._replace(projects=survey.projects, instructions=self._instructions.scans, sync=self._sync.overview)
+        if snapshot.sync:
+            losses = [one.losses for one in history.by_store.values() if one.losses]
+            self._sync.follow(settings.characters, survey.projects, self._dream.version, losses)
         if snapshot != self.snapshot:
             self.snapshot = snapshot
             self._face.show_snapshot(snapshot)

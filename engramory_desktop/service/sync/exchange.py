@@ -214,7 +214,10 @@ class Exchange:
         machine = ", ".join(sorted({authors[file] for file in arriving if file in authors})) or "sync"
         if place.project and is_kept(place, round_.machine.homes) and not os.path.isdir(place.real):
             round_.machine.registry.add_store(place.project.id, os.path.basename(place.path))
-        found = [Conflict(place.real, other_name(file, place), machine, time.time()) for file in conflicts]
+        found = [
+            Conflict(place.real, other_name(file, place), machine, time.time(), self._theirs.get(file, ""))
+            for file in conflicts
+        ]
         with self._history.holding(place):
             draft = self._upkeep.draft(place)
             for file, data in arriving.items():

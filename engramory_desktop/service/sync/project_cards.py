@@ -22,8 +22,8 @@ from engramory_desktop.sync.reports import Notice
 def cards_in(tree: Tree) -> dict[str, Project]:
     """Return the repository's projects by their folders."""
     folders = [folder for folder in tree.subfolders(layout.PROJECTS) if layout.project_id_of(folder)]
-    cards = tree.jsons(_card_path(folder) for folder in folders)
-    return {folder: layout.project_from(cards[_card_path(folder)], folder) for folder in folders}
+    cards = tree.jsons(card_path(folder) for folder in folders)
+    return {folder: layout.project_from(cards[card_path(folder)], folder) for folder in folders}
 
 
 def match_projects(registry: ProjectRegistry, cards: Mapping[str, Project]) -> dict[str, list[str]]:
@@ -50,17 +50,18 @@ def new_folder(project: Project) -> str:
 def write_cards(round_: Round, cards: Mapping[str, Project]) -> None:
     """Send the card of each project that is new to the repository, or of which this machine knows more."""
     projects = round_.machine.registry.all()
-    written_to = {"/".join(path.split("/")[:2]) for path in round_.outgoing}
+    written_to = {"/".join(path.split("/")[:2]) for path in round_.outgoing} | round_.card_fields.keys()
     for key, folders in round_.project_folders.items():
         project = projects[key]
         for folder in (one for one in folders if one in cards or one in written_to):
             card = cards.get(folder) or Project(key, project.name)
             clones = {*card.synced_as, *_identities(project)} - {Identity("", "")}
             apart = {*card.apart_from, *project.apart_from}
-            if folder not in cards or not (clones <= {*card.synced_as} and apart <= {*card.apart_from}):
-                path = _card_path(folder)
+            more = round_.card_fields.get(folder, {})
+            if more or folder not in cards or not (clones <= {*card.synced_as} and apart <= {*card.apart_from}):
+                path = card_path(folder)
                 fields = layout.card_of(card._replace(synced_as=tuple(clones), apart_from=tuple(apart)))
-                round_.outgoing[path] = layout.json_file(round_.tree.json(path) | fields)
+                round_.outgoing[path] = layout.json_file(round_.tree.json(path) | fields | more)
     for folder in round_.tree.subfolders(layout.PROJECTS):
         if folder not in cards:
             message = say("{folder} in the repository is not named as the app names a project.", folder=folder)
@@ -86,5 +87,5 @@ def _by_every_id(registry: ProjectRegistry) -> dict[str, Project]:
     return {key: project for project in registry.all().values() for key in (project.id, *project.former_ids)}
 
 
-def _card_path(folder: str) -> str:
+def card_path(folder: str) -> str:
     return f"{folder}/{layout.PROJECT_CARD}"

@@ -52,6 +52,8 @@ class Round:
     project_folders: dict[str, list[str]] = field(default_factory=dict)  # By project id. A new one is not in the tree.
     outgoing: dict[str, bytes | None] = field(default_factory=dict)  # The files to commit. None deletes one.
     once_pushed: dict[str, object] = field(default_factory=dict)  # Put into the state once the push is known to be in.
+    card_fields: dict[str, dict[str, object]] = field(default_factory=dict)  # To be set in projects' cards, by folder.
+    character_stores: dict[str, str] = field(default_factory=dict)  # Of the characters that travel, by their folders.
     stores: list[StoreState] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     sent: int = 0
@@ -60,6 +62,11 @@ class Round:
 
     def report(self, folder: str, place: Place, state: State) -> None:
         self.stores.append(StoreState(place.name, place.path, folder if folder in self.tree.folder_ids else "", state))
+
+    def write_card(self, project_id: str, folder: str, fields: Mapping[str, object]) -> None:
+        """Have a project's card sent with these fields, although none of its stores may have anything to send."""
+        self.project_folders.setdefault(project_id, [folder])
+        self.card_fields.setdefault(folder, {}).update(fields)
 
     def is_left_out(self, pair: Pair) -> bool:
         left_out = self.setup.left_out

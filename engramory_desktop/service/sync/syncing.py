@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from engramory_desktop.db.forgotten import Erasure
 from engramory_desktop.db.sync import SyncState, setup_file, sync_folder
 from engramory_desktop.files.paths import is_within, resolve, shorten
 from engramory_desktop.files.writing import locked
@@ -20,12 +21,14 @@ from engramory_desktop.projects.places import place_at
 from engramory_desktop.projects.registry import ProjectRegistry
 from engramory_desktop.service.catalog import Catalog
 from engramory_desktop.service.sync import links, project_cards
+from engramory_desktop.service.sync.conflicts import Sides, sides_of
 from engramory_desktop.service.sync.exchange import CONFLICTS
 from engramory_desktop.service.sync.finding import PatientCatalog
 from engramory_desktop.service.sync.pairing import Pairing, role_of, slot_of, why_it_stays
 from engramory_desktop.service.sync.rounds import AGREED, Machine, Round, Traveller
 from engramory_desktop.service.sync.setup import CLONE_ENDING, Setup, clone_path, machine_name, read_setup, write_setup
 from engramory_desktop.service.sync.stores import sync_stores
+from engramory_desktop.service.sync.travellers.forgetting import apply_tombstones
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.settings.schema import Settings
@@ -34,13 +37,19 @@ from engramory_desktop.store.model import Place
 from engramory_desktop.sync import layout, targets
 from engramory_desktop.sync.clone import Clone, Tree, remove_clone
 from engramory_desktop.sync.git import without_credentials
-from engramory_desktop.sync.reports import Conflict, Status, status_from
+from engramory_desktop.sync.reports import Conflict, Overview, Status, status_from
 
 IS_OFF = say("Sync is off. `engramory sync setup TARGET` switches it on.")
 WHAT_SETUP_SAYS = say(
     "The repository must be private: whoever can read it can read your memory, and git keeps every earlier version. "
-    "Stores that appear later are sent too, and what your other machines have sent arrives here. A file that seems to "
+    "Stores that appear later are sent too, and what your other machines have sent arrives here. Characters and "
+    "Dream's records travel as well, and the records quote what you wrote to your agents. A file that seems to "
     "hold a secret is held back. Settings, keys, conversations and history stay on this machine."
+)
+WHAT_AFRESH_DOES = say(
+    "The repository keeps its present files and loses every earlier version, and so does the app's clone on each "
+    "machine. Sync your other machines first, or notes that were deleted since they last synced may come back. A git "
+    "host may keep old versions for a while: to be sure, delete the repository there and create it again, empty."
 )
 _MOST_ROUNDS = 8
 _LOCK_SECONDS = 300
@@ -132,8 +141,7 @@ class Sync:
         of a wipe or half of a move. Its state is then `settling`, and the caller should run again soon.
         """
         with self._locked():
-            if (setup := self.setup()) is None:
-                raise UserError(IS_OFF)
+            setup = self._required_setup()
             status = self.status()._replace(error=None, sent=0, received=0)
             try:
                 for round_, is_pushed in self._rounds(setup, waits_for_quiet):
@@ -165,6 +173,60 @@ class Sync:
     def dismiss_conflict(self, conflict: Conflict) -> None:
         with self._explaining():
             self._state.put({f"{CONFLICTS}{conflict.real}\0{conflict.file}": None})
+
+    def sides_of(self, place: Place, conflict: Conflict) -> Sides:
+        """Return a note with two texts as each machine had it, for `conflicts.keep_side`."""
+        return sides_of(self._machine.upkeep, self._clone_of(self._required_setup().target), place, conflict)
+
+    def erasures(self) -> list[Erasure]:
+        """Return the notes that other machines forgot for good, and that history here still has."""
+        with self._explaining():
+            return self._machine.upkeep.forgotten.erasures()
+
+    def answer(self, erasure: Erasure, *, erases: bool) -> None:
+        """Erase such a note from history here, or keep it there. Either way the user is not asked again."""
+        if erases:
+            place = place_at(erasure.path, erasure.kind, self._settings(), real=erasure.real)
+            listed = (one for one in self._catalog.find(self._settings()).places if one.real == erasure.real)
+            self._machine.upkeep.erase_past(next(listed, place), erasure.file, erasure.until)
+        with self._explaining():
+            self._machine.upkeep.forgotten.drop(erasure)
+
+    def overview(self) -> Overview:
+        """Return the status, and what waits for the user. It raises nothing: a failure is in the status."""
+        try:
+            conflicts = [one for one in self.conflicts() if os.path.exists(os.path.join(one.real, one.file))]
+            return Overview(self.status(), conflicts, self.erasures())
+        except UserError as error:
+            return Overview(Status(is_on=True, error=error.message))
+
+    def start_afresh(self) -> None:
+        """Sync, and then replace the repository's history by one commit that holds its present files.
+
+        What only the old history had is erased from the app's clone, and from a repository that is a folder. Every
+        other machine erases it from its own clone when it next syncs.
+        """
+        for _ in range(_MOST_ROUNDS):
+            if error := self.run().error:
+                raise UserError(error)
+            with self._locked():
+                setup = self._required_setup()
+                tree = (clone := self._clone_of(setup.target)).last_fetched()
+                if tree.commit is None:
+                    return
+                commit = clone.first_commit_like(tree, setup.machine)
+                if clone.push(commit, tree.branch, replacing=tree.commit):
+                    clone.drop_unused()
+                    self._state.put({_COMMIT: commit})
+                    if targets.is_folder(setup.target):
+                        Clone(setup.target, setup.target, self._machine.environ).drop_unused()
+                    return
+        raise UserError(say("Other machines kept pushing first. Nothing is lost. Sync again in a moment."))
+
+    def _required_setup(self) -> Setup:
+        if (setup := self.setup()) is None:
+            raise UserError(IS_OFF)
+        return setup
 
     def accept_loss(self, path: str) -> None:
         """Let the removals that are held back in a store leave with the next run, and close its alerts."""
@@ -224,7 +286,8 @@ class Sync:
             linked = links.read_links(self._state)
         round_ = Round(self._machine, setup, settings, found, clone, tree, linked, waits_for_quiet, folders)
         pairs = Pairing(round_).pairs()
-        sync_stores(round_, [*pairs, *(pair for one in self.travellers for pair in one.pairs(round_))])
+        pairs += (pair for one in self.travellers for pair in one.pairs(round_))
+        sync_stores(round_, apply_tombstones(round_, self._machine.upkeep.forgotten, pairs))
         for traveller in self.travellers:
             traveller.exchange(round_)
         project_cards.write_cards(round_, cards)

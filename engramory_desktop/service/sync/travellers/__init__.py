@@ -1,0 +1,1 @@
+"""What travels besides the notes of the global and the projects' stores."""
