@@ -111,6 +111,10 @@
 <translation>约定只支持每年重复，repeat: {value} 不起作用。</translation>
 </message>
 <message>
+<source>A private git repository's address, or a folder</source>
+<translation>私有 git 仓库的地址，或一个文件夹</translation>
+</message>
+<message>
 <source>A project's indexes come on top: the largest, in {name}, has about {tokens}.</source>
 <translation>项目的索引另计，最大的是 {name}，约 {tokens} 个。</translation>
 </message>
@@ -383,6 +387,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>返回说明</translation>
 </message>
 <message>
+<source>Back up and sync</source>
+<translation>备份与同步</translation>
+</message>
+<message>
+<source>Back up and sync your memory</source>
+<translation>备份并同步你的记忆</translation>
+</message>
+<message>
 <source>Belongs to</source>
 <translation>归属</translation>
 </message>
@@ -404,6 +416,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 </message>
 <message>
 <source>Bring back</source>
+<translation>恢复</translation>
+</message>
+<message>
+<source>Bring it back</source>
 <translation>恢复</translation>
 </message>
 <message>
@@ -443,6 +459,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>改动</translation>
 </message>
 <message>
+<source>Change…</source>
+<translation>更改…</translation>
+</message>
+<message>
 <source>Character</source>
 <translation>角色</translation>
 </message>
@@ -463,6 +483,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>选择文件…</translation>
 </message>
 <message>
+<source>Choose a folder for the repository</source>
+<translation>选择存放仓库的文件夹</translation>
+</message>
+<message>
 <source>Choose a folder in which you talk with this character</source>
 <translation>选择你和这个角色聊天时所在的文件夹</translation>
 </message>
@@ -481,6 +505,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Choose a side</source>
 <translation>选择保留哪一份</translation>
+</message>
+<message>
+<source>Choose a side…</source>
+<translation>选择一方…</translation>
 </message>
 <message>
 <source>Choose dsh's profiles</source>
@@ -779,8 +807,16 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>Dream 的模型还缺少设置：请添加 [providers.{name}] 并填写 baseUrl。</translation>
 </message>
 <message>
+<source>Dream's record {id} is held back, because it seems to hold a secret ({kind}). Edit or remove it.</source>
+<translation>Dream 的记录 {id} 暂未发送，因为它似乎含有机密（{kind}）。请编辑或删除它。</translation>
+</message>
+<message>
 <source>Dream's records cannot be read: {cause}.</source>
 <translation>无法读取 Dream 的记录：{cause}。</translation>
+</message>
+<message>
+<source>Dream's records could not be synced. {why}</source>
+<translation>无法同步 Dream 的记录。{why}</translation>
 </message>
 <message>
 <source>Drop the line</source>
@@ -849,6 +885,22 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Enter opens · Space previews</source>
 <translation>回车打开 · 空格预览</translation>
+</message>
+<message>
+<source>Erase</source>
+<translation>抹除</translation>
+</message>
+<message>
+<source>Erase the earlier versions from git? This cannot be undone.</source>
+<translation>从 git 中抹除旧版本？此操作无法撤销。</translation>
+</message>
+<message>
+<source>Erase {file} from history on this computer? This cannot be undone.</source>
+<translation>从这台电脑的历史中抹除 {file}？此操作无法撤销。</translation>
+</message>
+<message>
+<source>Erase…</source>
+<translation>抹除…</translation>
 </message>
 <message>
 <source>Every profile gets the memory.</source>
@@ -1027,12 +1079,20 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>Git 没有忽略这个记忆库，笔记可能被提交。请把它加入 .gitignore。</translation>
 </message>
 <message>
+<source>Git keeps every earlier version, even of what you deleted or forgot for good.</source>
+<translation>Git 会保留每个旧版本，包括你已删除或彻底遗忘的内容。</translation>
+</message>
+<message>
 <source>Git tracks {path}, so its files were copied. Remove them with git if nobody else needs them.</source>
 <translation>{path} 已纳入 Git 管理，所以文件只是复制了一份。如果别人用不到，请用 git 删除原文件。</translation>
 </message>
 <message>
 <source>Git tracks {path}, so the notes would reach everyone who clones the repository. If you want that, add it to your listed stores first.</source>
 <translation>{path} 已纳入 Git 管理，克隆这个仓库的人都会拿到这些笔记。如果确实要这样，请先把它添加到记忆库列表。</translation>
+</message>
+<message>
+<source>Git's history</source>
+<translation>Git 的历史</translation>
 </message>
 <message>
 <source>Give records to agents</source>
@@ -1259,6 +1319,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>这个对话已经拿到过记忆，在这里发言的人都可能问出来。</translation>
 </message>
 <message>
+<source>It has no frontmatter.</source>
+<translation>它没有头部字段。</translation>
+</message>
+<message>
 <source>It has no known type. Set its type field to user, feedback, project or reference.</source>
 <translation>没有可识别的类型。请把 type 字段设为 user、feedback、project 或 reference。</translation>
 </message>
@@ -1347,6 +1411,14 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>编码不是 UTF-8，智能体可能读错。请另存为 UTF-8。</translation>
 </message>
 <message>
+<source>It is not a record's file.</source>
+<translation>它不是记录文件。</translation>
+</message>
+<message>
+<source>It is not synced until you answer.</source>
+<translation>在你回答之前，它不会同步。</translation>
+</message>
+<message>
 <source>It is over its cap: agents see nothing from line {line} on. Compact it.</source>
 <translation>已超出上限：从第 {line} 行起，智能体都看不到。请精简索引。</translation>
 </message>
@@ -1427,6 +1499,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>之后它的访客也可能获得你平时的记忆，除非你在窗口顶部切换到社交模式。</translation>
 </message>
 <message>
+<source>Its history has just been started afresh.</source>
+<translation>它的历史刚刚已重新开始。</translation>
+</message>
+<message>
 <source>Its layout is not known, so it is not counted.</source>
 <translation>不认识它的结构，因此没有统计。</translation>
 </message>
@@ -1475,6 +1551,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>{field} 不是有效、明确的日期。请按 2026-03-05 的格式填写。</translation>
 </message>
 <message>
+<source>Its {file} gives no name that a character can have.</source>
+<translation>它的 {file} 没有给出可用的角色名。</translation>
+</message>
+<message>
 <source>Its {key} setting.</source>
 <translation>其中的 {key} 设置。</translation>
 </message>
@@ -1519,6 +1599,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>保留历史</translation>
 </message>
 <message>
+<source>Keep in history</source>
+<translation>留在历史中</translation>
+</message>
+<message>
 <source>Keep one, in Global</source>
 <translation>只在全局留一条</translation>
 </message>
@@ -1533,6 +1617,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Keep this one, in Global</source>
 <translation>把这条留在全局</translation>
+</message>
+<message>
+<source>Keeps your memory in a private git repository of yours, and the same on each of your computers.</source>
+<translation>把记忆保存在你自己的私有 git 仓库里，并让你的每台电脑保持一致。</translation>
 </message>
 <message>
 <source>Kept by Engramory</source>
@@ -1581,6 +1669,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <message>
 <source>Last recalled</source>
 <translation>上次想起</translation>
+</message>
+<message>
+<source>Last synced {time}</source>
+<translation>上次同步：{time}</translation>
 </message>
 <message>
 <source>Learn from what I say</source>
@@ -2023,6 +2115,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>未能保存</translation>
 </message>
 <message>
+<source>Not synced yet</source>
+<translation>尚未同步</translation>
+</message>
+<message>
 <source>Notes</source>
 <translation>笔记</translation>
 </message>
@@ -2391,12 +2487,28 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>删除</translation>
 </message>
 <message>
+<source>Remove everywhere</source>
+<translation>在所有电脑上删除</translation>
+</message>
+<message>
+<source>Remove everywhere…</source>
+<translation>在所有电脑上删除…</translation>
+</message>
+<message>
 <source>Remove for good…</source>
 <translation>彻底删除…</translation>
 </message>
 <message>
 <source>Remove from the list (keeps the files)</source>
 <translation>从列表移除（保留文件）</translation>
+</message>
+<message>
+<source>Remove it on your other machines too?
+
+Each of them keeps it in its history.</source>
+<translation>在你的其他电脑上也删除吗？
+
+每台电脑都会把它留在自己的历史中。</translation>
 </message>
 <message>
 <source>Remove the character (keeps its notes)…</source>
@@ -2453,6 +2565,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>Replaced</source>
 <translation>已被取代</translation>
+</message>
+<message>
+<source>Repository</source>
+<translation>仓库</translation>
 </message>
 <message>
 <source>Restore the note</source>
@@ -2563,6 +2679,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>用逗号分隔</translation>
 </message>
 <message>
+<source>Set up…</source>
+<translation>设置…</translation>
+</message>
+<message>
 <source>Setting</source>
 <translation>设置</translation>
 </message>
@@ -2651,12 +2771,24 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>登录时启动 Engramory</translation>
 </message>
 <message>
+<source>Start afresh</source>
+<translation>重新开始</translation>
+</message>
+<message>
+<source>Start afresh…</source>
+<translation>重新开始…</translation>
+</message>
+<message>
 <source>Start at login</source>
 <translation>登录时启动</translation>
 </message>
 <message>
 <source>Start at login was not changed: {cause}.</source>
 <translation>未能更改“登录时启动”：{cause}。</translation>
+</message>
+<message>
+<source>Start syncing</source>
+<translation>开始同步</translation>
 </message>
 <message>
 <source>Status</source>
@@ -2667,8 +2799,16 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>保持社交</translation>
 </message>
 <message>
+<source>Stays here: {why}</source>
+<translation>留在本机：{why}</translation>
+</message>
+<message>
 <source>Stop hiding</source>
 <translation>取消隐藏</translation>
+</message>
+<message>
+<source>Stop syncing</source>
+<translation>停止同步</translation>
 </message>
 <message>
 <source>Stop using models</source>
@@ -2699,6 +2839,22 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>开启</translation>
 </message>
 <message>
+<source>Switch off</source>
+<translation>关闭同步</translation>
+</message>
+<message>
+<source>Switch off…</source>
+<translation>关闭…</translation>
+</message>
+<message>
+<source>Switch sync off?
+
+Your stores and the repository stay as they are.</source>
+<translation>关闭同步？
+
+记忆库和仓库都保持原样。</translation>
+</message>
+<message>
 <source>Switch to Social</source>
 <translation>切换到社交模式</translation>
 </message>
@@ -2715,6 +2871,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>开关</translation>
 </message>
 <message>
+<source>Sync</source>
+<translation>同步</translation>
+</message>
+<message>
 <source>Sync cannot use the app's files in {path}: {cause}. Check that the disk has room, and sync again.</source>
 <translation>同步无法使用 {path} 中的应用文件：{cause}。请检查磁盘空间，然后重新同步。</translation>
 </message>
@@ -2723,12 +2883,36 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{path} 中没有被同步扣下的丢失。运行 `engramory sync` 可查看扣下了什么。</translation>
 </message>
 <message>
+<source>Sync holds this back from your other machines.</source>
+<translation>同步暂未把这一改动发给你的其他电脑。</translation>
+</message>
+<message>
+<source>Sync holds this back. If you dismiss it, your other machines lose it too.</source>
+<translation>同步暂未发送这一改动。如果忽略，你的其他电脑也会失去这些内容。</translation>
+</message>
+<message>
+<source>Sync is failing. {why} ({when})</source>
+<translation>同步一直失败。{why}（{when}）</translation>
+</message>
+<message>
 <source>Sync is off. `engramory sync setup TARGET` switches it on.</source>
 <translation>同步未开启。运行 `engramory sync setup TARGET` 即可开启。</translation>
 </message>
 <message>
 <source>Sync needs git, which was not found. Install git, and put it on the PATH.</source>
 <translation>同步需要 git，但没有找到。请安装 git 并把它加入 PATH。</translation>
+</message>
+<message>
+<source>Sync now</source>
+<translation>立即同步</translation>
+</message>
+<message>
+<source>Sync takes the note off your other machines too. Git's history still has its text, in the repository and in the app's clone on each machine. To erase that, start the history afresh: in Settings under Sync, or with `engramory sync afresh`.</source>
+<translation>同步也会从你的其他电脑上删除这条笔记。但 git 的历史里仍有它的文字，仓库和每台电脑上本应用的克隆都是如此。要抹除它，请让历史重新开始：在“设置”的“同步”中操作，或运行 `engramory sync afresh`。</translation>
+</message>
+<message>
+<source>Syncing…</source>
+<translation>正在同步…</translation>
 </message>
 <message>
 <source>Tags</source>
@@ -3031,6 +3215,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>模型默认</translation>
 </message>
 <message>
+<source>The note has changed since, or history lacks its sides. Edit it to keep what you want.</source>
+<translation>这条笔记后来又有改动，或历史中没有双方的版本。请编辑它，留下你想要的内容。</translation>
+</message>
+<message>
 <source>The note is forgotten for good.</source>
 <translation>这条笔记已彻底遗忘。</translation>
 </message>
@@ -3099,8 +3287,12 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>无法使用代理。代理地址必须以 http://、https://、socks5:// 或 socks5h:// 开头。请检查 HTTPS_PROXY、HTTP_PROXY 和 ALL_PROXY。</translation>
 </message>
 <message>
-<source>The repository must be private: whoever can read it can read your memory, and git keeps every earlier version. Stores that appear later are sent too, and what your other machines have sent arrives here. A file that seems to hold a secret is held back. Settings, keys, conversations and history stay on this machine.</source>
-<translation>仓库必须是私有的：能读它的人就能读你的记忆，而且 git 会保留每个旧版本。以后出现的记忆库也会发送，你的其他电脑发送的内容会来到这里。疑似含有机密的文件不会发送。设置、密钥、对话和历史都留在这台电脑上。</translation>
+<source>The repository keeps its present files and loses every earlier version, and so does the app's clone on each machine. Sync your other machines first, or text that was removed since they last synced may come back. A git host may keep old versions for a while: to be sure, delete the repository there and create it again, empty.</source>
+<translation>仓库保留现有文件，并失去所有旧版本；每台电脑上本应用的克隆也一样。请先同步你的其他电脑，否则它们上次同步之后删去的文字可能会回来。git 托管服务可能还会把旧版本保留一段时间：为保险起见，请在那里删除仓库，再新建一个空的。</translation>
+</message>
+<message>
+<source>The repository must be private: whoever can read it can read your memory, and git keeps every earlier version. Stores that appear later are sent too, and what your other machines have sent arrives here. Characters and Dream's records travel as well, and the records quote what you wrote to your agents. A file that seems to hold a secret is held back. Settings, keys, conversations and history stay on this machine.</source>
+<translation>仓库必须是私有的：能读它的人就能读你的记忆，而且 git 会保留每个旧版本。以后出现的记忆库也会发送，你的其他电脑发送的内容会来到这里。角色和 Dream 的记录也会同步，记录中引用了你对智能体说过的话。疑似含有机密的文件不会发送。设置、密钥、对话和历史都留在这台电脑上。</translation>
 </message>
 <message>
 <source>The rules for keeping memory go into a marked block of {file}. An agent that reads the file sends them to its model in every conversation, with the notes that it opens. Its writes are not guarded.</source>
@@ -3113,6 +3305,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>The setting {key} leaves it out.</source>
 <translation>{key} 设置排除了它。</translation>
+</message>
+<message>
+<source>The side that you did not keep is in archive/retired/.</source>
+<translation>没有保留的一方在 archive/retired/ 中。</translation>
 </message>
 <message>
 <source>The side that you do not keep goes to the archive.</source>
@@ -3159,6 +3355,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>把整个记忆库恢复到这次改动之前</translation>
 </message>
 <message>
+<source>There are {count} characters here, which is the limit.</source>
+<translation>这里已有 {count} 个角色，达到了上限。</translation>
+</message>
+<message>
 <source>There is already a character named {name}.</source>
 <translation>已经有一个叫“{name}”的角色了。</translation>
 </message>
@@ -3169,6 +3369,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>There is no character named {name}.</source>
 <translation>没有名叫“{name}”的角色。</translation>
+</message>
+<message>
+<source>There is no memory here yet. What the repository has will arrive.</source>
+<translation>这里还没有记忆。仓库里的内容会同步过来。</translation>
 </message>
 <message>
 <source>There is no repository at {target}. Check the address, connect its drive, or create the repository, and sync again.</source>
@@ -3211,6 +3415,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>这些 profile 装有 dsh-engramory 插件，各有自己的设置：{profiles}。</translation>
 </message>
 <message>
+<source>These stores are sent. Untick one to keep it on this computer.</source>
+<translation>这些记忆库会被发送。取消勾选，即可让它只留在这台电脑上。</translation>
+</message>
+<message>
 <source>They have the same first commit.</source>
 <translation>它们的第一个提交相同。</translation>
 </message>
@@ -3249,6 +3457,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>This computer's</source>
 <translation>本机的</translation>
+</message>
+<message>
+<source>This computer's name</source>
+<translation>这台电脑的名称</translation>
 </message>
 <message>
 <source>This damaged database could not be cleaned. Delete it, as it may hold the note's text.</source>
@@ -3455,6 +3667,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>在你开口之前，每个智能体已经按顺序读到的内容。token 数为估算值。</translation>
 </message>
 <message>
+<source>What is synced</source>
+<translation>同步的内容</translation>
+</message>
+<message>
 <source>What it has learned from what you say</source>
 <translation>从你说的话里学到的内容</translation>
 </message>
@@ -3497,6 +3713,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>With these steps the index stays over its cap.</source>
 <translation>只做这些步骤，索引仍会超出上限。</translation>
+</message>
+<message>
+<source>With {target}, as {machine}.</source>
+<translation>仓库是 {target}，本机名为 {machine}。</translation>
 </message>
 <message>
 <source>Without the steps that were left out, the index stays above its warning level.</source>
@@ -3551,6 +3771,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>你的其他设置保持不变，断开连接后每个文件都会还原。</translation>
 </message>
 <message>
+<source>Your stores and the repository stay as they are.</source>
+<translation>记忆库和仓库都保持原样。</translation>
+</message>
+<message>
 <source>Your words</source>
 <translation>你的原话</translation>
 </message>
@@ -3577,6 +3801,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>`engramory status` lists {count:# more notice|# more notices}.</source>
 <translation>另有 {count} 条，可用 `engramory status` 查看。</translation>
+</message>
+<message>
+<source>`engramory sync status` lists {count} more.</source>
+<translation>`engramory sync status` 会列出其余 {count} 项。</translation>
 </message>
 <message>
 <source>a bridge</source>
@@ -4047,6 +4275,18 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>有 {count} 条近期约定</translation>
 </message>
 <message>
+<source>{count:# store is|# stores are} in sync.</source>
+<translation>{count} 个记忆库已同步。</translation>
+</message>
+<message>
+<source>{count:# store stays|# stores stay} on this computer.</source>
+<translation>{count} 个记忆库只留在这台电脑上。</translation>
+</message>
+<message>
+<source>{count:# store waits|# stores wait} until an agent works in {count:its project|their projects} here.</source>
+<translation>{count} 个记忆库在等待智能体于本机打开对应的项目。</translation>
+</message>
+<message>
 <source>{count:# store|# stores}</source>
 <translation>{count} 个记忆库</translation>
 </message>
@@ -4251,6 +4491,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{file} 由这次改动创建，但后来又编辑过，所以保留了下来。</translation>
 </message>
 <message>
+<source>{file} was forgotten for good on {machine}, so agents no longer get it. History here still has its text.</source>
+<translation>{file} 已在 {machine} 上彻底遗忘，智能体不会再得到它。本机的历史里仍有它的文字。</translation>
+</message>
+<message>
 <source>{file} was kept, as the app deletes no instructions.</source>
 <translation>{file} 已保留，因为应用不会删除指令文件。</translation>
 </message>
@@ -4293,6 +4537,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{folder} in the repository is not named as the app names a store.</source>
 <translation>仓库中的 {folder} 不符合应用给记忆库命名的方式。</translation>
+</message>
+<message>
+<source>{folder} in the repository is not synced. {why}</source>
+<translation>仓库中的 {folder} 未同步。{why}</translation>
 </message>
 <message>
 <source>{host} cannot be connected. {reason}</source>
@@ -4407,6 +4655,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>{name} · 有内容丢失</translation>
 </message>
 <message>
+<source>{name}: {file} was changed both here and on {machine}, and now has both texts.</source>
+<translation>{name}：{file} 在本机和 {machine} 上都有改动，现在保留了双方的文字。</translation>
+</message>
+<message>
 <source>{name}: {trouble}</source>
 <translation>{name}：{trouble}</translation>
 </message>
@@ -4497,6 +4749,10 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <message>
 <source>{path} seems to have lost memory, and that is not sent. {what} `engramory sync restore {store}` brings it back, and `engramory sync accept {store}` removes it on every machine.</source>
 <translation>{path} 似乎丢失了记忆，这一改动没有发送。{what}运行 `engramory sync restore {store}` 可以找回；运行 `engramory sync accept {store}` 则会在每台电脑上删除。</translation>
+</message>
+<message>
+<source>{path} seems to have lost memory. {what} Your other machines keep it until you decide in Review.</source>
+<translation>{path} 似乎丢失了记忆。{what}在你于“回顾”中做出决定之前，你的其他电脑仍会保留它。</translation>
 </message>
 <message>
 <source>{path} was damaged, and was set aside. Try again.</source>

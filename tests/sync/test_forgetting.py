@@ -32,7 +32,9 @@ def history_has_it(machine):
 
 
 def git_has_it(repository):
-    return b"Quillhaven" in subprocess.check_output(["git", "-C", repository, "cat-file", "--batch-all-objects", "--batch"])
+    return b"Quillhaven" in subprocess.check_output(
+        ["git", "-C", repository, "cat-file", "--batch-all-objects", "--batch"]
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -84,7 +86,8 @@ def test_a_machine_that_joins_with_an_old_copy_does_not_bring_it_back(world, lap
 
 @pytest.mark.parametrize("history", [True, False])
 def test_a_tombstone_leaves_while_a_loss_is_held(world, laptop, history):
-    laptop.configure(history={"enabled": history})
+    with laptop.service() as service:
+        service.settings_file.update({"history.enabled": history})
     forget(laptop)
     for file in laptop.global_store.glob("*.md"):
         file.unlink()

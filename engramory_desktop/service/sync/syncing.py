@@ -48,7 +48,7 @@ WHAT_SETUP_SAYS = say(
 )
 WHAT_AFRESH_DOES = say(
     "The repository keeps its present files and loses every earlier version, and so does the app's clone on each "
-    "machine. Sync your other machines first, or notes that were deleted since they last synced may come back. A git "
+    "machine. Sync your other machines first, or text that was removed since they last synced may come back. A git "
     "host may keep old versions for a while: to be sure, delete the repository there and create it again, empty."
 )
 _MOST_ROUNDS = 8

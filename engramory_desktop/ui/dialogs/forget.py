@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QDialog
 
+from engramory_desktop.db.forgotten import WHAT_GIT_KEEPS
+from engramory_desktop.db.sync import is_set_up
 from engramory_desktop.dream.records import Record
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.store_actions import Receipt
-from engramory_desktop.ui.texts import menu_text, one_line, tooltip, tr
-from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
+from engramory_desktop.ui.texts import menu_text, one_line, tooltip, tr, translated
+from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
 
 
@@ -38,6 +40,8 @@ class ForgetDialog(QDialog):
             spacing=12,
             margins=(20, 18, 20, 16),
         )
+        if is_set_up(actions.service.folders.data):
+            layout.addWidget(banner(translated(WHAT_GIT_KEEPS), "warn"))
         if records:
             hint = tr(
                 "{count:This record of Dream seems|These records of Dream seem} to say the same. "
@@ -51,7 +55,7 @@ class ForgetDialog(QDialog):
         layout.addLayout(row(STRETCH, cancel, button(tr("Forget for good"), self._forget, role="danger")))
         self.setLayout(layout)
         self.setWindowTitle(tr("Forget for good"))
-        self.resize(560, 340 if records else 0)
+        self.resize(560, layout.totalHeightForWidth(560) + (120 if records else 0))
         cancel.setDefault(True)
         cancel.setFocus()
 

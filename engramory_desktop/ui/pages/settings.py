@@ -15,6 +15,7 @@ from engramory_desktop.settings.schema import Settings, language_of
 from engramory_desktop.store.cap import cap_for
 from engramory_desktop.ui import project_actions
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.sync.settings_part import SyncPart
 from engramory_desktop.ui.texts import tooltip, tr, translated
 from engramory_desktop.ui.widgets.basics import (
     ElidedLabel,
@@ -65,11 +66,21 @@ class SettingsPage(ScrollPage):
         self.autostart.clicked.connect(actions.set_autostart)
         self.notifications.clicked.connect(lambda on: actions.save({"notifications": on}))
 
-        for part in (self._modes(), self._caps(), self._history(), self._general(), self._places(), self._footer()):
+        self.sync = SyncPart(actions)
+        for part in (
+            self._modes(),
+            self.sync,
+            self._caps(),
+            self._history(),
+            self._general(),
+            self._places(),
+            self._footer(),
+        ):
             self.sections.addWidget(part)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         settings = snapshot.settings
+        self.sync.show_overview(snapshot.sync)
         self.companion.setChecked(settings.companion)
         self.access.show_settings(settings)
         self.access.setEnabled(settings.companion)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStatusBar
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.sync.wording import last_success
 from engramory_desktop.ui.texts import clock_time, tooltip, tr
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, frame, label, row
 
@@ -39,6 +40,8 @@ class StatusBar(QStatusBar):
             )
         elif snapshot.settings.is_social_anywhere:
             parts.append(tr("Social mode: guests get no memory"))
+        if snapshot.sync:
+            parts.append(last_success(snapshot.sync.status))
         self.summary.setText("  ·  ".join(parts))
         self.last_denial.setVisible(bool(snapshot.agents.denials))
         if snapshot.agents.denials:

@@ -5,7 +5,6 @@ To add a kind of item, write a function that finds such items in a snapshot, and
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -16,26 +15,26 @@ from engramory_desktop.store.model import INSTRUCTIONS, Place
 from engramory_desktop.ui import connecting, store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
+from engramory_desktop.ui.pages.review.item import Item
+from engramory_desktop.ui.sync import review_items
+from engramory_desktop.ui.sync.wording import HELD
 from engramory_desktop.ui.texts import clock_time, figure, store_name, tr
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column
 
 _AT_FIRST = 4  # More items would push the changes off the screen.
 
 
-class Item(NamedTuple):
-    """One banner. `tone` is `over`, `warn` or `accent`. `buttons` gives what each button's text does."""
-
-    text: str
-    tone: str
-    buttons: dict[str, Callable[[], object]]
-
-
 def _losses(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
     for place in (store.place for store in (*snapshot.stores, *snapshot.instructions) if not store.place.hidden):
         for loss in snapshot.history.of(place).losses[-1:]:  # Losses may overlap, so only the newest can be undone.
             what = tr("{name}: {trouble}", name=store_name(place), trouble=describe(loss, place))
+            what = f"{what} ({clock_time(loss.time)})"
+            if snapshot.sync and any(
+                one.path == place.path and one.code in HELD for one in snapshot.sync.status.notices
+            ):
+                what += f" {tr('Sync holds this back. If you dismiss it, your other machines lose it too.')}"
             yield Item(
-                f"{what} ({clock_time(loss.time)})",
+                what,
                 "over",
                 {
                     tr("Show"): partial(
@@ -88,7 +87,13 @@ def _agents(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
 
 
 # The most urgent first.
-FINDERS: tuple[Callable[[Snapshot, Actions], Iterable[Item]], ...] = (_losses, _over_the_cap, _agents)
+FINDERS: tuple[Callable[[Snapshot, Actions], Iterable[Item]], ...] = (
+    _losses,
+    review_items.held_losses,
+    review_items.questions,
+    _over_the_cap,
+    _agents,
+)
 
 
 class AttentionSection(QWidget):

@@ -1,0 +1,1 @@
+"""Sync in the window: its setup, its part of Settings, and its items in Review."""
