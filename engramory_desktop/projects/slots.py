@@ -52,7 +52,9 @@ def sharing_kind(place: Place) -> Kind:
 
 def subfolder_name(folder: str, root: str) -> str:
     """Spell a folder's path below the project's top as one name that every system can hold. The top itself is empty."""
-    below = os.path.relpath(folder, root).replace(os.sep, "/")
+    import unicodedata  # The hook loads this module for every call, and seldom comes here.
+
+    below = unicodedata.normalize("NFC", os.path.relpath(folder, root).replace(os.sep, "/"))
     if below == ".":
         return ""
     return re.sub(r"[^\w.-]|\.$", lambda mark: "".join(f"%{byte:02X}" for byte in os.fsencode(mark[0])), below)

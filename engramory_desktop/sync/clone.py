@@ -272,6 +272,9 @@ class Clone:
                 number=version,
             )
             raise UserError(message)
+        if tree.commit and len(tree.commit) != len(layout.blob_id(b"")):
+            message = say("{target} uses SHA-256, which sync cannot. Use an ordinary git repository.", target=target)
+            raise UserError(message)
         if version != layout.FORMAT and layout.FORMAT_FILE in tree.files:
             message = say(
                 "{file} in {target} names no format. Restore that file in the repository, and sync again.",

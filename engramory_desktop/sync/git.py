@@ -22,6 +22,8 @@ _SETTINGS = {
     "http.lowSpeedLimit": "1",  # These two give up on a server that has stopped answering.
     "http.lowSpeedTime": "20",
     "init.defaultBranch": "main",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.showRoot": "true",
     "log.showSignature": "false",
     "maintenance.auto": "false",
     "gc.autoDetach": "false",

@@ -31,7 +31,7 @@ In each store, `MEMORY.md` is the index and the other files are notes. You can e
 in your change when it next syncs. `engramory sync setup ADDRESS` adds a machine.
 """
 
-_PROJECT_FOLDER = re.compile(rf"{PROJECTS}/[\w-]+-(?P<id>[0-9a-f]{{12}})")
+_PROJECT_FOLDER = re.compile(rf"{PROJECTS}/[^/.][^/]*-(?P<id>[0-9a-f]{{12}})")
 _LONGEST_TEXT = 500
 _MOST_ENTRIES = 200
 

@@ -4827,6 +4827,10 @@ Your stores and the repository stay as they are.</source>
 <translation>{target} 拒绝了推送。没有丢失任何内容。请允许向它的分支推送，然后重新同步。Git 的提示：{words}</translation>
 </message>
 <message>
+<source>{target} uses SHA-256, which sync cannot. Use an ordinary git repository.</source>
+<translation>{target} 使用 SHA-256，同步不支持。请使用普通的 git 仓库。</translation>
+</message>
+<message>
 <source>{what} Undo is in the window and the tray's menu.</source>
 <translation>{what}可在窗口或托盘菜单里撤销。</translation>
 </message>

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from tests.support.machines import files_of
-from tests.support.repositories import git, make_repository
+from tests.support.repositories import commit, git, make_repository
 from tests.support.sandbox import make_store, note, wait_for, write
 
 
@@ -202,3 +202,9 @@ def test_a_store_that_fails_does_not_stop_the_others(world, laptop, desk):
     write(desk.home / ".dsh", "a file where the folder should be")
     assert "could not be synced" in failure(desk, "setup", world.repository, "--yes")
     assert list(desk.kept.rglob("top.md"))
+
+
+def test_a_repository_with_other_object_ids_is_refused(world, laptop):
+    git(world.root, "init", "--object-format=sha256", "started"), commit(world.root / "started")
+    git(world.root, "clone", "--bare", "started", world.repository)
+    assert "SHA-256" in failure(laptop, "setup", world.repository, "--yes")

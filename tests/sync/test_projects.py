@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -265,3 +266,54 @@ def test_a_project_that_git_is_slow_to_identify_is_still_matched(laptop, desk, s
     there = make_store(desk.claude_memory(project), ["own"])
     monkeypatch.setattr("engramory_desktop.service.catalog.CALL_SECONDS", 0)
     assert states(desk.set_up()) == ["synced"] and "deploys.md" in files_of(there)
+
+
+@pytest.mark.parametrize("name", ["दुकान", "商店", "my shop.v2", "---", "x" * 200])
+def test_a_project_of_any_name_is_sent_once(world, laptop, desk, name):
+    make_store(laptop.check_out(name) / ".engramory-memory", ["top"])
+    laptop.set_up(), laptop.sync(), desk.set_up()
+    assert not laptop.sync().notices and len([path for path in world.files() if path.endswith("top.md")]) == 1
+    assert "top" in desk.context(desk.check_out(), "codex")
+
+
+def test_the_stores_of_two_checkouts_stay_two_and_both_arrive(world, laptop, desk, saved):
+    second = make_store(laptop.claude_memory(laptop.check_out("src/second")), ["other"])
+    laptop.sync()
+    desk.install_claude()
+    project = desk.check_out("work/api")
+    desk.set_up(), desk.sync(), laptop.sync()
+    assert files_of(desk.claude_memory(project)) == files_of(saved) != files_of(second)
+    assert "[other]" in desk.context(project, "claude-code")
+    assert desk.sync().sent == laptop.sync().sent == 0
+
+
+def test_the_hook_gives_waiting_memory_to_the_first_conversation_with_the_app_closed(laptop, desk, saved):
+    desk.set_up()
+    project = clone(laptop.world.upstream(), desk.home / "api", ORIGIN)
+    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "s", "cwd": str(project)}
+    with desk.service() as service:
+        command = service.connections.installation().hook_arguments("claude-code")
+    done = subprocess.run(command, input=json.dumps(payload), env=desk.env, capture_output=True, text=True, check=True)
+    assert "[deploys](deploys.md)" in done.stdout
+
+
+def test_a_project_that_was_left_out_whole_keeps_its_later_stores_too(world, laptop):
+    laptop.install_claude()
+    project = laptop.check_out()
+    make_store(laptop.global_store)
+    laptop.set_up(left_out=[make_store(project / ".engramory-memory", ["client"])])
+    make_store(laptop.claude_memory(project), ["client"])
+    laptop.sync()
+    assert laptop.command("sync", "setup", world.repository, "--yes").stdout.count("LEFT OUT") == 2
+    assert "client" not in world.everything_ever()
+
+
+def test_a_store_that_is_away_stays_left_out_when_setup_is_run_again(world, laptop):
+    store = make_store(laptop.check_out() / ".engramory-memory", ["client"])
+    make_store(laptop.global_store)
+    laptop.set_up(left_out=[store])
+    away = (laptop.home / "src").rename(laptop.root / "away")
+    assert laptop.command("sync", "setup", world.repository, "--yes", cwd=laptop.home).returncode == 0
+    away.rename(laptop.home / "src")
+    laptop.sync()
+    assert "client" not in world.everything_ever()

@@ -155,3 +155,9 @@ def test_a_repository_that_lost_its_content_deletes_nothing(world, laptop, desk,
     desk.sync(), laptop.sync()
     assert files_of(laptop.global_store) == files_of(desk.global_store) == whole | {"late.md": note("late")}
     assert "global/late.md" in world.files()
+
+
+def test_a_save_does_not_wait_for_quiet(world, laptop, whole):
+    write(laptop.global_store / "new.md", note("new"))
+    write(laptop.global_store / "MEMORY.md", whole["MEMORY.md"] + "- [new](new.md)\n")
+    assert laptop.sync(waits_for_quiet=True).sent == 2

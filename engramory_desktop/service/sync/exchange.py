@@ -24,7 +24,7 @@ from engramory_desktop.service.sync.rounds import Pair, Round
 from engramory_desktop.store.edits import FileEdit, Stale
 from engramory_desktop.sync import names
 from engramory_desktop.sync.layout import STORE_MARK, blob_id
-from engramory_desktop.sync.merging import Versions, merge_store
+from engramory_desktop.sync.merging import Versions, merge_store, takes_text_away
 from engramory_desktop.sync.reports import Code, Conflict, Notice, State
 from engramory_desktop.upkeep.history.whereabouts import whereabouts
 from engramory_desktop.upkeep.secrets import without_secrets
@@ -178,13 +178,13 @@ class Exchange:
         self._link = link._replace(held={})
         self._history.record(place)
         change = self._latest_change()
-        if not any(edit.before for edit in edits.values()):
+        if not (removing := [file for file, edit in edits.items() if takes_text_away(edit.before, edit.after)]):
             return "synced", change
         self._require_recorded(edits.values())
         if not self._round.waits_for_quiet:
             upkeep.losses.judge_now(place)
         elif upkeep.losses.judge(place):
-            self._frozen.update(file for file, edit in edits.items() if edit.before)
+            self._frozen.update(removing)
             return "settling", change
         held, reason = held_back(upkeep, place, link, edits, is_emptied=not ours)
         if reason is None:

@@ -95,7 +95,8 @@ class Pairing:
                 stores[place.project.id].append(place)
         unsure = {match.project.id: match for match in reversed(matches_with_waiting(projects.values()))}
         for project in projects.values():
-            if project.id in unsure and stores[project.id]:
+            wanted = [place for place in stores[project.id] if not round_.is_left_out(Pair("", place))]
+            if project.id in unsure and wanted:
                 round_.notices.append(Notice("question", question_about(unsure[project.id])))
                 for place in stores[project.id]:
                     round_.report("", place, "unsure")
@@ -127,7 +128,7 @@ class Pairing:
         unlinked.sort(key=lambda place: is_kept(place, self._homes))
         free = {place: slot_of(place, project, self._homes) for place in unlinked}
         tops = round_.project_folders.setdefault(project.id, [new_folder(project)])
-        for folder in (folder for top in tops for folder in self._tree.subfolders(top)):
+        for folder in (folder for top in tops for folder in sorted(self._tree.subfolders(top))):
             if slot := slot_named(folder.rpartition("/")[2]):
                 yield from self._of_folder(folder, slot, project, free)
             else:

@@ -1,6 +1,5 @@
 """One round of sync: what was fetched, and what is collected to be pushed and reported."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -69,10 +68,8 @@ class Round:
         self.card_fields.setdefault(folder, {}).update(fields)
 
     def is_left_out(self, pair: Pair) -> bool:
-        left_out = self.setup.left_out
-        if pair.place.real in left_out or pair.folder in left_out:
-            return True
-        return any(role and role == pair.role and not os.path.isdir(path) for path, role in left_out.items())
+        tag = pair.place.project if self.setup.left_out_projects else None
+        return self.setup.leaves_out(pair.place, pair.role, tag and self.machine.registry.all().get(tag.id))
 
 
 class Traveller(Protocol):

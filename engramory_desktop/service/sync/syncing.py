@@ -9,7 +9,7 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.forgotten import Erasure
@@ -100,30 +100,30 @@ class Sync:
 
     def offers(self) -> list[Offer]:
         """List every store here, and whether it would be sent."""
-        left_out: Collection[str] = ()
-        with contextlib.suppress(UserError):  # A broken setup is about to be replaced.
-            left_out = setup.left_out if (setup := self.setup()) else ()
-        places = self._find(self._settings()).places
-        return [Offer(place, _count_files(place), why_it_stays(place), place.real in left_out) for place in places]
+        setup, found, offers = self._setup_to_replace(), self._find(self._settings()), []
+        projects = {project.id: project for project in found.projects}
+        for place in found.places:
+            project = place.project and projects.get(place.project.id)
+            is_left_out = setup is not None and setup.leaves_out(place, self._role_of(place), project)
+            offers.append(Offer(place, _count_files(place), why_it_stays(place), is_left_out))
+        return offers
 
     def set_up(self, target: str, left_out: Sequence[Place] = (), machine: str = "") -> None:
         """Switch sync on, once the repository has been reached and found fit. `run` then sends the first changes."""
         target, data = self.repository_for(target), self._folders.data
         with self._locked():
-            before = None
-            with contextlib.suppress(UserError):
-                before = self.setup()
+            setup = self._setup_to_replace()
             targets.make_repository(target, self._machine.environ)
             try:
                 self._clone_of(target).fetch()
-                if before is None or before.target != target:
+                if setup is None or setup.target != target:
                     self._state.put({}, dropping="")
-                roles = {place.real: self._role_of(place) for place in left_out}
-                write_setup(
-                    data, before := Setup(target, machine_name(machine or (before.machine if before else "")), roles)
-                )
+                new = (setup or Setup(target, "", {}))._replace(target=target)
+                new = self._leaving_out(new._replace(machine=machine_name(machine or new.machine)), left_out)
+                write_setup(data, new)
+                setup = new
             finally:
-                self._remove_clones(but=before and clone_path(data, before.target))
+                self._remove_clones(but=setup and clone_path(data, setup.target))
 
     def switch_off(self) -> bool:
         """Stop syncing, and delete the app's clone. The stores and the repository stay. Return whether it was on."""
@@ -323,6 +323,26 @@ class Sync:
         if values:
             self._state.put(values | {_PUSHING: None})
         return True
+
+    def _setup_to_replace(self) -> Setup | None:
+        with contextlib.suppress(UserError):  # Setting sync up again is the cure for a broken file.
+            return self.setup()
+        return None
+
+    def _leaving_out(self, setup: Setup, left_out: Sequence[Place]) -> Setup:
+        """Record the user's choice. What was chosen before still holds for the stores that are not here now."""
+        chosen = {place.real: self._role_of(place) for place in left_out}
+        places = self._find(self._settings()).places
+        sent = [place for place in places if place.real not in chosen and not why_it_stays(place)]
+        sent_paths, sent_roles = {place.real for place in sent}, set(map(self._role_of, sent)) - {""}
+        kept = {
+            path: role for path, role in setup.left_out.items() if path not in sent_paths and role not in sent_roles
+        }
+        projects = self._machine.registry.all()
+        owners = (projects[place.project.id] for place in sent if place.project)
+        sending = {key for project in owners for key in (project.id, *project.former_ids)}
+        staying = {*setup.left_out_projects, *(place.project.id for place in left_out if place.project)} - sending
+        return setup._replace(left_out=kept | chosen, left_out_projects=tuple(sorted(staying)))
 
     def _role_of(self, place: Place) -> str:
         if place.project is None:
