@@ -13,17 +13,21 @@ _NO_INDEX_LINE = "instr(file, CAST('.md#L' AS BLOB)) = 0"
 
 
 class WordMatches:
-    """Looks up words among the notes of some stores. Use it inside one transaction, as the notes' ids may change."""
+    """Looks up words among the notes of some stores. Use it inside one transaction, as the notes' ids may change.
+
+    The connection must be one that never writes.
+    """
 
     def __init__(self, db: sqlite3.Connection, stores: Collection[str]) -> None:
         self._db = db
-        query = f"SELECT group_concat(id) FROM notes WHERE store = ? AND {_NO_INDEX_LINE}"
-        self.notes = {note for store in stores for note in self._ids(query, blob(store))}
+        self.notes = _notes_of(db, db.execute("PRAGMA data_version").fetchone()[0], frozenset(stores))
 
-    def holding(self, query: str, columns: str) -> set[int]:
-        """Return the notes that match an FTS5 query in any of these columns."""
-        matching = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
-        return self.notes.intersection(self._ids(matching, f"{{{columns}}}: {query}"))
+    def holding(self, query: str) -> frozenset[int]:
+        """Return the notes that match an FTS5 query."""
+        return self.notes.intersection(_ids(self._db, "SELECT group_concat(rowid) FROM words(?)", query))
+
+    def holding_in_heading(self, query: str) -> frozenset[int]:
+        return self.holding(f"{{name description}}: {query}")
 
     def ranked(self, query: str, among: Collection[int]) -> Iterator[tuple[int, str, str, str, int]]:
         """Yield the id, store, file, name and text's length of these notes, in the order of a search for the query."""
@@ -34,9 +38,17 @@ class WordMatches:
             store, file, name, length = self._db.execute(details, (note,)).fetchone()
             yield note, unblob(store), unblob(file), unblob(name), length
 
-    def _ids(self, query: str, value: object) -> list[int]:
-        """Run a query that joins ids by commas. For thousands of ids, that is several times faster than rows."""
-        return list(json.loads(f"[{self._db.execute(query, (value,)).fetchone()[0] or ''}]"))
+
+@lru_cache(maxsize=2)
+def _notes_of(db: sqlite3.Connection, data_version: int, stores: frozenset[str]) -> frozenset[int]:
+    """Return the ids of the stores' notes. `data_version` changes whenever another connection has written."""
+    query = f"SELECT group_concat(id) FROM notes WHERE store = ? AND {_NO_INDEX_LINE}"
+    return frozenset(note for store in stores for note in _ids(db, query, blob(store)))
+
+
+def _ids(db: sqlite3.Connection, query: str, value: object) -> list[int]:
+    """Run a query that joins ids by commas. For thousands of ids, that is several times faster than rows."""
+    return list(json.loads(f"[{db.execute(query, (value,)).fetchone()[0] or ''}]"))
 
 
 def stems_of(terms: Sequence[str]) -> list[str]:

@@ -13,6 +13,7 @@ from engramory_desktop.store.model import Place
 
 _MOST_CANDIDATES = 100  # Loaded notes are among them.
 _MOST_FOUND = 15
+_TOO_COMMON = 1_000  # A word in more notes weighs so little that it does not matter where it stands.
 
 
 def find(index: SearchIndex, places: Sequence[Place], message: str) -> list[tuple[Place, str]]:
@@ -30,9 +31,9 @@ def find(index: SearchIndex, places: Sequence[Place], message: str) -> list[tupl
 
 def _bearing(words: WordMatches, places: Mapping[str, Place], clues: list[Clue]) -> Iterator[tuple[Place, str]]:
     matches = [
-        Match(clue, anywhere, words.holding(clue.query, "name description"))
+        Match(clue, anywhere, words.holding_in_heading(clue.query) if len(anywhere) <= _TOO_COMMON else set())
         for clue in clues
-        if (anywhere := words.holding(clue.query, "name description body"))
+        if (anywhere := words.holding(clue.query))
     ]
     relevance = Relevance(matches, count_words(clues), len(words.notes))
     if not (candidates := relevance.candidates(_MOST_CANDIDATES)):
