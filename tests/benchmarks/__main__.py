@@ -22,6 +22,7 @@ PARTS = (
     "note_recall",
     "dream",
     "index_copies",
+    "sync",
 )
 
 
