@@ -15,7 +15,8 @@ from pathlib import Path
 from engramory_desktop.service.facade import Service
 from tests.support import sample, sample_week
 from tests.support.hosts import approve_codex_hooks
-from tests.support.sandbox import ROOT, Sandbox, lines, wait_for, write
+from tests.support.machines import World
+from tests.support.sandbox import ROOT, Sandbox, lines, note, wait_for, write
 from tests.support.screen import Screen
 
 README = {
@@ -30,6 +31,7 @@ CONVERSATIONS = {
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
 SECOND_CONNECT_BUTTON, SOCIAL_BUTTON, EDIT_BUTTON = (904, 282), (765, 22), (940, 140)
+SET_UP_BUTTON = (915, 470)
 SHARE = "--share-claude-memory"
 # With a provider in the settings, the model form looks for no server on this machine. Nothing can listen on port 0.
 PROVIDER = '\n[providers.ollama]\nbaseUrl = "http://127.0.0.1:0/v1"\n'
@@ -61,7 +63,7 @@ class Tour:
         with self.app():
             self.first_launch()
             self.reading()
-            for part in (self.upkeep, self.agents, self.dream, self.companion) if is_whole else ():
+            for part in (self.upkeep, self.agents, self.dream, self.sync, self.companion) if is_whole else ():
                 part()
 
     @contextlib.contextmanager
@@ -171,6 +173,31 @@ class Tour:
         self.shoot("dream")
         self.press("Tab", "Tab", "space")
         self.shoot_dialog("record")
+
+    def sync(self):
+        world, store = World(self.sandbox.root), self.sandbox.global_store
+        for name in ("editor", "old-address"):
+            write(store / f"{name}.md", note(name, body="Uses Vim."))
+        self.press("ctrl+comma")
+        self.screen.do("mousemove", "--window", self.window, 980, 400, "click", "--repeat", 40, "--delay", 10, 4)
+        self.shoot("sync-off")
+        self.screen.click(self.window, *SET_UP_BUTTON)
+        self.shoot_dialog("sync-setup")
+        self.sandbox.run("engramory", "sync", "setup", world.repository, "--yes", "--machine", "laptop")
+        (desk := world.machine("desk")).command("sync", "setup", world.repository, "--yes", "--machine", "desk")
+        write(desk.global_store / "editor.md", note("editor", body="Uses Helix."))
+        desk.command("forget", desk.global_store, "old-address.md", "--yes")
+        write(store / "editor.md", note("editor", body="Uses Zed."))
+        write(store / "deploy.md", note("deploy", body="ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"))
+        desk.command("sync")
+        self.sandbox.run("engramory", "sync")
+        time.sleep(10)
+        self.screen.do("mousemove", "--window", self.window, 980, 400, "click", "--repeat", 4, "--delay", 10, 5)
+        self.shoot("sync-on")
+        self.press("ctrl+r")
+        self.screen.do("mousemove", "--window", self.window, 980, 400, "click", "--repeat", 40, "--delay", 10, 4)
+        self.shoot("sync-review")
+        self.shoot_small("sync-review")
 
     def companion(self):
         self.add_settings(above="companion = true\n")

@@ -17,7 +17,6 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.pages.review.item import Item
 from engramory_desktop.ui.sync import review_items
-from engramory_desktop.ui.sync.wording import HELD
 from engramory_desktop.ui.texts import clock_time, figure, store_name, tr
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column
 
@@ -30,7 +29,7 @@ def _losses(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
             what = tr("{name}: {trouble}", name=store_name(place), trouble=describe(loss, place))
             what = f"{what} ({clock_time(loss.time)})"
             if snapshot.sync and any(
-                one.path == place.path and one.code in HELD for one in snapshot.sync.status.notices
+                one.path == place.path and one.code == "loss" for one in snapshot.sync.status.notices
             ):
                 what += f" {tr('Sync holds this back. If you dismiss it, your other machines lose it too.')}"
             yield Item(
