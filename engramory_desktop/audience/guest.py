@@ -6,7 +6,8 @@ A guest may see the refusals, so none of them may hold a path or any word from a
 import os
 from collections.abc import Callable, Sequence
 
-from engramory_desktop.files.paths import is_network, is_within, segments
+from engramory_desktop.files.paths import is_within, segments
+from engramory_desktop.files.shares import is_network
 from engramory_desktop.store.projects import STORE_FOLDER
 
 FOLDER_REFUSAL = "Folders cannot be listed or searched in this conversation."

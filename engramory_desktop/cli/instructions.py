@@ -8,7 +8,7 @@ import typer
 
 from engramory_desktop.cli.report import printable
 from engramory_desktop.db.losses import Loss
-from engramory_desktop.files.paths import for_shell, shorten
+from engramory_desktop.files.paths import for_shell, is_within, shorten
 from engramory_desktop.messages import UserError, fill
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.losses import describe
@@ -60,7 +60,8 @@ def file_meant(named: NamedInstructions, folder: str, file: str | None) -> str |
     if named.file or file is None:
         return named.file
     paths = [os.path.join(os.path.realpath(os.path.expanduser(start)), file) for start in (folder, os.curdir)]
-    names = [os.path.relpath(path, named.place.path).replace(os.sep, "/") for path in paths]
+    inside = (path for path in paths if is_within(os.path.normpath(path), named.place.path))  # Not on another drive.
+    names = [os.path.relpath(path, named.place.path).replace(os.sep, "/") for path in inside] or [file]
     return next((name for name in names if name in (named.place.files or ())), names[0])
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import posixpath
-import shlex
 from datetime import datetime
 from typing import Annotated
 
@@ -15,7 +14,7 @@ from engramory_desktop.cli.report import figures, printable
 from engramory_desktop.db.forgotten import WHAT_GIT_KEEPS
 from engramory_desktop.db.history import Change
 from engramory_desktop.db.sync import is_set_up
-from engramory_desktop.files.paths import is_within, shorten
+from engramory_desktop.files.paths import for_shell, is_within, shorten
 from engramory_desktop.messages import UserError, fill, say
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.losses import describe
@@ -66,8 +65,8 @@ def doctor(
         for finding in health.findings:
             print(printable(f"{_where(finding)}: {finding.severity} {finding.code}: {finding.message}"))
             if "move" in finding.fixes:
-                project = shlex.quote(finding.target) if finding.target else "PROJECT"
-                print(printable(f"    To move the notes: engramory move {shlex.quote(place.path)} {project}"))
+                project = for_shell(finding.target) if finding.target else "PROJECT"
+                print(printable(f"    To move the notes: engramory move {for_shell(place.path)} {project}"))
         if not health.findings:
             print("Nothing is wrong.")
         if health.dismissed:
@@ -260,7 +259,7 @@ def _in_store(place: Place, file: str) -> str:
 
 
 def _undo_hint(store: str, change: int | None) -> str:
-    return printable(f" To undo it: engramory restore {shlex.quote(store)} --before {change}") if change else ""
+    return printable(f" To undo it: engramory restore {for_shell(store)} --before {change}") if change else ""
 
 
 def _where(finding: Finding) -> str:

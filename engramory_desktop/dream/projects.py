@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from engramory_desktop.files.paths import is_unknown_share
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.settings.characters import Character
 from engramory_desktop.store.projects import main_checkout, up_to_git_root
 

@@ -2,7 +2,8 @@
 
 import os
 
-from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
+from engramory_desktop.files.paths import is_within, resolve
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.codex.memory import CodexMemory
 from engramory_desktop.hosts.descriptor import Homes

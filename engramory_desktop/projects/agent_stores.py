@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_unknown_share, is_within
+from engramory_desktop.files.paths import is_within
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.descriptor import Homes

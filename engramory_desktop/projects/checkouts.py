@@ -15,7 +15,8 @@ import re
 
 from engramory_desktop.db.projects import Checkout, Identity
 from engramory_desktop.files.birth import birth_mark, is_dated
-from engramory_desktop.files.paths import identity, is_unknown_share, resolve, stamp
+from engramory_desktop.files.paths import identity, resolve, stamp
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.store.projects import git_folder_of, is_bare_repository, repository_root, up_to_git_root
 
 # Git's two spellings of a remote: `scheme://user:password@host:port/path`, and `user@host:path`.

@@ -17,8 +17,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_unknown_share, resolve
+from engramory_desktop.files.paths import resolve
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES

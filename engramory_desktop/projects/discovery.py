@@ -11,8 +11,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import Stamp, is_unknown_share, is_within, path_is_link, resolve, shorten, stamp
+from engramory_desktop.files.paths import Stamp, is_within, path_is_link, resolve, shorten, stamp
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES
 from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.descriptor import Homes

@@ -11,8 +11,9 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
+from engramory_desktop.files.paths import is_within, resolve
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.instruction_names import INSTRUCTION_NAMES
 from engramory_desktop.hosts.registry import HOSTS
@@ -101,8 +102,8 @@ class InstructionFinder:
         paths, folders = [], {source.folder}
         for name in INSTRUCTION_NAMES:
             path = parent = os.path.normpath(os.path.join(source.folder, name))
-            while (parent := os.path.dirname(parent)) not in folders:
-                if os.path.lexists(parent):
+            for _ in range(name.rstrip("/").count("/")):
+                if os.path.lexists(parent := os.path.dirname(parent)):
                     folders.add(parent)
             if name.endswith("/") and os.path.isdir(path):
                 rules, read = _rules_in(path)

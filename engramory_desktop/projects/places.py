@@ -2,7 +2,8 @@
 
 import os
 
-from engramory_desktop.files.paths import is_unknown_share, resolve
+from engramory_desktop.files.paths import resolve
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memories import AGENT_MEMORIES, keeper_of, own_format_around
 from engramory_desktop.hosts.agent_memory import AgentMemory
 from engramory_desktop.hosts.descriptor import Homes

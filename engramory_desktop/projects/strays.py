@@ -15,7 +15,8 @@ from typing import Literal, NamedTuple
 
 from engramory_desktop.db.projects import Checkout, Project
 from engramory_desktop.files.birth import birth_time
-from engramory_desktop.files.paths import is_unknown_share, resolve, shorten
+from engramory_desktop.files.paths import resolve, shorten
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.own_memory import OwnMemory
 from engramory_desktop.hosts.registry import OWN_MEMORIES, TITLES

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from engramory_desktop.db.projects import Checkout
 from engramory_desktop.files.birth import birth_time
-from engramory_desktop.files.paths import is_unknown_share
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.projects.checkouts import checkout_at, is_same_checkout, matching_facts, with_git_facts
 from engramory_desktop.store.listing import list_folder
 

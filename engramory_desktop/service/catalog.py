@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import Stamp, is_unknown_share, resolve, shorten, stamp
+from engramory_desktop.files.paths import Stamp, resolve, shorten, stamp
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.registry import OWN_MEMORIES, host_homes
 from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.projects.discovery import Finder, Found

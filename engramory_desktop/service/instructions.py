@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.instructions import followed_files
-from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
+from engramory_desktop.files.paths import is_within, resolve
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.projects.instruction_folders import InstructionFinder
 from engramory_desktop.service.history.recording import History

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import allow_share
+from engramory_desktop.files.shares import allow_share
 
 APP = "engramory-desktop"
 MEMORY_FOLDER = ".engramory"  # In the user's home folder. It holds the stores of projects and characters.

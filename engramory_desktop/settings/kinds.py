@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import allow_share, is_network
+from engramory_desktop.files.shares import allow_share, is_network
 from engramory_desktop.messages import Message, say
 
 

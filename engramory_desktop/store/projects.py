@@ -4,8 +4,9 @@ import os
 import stat
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_unknown_share, is_within, resolve
+from engramory_desktop.files.paths import is_within, resolve
 from engramory_desktop.files.reading import as_text, read_head
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.settings.schema import Settings
 
 STORE_FOLDER = ".engramory-memory"

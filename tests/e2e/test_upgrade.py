@@ -16,6 +16,7 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.service.upgrading.stand_in import NOTICE
 from engramory_desktop.service.upgrading.takeover import end_outdated_app
 from engramory_desktop.upkeep.editing.saving import Fact
+from tests.e2e.test_connected import saving
 from tests.support import quick
 from tests.support.first_release import Checkout, memory_tools
 from tests.support.hosts import run_dsh
@@ -101,6 +102,10 @@ def test_the_first_release_is_upgraded_while_it_runs(sandbox):
         # The guard holds for today's hook, and for a bridge that still asks the old app.
         assert before_writing(sandbox, billing, "one", index, lines(300))["permissionDecision"] == "deny"
         assert sandbox.check_write(index, lines(300))["decision"] == "deny"
+        for host in ("claude-code", "codex", "gemini-cli"):  # The old app loads a host's tools at its first call.
+            tool, arguments = saving(host, index, lines(300))[-1]
+            checked = sandbox.call("guard.check", host=host, cwd=str(billing), tool=tool, arguments=arguments)
+            assert "300 lines" in checked["reason"]
         assert "(editor.md)" in sandbox.call("context.get", host="dsh", cwd=str(billing))["text"]
 
         # The old app does not watch a project's new store, yet each version that an agent writes is recorded.

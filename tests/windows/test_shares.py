@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from engramory_desktop.files import paths
+from engramory_desktop.files import shares
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
 from engramory_desktop.upkeep.editing.saving import Fact
@@ -20,7 +20,7 @@ def on_share(path):
 
 @pytest.fixture(autouse=True)
 def no_share_is_known(monkeypatch):
-    monkeypatch.setattr(paths, "_known_shares", set())
+    monkeypatch.setattr(shares, "_known_shares", set())
 
 
 @pytest.fixture(params=["share", "mapped drive"])
@@ -61,12 +61,12 @@ def test_a_conversation_on_a_share_reads_and_saves_its_projects_memory(sandbox, 
 def test_a_share_that_only_a_tool_call_names_is_not_opened(sandbox, service):
     index = on_share(make_store(sandbox.root / "remote", padding=300) / "MEMORY.md")
     assert write_index(service, Caller("dsh", str(sandbox.project), {}), index, 250).reason  # Its size is not known.
-    assert paths.is_unknown_share(index)
+    assert shares.is_unknown_share(index)
 
 
 def test_a_share_is_known_in_every_spelling_and_opens_no_other():
-    paths.allow_share(r"\\wsl.localhost\Ubuntu\home\me")
+    shares.allow_share(r"\\wsl.localhost\Ubuntu\home\me")
     for path in (r"\\WSL.localhost\ubuntu", "//wsl.localhost/Ubuntu/etc", r"\\?\UNC\wsl.localhost\Ubuntu\home"):
-        assert not paths.is_unknown_share(path)
+        assert not shares.is_unknown_share(path)
     for path in (r"\\wsl.localhost\Debian\home\me", r"\\other\Ubuntu\home\me", r"\\?\UNC\other\Ubuntu"):
-        assert paths.is_unknown_share(path)
+        assert shares.is_unknown_share(path)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from engramory_desktop.files.paths import is_unknown_share
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.loading import looks_like_a_file
 
 _MENTION = re.compile(r"(?:^|\s)@((?:[^\s\\\0]|\\ )+)")

@@ -7,8 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from engramory_desktop.files.paths import is_unknown_share, is_within, path_is_link, resolve, segments
+from engramory_desktop.files.paths import is_within, path_is_link, resolve, segments
 from engramory_desktop.files.reading import read_json_object
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.claude_code.measure import counted_lines
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.store.cap import HostCap, Limit

@@ -11,8 +11,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_unknown_share, is_within
+from engramory_desktop.files.paths import is_within
 from engramory_desktop.files.reading import MIB, as_text, read_head
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.claude_code.memory import slug
 from engramory_desktop.store.listing import list_folder
 from engramory_desktop.store.projects import repository_root

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 
-from engramory_desktop.files.paths import Stamp, is_unknown_share, stamp
+from engramory_desktop.files.paths import Stamp, stamp
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.claude_code import memory
 from engramory_desktop.hosts.claude_code.project_folders import Origin, files_worked_on, origin_of
 from engramory_desktop.hosts.own_memory import OwnStore, ProjectFolder

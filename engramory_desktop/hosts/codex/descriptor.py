@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from engramory_desktop.files.paths import is_unknown_share, resolve
+from engramory_desktop.files.paths import resolve
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.descriptor import Homes, Host
 from engramory_desktop.hosts.hooks import Protocol
 

@@ -3,8 +3,9 @@
 import os
 from functools import cached_property, partial
 
-from engramory_desktop.files.paths import is_unknown_share, resolve
+from engramory_desktop.files.paths import resolve
 from engramory_desktop.files.reading import MIB, read_head
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.guard.edits import Call, Splice, Write
 from engramory_desktop.hosts.arguments import Arguments, paths, text
 from engramory_desktop.hosts.codex import patch

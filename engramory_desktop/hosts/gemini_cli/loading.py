@@ -10,8 +10,9 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from engramory_desktop.files.paths import identity, is_unknown_share, is_within, resolve, shorten
+from engramory_desktop.files.paths import identity, is_within, resolve, shorten
 from engramory_desktop.files.reading import CONFIG_LIMIT, as_text, read_json_object, read_whole
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.config_files import jsonc
 from engramory_desktop.hosts.gemini_cli.memory import GeminiMemory
 from engramory_desktop.hosts.loading import (

@@ -9,7 +9,8 @@ from collections import deque
 from functools import partial
 from itertools import islice
 
-from engramory_desktop.files.paths import is_unknown_share, path_is_link, segments
+from engramory_desktop.files.paths import path_is_link, segments
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.guard.edits import Call, Splice, Write, with_crlf
 from engramory_desktop.hosts.arguments import Arguments, is_set, paths, text
 from engramory_desktop.hosts.gemini_cli.matching import replaced

@@ -9,7 +9,8 @@ import os
 from collections.abc import Callable
 from functools import cached_property, partial
 
-from engramory_desktop.files.paths import is_unknown_share, resolve
+from engramory_desktop.files.paths import resolve
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.guard.edits import Call, Splice, Write
 from engramory_desktop.hosts.codex import patch as codex
 from engramory_desktop.hosts.codex.patch import ADD, DELETE, UPDATE, Budget, Chunk, Finder, Operation, TooCostly

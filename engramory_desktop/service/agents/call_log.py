@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from engramory_desktop.files.paths import is_unknown_share, resolve
+from engramory_desktop.files.paths import resolve
 from engramory_desktop.files.reading import read_head
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.service.agents.calls import Caller, Decision
 from engramory_desktop.service.agents.databases import AgentDatabases
 from engramory_desktop.service.agents.resolving import ResolvedCall

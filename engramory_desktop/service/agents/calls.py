@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from engramory_desktop.files.paths import is_network, resolve
+from engramory_desktop.files.paths import resolve
+from engramory_desktop.files.shares import is_network
 
 
 class Caller(NamedTuple):

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from datetime import date
 
-from engramory_desktop.files.paths import is_unknown_share, resolve
+from engramory_desktop.files.paths import resolve
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memories import loaded_by
 from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.projects.places import global_path

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from engramory_desktop.audience import guest
-from engramory_desktop.files.paths import is_unknown_share, is_within, resolve, segments
+from engramory_desktop.files.paths import is_within, resolve, segments
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.guard.edits import Call, Write, unchanged
 from engramory_desktop.guard.rule import Current, judge
 from engramory_desktop.hosts.registry import OWN_MEMORIES, is_own_store_by_spelling, own_store_holding, read_call

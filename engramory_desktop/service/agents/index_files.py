@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 
-from engramory_desktop.files.paths import identity, is_network, is_unknown_share, is_within, resolve, segments
+from engramory_desktop.files.paths import identity, is_within, resolve, segments
 from engramory_desktop.files.reading import as_text, open_regular
+from engramory_desktop.files.shares import is_network, is_unknown_share
 from engramory_desktop.guard.edits import Splice
 from engramory_desktop.guard.rule import Current
 from engramory_desktop.hosts.descriptor import Homes

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from engramory_desktop.files.paths import allow_share, is_unknown_share
+from engramory_desktop.files.shares import allow_share, is_unknown_share
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import host_homes, host_named
 from engramory_desktop.messages import Refusal, cause

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memories import loaded_by
 from engramory_desktop.hosts.registry import HOSTS, host_homes
 from engramory_desktop.projects.conversation_stores import StoreChoice

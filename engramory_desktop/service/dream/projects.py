@@ -15,8 +15,8 @@ from engramory_desktop.db.projects import Project
 from engramory_desktop.dream import owners
 from engramory_desktop.dream.projects import project_path
 from engramory_desktop.dream.storage import RecordStorage
-from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.files.probing import probed
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.messages import Refusal
 from engramory_desktop.projects.registry import ProjectRegistry
 

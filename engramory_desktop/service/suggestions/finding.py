@@ -10,9 +10,9 @@ from typing import NamedTuple
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.projects import Project
 from engramory_desktop.db.suggestions import dismissed_marks, set_dismissed
-from engramory_desktop.files.paths import is_unknown_share
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import Message, say

@@ -12,7 +12,8 @@ from functools import cached_property
 from itertools import count
 
 from engramory_desktop.db.projects import Project
-from engramory_desktop.files.paths import is_unknown_share, is_within, resolve, shorten
+from engramory_desktop.files.paths import is_within, resolve, shorten
+from engramory_desktop.files.shares import is_unknown_share
 from engramory_desktop.hosts.agent_memories import PROJECT_MEMORY
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import HOSTS, OWN_MEMORIES
