@@ -317,3 +317,18 @@ def test_a_store_that_is_away_stays_left_out_when_setup_is_run_again(world, lapt
     away.rename(laptop.home / "src")
     laptop.sync()
     assert "client" not in world.everything_ever()
+
+
+def test_memory_arrives_where_an_agent_that_is_not_connected_has_worked(laptop, desk, saved):
+    desk.install_claude()
+    desk.set_up()
+    project = clone(laptop.world.upstream(), desk.home / "api", ORIGIN)
+    write(desk.claude_memory(project).parent / "talk.jsonl", json.dumps({"cwd": str(project)}) + "\n")
+    desk.sync()
+    assert files_of(desk.claude_memory(project)) == files_of(saved)
+
+
+def test_a_shallow_clone_with_no_memory_of_its_own_is_asked_about(desk, saved):
+    desk.check_out("api", ORIGIN, "--depth=1")
+    (notice,) = desk.set_up().notices
+    assert notice.code == "question" and "same git remote" in str(notice.message)

@@ -19,7 +19,7 @@ class PatientCatalog:
         self._searches = {name: memory.search(catalog.homes) for name, memory in OWN_MEMORIES.items()}
 
     def find(self, settings: Settings) -> Found:
-        found = self._catalog.find(settings)
+        found = self._catalog.find(settings, every_repository=True)  # Memory may be waiting for one with no store.
         ownerless = (place for place in found.places if place.usable and not (place.project or place.stranded))
         folders = [folder for place in ownerless if (folder := self._folder_served_by(place))]
         checkouts = (checkout for project in found.projects for checkout in project.checkouts)

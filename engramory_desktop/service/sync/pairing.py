@@ -97,7 +97,7 @@ class Pairing:
         unsure = {match.project.id: match for match in reversed(matches_with_waiting(projects.values()))}
         for project in projects.values():
             wanted = [place for place in stores[project.id] if not round_.is_left_out(Pair("", place))]
-            if project.id in unsure and wanted:
+            if project.id in unsure and (wanted or not stores[project.id]):
                 round_.notices.append(Notice("question", question_about(unsure[project.id])))
                 for place in stores[project.id]:
                     round_.report("", place, "unsure")
