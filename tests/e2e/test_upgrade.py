@@ -104,6 +104,7 @@ def test_the_first_release_is_upgraded_while_it_runs(sandbox):
         assert sandbox.check_write(index, lines(300))["decision"] == "deny"
         for host in ("claude-code", "codex", "gemini-cli"):  # The old app loads a host's tools at its first call.
             tool, arguments = saving(host, index, lines(300))[-1]
+            arguments = {"command": arguments} if host == "codex" else arguments
             checked = sandbox.call("guard.check", host=host, cwd=str(billing), tool=tool, arguments=arguments)
             assert "300 lines" in checked["reason"]
         assert "(editor.md)" in sandbox.call("context.get", host="dsh", cwd=str(billing))["text"]
