@@ -37,7 +37,8 @@ def store_json(store: Store) -> dict[str, object]:
         "path": place.path,
         "kind": place.kind,
         "name": place.name,
-        "project": place.project and place.project._asdict(),
+        "project": place.project
+        and {"id": place.project.id, "name": place.project.name, "paused": place.project.paused},
         "stranded": place.stranded,
         "truncated": store.truncated,
         "index": _gauge_json(store.gauge, place.cap),

@@ -40,7 +40,7 @@ def _tagged(place: Place, project: Project | None) -> Place:
     if project is None:
         return place
     name = place.name if os.path.basename(place.path) == STORE_FOLDER else project.name
-    return place._replace(name=name, project=ProjectTag(project.id, project.name, project.paused))
+    return place._replace(name=name, project=ProjectTag(project.id, project.name, project.paused, project.is_waiting))
 
 
 class _Owners:

@@ -29,6 +29,7 @@ class ProjectTag(NamedTuple):
     id: str
     name: str
     paused: bool = False
+    is_waiting: bool = False  # It is known only from another machine.
 
 
 class Place(NamedTuple):

@@ -75,6 +75,8 @@ def store_name(place: Place) -> str:
 def kind_name(place: Place) -> str:
     if place.own_format and place.name.startswith(place.own_format.agent):  # Its name says whose it is.
         return tr("Own memory")
+    if place.project and place.project.is_waiting:
+        return tr("Not here yet")
     return {
         "global": tr("For all projects"),
         "character": tr("Character"),

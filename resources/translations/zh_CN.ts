@@ -2087,6 +2087,10 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <translation>未找到</translation>
 </message>
 <message>
+<source>Not here yet</source>
+<translation>尚不在本机</translation>
+</message>
+<message>
 <source>Not in use</source>
 <translation>尚未使用</translation>
 </message>
