@@ -31,7 +31,7 @@ CONVERSATIONS = {
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
 SECOND_CONNECT_BUTTON, SOCIAL_BUTTON, EDIT_BUTTON = (904, 282), (765, 22), (940, 140)
-SET_UP_BUTTON = (915, 470)
+SET_UP_BUTTON = {False: (915, 480), True: (915, 455)}  # By whether the language is Chinese.
 SHARE = "--share-claude-memory"
 # With a provider in the settings, the model form looks for no server on this machine. Nothing can listen on port 0.
 PROVIDER = '\n[providers.ollama]\nbaseUrl = "http://127.0.0.1:0/v1"\n'
@@ -181,7 +181,7 @@ class Tour:
         self.press("ctrl+comma")
         self.screen.do("mousemove", "--window", self.window, 980, 400, "click", "--repeat", 40, "--delay", 10, 4)
         self.shoot("sync-off")
-        self.screen.click(self.window, *SET_UP_BUTTON)
+        self.screen.click(self.window, *SET_UP_BUTTON[self.chinese])
         self.shoot_dialog("sync-setup")
         self.sandbox.run("engramory", "sync", "setup", world.repository, "--yes", "--machine", "laptop")
         (desk := world.machine("desk")).command("sync", "setup", world.repository, "--yes", "--machine", "desk")

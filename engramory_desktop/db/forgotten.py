@@ -27,7 +27,7 @@ class Tombstone(NamedTuple):
     id: str
     names: Sequence[str]
     contents: Sequence[str]
-    machine: str = ""  # Empty until the tombstone is known to be in the repository.
+    machine: str = ""  # The one that forgot the note. It may be empty for this one.
     stores: Sequence[str] = ()  # The real paths of the stores here that the note has been taken out of.
 
     def has_name(self, file: str) -> bool:

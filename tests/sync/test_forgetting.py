@@ -95,6 +95,39 @@ def test_a_tombstone_leaves_while_a_loss_is_held(world, laptop, history):
     assert is_gone(world.files()) and "global/a.md" in world.files()
 
 
+def test_an_old_copy_in_the_place_that_a_stand_in_hands_over_to_is_forgotten_too(world, laptop, desk):
+    laptop.install_claude()
+    store = make_store(laptop.claude_memory(laptop.check_out()), ["port", "dock"])
+    laptop.sync(), desk.sync()
+    backup = shutil.copytree(store, world.root / "backup")
+    assert laptop.command("forget", str(store), "dock.md", "--yes").returncode == 0
+    laptop.sync(), desk.sync()
+    assert "port" in str(files_of(desk.kept)) and "dock" not in str(files_of(desk.kept))
+    desk.install_claude()
+    own = shutil.copytree(backup, desk.claude_memory(desk.check_out("work/api")))
+    desk.sync(), laptop.sync()
+    assert files_of(own) == files_of(store) and "dock" not in str([files_of(own), world.files()])
+
+
+def test_resetting_the_repository_to_an_earlier_commit_does_not_bring_the_note_back(world, laptop, desk):
+    earlier = git(world.repository, "rev-parse", "HEAD").strip()
+    forget(laptop)
+    laptop.sync(), laptop.sync()
+    git(world.repository, "update-ref", "HEAD", earlier)
+    laptop.sync(), desk.sync()
+    assert is_gone(world.files(), files_of(laptop.global_store), files_of(desk.global_store))
+
+
+def test_a_new_note_of_the_name_outlasts_tombstones_that_were_deleted_by_hand(world, laptop, desk):
+    forget(laptop)
+    save(laptop, "Has moved to the coast.")
+    laptop.sync(), desk.sync()
+    files = files_of(laptop.global_store)
+    world.commit_by_hand({"forgotten": None})
+    desk.sync(), laptop.sync(), desk.sync()
+    assert files == files_of(laptop.global_store) == files_of(desk.global_store)
+
+
 def test_a_note_forgotten_while_sync_was_off_does_not_come_back(world, laptop):
     laptop.command("sync", "off")
     forget(laptop)

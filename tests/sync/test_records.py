@@ -1,5 +1,6 @@
 """Dream's records on several machines."""
 
+import random
 import shutil
 
 import pytest
@@ -141,6 +142,40 @@ def test_a_service_that_stays_open_notices_each_change(laptop, desk):
             service.sync.run()
             add(laptop, f"By another process {number}.")
             assert service.sync.run().sent == 1
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_any_changes_in_any_order_all_machines_agree_and_no_text_is_lost(world, seed):
+    chance, machines = random.Random(seed), [world.machine(name) for name in "abc"]
+    written, replaced, removed = {}, set(), set()
+    for machine in machines:
+        machine.check_out(f"src/{machine.name}"), machine.set_up()
+    for step in range(36):
+        machine, text = chance.choice(machines), f"Text {step}."
+        known = sorted(records(machine).values(), key=lambda one: one["content"])
+        deed = chance.choices(["add", "edit", "promote", "remove", "sync"], [1, 6, 1, 0.5, 6])[0] if known else "add"
+        record = known and chance.choice(known)
+        if deed == "add":
+            written[text] = add(machine, text, machine.home / "src" / machine.name)
+            machine.sync()
+        elif deed == "edit":
+            edit(machine, record["id"], content=text)
+            written[text] = record["id"]
+            replaced.add(record["content"])
+        elif deed == "sync":
+            machine.sync()
+        else:
+            with machine.service() as service:
+                if deed == "promote":
+                    service.dream_records.move(record, "promote")
+                else:
+                    service.dream_records.remove([record])
+                    removed.add(record["id"]), replaced.add(record["content"])
+    for machine in machines * 2:
+        machine.sync()
+    assert records(machines[0]) == records(machines[1]) == records(machines[2])
+    assert {text for text, key in written.items() if key not in removed} - replaced <= {*contents(machines[0])}
+    assert removed.isdisjoint(records(machines[0])) and not any(machine.sync().sent for machine in machines)
 
 
 def test_a_deleted_home_gets_every_note_and_record_back(world, laptop):

@@ -39,18 +39,20 @@ class SyncPart(QWidget):
         told = status and (status._replace(last_success=0, sent=0, received=0), last_success(status))
         if (wanted := (told, self._runner.is_busy, self._has_started_afresh)) != self._shown:
             self._shown = wanted
+            had_focus = self.isAncestorOf(self.window().focusWidget() or self.window())
             clear(self._content)
             self._content.addWidget(section(tr("Sync"), *(self._while_on(status) if status else self._while_off())))
+            if had_focus:  # Otherwise it would jump to another setting.
+                self._first_button.setFocus()
 
     def _while_off(self) -> list[QWidget]:
         what = tr("Keeps your memory in a private git repository of yours, and the same on each of your computers.")
-        set_up = button(tr("Set up…"), partial(commands.offer_setup, self._actions))
+        self._first_button = set_up = button(tr("Set up…"), partial(commands.offer_setup, self._actions))
         return [form_line(tr("Back up and sync"), what, set_up)]
 
     def _while_on(self, status: "Status") -> list[QWidget]:
         actions, states = self._actions, Counter(store.state for store in status.stores)
-        now = button(tr("Syncing…") if self._runner.is_busy else tr("Sync now"), self._run)
-        now.setEnabled(not self._runner.is_busy)
+        self._first_button = now = button(tr("Syncing…") if self._runner.is_busy else tr("Sync now"), self._run)
         where = tr("With {target}, as {machine}.", target=shorten(status.target), machine=status.machine)
         counts = [tr("{count:# store is|# stores are} in sync.", count=states["synced"])]
         if states["waiting"]:

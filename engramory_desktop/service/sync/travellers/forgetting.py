@@ -14,6 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from engramory_desktop.db.forgotten import Erasure, ForgottenNotes, Tombstone
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, cause, say
+from engramory_desktop.service.sync.exchange import CONFLICTS
 from engramory_desktop.service.sync.links import save_link
 from engramory_desktop.service.sync.local_files import read_store
 from engramory_desktop.service.sync.pairing import why_it_stays
@@ -83,8 +84,7 @@ def _send(round_: Round, pair: Pair, tombstones: Sequence[Tombstone]) -> bool:
         fields = {"names": one.names, "contents": one.contents, "machine": one.machine or round_.setup.machine}
         round_.outgoing[f"{FORGOTTEN}/{pair.folder}/{one.id}.json"] = layout.json_file(fields)
         round_.sent += 1
-        if not one.machine:  # Otherwise it has been in another repository, and its name may have a new note by now.
-            going.update(_matching(one, theirs, base))
+        going.update(_matching(one, theirs, base))  # Whoever sent these had not met it, or would have sent it too.
     if not going:
         return False
     round_.outgoing |= {f"{pair.folder}/{file}": None for file in going}
@@ -99,8 +99,6 @@ def _send(round_: Round, pair: Pair, tombstones: Sequence[Tombstone]) -> bool:
 
 def _meet(round_: Round, notes: ForgottenNotes, pair: Pair, tombstone: Tombstone, known: Tombstone | None) -> None:
     """Take a tombstone's note out of the stores that have not met the tombstone yet."""
-    if known and not known.machine:
-        notes.save(known._replace(machine=tombstone.machine))
     stores = list(known.stores) if known else []
     # Once it has been carried out here, a store with another path may be the same one, with a new note of that name.
     sought = tombstone._replace(names=()) if known else tombstone
@@ -167,3 +165,4 @@ def _drop_from_base(round_: Round, pair: Pair, files: Iterable[str]) -> None:
         link = link._replace(base={file: key for file, key in link.base.items() if file not in gone}, quiet=())
         save_link(round_.machine.state, pair.folder, link)
         round_.links[pair.folder] = link
+        round_.machine.state.put({f"{CONFLICTS}{link.real}\0{file}": None for file in gone})

@@ -14,6 +14,7 @@ def travelling_projects(round_: Round) -> dict[str, list[str]]:
     """
     projects, left_out = round_.machine.registry.all().values(), round_.setup.left_out
     staying = {match.project.id for match in matches_with_waiting(projects)}
+    staying |= {*round_.setup.left_out_projects}
     staying |= {role.partition("/")[0] for role in left_out.values()}
     staying |= {place.project.id for place in round_.found.places if place.project and place.real in left_out}
     return {
