@@ -55,7 +55,7 @@ class ForgetDialog(QDialog):
         layout.addLayout(row(STRETCH, cancel, button(tr("Forget for good"), self._forget, role="danger")))
         self.setLayout(layout)
         self.setWindowTitle(tr("Forget for good"))
-        self.resize(560, layout.totalHeightForWidth(560) + (120 if records else 0))
+        self.resize(560, layout.totalHeightForWidth(560))
         cancel.setDefault(True)
         cancel.setFocus()
 
