@@ -84,10 +84,11 @@ def test_what_another_machine_saves_arrives_unasked(desk, monkeypatch, request, 
     qtbot.waitUntil((store / "far.md").exists, **WAIT)
 
 
-def test_the_side_that_loses_a_conflict_is_retired(desk, store, window, shows, dialog, qtbot):
+def test_the_side_that_loses_a_conflict_is_retired(desk, store, request, dialog, qtbot):
     write(desk.global_store / "a.md", theirs := note("a", body="Black tea."))
     desk.command("sync")
     write(store / "a.md", ours := note("a", body="Green tea."))
+    window, shows = request.getfixturevalue("window"), request.getfixturevalue("shows")  # The app starts only now.
     press(window, "Review")
     shows("a.md was changed both here and on desk")
     press(window, "Choose a side…")
