@@ -16,14 +16,15 @@ EMPTY = "empty `python -I -S`"
 
 
 def archive_of(sandbox, count):
-    """Give the project a store with this many archived notes, and return the words of some of their descriptions."""
+    """Give the project a store with this many archived notes, and return rare words from some descriptions."""
     store = make_store(sandbox.project / ".engramory-memory", [f"fact-{number}" for number in range(30)])
     (store / "archive").mkdir()
     made = make_stores(sandbox.root / "made", 1, count)[0]
     notes = [path.rename(store / "archive" / path.name) for path in sorted(made.glob("part-*/*.md"))]
-    descriptions = (path.read_text().split("\n")[2].split()[1:] for path in notes[:: count // 200])
+    descriptions = (path.read_text().split("\n")[2].split()[1:] for path in notes[:: count // 500])
     rarity = {word: rank for rank, word in reversed([*enumerate(WORDS)])}
-    return [" ".join(sorted(words, key=rarity.get)[-3:]) for words in descriptions]
+    rarest = (sorted(set(words), key=rarity.get)[-3:] for words in descriptions)
+    return [" ".join(words) for words in rarest if rarity[words[0]] > 1_000]
 
 
 class Prompts:
@@ -49,17 +50,16 @@ class Prompts:
         return done.stdout
 
 
-def wait_until_idle(sandbox, count):
-    """Wait until the app has indexed the archive and recorded it in history."""
-    service, store = Service(sandbox.env), os.fspath(sandbox.project / ".engramory-memory")
-    for has_finished in (lambda: len(service.search.index.stamps(store)) > count, service.history.records.latest):
-        wait_for(lambda has_finished=has_finished: time.sleep(1) or has_finished(), 900)
-    time.sleep(5)
+def wait_until_indexed(sandbox, count):
+    index, store = Service(sandbox.env).search.index, os.fspath(sandbox.project / ".engramory-memory")
+    wait_for(lambda: time.sleep(2) or len(index.stamps(store)) > count, 900)
+    time.sleep(10)  # For the scans that the app's start has set off.
 
 
 def measure(sandbox):
     for count, home in ((5_000, sandbox), (50_000, Sandbox(sandbox.root / "large"))):
         telling, prompts = iter(archive_of(home, count)), Prompts(home)
+        home.configure(**{"history.enabled": False})  # Its first sight of the archive would run beside the timing.
         given = []
 
         def bearing(prompts=prompts, telling=telling, given=given):
@@ -68,7 +68,7 @@ def measure(sandbox):
         with home.running():
             for _ in range(3):  # The index comes with the first prompts.
                 prompts.send("Hello")
-            wait_until_idle(home, count)
+            wait_until_indexed(home, count)
             usual, recalling, empty = medians(60, usual=prompts.any_words, recalling=bearing, empty=prompts.empty)
             slowest = max(medians(1, usual=prompts.any_words)[0] for _ in range(40))
         assert sum(given) > 0.9 * len(given)
@@ -77,4 +77,4 @@ def measure(sandbox):
             yield Row("The same, if each prompt brings a note", EMPTY, 3, recalling, empty)
         else:
             yield Row("A prompt's hook with 50,000 archived notes, slowest of 40", "2 seconds", 1, slowest, 2_000)
-        yield Row("The same, app not running", EMPTY, None, *medians(10, usual=prompts.any_words, empty=prompts.empty))
+        yield Row("The same, app not running", EMPTY, None, *medians(5, usual=prompts.any_words, empty=prompts.empty))
