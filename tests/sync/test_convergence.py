@@ -146,3 +146,27 @@ def test_a_note_that_is_put_back_after_a_killed_push_stays(world, laptop):
         assert "a.md" in files_of(store) and "global/a.md" in world.files()
         if not was_killed:
             break
+
+
+@pytest.mark.parametrize("is_handover", [False, True])
+@settings(max_examples=3)
+@given(steps=st.integers(2, 40))
+def test_a_kill_while_a_projects_store_arrives_or_moves_makes_no_second_store(sandbox, is_handover, steps):
+    world = World(Path(tempfile.mkdtemp(dir=sandbox.root)))
+    laptop, desk = world.machine("laptop"), world.machine("desk")
+    desk.set_up()
+    laptop.install_claude()
+    saved = make_store(laptop.claude_memory(laptop.check_out()), ["a", "b", "c"])
+    laptop.set_up()
+    before = world.files()
+    if is_handover:
+        desk.sync()
+    else:
+        sync_until_killed(desk, steps)
+    desk.install_claude()
+    there = desk.claude_memory(desk.check_out("api"))
+    if is_handover:
+        sync_until_killed(desk, steps)
+    assert not desk.sync().notices
+    desk.sync()
+    assert files_of(there) == files_of(saved) and not files_of(desk.kept) and world.files() == before
