@@ -26,8 +26,7 @@ def world(sandbox):
 
 @pytest.fixture
 def desk(world, service, store):
-    for name in "abcde":
-        write(store / f"{name}.md", note(name, body=f"What the user said of {name * 9} at length, on day {ord(name)}."))
+    make_store(store, "abcde")  # Fewer deleted notes raise no alert.
     service.sync.set_up(str(world.repository), machine="laptop")
     service.sync.run()
     (desk := world.machine("desk")).command("sync", "setup", str(world.repository), "--yes", "--machine", "desk")
