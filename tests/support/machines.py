@@ -94,8 +94,9 @@ class World:
 
     def files(self):
         """The text of each file in the repository, by its path."""
-        names = git(self.repository, "ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0")[:-1]
-        return {name: git(self.repository, "show", f"HEAD:{name}") for name in names}
+        commit = git(self.repository, "rev-parse", "HEAD").strip()  # A running app may push meanwhile.
+        names = git(self.repository, "ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
+        return {name: git(self.repository, "show", f"{commit}:{name}") for name in names}
 
     def everything_ever(self):
         return git(self.repository, "log", "--all", "--patch", "--text")
