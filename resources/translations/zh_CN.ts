@@ -4752,7 +4752,7 @@ Your stores and the repository stay as they are.</source>
 </message>
 <message>
 <source>{path} seems to have lost memory, and that is not sent. {what} `engramory sync restore {store}` brings it back, and `engramory sync accept {store}` removes it on every machine.</source>
-<translation>{path} 似乎丢失了记忆，这一改动没有发送。{what}运行 `engramory sync restore {store}` 可以找回；运行 `engramory sync accept {store}` 则会在每台电脑上删除。</translation>
+<translation>{path} 似乎丢失了记忆，这一改动没有发送。{what}运行 `engramory sync restore {store}` 可以恢复；运行 `engramory sync accept {store}` 则会在每台电脑上删除。</translation>
 </message>
 <message>
 <source>{path} seems to have lost memory. {what} Your other machines keep it until you decide in Review.</source>
@@ -4824,7 +4824,7 @@ Your stores and the repository stay as they are.</source>
 </message>
 <message>
 <source>{target} refused the login. Sync never asks for a password, so give git a credential helper or an SSH key that may write there. `git ls-remote {target}` must work without asking.</source>
-<translation>{target} 拒绝了登录。同步从不询问密码，请为 git 配置凭据助手或有写入权限的 SSH 密钥。`git ls-remote {target}` 必须无需询问即可运行。</translation>
+<translation>{target} 拒绝了登录。同步从不询问密码，请为 git 设置凭据助手或有写入权限的 SSH 密钥。`git ls-remote {target}` 必须无需询问即可运行。</translation>
 </message>
 <message>
 <source>{target} rejected the push. Nothing is lost. Allow pushes to its branch and sync again. Git said: {words}</source>
