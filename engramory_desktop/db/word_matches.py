@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from engramory_desktop.db.database import blob, unblob
@@ -18,9 +18,14 @@ class WordMatches:
     The connection must be one that never writes.
     """
 
-    def __init__(self, db: sqlite3.Connection, stores: Collection[str]) -> None:
+    def __init__(self, db: sqlite3.Connection, stores: Collection[str], lines: Mapping[str, Collection[str]]) -> None:
+        """`lines` names, for each store, those lines of its index that count as notes."""
         self._db = db
         self.notes = _notes_of(db, db.execute("PRAGMA data_version").fetchone()[0], frozenset(stores))
+        query = "SELECT id, file FROM notes WHERE store = ? AND NOT " + _NO_INDEX_LINE
+        for store, names in lines.items():
+            if names:
+                self.notes |= {line for line, name in db.execute(query, (blob(store),)) if unblob(name) in names}
 
     def holding(self, query: str) -> frozenset[int]:
         """Return the notes that match an FTS5 query."""

@@ -28,7 +28,7 @@ from engramory_desktop.db.search import (
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import UserError, cause, say
-from engramory_desktop.recall.passages import passages
+from engramory_desktop.recall.passages import Passage, passages
 from engramory_desktop.recall.queries import columns, queries, query_for_day
 from engramory_desktop.recall.terms import LONGEST_QUERY
 from engramory_desktop.service.scans import scanned
@@ -247,7 +247,7 @@ def _lines(place: Place, file: str, stamp: str) -> list[IndexedNote]:
     text, stamp = _read(place, file, stamp)
     return [
         IndexedNote(index_line(file, number), stamp, file, line[:_LONGEST_LINE], columns("", "", f"{heading}\n{line}"))
-        for number, heading, line in [(0, "", ""), *passages(text)]
+        for number, heading, line, _ in [Passage(0, "", ""), *passages(text)]
     ]
 
 

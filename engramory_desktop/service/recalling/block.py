@@ -18,11 +18,12 @@ class RecalledNote(NamedTuple):
     path: str  # As the agent can open it.
     description: str
     day: date
+    checksum: int | None = None  # Tells apart the facts that stand in one index, wherever their lines move.
 
     @property
     def key(self) -> str:
         """The name by which a conversation remembers that it has been given this note."""
-        return f"note:{self.store}/{self.file}"
+        return f"note:{self.store}/{self.file}" + ("" if self.checksum is None else f"#{self.checksum}")
 
 
 def fitted(notes: Sequence[RecalledNote], phrases: Phrases) -> list[RecalledNote]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from engramory_desktop.db.search import SearchIndex
+from engramory_desktop.db.search import SearchIndex, is_index_line
 from engramory_desktop.db.word_matches import WordMatches, stems_in, stems_of
 from engramory_desktop.recall.clues import Clue, clues_in, count_words
 from engramory_desktop.recall.everyday_words import EVERYDAY
 from engramory_desktop.recall.relevance import Match, Relevance
-from engramory_desktop.service.recalling.unloaded import is_plainly_linked, loaded_text, may_be_recalled
+from engramory_desktop.service.recalling.unloaded import facts_past_cut, is_plainly_linked, loaded_text, may_be_recalled
 from engramory_desktop.store.model import Place
 
 _MOST_CANDIDATES = 100  # Loaded notes are among them.
@@ -26,7 +26,8 @@ def find(index: SearchIndex, places: Sequence[Place], message: str) -> list[tupl
         with db:
             db.execute("BEGIN")
             by_real = {place.real: place for place in places}
-            return [*islice(_bearing(WordMatches(db, by_real), by_real, clues), _MOST_FOUND)]
+            facts = {place.real: facts_past_cut(place) for place in places}
+            return [*islice(_bearing(WordMatches(db, by_real, facts), by_real, clues), _MOST_FOUND)]
 
 
 def _bearing(words: WordMatches, places: Mapping[str, Place], clues: list[Clue]) -> Iterator[tuple[Place, str]]:
@@ -40,8 +41,8 @@ def _bearing(words: WordMatches, places: Mapping[str, Place], clues: list[Clue])
         return
     loaded = {real: loaded_text(place) for real, place in places.items()}
     for note, store, file, name, length in words.ranked(" OR ".join(match.clue.query for match in matches), candidates):
-        is_unloaded = may_be_recalled(places[store], file) and not is_plainly_linked(file, loaded[store])
-        if is_unloaded and relevance.holds(note, name, length):
+        is_unloaded_note = may_be_recalled(places[store], file) and not is_plainly_linked(file, loaded[store])
+        if (is_unloaded_note or is_index_line(file)) and relevance.holds(note, name, length):
             yield places[store], file
 
 

@@ -4,11 +4,12 @@ With the app closed nothing else keeps that index current. But indexing needs pa
 are loaded only if the store has a note to recall and some file has changed.
 """
 
+import os
 import time
 from typing import TYPE_CHECKING
 
 from engramory_desktop.service.agents.lazy import Lazy
-from engramory_desktop.service.recalling.unloaded import is_plainly_linked, loaded_text, may_be_recalled
+from engramory_desktop.service.recalling.unloaded import facts_past_cut, is_plainly_linked, loaded_text, may_be_recalled
 from engramory_desktop.store.listing import list_place, settled_stamp, settled_stamps
 from engramory_desktop.store.model import Place
 
@@ -47,9 +48,11 @@ class Freshness:
         except OSError:
             return False
         notes, text = [file for file in listing.files if may_be_recalled(place, file)], loaded_text(place)
-        if all(is_plainly_linked(file, text) for file in notes):
+        has_facts = bool(facts_past_cut(place))
+        if not has_facts and all(is_plainly_linked(file, text) for file in notes):
             return False
-        if self._has_changed(place, {file: settled_stamp(listing.files[file], time.time()) for file in notes}):
+        stamps_now = {file: settled_stamp(listing.files[file], time.time()) for file in notes}
+        if (has_facts and self._has_index_changed(place)) or self._has_changed(place, stamps_now):
             self._search().follow(place)
         if self._is_watched and len(notes) > _LARGE and all(stamps := settled_stamps(listing.folders)):
             self._large[place.real] = listing.folders, stamps
@@ -60,6 +63,15 @@ class Freshness:
         from engramory_desktop.db.database import blob
 
         return bool(self.index().database.rows("SELECT 1 FROM notes WHERE store = ? LIMIT 1", blob(place.real)))
+
+    def _has_index_changed(self, place: Place) -> bool:
+        from engramory_desktop.db.search import index_line
+
+        try:
+            stamp = settled_stamp(os.stat(place.index_path), time.time())
+        except OSError:
+            return False
+        return self._has_changed(place, {index_line(place.index_name, 0): stamp})
 
     def _has_changed(self, place: Place, stamps: dict[str, str]) -> bool:
         """A note that is gone needs no indexing, because each note is read before it is given."""

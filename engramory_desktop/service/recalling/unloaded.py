@@ -1,19 +1,21 @@
 """Tells which of a store's notes an agent has not loaded, without scanning the store.
 
 A note counts as loaded if the part of the index above the cut points to it. A sub-index is not loaded, so the notes
-that only it lists are not either.
+that only it lists are not either. A fact that stands only in the index, below the cut, is treated as a note.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.index import read_index
 from engramory_desktop.store.listing import is_readme
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.store.retired import is_list, is_retired
 
 if TYPE_CHECKING:
+    from engramory_desktop.recall.passages import Passage
     from engramory_desktop.store.pointers import Pointer
 
 
@@ -27,6 +29,26 @@ def loaded_text(place: Place) -> str:
         return read_index(place.index_path, place.cap).loaded_text
     except OSError:
         return ""
+
+
+def facts_past_cut(place: Place) -> "dict[str, Passage]":
+    """Return the index's facts that have no note and are not loaded, by the names of their rows in the search index."""
+    try:
+        index = read_index(place.index_path, place.cap)
+    except OSError:
+        return {}
+    cut = index.gauge.cut_line
+    return _facts_from(cut, index.head, place.index_name) if cut else {}
+
+
+@lru_cache(maxsize=4)
+def _facts_from(line: int, index: bytes, index_name: str) -> "dict[str, Passage]":
+    from engramory_desktop.db.search import index_line
+    from engramory_desktop.recall.passages import passages
+
+    found = passages(as_text(index))
+    loaded = {one.text for one in found if one.line < line}
+    return {index_line(index_name, one.line): one for one in found if one.is_fact and one.text not in loaded}
 
 
 def is_plainly_linked(file: str, text: str) -> bool:

@@ -72,6 +72,25 @@ def test_a_note_is_loaded_however_its_pointer_is_spelt(sandbox, files, pointer):
     assert files(LOADED[0]) == ["my note.md"]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_fact_that_stands_only_in_the_index_comes_once_it_is_past_the_cut(sandbox, ending):
+    index, prompt = sandbox.global_store / "MEMORY.md", "When does the kiln get its glaze firing?"
+    facts = "## Pottery\n- The kiln does its glaze firing on Mondays\n- Wedge the stoneware clay twice\n"
+
+    def recalled(text, prompt, session):
+        write(index, text.replace("\n", ending))
+        given = hook(sandbox, "UserPromptSubmit", session, prompt=prompt)
+        return re.findall(rf"- (.+) \([-\d]+\) {re.escape(str(index))}\n", given)
+
+    assert recalled(facts + lines(200), prompt, "loaded") == []
+    assert recalled(facts + lines(200) + facts, prompt, "loaded too") == []
+    assert recalled(lines(200) + facts, prompt, "s") == ["Pottery: The kiln does its glaze firing on Mondays"]
+    assert recalled(lines(203) + facts, prompt, "s") == []
+    assert recalled(lines(203) + facts, "Is the stoneware clay ready?", "s") == [
+        "Pottery: Wedge the stoneware clay twice"
+    ]
+
+
 def test_another_projects_notes_never_come(sandbox, store, ask):
     other = sandbox.home / "src/other"
     save(make_store(other / ".engramory-memory"), "archive/dunlin.md", "The dunlin scheduler skips holidays")
