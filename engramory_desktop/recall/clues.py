@@ -16,6 +16,7 @@ _NAME = re.compile(r"[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*")
 _LOOKS_LIKE_CODE = re.compile(
     r"""[A-Za-z0-9]_[A-Za-z0-9]         # retry_limit
       | [A-Za-z]-?\d\d | [A-Za-z]\d+[A-Za-z]   # PAY-4821, e3b0c44
+      | ^[A-Z]{3,}-\d                    # PAY-7
       | ^[a-z]{2,}[A-Z]                 # parseLedger
       | [A-Z][a-z]{3,}[A-Z][a-z]{6,} | [a-z][A-Z][a-z]+[A-Z]   # LedgerImporter, NullPointerError
       | [A-Za-z0-9]{2}\.[a-z]{2}        # ledger.py

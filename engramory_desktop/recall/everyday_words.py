@@ -45,5 +45,6 @@ COMMONPLACE_IDENTIFIERS = frozenset(
     console.log docker-compose.yml github.com go.mod index.html index.js index.ts iphone macos main.go main.py main.rs
     memory.md next.js node.js node_modules package-lock.json package.json pyproject.toml python3 readme.md
     requirements.txt settings.json setup.py sha256 tsconfig.json useeffect usestate
+    gpt-3 gpt-4 gpt-5 gpl-2 gpl-3 sha-1 step-1 step-2 utc-5 utc-8 utf-8
     utils.js utils.py vue.js x86_64""".split()  # noqa: SIM905
 )
