@@ -39,7 +39,8 @@ def own_format_loss(
     if gone and not draft.notes and len(gone) > 1:
         return "store" if draft.store.identity is None else "notes", len(gone), gone
     changed, hurt = frozenset(write.file for write in writes), {}
-    for file, run in runs.items():
+    for file, writes_to_it in runs.items():
+        run = _from_the_harm(writes_to_it, own, changed) if own.separator else writes_to_it
         old = run[0].before or b""
         rewrites = [Rewrite(file, old, new, changed) for new in {run[-1].after, read(file)}]
         is_harmed = all(_is_harm(rewrite, own) for rewrite in rewrites)
@@ -54,9 +55,18 @@ def own_format_loss(
     deleted = hurt.keys() & gone.keys()
     loaded = {draft.place.index_name, *(file for file, _ in own.caps), *own.essential}
     if len(deleted) >= many or deleted & loaded:
-        return "notes", len(deleted), hurt | gone
+        return "notes", len(deleted), gone | hurt
     spoiled = {file: run for file, run in hurt.items() if file not in deleted}
     return ("note", len(spoiled), spoiled) if spoiled else None
+
+
+def _from_the_harm(run: list[RecordedWrite], own: OwnFormat, changed: frozenset[str]) -> list[RecordedWrite]:
+    """Leave out the agent's own corrections before a write that did harm by itself, so that Undo keeps them."""
+    for at, write in enumerate(run):
+        if _is_harm(Rewrite(write.file, write.before or b"", write.after, changed), own):
+            began_earlier = _is_harm(Rewrite(write.file, run[0].before or b"", write.before, changed), own)
+            return run if began_earlier else run[at:]
+    return run
 
 
 def _is_harm(rewrite: Rewrite, own: OwnFormat) -> bool:

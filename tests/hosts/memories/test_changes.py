@@ -198,3 +198,20 @@ def test_a_link_or_an_unknown_layout_is_not_even_restored(sandbox, service):
         with pytest.raises(UserError):
             service.upkeep.restore(place, service.history.changes(place)[0].id, "MEMORY.md")
     assert tree(sandbox.home) == before
+
+
+@pytest.mark.parametrize("wiped", ["", OTHERS[0], None])
+def test_undoing_a_loss_leaves_out_what_the_agent_removed_just_before(sandbox, service, wiped):
+    folder = hermes(sandbox)
+    assert losses_after(service, folder, {"MEMORY.md": entries(FACTS[2:])})[1] == []
+    place, (loss,) = losses_after(service, folder, {"MEMORY.md": wiped})
+    service.upkeep.undo_loss(place, loss)
+    assert (folder / "MEMORY.md").read_text("utf-8") == entries([*FACTS[2:], *filter(None, [wiped])])
+
+
+def test_entries_that_went_a_few_at_a_time_all_come_back(sandbox, service):
+    folder = hermes(sandbox)
+    for gone in (2, 4, 6, 8):
+        place, _ = losses_after(service, folder, {"MEMORY.md": entries(FACTS[gone:])})
+    service.upkeep.undo_open_losses(place)
+    assert (folder / "MEMORY.md").read_text("utf-8") == entries()
