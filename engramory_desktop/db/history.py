@@ -46,9 +46,10 @@ _ADDED_TABLES = {
     ),
 }
 
-# Why the app itself made a change. These words are stored; a change by anyone else has none.
+# Why the app itself made a change. These words are stored; a change by anyone else has none. `sync` came from another
+# machine, and `commit` from a person who edited the sync repository.
 Cause = Literal[
-    "first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove", "edit", "sync"
+    "first", "init", "restore", "undo", "compact", "fix", "move", "forget", "save", "remove", "edit", "sync", "commit"
 ]
 
 

@@ -29,6 +29,7 @@ from engramory_desktop.sync.git import explain_failure, run_git, without_credent
 from engramory_desktop.sync.targets import is_folder
 
 _NEXT = "refs/engramory/next"
+_EMAIL = "sync@engramory.invalid"
 _CLONE_SECONDS = 600
 _COMMITS_FOR_AUTHORS = 200
 _STARTER_FILE = re.compile(r"(readme|licen[cs]e)(\.\w+)?|\.git(ignore|attributes|keep)", re.IGNORECASE)
@@ -48,6 +49,14 @@ class Entry(NamedTuple):
     @property
     def is_regular(self) -> bool:
         return self.mode.startswith("100")
+
+
+class Author(NamedTuple):
+    """A machine, or a person who committed to the repository by hand."""
+
+    name: str
+    is_person: bool
+    time: int  # Of the commit.
 
 
 class Tree:
@@ -162,15 +171,18 @@ class Clone:
             return commit is not None
         return self._run("merge-base", "--is-ancestor", earlier, str(commit)).returncode == 0
 
-    def authors(self, tree: Tree, folder: str) -> dict[str, str]:
-        """Return the machine that last changed each of a folder's files, as far as the latest commits tell."""
-        options = f"--max-count={_COMMITS_FOR_AUTHORS}", "--format=%x01%an", "--name-only", "--no-renames", "-z"
+    def authors(self, tree: Tree, folder: str) -> dict[str, Author]:
+        """Return who last changed each of a folder's files, as far as the latest commits tell."""
+        options = f"--max-count={_COMMITS_FOR_AUTHORS}", "--format=%x01%ct %ce %an", "--name-only", "--no-renames", "-z"
         log = self.git("log", *options, "--no-follow", str(tree.commit), "--", folder).decode(errors="replace")
-        found: dict[str, str] = {}
+        found: dict[str, Author] = {}
         for commit in log.split("\x01")[1:]:
-            author, *paths = commit.split("\0")
+            who, *paths = commit.split("\0")
+            when, email, name = who.split(" ", 2)
             for path in paths:
-                found.setdefault(path.lstrip("\n").removeprefix(f"{folder}/"), author)
+                found.setdefault(
+                    path.lstrip("\n").removeprefix(f"{folder}/"), Author(name, email != _EMAIL, int(when or 0))
+                )
         return found
 
     def commit(self, tree: Tree, changes: Mapping[str, bytes | None], machine: str) -> str:
@@ -183,7 +195,7 @@ class Clone:
             first = {layout.FORMAT_FILE: layout.json_file({"format": layout.FORMAT})}
             changes = first | ({} if "README.md" in tree.files else {"README.md": layout.README}) | dict(changes)
         stream = [
-            f"commit {_NEXT}\ncommitter {machine} <sync@engramory.invalid> {int(time.time())} +0000\n".encode(),
+            f"commit {_NEXT}\ncommitter {machine} <{_EMAIL}> {int(time.time())} +0000\n".encode(),
             counted(f"Sync from {machine}\n".encode()),
             f"from {tree.commit}\n".encode() if tree.commit else b"",
         ]
@@ -195,7 +207,7 @@ class Clone:
 
     def first_commit_like(self, tree: Tree, machine: str) -> str:
         """Make a commit with the same files as this tree's, and with no history. Return its id."""
-        identity = "-c", f"user.name={machine}", "-c", "user.email=sync@engramory.invalid"
+        identity = "-c", f"user.name={machine}", "-c", f"user.email={_EMAIL}"
         options = "--no-gpg-sign", "-m", f"Start afresh from {machine}"
         return self.git(*identity, "commit-tree", *options, f"{tree.commit}^{{tree}}").decode().strip()
 

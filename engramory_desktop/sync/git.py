@@ -18,7 +18,9 @@ SECONDS = 120
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
+    "core.ignoreCase": "false",  # Otherwise a commit of `note.md` would overwrite another machine's `Note.md`.
     "credential.interactive": "false",
+    "diff.orderFile": os.devnull,
     "http.lowSpeedLimit": "1",  # These two give up on a server that has stopped answering.
     "http.lowSpeedTime": "20",
     "init.defaultBranch": "main",
@@ -28,6 +30,7 @@ _SETTINGS = {
     "maintenance.auto": "false",
     "gc.autoDetach": "false",
     "push.gpgSign": "false",
+    "push.pushOption": "",
 }
 _ENVIRONMENT = {
     "LC_ALL": "C",

@@ -2,17 +2,19 @@
 
 Each file has three versions: the *base*, which both sides last agreed on, *ours* and *theirs*. None stands for no file.
 `files.merging` merges the text. This module adds the rules about whole files: an edit outweighs a deletion, and brings
-back the note's line in the index; and two versions that cannot be merged line by line are both kept, as two files.
+back the note's line in the index; an edit follows a note that was renamed or archived; and two versions that cannot be
+merged line by line are both kept, as two files.
 """
 
 import posixpath
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
 from engramory_desktop.files.merging import merge
 from engramory_desktop.store.edits import FILE_LIMIT
+from engramory_desktop.store.retired import is_retired
 from engramory_desktop.sync.layout import INDEX, blob_id
 from engramory_desktop.upkeep.doctor.conflicts import settled
 from engramory_desktop.upkeep.history.garbage import is_text
@@ -36,7 +38,7 @@ class MergedStore(NamedTuple):
 
 def merge_store(files: Mapping[str, Versions]) -> MergedStore:
     """Merge the files that changed on either side."""
-    merged = MergedStore({}, [])
+    merged, files = MergedStore({}, []), _following_moves(files)
     revived = [file for file, versions in files.items() if versions.is_revived]
     for file, (base, ours, theirs) in files.items():
         if file == INDEX and base and ours and theirs:
@@ -56,6 +58,29 @@ def merge_store(files: Mapping[str, Versions]) -> MergedStore:
 def takes_text_away(before: bytes | None, after: bytes | None) -> bool:
     """Say whether a change deletes a file, or any of its lines."""
     return before is not None and (after is None or not set(before.splitlines()) <= set(after.splitlines()))
+
+
+def _following_moves(files: Mapping[str, Versions]) -> dict[str, Versions]:
+    """Where one side moved a note that the other edited, make the edit under the new name, so that it stays one note.
+
+    A note stays under its old name too if it was retired, or if the side that edited it also wrote a pointer to it.
+    """
+    added, followed = defaultdict[Versions, list[str]](list), dict(files)
+    for file, versions in files.items():
+        if versions.base is None and file != INDEX and not is_retired(file):
+            added[versions].append(file)
+    index = files.get(INDEX, Versions(None, None, None))
+    for file, (base, ours, theirs) in files.items():
+        if file == INDEX or not files[file].is_revived:
+            continue
+        moved = Versions(None, base, None) if ours is None else Versions(None, None, base)
+        editors_index = index.theirs if ours is None else index.ours
+        if len(added[moved]) == 1 and _pointers(editors_index, [file]) <= _pointers(index.base, [file]):
+            followed[added.pop(moved)[0]] = Versions(
+                base, base if ours is None else ours, base if theirs is None else theirs
+            )
+            followed[file] = Versions(base, None, None)
+    return followed
 
 
 def _merge_both(file: str, base: bytes | None, ours: bytes, theirs: bytes, merged: MergedStore) -> None:
@@ -80,9 +105,15 @@ def _without_markers(data: bytes) -> bytes:
 
 def _without_pointers(index: bytes, files: Collection[str]) -> bytes:
     """Take these notes' lines out of the base, so that the side which still has them seems to have added them."""
+    going = _pointers(index, files)
+    return b"".join(line for line in index.splitlines(True) if line.strip() not in going)
+
+
+def _pointers(index: bytes | None, files: Collection[str]) -> set[bytes]:
+    """Return the lines of an index that point to these notes."""
     names = [name for file in files for name in (file, quote(file))]
     forms = [form.encode() for name in names for form in (f"({name})", f"(./{name})", f"<{name}>", f"[[{name[:-3]}]]")]
-    return b"".join(line for line in index.splitlines(True) if not any(form in line for form in forms))
+    return {line.strip() for line in (index or b"").splitlines() if any(form in line for form in forms)}
 
 
 def _with_pointers_once(index: bytes, ours: bytes, theirs: bytes) -> bytes:

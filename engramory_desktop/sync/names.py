@@ -63,6 +63,8 @@ class Names:
         new = [path for path in _with_folders(file) if path not in self._paths]
         for path in new:
             if other := self._spellings.get(folded(path)):
+                if unicodedata.normalize("NFC", other) == unicodedata.normalize("NFC", path):
+                    return say("a file here has the same name with its accents encoded differently, so rename that.")
                 return say("its name differs only in case from {other}, so rename one of them.", other=other)
             if self._entries[path.rpartition("/")[0]] >= ENTRIES_PER_FOLDER:
                 return say("its folder already has {count} files, which is the limit.", count=ENTRIES_PER_FOLDER)

@@ -9,11 +9,11 @@ from engramory_desktop.messages import Message
 # `held`: a loss waits for the user. `missing`: the folder is gone or offline. `waiting`: its project is not here yet.
 # `unsure`: a question about its project is open. `settling`: a change waits until the store has been quiet for a while.
 State = Literal["synced", "held", "missing", "waiting", "unsure", "settling", "left out", "failed"]
-Code = Literal["secret", "loss", "missing", "offline", "refused", "question", "failed"]
+Code = Literal["secret", "loss", "missing", "offline", "refused", "question", "failed", "alert"]
 
 
 class Notice(NamedTuple):
-    """Something that did not travel. `path` is its store's, if it has one here."""
+    """Something that did not travel, or an `alert` about a loss that did. `path` is its store's, if it has one here."""
 
     code: Code
     message: Message

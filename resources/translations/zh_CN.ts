@@ -3819,6 +3819,10 @@ Your stores and the repository stay as they are.</source>
 <translation>有文件与文件夹同名。</translation>
 </message>
 <message>
+<source>a file here has the same name with its accents encoded differently, so rename that.</source>
+<translation>这里已有一个同名文件，只是重音符号的编码不同，请给那个文件改名。</translation>
+</message>
+<message>
 <source>a full path</source>
 <translation>完整路径</translation>
 </message>
@@ -4749,6 +4753,10 @@ Your stores and the repository stay as they are.</source>
 <message>
 <source>{path} lies in a store or among the app's files. Give another folder.</source>
 <translation>{path} 位于记忆库或应用自己的文件之中。请换一个文件夹。</translation>
+</message>
+<message>
+<source>{path} lost memory through a commit in the repository. {what} `engramory restore {store} --loss` brings it back on every machine.</source>
+<translation>仓库中的一次提交使 {path} 丢失了记忆。{what}运行 `engramory restore {store} --loss` 可以在每台电脑上恢复。</translation>
 </message>
 <message>
 <source>{path} seems to have lost memory, and that is not sent. {what} `engramory sync restore {store}` brings it back, and `engramory sync accept {store}` removes it on every machine.</source>

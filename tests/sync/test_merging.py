@@ -2,7 +2,10 @@
 
 import pytest
 
+from engramory_desktop.sync.merging import Versions, merge_store
+from engramory_desktop.sync.names import Names
 from tests.support.machines import files_of
+from tests.support.repositories import git
 from tests.support.sandbox import make_store, note, write
 
 
@@ -114,3 +117,48 @@ def test_a_machine_that_loses_the_race_merges_and_pushes_again(world, laptop, de
         status = service.sync.run()
     assert (status.error, status.sent, status.received) == (None, 1, 1)
     assert {"global/first.md", "global/second.md"} <= set(world.files())
+
+
+@pytest.mark.parametrize(("mover", "new"), [(0, "archive/b.md"), (1, "renamed.md")])
+def test_an_edit_follows_a_note_that_was_moved(laptop, desk, stores, mover, new):
+    remove_note(stores[mover], "b")
+    write(stores[mover] / new, note("b"))
+    append(stores[1 - mover] / "b.md", "More.\n")
+    assert settle(laptop, desk) == {
+        "MEMORY.md": "- [a](a.md)\n- [c](c.md)\n",
+        "a.md": note("a"),
+        "c.md": note("c"),
+        new: note("b") + "More.\n",
+    }
+
+
+@pytest.mark.parametrize(("new", "pointer"), [("archive/retired/b.md", b"- [b](b.md)\n"), ("z.md", b"- [new](b.md)\n")])
+def test_an_edited_note_keeps_its_name_if_it_was_retired_or_has_a_new_pointer(new, pointer):
+    index = Versions(b"# Index\n- [b](b.md)\n", b"# Index\n", b"# Index\n" + pointer)
+    merged = merge_store({"MEMORY.md": index, "b.md": Versions(b"1", None, b"2"), new: Versions(None, b"1", None)})
+    assert merged.files == {"MEMORY.md": index.theirs, "b.md": b"2", new: b"1"}
+
+
+def test_names_that_differ_in_case_never_overwrite_each_other(world, laptop, desk, stores):
+    write(desk.home / ".gitconfig", "[core]\nignoreCase = true\n")  # As in every clone on macOS and Windows.
+    for store, file in zip(stores, ("Notes.md", "notes.md"), strict=True):
+        write(store / file, file)
+    laptop.sync(), desk.sync(), laptop.sync()
+    assert (stores[0] / "Notes.md").read_text() == "Notes.md" and world.files()["global/notes.md"] == "notes.md"
+
+
+def test_git_settings_for_other_repositories_do_not_stop_sync(laptop, desk, stores):
+    write(desk.home / ".gitconfig", "[push]\npushOption = ci.skip\n[diff]\norderFile = .order\n")
+    for store, name in zip(stores, "xy", strict=True):
+        write(store / f"{name}.md", note(name))
+    assert {"x.md", "y.md"} <= set(settle(laptop, desk))
+
+
+def test_a_name_with_its_accents_encoded_differently_is_explained():
+    assert "accents" in str(Names(["caf\u00e9.md"]).admit("cafe\u0301.md"))
+
+
+def test_a_note_arrives_with_the_date_on_which_it_was_sent(world, laptop, stores):
+    world.commit_by_hand({"global/old.md": note("old")})
+    laptop.sync()
+    assert (stores[0] / "old.md").stat().st_mtime == int(git(world.repository, "log", "-1", "--format=%ct"))

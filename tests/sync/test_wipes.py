@@ -161,3 +161,24 @@ def test_a_save_does_not_wait_for_quiet(world, laptop, whole):
     write(laptop.global_store / "new.md", note("new"))
     write(laptop.global_store / "MEMORY.md", whole["MEMORY.md"] + "- [new](new.md)\n")
     assert laptop.sync(waits_for_quiet=True).sent == 2
+
+
+def test_a_wipe_that_was_committed_by_hand_raises_an_alert(world, laptop, desk, whole):
+    world.commit_by_hand({f"global/{name}.md": None for name in SUBJECTS[:6]})
+    for machine in (laptop, desk):
+        (notice,) = machine.sync().notices
+        assert "6 notes were deleted" in str(notice.message) and "--loss" in str(notice.message)
+    assert laptop.command("restore", "global", "--loss").returncode == 0
+    assert not laptop.sync().notices and not desk.sync().notices
+    assert files_of(desk.global_store) == whole and desk.alerts(desk.global_store) == []
+
+
+def test_one_note_deleted_by_hand_raises_no_alert(world, laptop, whole):
+    world.commit_by_hand({"global/music.md": None})
+    assert not laptop.sync().notices and laptop.alerts(laptop.global_store) == []
+    assert "music.md" not in files_of(laptop.global_store)
+
+
+def test_notes_that_just_arrived_do_not_excuse_the_loss_of_similar_ones(laptop, desk, whole):
+    delete_notes(desk.global_store)
+    assert [store.state for store in desk.sync().stores] == ["held"]

@@ -29,7 +29,8 @@ QUIET_SECONDS = 10.0
 _TOGETHER_SECONDS = 60  # Changes within this time are judged together.
 _MOVE_SECONDS = 120  # An agent may write a text's new home this long before it clears the old.
 _MOST_ELSEWHERE = 500  # How many versions from other stores are read, plus one for each in the judged store.
-_JUDGED = (None, "save", "remove")  # Changes by other programs, and by agents through the memory tools.
+# Changes by other programs, by agents through the memory tools, and by hand in the sync repository.
+_JUDGED = (None, "save", "remove", "commit")
 
 
 def describe(loss: Loss, place: Place | None = None) -> Message:
@@ -134,6 +135,7 @@ class LossAlerts:
         # The clock may have been set back in between.
         for early, late in [(start, end)] if start <= end else [(start, start), (end, end)]:
             around.update(self._records.changes_between(early - _MOVE_SECONDS, late + _MOVE_SECONDS))
+        around = {change for change in around if change.cause != "sync"}  # Text from another machine did not move here.
         content, nearby = cache(self._records.content), _within_reach(around, known)
         nearby += self._alerted_sources(known, others, {change.id for change in nearby})
         writes, all_writes = _writes(others, known, content), _writes(nearby, known, content)

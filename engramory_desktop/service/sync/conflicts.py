@@ -28,7 +28,8 @@ def sides_of(upkeep: Upkeep, clone: Clone, place: Place, conflict: Conflict) -> 
         (change, one) for change in history.changes(place) for one in change.versions if one.file == conflict.file
     )
     change, version = next(writes, (None, None))
-    if theirs and change and version and change.cause == "sync" and change.time - conflict.time < _WRITE_SECONDS:
+    is_merge = change and change.cause in ("sync", "commit") and change.time - conflict.time < _WRITE_SECONDS
+    if theirs and version and is_merge:
         edit = history.edit_of(version)
         if edit.before and edit.after and edit.after == read_file(place.real, conflict.file):
             return Sides(edit.before, theirs, edit.after)

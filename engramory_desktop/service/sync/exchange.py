@@ -16,6 +16,7 @@ from engramory_desktop.db.history import digest
 from engramory_desktop.files.paths import for_shell, shorten
 from engramory_desktop.files.reading import MIB
 from engramory_desktop.messages import Message, UserError, say
+from engramory_desktop.service.history.losses import describe
 from engramory_desktop.service.sync import links
 from engramory_desktop.service.sync.holding import held_back
 from engramory_desktop.service.sync.local_files import LocalFiles, other_name, read_store
@@ -211,7 +212,14 @@ class Exchange:
         if not (arriving := {file: data for file, data in merged.items() if data != local.contents.get(file)}):
             return
         authors = round_.clone.authors(round_.tree, self._folder)
-        machine = ", ".join(sorted({authors[file] for file in arriving if file in authors})) or "sync"
+        oldest = min((author.time for author in authors.values()), default=time.time())
+        authors = {file: authors[file] for file in arriving if file in authors}
+        machine = ", ".join(sorted({author.name for author in authors.values()})) or "sync"
+        # A machine judges its removals before it sends them. Nobody has judged those that were committed by hand.
+        is_unjudged = any(
+            author.is_person and takes_text_away(local.contents.get(file), arriving[file])
+            for file, author in authors.items()
+        )
         if place.project and is_kept(place, round_.machine.homes) and not os.path.isdir(place.real):
             round_.machine.registry.add_store(place.project.id, os.path.basename(place.path))
         found = [
@@ -224,12 +232,29 @@ class Exchange:
                 if draft.read(name := other_name(file, place)) != local.contents.get(file):
                     raise Stale(say("{path} changed meanwhile, so it was left as it is. Try again.", path=name))
                 draft.write(name, data)
+                if file not in local.contents and _id(data) == self._theirs.get(file):  # An old note must not look new.
+                    draft.ages[name] = min(authors[file].time if file in authors else oldest, time.time())
             noted = {file: (_id(data), self._theirs.get(file, "")) for file, data in arriving.items()}
             self._save(
                 self._link._replace(arriving=noted), {f"{CONFLICTS}{one.real}\0{one.file}": one for one in found}
             )
-            self._history.apply_held(draft, "sync", machine)
+            self._history.apply_held(draft, "commit" if is_unjudged else "sync", machine)
         round_.received += len(arriving)
+        if is_unjudged and not round_.waits_for_quiet:  # The running app judges by itself, and shows the alert.
+            self._report_new_losses()
+
+    def _report_new_losses(self) -> None:
+        place, known = self._place, {loss.id for loss in self._upkeep.open_losses(self._place)}
+        self._upkeep.losses.judge_now(place)
+        for loss in (one for one in self._upkeep.open_losses(place) if one.id not in known):
+            message = say(
+                "{path} lost memory through a commit in the repository. {what} `engramory restore {store} --loss` "
+                "brings it back on every machine.",
+                path=self._shown,
+                what=describe(loss, place),
+                store=for_shell(place.path),
+            )
+            self._notice("alert", message)
 
     def _leaving(self, merged: dict[str, bytes | None]) -> dict[str, bytes | None]:
         """Return the files to send. Those with a secret stay, and are named."""
