@@ -23,6 +23,7 @@ from engramory_desktop.files.markdown_file import Field, MarkdownFile, is_fence,
 from engramory_desktop.files.matching import differences
 
 _BOOKKEEPING = re.compile(r"name|type|scope|created|updated|modified|metadata|originsessionid")
+_KEY = re.compile(r"\s*([\w.-]+)[ \t]*:")
 
 _Value = TypeVar("_Value")
 
@@ -162,8 +163,21 @@ def _merge_fields(
         field = _changed(old, mine, other)
         if old not in (mine, other) and mine != other:
             field = mine or other
-            if mine and not _BOOKKEEPING.fullmatch(name):
+            if mine and other and _BOOKKEEPING.fullmatch(name):
+                field = _merge_bookkeeping(old, mine, other)
+            elif mine:
                 displaced += other
         if field:
             fields[name] = field
     return fields, displaced
+
+
+def _merge_bookkeeping(base: Field, ours: Field, theirs: Field) -> Field:
+    """Merge a field such as `metadata` line by line. Where both sides changed the value of one key, ours stays."""
+    our_lines, our_keys = set(ours), {_key_of(line) for line in {*ours} - {*base}} - {""}
+    below, _ = merge_lines(base[1:], ours[1:], theirs[1:])
+    return [ours[0], *(line for line in below if line in our_lines or _key_of(line) not in our_keys)]
+
+
+def _key_of(line: str) -> str:
+    return found[1].lower() if (found := _KEY.match(line)) else ""

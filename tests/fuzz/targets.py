@@ -1,14 +1,28 @@
 """Our parsers, each with the pieces that its input is made of and what must hold of any result."""
 
+import contextlib
 import io
 import json
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from engramory_desktop.files.merging import merge
+from engramory_desktop.hosts.claude_code.imports import imports_in
 from engramory_desktop.hosts.codex import patch
+from engramory_desktop.hosts.openclaw.settings import parse_json5
 from engramory_desktop.ipc.server import Server
+from engramory_desktop.messages import UserError
+from engramory_desktop.recall.clues import clues_in
+from engramory_desktop.recall.passages import passages
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.pointers import find_pointers
+from engramory_desktop.sync import layout, names, record_files
+from engramory_desktop.sync.merging import Versions, merge_store
+from engramory_desktop.upkeep.editing.note_form import form_of, with_body, with_field
+from engramory_desktop.upkeep.editing.note_text import with_fields
+from engramory_desktop.upkeep.passwords import find_passwords
+from engramory_desktop.upkeep.suggestions.wording import wording
 
 HELLO = '{"jsonrpc": "2.0", "id": 7, "method": "hello"}'
 _ODD = ("\n", "\n", "\r\n", "\r", " ", "    ", "\t", "\0", "\ufeff", "\u2028", "\x1c", "\x85", "\xa0", "İ", "名", "a")
@@ -75,7 +89,7 @@ class _Unconnected(Server):
 
 
 def framing(text):
-    data = text.encode().replace("¤".encode(), b"\xff")
+    data = _bytes(text)
     peer = _Peer(data + b"\n" + HELLO.encode() + b"\n")
     _Unconnected(None, {"hello": lambda _: "hi"}, None)._converse(io.BufferedReader(peer), peer)
     replies = [json.loads(line, parse_constant=_no_json) for line in peer.heard.splitlines()]
@@ -87,9 +101,100 @@ def _no_json(word):
     raise AssertionError(f"{word} is not JSON")
 
 
+def json5(text):
+    """Valid JSON reads as in `json`. Anything else is read, or refused with an error that the caller expects."""
+    try:
+        expected = json.loads(text, parse_constant=int)
+    except (ValueError, RecursionError):
+        with contextlib.suppress(ValueError, RecursionError):
+            parse_json5(text)
+    else:
+        assert parse_json5(text) == expected
+
+
+def imports(text):
+    for path, name in imports_in(text, os.path.abspath("/no-such-project")).items():
+        assert name and os.path.isabs(path) and "\0" not in path
+
+
+def three_way_merge(text):
+    """Each line is in the base and on both sides, unless its first mark says where alone it is."""
+    base, ours, theirs = (_version(text, marks) for marks in ("⓪①②", "❶①", "❷②"))
+    merged = merge(base, ours, theirs).data
+    assert _new_words(ours + b" " + theirs, base) <= _new_words(merged, base)
+    assert len(merged) <= 2 * len(ours + theirs) + 20
+    store = merge_store({layout.INDEX: Versions(base, ours, theirs), "a.md": Versions(b"old", None, b"new")})
+    assert _new_words(ours + b" " + theirs, base) <= _new_words(b" ".join(store.files.values()), base)
+
+
+def _version(text, marks):
+    kept = (line.lstrip(marks) for line in text.split("\n") if not line or line[0] in marks or line[0] not in "⓪①②❶❷")
+    return _bytes("\n".join(kept))
+
+
+def _new_words(data, base):
+    return {word for word in (b"mine", b"yours") if word in data and word not in base}
+
+
+def note_editing(text):
+    data = _bytes(text.rstrip("\r"))  # A CR at the very end rightly becomes part of the next line's ending.
+    form = form_of(data)
+    assert with_body(data, form.body) == data
+    longer = f"{form.body}\nOne more line.".lstrip("\n")
+    assert form_of(with_body(data, longer)) == form._replace(body=longer)
+    assert form_of(with_field(data, "description", "New: 名")) == form._replace(description="New: 名")
+
+
+def note_saving(text):
+    fields = {"name": "a", "description": "New: 名", "type": "user"}
+    for old, body in ((_bytes(text), "The body."), (b"", text + "\nThe body.")):
+        saved = with_fields(old, fields, body).decode("utf-8-sig")
+        assert fields.items() <= read_fields(saved).values.items()
+        assert "The body." in body_of(saved)
+
+
+def synced_record(text):
+    try:
+        record = record_files.record_in(_bytes(text), "one")
+    except UserError:
+        return
+    assert record_files.record_in(record_files.file_of(record), "one") == record
+    assert record_files.merge_records({}, record, record | {"title": "Another"})
+
+
+def synced_name(text):
+    for platform in ("linux", "win32"):
+        if not names.name_problem(text, platform):
+            assert os.path.abspath(os.path.join("/store", text)).startswith(os.path.abspath("/store") + os.sep)
+            assert names.Names([]).admit(text) is None
+    layout.project_id_of(text)
+
+
+def prose(text):
+    """What reads a note or a message for its words takes any text."""
+    assert all(passages(text))
+    assert all(clues_in(text))
+    assert wording(text) is not None
+    assert len(list(find_passwords(text))) <= len(text)
+
+
+def _bytes(text):
+    return text.encode().replace("¤".encode(), b"\xff")
+
+
 def _pieces(text):
     return (*text.split("¦"), *_ODD)
 
+
+_NOTE = _pieces(
+    "---¦---\n¦-¦- ¦name: ¦description:¦description: a\n¦Description: ¦  description: ¦metadata:\n¦type: ¦created: "
+    "¦# ¦```¦:¦|¦>-¦\"¦'¦\\¦{¦}¦¤"
+)
+_NOTE_FRAMES = (("", ""), ("---\n", "\n---\nBody"), ("---\nname: a\n---\n", ""), ("# Title\n---\nname: a\n", "\n---\n"))
+_RECORD = (
+    '---\ntitle: "Tabs"\nkind: "preference"\nstatus: "active"\nrevision: 1\ncreatedAt: 1\nupdatedAt: 1\n'
+    'source: "user"\ntags: []\nexceptions: []\nevidence: []\n'
+)
 
 TARGETS = {
     "frontmatter": Target(
@@ -132,5 +237,43 @@ TARGETS = {
         framing,
         _pieces(f'{HELLO}¦HOOK ¦HOOK 1 1\n¦[¦]¦{{¦}}¦,¦:¦"¦\\¦\\ud800¦1¦9999¦e¦-¦.¦NaN¦null¦[]¦"id":¦"params":¦¤'),
         (("", ""), ("[", "]"), (HELLO[:-1] + ', "params": ', "}"), (HELLO[:-1] + ', "id": ', "}")),
+    ),
+    "json5": Target(
+        json5,
+        _pieces('{¦}¦[¦]¦,¦:¦"¦\'¦\\¦\\"¦\\\'¦\\u00e9¦\\ud800¦//¦/*¦*/¦/¦1¦-¦.¦e¦0x1F¦null¦NaN¦"a":'),
+        (("", ""), ("{a: ", "}"), ('["', '"]'), ("['", "']"), ("[", "]")),
+    ),
+    "imports": Target(
+        imports,
+        _pieces("@¦ @¦@a.md¦@~/¦@./¦../¦/¦.md¦.¦#¦\\¦\\ ¦`¦```¦*¦_¦[¦]¦(¦)¦<¦>¦<!--¦-->¦- ¦> ¦&#0;¦&#xd800;"),
+        (("", ""), ("@", ".md"), ("See @a.md\n", "")),
+    ),
+    "merge": Target(
+        three_way_merge,
+        _pieces(
+            "\n⓪¦\n①¦\n②¦\n❶¦\n❷¦\n❶mine¦\n❷yours¦\n❶description: mine¦\n❷description: yours¦---¦\n---\n¦```¦note: "
+            "¦- [a](a.md)¦# ¦<<<<<<< ¦=======¦>>>>>>> ¦¤"
+        ),
+        (("", ""), ("---\nname: a\n", "\n---\nBody\n"), ("❶mine\n", "\n❷yours\n"), ("```\n", "\n```\n")),
+    ),
+    "note_editing": Target(note_editing, _NOTE, _NOTE_FRAMES),
+    "note_saving": Target(note_saving, _NOTE, _NOTE_FRAMES),
+    "synced_record": Target(
+        synced_record,
+        _pieces(
+            "\ntitle: ¦\ntags: ¦\nkind: ¦\nstatus: ¦\nrevision: ¦\nupdatedAt: ¦\nexpiresAt: ¦\nevidence: ¦\nprocedure: "
+            '¦\nedited: ¦\nother: ¦[¦]¦{¦}¦[]¦{}¦"¦"a"¦"\\ud800"¦:¦,¦1¦1e999¦NaN¦null¦true¦---¦¤'
+        ),
+        (("", ""), (_RECORD, "\n---\n\nUse tabs.\n"), (_RECORD + "---\n", "")),
+    ),
+    "synced_name": Target(
+        synced_name,
+        _pieces("/¦.¦..¦../¦\\¦.md¦.MD¦.git¦archive/¦con¦C:¦~¦-¦0123456789ab"),
+        (("", ""), ("", ".md"), ("projects/", "-0123456789ab")),
+    ),
+    "prose": Target(
+        prose,
+        _pieces('password¦密码¦ is ¦是¦:¦=¦"¦`¦```¦- ¦# ¦[a](a.md)¦not ¦不要¦use ¦Ab1¦.¦,¦/¦_¦-¦@¦://¦1¦2026-03-05'),
+        (("", ""), ("The password is ", ""), ("- ", ".\n")),
     ),
 }

@@ -80,12 +80,14 @@ def _agents(agents: dict[str, Any]) -> dict[str, dict[str, Any]]:
 def parse_json5(text: str) -> Any:
     """Parse JSON that may have comments, bare keys, single quotes and trailing commas. Raises ValueError."""
     tokens: list[str] = []
-    for token in _JSON5_TOKEN.findall(text):
+    for token in (found[0] for found in _JSON5_TOKEN.finditer(text)):
+        if token in ('"', "'"):
+            raise ValueError("A string is not closed.")
         if token.startswith(("//", "/*")):
             continue
         if token in ("]", "}") and tokens[-1:] == [","]:
             tokens.pop()
-        if token[0] in "\"'" and len(token) > 1:
+        if token[0] in "\"'":
             token = '"' + re.sub(r'(?s)\\.|"', _json_escape, token[1:-1]) + '"'
         elif token not in "[]{},:" and not _JSON_WORD.fullmatch(token):
             token = json.dumps(token)

@@ -56,13 +56,19 @@ def with_fields(old: bytes, fields: Mapping[str, str], body: str) -> bytes:
     others = _SURROGATE.sub("\ufffd", "".join([*kept, *added.values()]))
     head, fence, rest = note_text(fields, body).decode().partition("\n---\n")
     bom = "\ufeff" if old.startswith("\ufeff".encode()) else ""
-    return f"{bom}{head}\n{others}{fence[1:]}{rest}".replace("\n", line_ending(text)).encode()
+    block = f"{head}\n{others}{fence[1:]}"
+    read_back = read_fields(block).values
+    if any(read_back.get(key) != value for key, value in read_fields(head + fence).values.items()):
+        # An oddly indented line would continue or override a new field. It cannot if the new fields come last.
+        block = head.replace("\n", f"\n{others}", 1) + fence
+    return f"{bom}{block}{rest}".replace("\n", line_ending(text)).encode()
 
 
 def _frontmatter(text: str) -> list[str]:
     lines = text.replace("\r\n", "\n").split("\n")
     fences = [at for at, line in enumerate(lines) if re.fullmatch(r"-{3,}[ \t]*", line)]
-    return lines[fences[0] + 1 : fences[1]] if len(fences) > 1 and body_of(text) != text else []
+    inner = lines[fences[0] + 1 : fences[1]] if len(fences) > 1 and body_of(text) != text else []
+    return textwrap.dedent("\n".join(inner)).split("\n") if inner else []
 
 
 def _without_fields(lines: Sequence[str], keys: Container[str]) -> Iterator[str]:

@@ -73,15 +73,15 @@ def wording(text: str) -> Wording:
         words, said = _words(clause), list[str]()
         # "Never push without asking" asks for both, so its two negations cancel.
         negations = () if _NOT in words and _WITHOUT in words else (_NOT, _WITHOUT)
-        is_negated, time, previous = False, None, ""
+        is_negated, time, previous, said_before = False, None, "", dict[str, int]()
         for word in words:
             if word in (_NOT, _WITHOUT):
                 is_negated = word in negations
-                topics.update(said if word == _NOT else ())
+                said_before[word] = len(said)
             elif word in timed:
                 time = word
             elif word in ("前", "后"):  # These follow what they are about.
-                timed[_BEFORE if word == "前" else _AFTER].update(said)
+                said_before[word] = len(said)
             elif term := stem(word):
                 said.append(term)
                 is_wanted[term] = is_wanted.get(term, False) or not is_negated
@@ -90,6 +90,8 @@ def wording(text: str) -> Wording:
                 if word[0].isdigit() and (previous in _COUNTED or "-" in word):
                     labels.add(term)
             previous = word
+        for word, terms in ((_NOT, topics), ("前", timed[_BEFORE]), ("后", timed[_AFTER])):
+            terms.update(said[: said_before.get(word, 0)])
     rejected = (term for term, wanted in is_wanted.items() if not wanted)
     groups = is_wanted, rejected, topics, timed[_BEFORE], timed[_AFTER], labels
     return Wording(tuple(is_wanted), *(frozenset(group) or _NONE for group in groups))
