@@ -123,6 +123,10 @@ class Inbox:
         query = f"SELECT seq, text FROM {_JOINED} WHERE session = ? AND {_IS_RIPE} ORDER BY seq"
         return [Said._make(row) for row in self._storage.rows(query, blob(session))]
 
+    def times(self, session: str) -> dict[int, int]:
+        """Return when each of a conversation's stored messages arrived, by its number."""
+        return dict(self._storage.rows("SELECT seq, time FROM messages WHERE session = ?", blob(session)))
+
     def drop_where(self, session: str, is_unwanted: Callable[[Stored], bool]) -> None:
         """Delete those of a conversation's messages that meet a condition."""
         key, unwanted = blob(session), []

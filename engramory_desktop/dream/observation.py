@@ -111,13 +111,19 @@ def survivors(items: Sequence[Any], messages: Sequence[Said], session: str) -> l
     return [*{_topic(found): found for found in sound}.values()]
 
 
-def keep(storage: RecordStorage, db: sqlite3.Connection, project: str, found: Record) -> None:
+def keep(storage: RecordStorage, db: sqlite3.Connection, project: str, found: Record, said_at: int) -> None:
     """Store an observed record, and supersede the active ones that are about the same thing.
 
     If the user edited one of those, they stay, and the new record is a candidate. It takes the place of any earlier
     candidate that was observed on the same thing, so that the user is asked only once.
+
+    Messages that had to wait are observed in any order. So what was said before an active record supersedes nothing.
     """
+    found = found | {"context": found["context"] | {"observedAt": said_at}}
     older = storage.active_like(project, found)
+    if any(said_at < record.get("context", {}).get("observedAt", 0) <= now_ms() for record in older):
+        add(db, project, found | {"status": "superseded"})
+        return
     for candidate in storage.select(f"{storage.own(project)} AND status = 'candidate'"):
         if candidate["source"] == "memory" and _topic(candidate) == _topic(found) and not was_edited(db, candidate):
             revise(db, candidate, {"status": "superseded"})

@@ -2,7 +2,7 @@ import pytest
 
 from engramory_desktop.dream.records import now_ms
 from engramory_desktop.service.daemon.dream_jobs import DreamJobs
-from tests.support.dream_model import item, merging
+from tests.support.dream_model import item, merging, noting
 from tests.support.dream_rig import HERON, at
 from tests.support.sandbox import wait_for
 
@@ -212,3 +212,16 @@ def test_28_smaller_matches_follow_one_that_exceeds_the_budget(rig):
     small = rig.create("Small", content="A heron, among many other words.")
     assert rig.call("records.recall", query="heron billing") == [small]
     assert "among many other words" in rig.recall("heron billing")
+
+
+@pytest.mark.parametrize("order", [("s", "later"), ("later", "s")])
+def test_of_two_messages_that_waited_the_later_one_counts(rig, model, set_time, order):
+    model.default, start = noting("Heron"), now_ms()
+    rig.open("later")
+    for minute, (session, text) in enumerate({"s": "Heron is in Go.", "later": "Heron is in Rust."}.items()):
+        set_time(start + minute * 60_000)
+        rig.tell(text, session=session)
+    for session in order:
+        rig.dreaming.observe(session)
+    statuses = {record["content"]: record["status"] for record in rig.records(statuses=["active", "superseded"])}
+    assert statuses == {"Heron is in Go.": "superseded", "Heron is in Rust.": "active"}

@@ -97,6 +97,7 @@ class DreamRuns:
             is_same = {*messages} <= {*self.inbox.waiting(session_id)}
             if is_cancelled() or not is_same or (cursor is None and self.inbox.is_full(settings.max_sessions)):
                 return False
+            times = self.inbox.times(session_id)
             advance(db, session_id, messages[-1].seq)
             if found and self.storage.changes(project) != changes:
                 found, outcome = [], ("changed", "")
@@ -105,7 +106,8 @@ class DreamRuns:
             except Refusal as refusal:
                 found, outcome = [], ("failed", str(refusal))
             for record in found:
-                observation.keep(self.storage, db, project, record)
+                said_at = max(times[quote["seq"]] for quote in record["evidence"])
+                observation.keep(self.storage, db, project, record, said_at)
         if outcome[0]:
             note_run(self.storage, "observe", project, *outcome)
         self.storage.settle()
