@@ -2,6 +2,7 @@
 
 import io
 import sys
+import unicodedata
 from collections.abc import Sequence
 from datetime import date
 
@@ -100,9 +101,12 @@ def prepare_output() -> None:
 
 def printable(text: str) -> str:
     """Put a text on one line and replace its control characters, which an agent could use to command the terminal."""
-    return "".join(
-        letter if letter.isprintable() or letter == "\u3000" else "?" for letter in " ".join(text.split("\n"))
-    )
+    return "".join(letter if _is_harmless(letter) else "?" for letter in " ".join(text.split("\n")))
+
+
+def _is_harmless(letter: str) -> bool:
+    """Python counts neither the other kinds of space as printable, nor the joiners within emoji and Persian words."""
+    return letter.isprintable() or unicodedata.category(letter) == "Zs" or letter in "\u200c\u200d"
 
 
 def print_store(console: Console, store: Store) -> None:

@@ -136,3 +136,9 @@ def test_a_pipe_gets_utf8_whatever_the_code_page(sandbox):
     western = {"PYTHONIOENCODING": "cp1252"}
     assert "咖啡" in sandbox.run("engramory", "search", "咖啡", env=western).stdout
     assert "没有" in sandbox.run("engramory", "connect", "没有", env=western).stderr
+
+
+def test_spaces_and_emoji_are_printed_as_they_are_and_control_codes_are_not(sandbox):
+    sandbox.run("engramory", "history", make_store(sandbox.global_store, ()))
+    write(sandbox.global_store / "MEMORY.md", "- The\xa0café\u3000has a 👩\u200d💻\x1b[31m\u202e\n")
+    assert "The\xa0café\u3000has a 👩\u200d💻?[31m?" in sandbox.run("engramory", "review").stdout

@@ -285,3 +285,15 @@ def test_the_command_starts_with_what_needs_attention(service, sandbox):
     assert loss.startswith("  Global: 5 notes were deleted.")
     assert cap.startswith("  Global is over the cap")
     assert not any("removed" in line for line in rest)
+
+
+def test_a_short_moment_is_shown_once(rig):
+    text = "---\nname: 看雪\ndescription: 一起看了初雪\ntype: moment\ndate: 2026-12-29\n---\n一起看了初雪。\n"
+    rig.writes(看雪=text, index=rig.index + pointer("看雪", "2026-12-29: 一起看了初雪"))
+    assert rig.review.wording(rig.fact("初雪")).texts == (("", ""), ("", "一起看了初雪。"), ("", ""))
+
+
+@pytest.mark.parametrize("hook", ["At the café  ", "At the cafe\u0301", "At\xa0the café", "At the…"])
+def test_a_hook_that_repeats_the_description_is_not_shown_however_it_is_typed(rig, hook):
+    rig.writes(x=note("x").replace("About x", "At the café"), index=rig.index + pointer("x", hook))
+    assert rig.review.wording(rig.fact("café")).index_line == ("", "")

@@ -1,6 +1,7 @@
 """Gives a fact's text before and after its steps, as a person wants to read it."""
 
 import posixpath
+import unicodedata
 from typing import NamedTuple
 
 from engramory_desktop.files.reading import as_text
@@ -44,8 +45,10 @@ def wording_of(fact: ChangedFact, content: Content) -> Wording:
     if description[0] == description[1] and body[0] == body[1]:  # Then the bookkeeping is all that there is to show.
         body = _body(old, was, changed), _body(new, now, changed)
     follows_note = old != new and (bool(removed), bool(added)) == (bool(old), bool(new))
-    if follows_note and _is_said_in(removed, description[0]) and _is_said_in(added, description[1]):
+    if follows_note and all(map(_is_said_in, (removed, added), description, (was, now))):
         removed = added = ""
+    if body[0] != body[1] and [*map(_bare, description)] == [*map(_bare, body)]:
+        description = _NOTHING  # The body says the same.
     return Wording(name, description, body, (removed, added))
 
 
@@ -63,6 +66,10 @@ def plain_line(line: str) -> str:
     return line[bullet.end() :] if (bullet := LIST_ITEM.match(line)) else line
 
 
-def _is_said_in(line: str, text: str) -> bool:
+def _is_said_in(line: str, description: str, fields: dict[str, str]) -> bool:
     hook = line.partition(" — ")[2] or line.partition(" - ")[2] or line
-    return hook.rstrip("….").casefold() in text.casefold()
+    return _bare(hook.removeprefix(f"{fields.get('date')}: ")) in _bare(description)
+
+
+def _bare(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().rstrip(".。").casefold()

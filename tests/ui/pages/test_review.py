@@ -188,6 +188,7 @@ def test_what_needs_attention_comes_first(rich, page, qtbot, sandbox, service):
     assert sorted(expected, key=texts(page).index) == expected
     press(page, "Undo")
     qtbot.waitUntil(lambda: tree(rich) == before and "The index lost" not in texts(page))
+    qtbot.waitUntil(lambda: "not connected yet" in texts(page))  # The rows are shown a moment after they are rebuilt.
     for _ in range(texts(page).count("not connected yet")):
         count = texts(page).count("not connected yet")
         press(page, "Don't ask again")
