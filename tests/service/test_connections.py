@@ -134,6 +134,7 @@ def test_a_rules_file(sandbox, service):
     write(file, file.read_text() + "\nAdded later.\n")
     sandbox.configure(maxLines=77)
     assert service.connections.agents().rules_files[0].outdated
+    assert "Its rules are from another version" in str(service.connections.agents().rules_files[0].todo)
     change(service, "rules", file=file)
     assert file.read_text().count("first 77 lines") == file.read_text().count("engramory:begin") == 1
     change(service, "rules", connects=False, file=file)

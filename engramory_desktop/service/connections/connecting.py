@@ -46,6 +46,7 @@ _OUTDATED = say(
     "Its connection is incomplete, or was made when the app had another location or other settings. "
     "Repair it by connecting again."
 )
+_OUTDATED_RULES = say("Its rules are from another version or other settings. Connect it again to renew them.")
 
 
 class HostStatus(NamedTuple):
@@ -349,7 +350,7 @@ class Connections:
         if not status.connected:
             return status
         if not all(state.is_current for state in states):
-            return status._replace(outdated=True, todo=_OUTDATED)
+            return status._replace(outdated=True, todo=_OUTDATED_RULES if status.name == RULES else _OUTDATED)
         receipt = _receipt(wired, setup.file)
         try:
             todo = changes.read_with(setup.file, lambda text: setup.todo(text, receipt, has_called))
