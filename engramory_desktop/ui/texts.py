@@ -52,6 +52,11 @@ def install_language(language: str) -> list[QTranslator]:
     return translators
 
 
+def sentences(*texts: str) -> str:
+    """Join sentences with spaces. A Chinese full stop has its own room, so none follows it."""
+    return "".join(text if text.endswith(("。", "？", "！")) else f"{text} " for text in texts).rstrip()
+
+
 def one_line(text: str) -> str:
     """Cut a text to the length of a name, and put it on one line."""
     return " ".join(text[:_LONGEST_NAME].split())

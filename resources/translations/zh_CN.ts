@@ -1531,6 +1531,10 @@ It gets your memory from its next message on. If a bridge brings other people in
 <translation>自带的记忆</translation>
 </message>
 <message>
+<source>Its rules are from another version or other settings. Connect it again to renew them.</source>
+<translation>其中的规则来自别的版本或别的设置。重新连接即可更新。</translation>
+</message>
+<message>
 <source>Its scope is neither global nor repo. Make it one of them, or remove it.</source>
 <translation>scope 既不是 global 也不是 repo。请改成其中之一，或删掉它。</translation>
 </message>

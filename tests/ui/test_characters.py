@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from engramory_desktop.ui.pages.settings import SettingsPage
 from tests.support.sandbox import make_store, note, tree, write
 from tests.ui.looking import entries, groups, message_box, press, shown_dialog, texts
 
@@ -127,3 +128,11 @@ def test_due_plans_come_first_and_moments_form_a_timeline(window, desktop, servi
     assert service.settings_file.current().characters[0].social
     press(message_box(), "Leave social mode")
     assert not service.settings_file.current().characters[0].social
+
+
+def test_the_agents_that_only_you_type_in_can_be_chosen_while_only_a_character_is_social(window, sandbox, qtbot):
+    press(window, "Settings")
+    choice = window.findChild(SettingsPage).owner_hosts
+    assert not choice.isEnabled()
+    sandbox.configure(**{"characters.Snow.audience": "social", "characters.Snow.folders": ["~/snow"]})
+    qtbot.waitUntil(choice.isEnabled)

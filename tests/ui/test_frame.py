@@ -1,6 +1,8 @@
 import os
 import time
 
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
 from tests.support.sandbox import lines, make_store, write
 from tests.ui.looking import Qt, texts
 
@@ -78,3 +80,12 @@ def test_the_systems_keys_step_through_the_tabs(window, qtbot):
     for key, wanted in ((QKeySequence.StandardKey.NextChild, 1), (QKeySequence.StandardKey.PreviousChild, 0)):
         qtbot.keySequence(window, QKeySequence(key))
         assert window.store_page.tabs[wanted].isChecked()
+
+
+def test_the_completions_of_a_field_have_a_background(window):
+    field = QLineEdit(window)
+    field.setCompleter(completer := QCompleter(["small", "smart"], field))
+    popup = completer.popup()
+    popup.resize(200, 200)
+    colour = popup.grab().toImage().pixelColor(100, 150)
+    assert colour.alpha() == 255 and colour.lightness() > 200

@@ -6,6 +6,7 @@ import pytest
 
 from engramory_desktop.dream import block
 from engramory_desktop.recall.phrases import CHINESE
+from engramory_desktop.ui.texts import sentences
 from tests.support.sandbox import ROOT
 
 
@@ -65,3 +66,7 @@ def test_the_word_for_an_action_names_no_other(tool, chinese, english):
     sources = [source for source, translation in tool["read_catalogue"]().items() if chinese in translation]
     assert sources
     assert not [source for source in sources if not re.search(english, source, re.IGNORECASE)]
+
+
+def test_no_space_follows_a_chinese_full_stop():
+    assert (sentences("一句。", "又一句。"), sentences("One.", "Two.")) == ("一句。又一句。", "One. Two.")

@@ -84,7 +84,7 @@ class SettingsPage(ScrollPage):
         self.companion.setChecked(settings.companion)
         self.access.show_settings(settings)
         self.access.setEnabled(settings.companion)
-        self.owner_hosts.setEnabled(settings.social)
+        self.owner_hosts.setEnabled(settings.is_social_anywhere)
         for key, value in _caps_of(settings).items():
             self.caps[key].follow(value)
         self.recall.setChecked(settings.recall_notes)

@@ -14,7 +14,7 @@ from engramory_desktop.ui.dialogs.note_editor import edit_note
 from engramory_desktop.ui.pages.review.item import Item
 from engramory_desktop.ui.sync import commands
 from engramory_desktop.ui.sync.wording import HELD, last_success
-from engramory_desktop.ui.texts import one_line, store_name, tr, translated
+from engramory_desktop.ui.texts import one_line, sentences, store_name, tr, translated
 
 _PATIENCE_SECONDS = 3600  # A laptop is often offline, so a failure is shown here only once it has lasted.
 
@@ -31,7 +31,7 @@ def held_losses(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
                 tr("Bring it back"): partial(commands.take_back_loss, actions, notice.path),
                 tr("Remove everywhere…"): partial(commands.accept_loss, actions, notice.path),
             }
-            yield Item(f"{what} {tr('Sync holds this back from your other machines.')}", "over", buttons)
+            yield Item(sentences(what, tr("Sync holds this back from your other machines.")), "over", buttons)
 
 
 def questions(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
@@ -67,5 +67,5 @@ def questions(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
         yield Item(translated(notice.message), "warn", show)
     for match in matches_with_waiting(snapshot.projects):
         same, apart = (partial(act, actions, match) for act in (project_actions.join, project_actions.keep_apart))
-        text = f"{translated(question_about(match))} {tr('It is not synced until you answer.')}"
+        text = sentences(translated(question_about(match)), tr("It is not synced until you answer."))
         yield Item(text, "accent", {tr("Same project"): same, tr("Keep apart"): apart})

@@ -12,7 +12,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.sync import commands
 from engramory_desktop.ui.sync.wording import last_success, notice_text
-from engramory_desktop.ui.texts import tr, translated
+from engramory_desktop.ui.texts import sentences, tr, translated
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame
 from engramory_desktop.ui.widgets.forms import form_line, section
 
@@ -64,13 +64,14 @@ class SyncPart(QWidget):
         if states["left out"]:
             counts.append(tr("{count:# store stays|# stores stay} on this computer.", count=states["left out"]))
         past = tr("Git keeps every earlier version, even of what you deleted or forgot for good.")
-        past += f" {tr('Its history has just been started afresh.')}" if self._has_started_afresh else ""
+        if self._has_started_afresh:
+            past = sentences(past, tr("Its history has just been started afresh."))
         afresh = button(tr("Start afresh…"), partial(commands.start_afresh, actions, self._show_afresh))
         off = button(tr("Switch off…"), partial(commands.switch_off, actions))
         return [
             form_line(last_success(status), where if status.target else "", now, below=_troubles(status)),
             form_line(
-                tr("What is synced"), " ".join(counts), button(tr("Change…"), partial(commands.offer_setup, actions))
+                tr("What is synced"), sentences(*counts), button(tr("Change…"), partial(commands.offer_setup, actions))
             ),
             form_line(tr("Git's history"), past, afresh),
             form_line(tr("Stop syncing"), tr("Your stores and the repository stay as they are."), off),

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engramory_desktop.dream.block import tokens_of
 from engramory_desktop.mcp_server import schemas
-from engramory_desktop.ui.texts import one_line, store_name, tr
+from engramory_desktop.ui.texts import one_line, sentences, store_name, tr
 from engramory_desktop.ui.widgets.basics import label
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class OutlookCard(QWidget):
             tools = tr(
                 "Tools to search, save and forget, which run without asking. A guard keeps indexes within the cap."
             )
-        self.gains.setText(f"{gains} {tools}")
+        self.gains.setText(sentences(gains, tools))
 
         if len(outlooks) == 1:
             sent = [
@@ -64,7 +64,7 @@ class OutlookCard(QWidget):
             sent.append(tr("That includes {count:# note|# notes} of Claude Code's.", count=shared))
         if providers := sorted({name for outlook in chosen for name in outlook.dream_providers}):
             sent.append(tr("Dream sends your messages to {provider}.", provider=one_line(", ".join(providers))))
-        self.sent.setText(" ".join(sent))
+        self.sent.setText(sentences(*sent))
 
         always = max((outlook.tokens for outlook in chosen), default=0) + _tool_tokens()
         cost = [
@@ -81,7 +81,7 @@ class OutlookCard(QWidget):
                     tokens=_rough(largest.tokens),
                 )
             )
-        self.cost.setText(" ".join(cost))
+        self.cost.setText(sentences(*cost))
 
 
 def _tool_tokens() -> int:

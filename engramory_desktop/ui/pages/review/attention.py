@@ -17,7 +17,7 @@ from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.pages.review.item import Item
 from engramory_desktop.ui.sync import review_items
-from engramory_desktop.ui.texts import clock_time, figure, store_name, tr
+from engramory_desktop.ui.texts import clock_time, figure, sentences, store_name, tr
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column
 
 _AT_FIRST = 4  # More items would push the changes off the screen.
@@ -31,7 +31,7 @@ def _losses(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
             if snapshot.sync and any(
                 one.path == place.path and one.code == "loss" for one in snapshot.sync.status.notices
             ):
-                what += f" {tr('Sync holds this back. If you dismiss it, your other machines lose it too.')}"
+                what = sentences(what, tr("Sync holds this back. If you dismiss it, your other machines lose it too."))
             yield Item(
                 what,
                 "over",
