@@ -39,10 +39,12 @@ class MergedStore(NamedTuple):
 def merge_store(files: Mapping[str, Versions]) -> MergedStore:
     """Merge the files that changed on either side."""
     merged, files = MergedStore({}, []), _following_moves(files)
+    # A note that is held back is missing on the other machines, where a repair would take its pointer for a dead one.
+    unsent = [file for file, versions in files.items() if versions.base is None and versions.theirs is None]
     revived = [file for file, versions in files.items() if versions.is_revived]
     for file, (base, ours, theirs) in files.items():
         if file == INDEX and base and ours and theirs:
-            base = _without_pointers(base, revived)
+            base = _without_pointers(base, [*revived, *unsent])
         if theirs not in (base, ours) and theirs and (plain := _without_markers(theirs)) != theirs:
             theirs = plain
             merged.conflicts.append(file)

@@ -22,16 +22,32 @@ def store(laptop):
     return laptop.global_store
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_secret_is_held_back_and_named(world, laptop, store, encoding):
-    write(store / "keys.md", f"The token is {TOKEN}\n".encode(encoding))
+def test_a_secret_is_held_back_and_named(world, laptop, store):
+    encodings = {"keys.md": "utf-8", "wide.md": "utf-16"}
+    for file, encoding in encodings.items():
+        write(store / file, f"The token is {TOKEN}\n".encode(encoding))
     write(store / "b.md", note("b"))
     for _ in range(2):
         done = laptop.command("sync")
-        assert done.returncode == 0 and "keys.md is held back" in done.stdout and TOKEN not in done.stdout
-    assert "global/b.md" in world.files() and "global/keys.md" not in world.files()
-    write(store / "keys.md", "The token is in the keyring.\n")
-    assert not laptop.sync().notices and "global/keys.md" in world.files()
+        assert done.returncode == 0 and TOKEN not in done.stdout
+        assert all(f"{file} is held back" in done.stdout for file in encodings)
+    assert "global/b.md" in world.files() and not {"global/keys.md", "global/wide.md"} & set(world.files())
+    for file in encodings:
+        write(store / file, "The token is in the keyring.\n")
+    assert not laptop.sync().notices and {"global/keys.md", "global/wide.md"} <= set(world.files())
+
+
+def test_a_held_note_keeps_its_pointer_when_another_machine_takes_that_for_dead(world, laptop, store):
+    write(store / "keys.md", TOKEN)
+    write(store / "MEMORY.md", "- [a](a.md)\n- [keys](keys.md)\n")
+    laptop.sync()
+    assert laptop.sync().sent == 0
+    world.commit_by_hand({"global/MEMORY.md": "# Memory\n- [a](a.md)\n"})
+    laptop.sync()
+    assert (store / "MEMORY.md").read_text() == "# Memory\n- [a](a.md)\n- [keys](keys.md)\n"
+    world.commit_by_hand({"global/MEMORY.md": "# Memory\n- [a](a.md)\n- [keys](keys.md)\n- More\n"})
+    assert laptop.sync().sent == 0
+    assert (store / "MEMORY.md").read_text() == world.files()["global/MEMORY.md"]
 
 
 def test_a_held_file_still_takes_in_changes(world, laptop, store):
@@ -60,31 +76,35 @@ def test_only_markdown_leaves(world, laptop, store):
     }
 
 
-@pytest.mark.parametrize(
-    ("path", "content", "why"),
-    [
-        ("link.md", ("120000", "../../private.md"), "link"),
-        ("run.sh", ("100755", "echo"), "not a markdown note"),
-        (".git/config.md", "x", "not a markdown note"),
-        ("../../escape.md", "x", "out of the store"),
-        ("..\\escape.md", "x", "out of the store"),
-        ("a/b/c/d/deep.md", "x", "not a markdown note"),
-        ("A.md", "x", "only in case from a.md"),
-        ("memory.md", "x", "only in case from MEMORY.md"),
-        ("x" * 300 + ".md", "x", "cannot hold its name"),
-        ("bell\x07.md", "x", "cannot hold its name"),
-        (os.fsdecode(b"\xff.md"), "x", "cannot hold its name"),
-        ("huge.md", "x" * (FILE_LIMIT + 1), "larger than 4 MiB"),
-    ],
-    ids=lambda value: ascii(value)[:20],
-)
-def test_what_a_store_may_not_hold_is_refused_by_name(world, laptop, store, path, content, why):
+REFUSED = [
+    ("link.md", ("120000", "../../private.md"), "link"),
+    ("run.sh", ("100755", "echo"), "not a markdown note"),
+    (".git/config.md", "x", "not a markdown note"),
+    ("../../escape.md", "x", "out of the store"),
+    ("..\\escape.md", "x", "out of the store"),
+    ("a/b/c/d/deep.md", "x", "not a markdown note"),
+    ("A.md", "x", "only in case from a.md"),
+    ("memory.md", "x", "only in case from MEMORY.md"),
+    ("x" * 300 + ".md", "x", "cannot hold its name"),
+    ("bell\x07.md", "x", "cannot hold its name"),
+    (os.fsdecode(b"\xff.md"), "x", "cannot hold its name"),
+    ("huge.md", "x" * (FILE_LIMIT + 1), "larger than 4 MiB"),
+]
+
+
+def test_what_a_store_may_not_hold_is_refused_by_name(world, laptop, store):
     before = set(tree(laptop.home))
-    world.commit_by_hand({f"global/{path}": content, "global/good.md": ("100755", "Good.\n")})
+    world.commit_by_hand(
+        {f"global/{path}": text for path, text, _ in REFUSED} | {"global/good.md": ("100755", "Good.\n")}
+    )
     done = laptop.command("sync")
-    assert done.returncode == 0 and why in done.stdout and "\x07" not in done.stdout
+    assert done.returncode == 0 and all(why in done.stdout for *_, why in REFUSED) and "\x07" not in done.stdout
     assert set(tree(laptop.home)) - before == {store / "good.md"} and not os.access(store / "good.md", os.X_OK)
-    assert len(laptop.sync_status()["notices"]) == 1
+    notices = laptop.sync_status()["notices"]
+    messages = {notice["file"]: notice["message"] for notice in notices}
+    assert len(notices) == len(REFUSED)
+    for path, _, why in REFUSED:
+        assert why in messages[path]
 
 
 def test_a_note_that_became_a_link_stays_as_it_was(world, laptop, store):
