@@ -125,7 +125,8 @@ class Inbox:
 
     def times(self, session: str) -> dict[int, int]:
         """Return when each of a conversation's stored messages arrived, by its number."""
-        return dict(self._storage.rows("SELECT seq, time FROM messages WHERE session = ?", blob(session)))
+        rows = self._storage.rows("SELECT seq, time FROM messages WHERE session = ?", blob(session))
+        return {row[0]: row[1] for row in rows}
 
     def drop_where(self, session: str, is_unwanted: Callable[[Stored], bool]) -> None:
         """Delete those of a conversation's messages that meet a condition."""

@@ -31,6 +31,10 @@
 <translation>请给角色起个名字。</translation>
 </message>
 <message>
+<source>A character's conversations get only its own notes, {count} in all.</source>
+<translation>角色的对话只用它自己的笔记，共 {count} 条。</translation>
+</message>
+<message>
 <source>A character's record stays with that character.</source>
 <translation>角色的记录只归这个角色，不能用在别处。</translation>
 </message>

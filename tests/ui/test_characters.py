@@ -3,6 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from engramory_desktop.ui.pages.settings import SettingsPage
+from engramory_desktop.ui.widgets.outlook_card import OutlookCard
 from tests.support.sandbox import make_store, note, tree, write
 from tests.ui.looking import entries, groups, message_box, press, shown_dialog, texts
 
@@ -136,3 +137,12 @@ def test_the_agents_that_only_you_type_in_can_be_chosen_while_only_a_character_i
     assert not choice.isEnabled()
     sandbox.configure(**{"characters.Snow.audience": "social", "characters.Snow.folders": ["~/snow"]})
     qtbot.waitUntil(choice.isEnabled)
+
+
+def test_the_outlook_does_not_take_a_character_for_a_project(store, service, sandbox, qtbot):
+    snow = make_store(sandbox.home / "snow", ("x", "y", "z"), padding=100)
+    sandbox.configure(**{"characters.Snow.store": snow, "characters.Snow.folders": ["~/chat"]})
+    qtbot.addWidget(card := OutlookCard())
+    card.show_outlooks({"Codex": service.connections.outlook("codex")}, shares=True)
+    assert "only its own notes, 3 in all" in card.gains.text()
+    assert "Snow" not in card.cost.text()

@@ -35,7 +35,8 @@ class OutlookCard(QWidget):
     def show_outlooks(self, outlooks: "Mapping[str, Outlook]", *, shares: bool, is_reader: bool = False) -> None:
         """Describe one agent's outlook or several together. The keys are the agents' titles."""
         chosen = [outlook if shares else outlook.without_sharing() for outlook in outlooks.values()]
-        stores = {store.place.real: store for outlook in chosen for store in outlook.stores}.values()
+        given = {store.place.real: store for outlook in chosen for store in outlook.stores}.values()
+        stores = [store for store in given if store.place.kind != "character"]
 
         if notes := sum(store.notes for store in stores):
             gains = tr(
@@ -43,6 +44,9 @@ class OutlookCard(QWidget):
             )
         else:
             gains = tr("The memory that all your agents share.")
+        if notes := sum(store.notes for store in given if store.place.kind == "character"):
+            own = tr("A character's conversations get only its own notes, {count} in all.", count=notes)
+            gains = sentences(gains, own)
         if is_reader:
             tools = tr("Tools to search and read notes, which run without asking.")
         else:
