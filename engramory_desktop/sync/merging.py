@@ -7,17 +7,21 @@ merged line by line are both kept, as two files.
 """
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from engramory_desktop.files.merging import merge
 from engramory_desktop.store.edits import FILE_LIMIT
-from engramory_desktop.store.retired import is_retired
+from engramory_desktop.store.retired import is_list, is_retired
 from engramory_desktop.sync.layout import INDEX, blob_id
+from engramory_desktop.upkeep.compaction.archiving import live_name
 from engramory_desktop.upkeep.doctor.conflicts import settled
 from engramory_desktop.upkeep.history.garbage import is_text
+
+_LINK_TARGET = re.compile(rb"(?<=\]\()[^()]+(?=\))")
 
 
 class Versions(NamedTuple):
@@ -54,7 +58,8 @@ def merge_store(files: Mapping[str, Versions]) -> MergedStore:
             merged.files[file] = theirs if ours is None else ours
         else:
             _merge_both(file, base, ours, theirs, merged)
-    return merged._replace(conflicts=[file for file in dict.fromkeys(merged.conflicts) if file != INDEX])
+    notes = (file for file in dict.fromkeys(merged.conflicts) if file != INDEX and not is_list(file))
+    return merged._replace(conflicts=[*notes])
 
 
 def takes_text_away(before: bytes | None, after: bytes | None) -> bool:
@@ -63,26 +68,48 @@ def takes_text_away(before: bytes | None, after: bytes | None) -> bool:
 
 
 def _following_moves(files: Mapping[str, Versions]) -> dict[str, Versions]:
-    """Where one side moved a note that the other edited, make the edit under the new name, so that it stays one note.
-
-    A note stays under its old name too if it was retired, or if the side that edited it also wrote a pointer to it.
-    """
-    added, followed = defaultdict[Versions, list[str]](list), dict(files)
-    for file, versions in files.items():
-        if versions.base is None and file != INDEX and not is_retired(file):
-            added[versions].append(file)
-    index = files.get(INDEX, Versions(None, None, None))
-    for file, (base, ours, theirs) in files.items():
-        if file == INDEX or not files[file].is_revived:
-            continue
-        moved = Versions(None, base, None) if ours is None else Versions(None, None, base)
-        editors_index = index.theirs if ours is None else index.ours
-        if len(added[moved]) == 1 and _pointers(editors_index, [file]) <= _pointers(index.base, [file]):
-            followed[added.pop(moved)[0]] = Versions(
-                base, base if ours is None else ours, base if theirs is None else theirs
-            )
-            followed[file] = Versions(base, None, None)
+    """Where one side moved a note, let the other's edits and new pointers follow it, so that it stays one note."""
+    followed = dict(files)
+    for mover, other in (("ours", "theirs"), ("theirs", "ours")):
+        moves = _moves(files, mover, other)
+        for old, new in moves.items():
+            if files[old].is_revived:
+                followed[new] = files[old]._replace(**{mover: getattr(files[new], mover)})
+                followed[old] = Versions(files[old].base, None, None)
+        if moves and (index := followed.get(INDEX)) and (text := getattr(index, other)):
+            followed[INDEX] = index._replace(**{other: _pointing_anew(text, index.base or b"", moves)})
     return followed
+
+
+def _moves(files: Mapping[str, Versions], mover: str, other: str) -> dict[str, str]:
+    """Return the new path of each note that one side alone renamed or archived. Retiring a note counts as deleting it.
+
+    Compaction may add to a note as it archives it, so in the archive a note is known by its name too.
+    """
+    added, moves = defaultdict[str | bytes, list[str]](list), dict[str, str]()
+    for file, versions in files.items():
+        data = getattr(versions, mover)
+        if data and versions.base is None and getattr(versions, other) is None and not is_retired(file):
+            added[live_name(file)].append(file)
+            added[data].append(file)
+    taken = {INDEX}
+    for file, versions in files.items():
+        if versions.base and file != INDEX and getattr(versions, mover) is None and getattr(versions, other):
+            found = added[file] or added[versions.base]
+            if len(found) == 1 and found[0] not in taken:
+                taken.add(moves.setdefault(file, found[0]))
+    return moves
+
+
+def _pointing_anew(index: bytes, base: bytes, moves: Mapping[str, str]) -> bytes:
+    """Give the moved notes' new paths to the links in those lines of an index that its base lacks."""
+
+    def moved(link: re.Match[bytes]) -> bytes:
+        new = moves.get(unquote(link[0].decode(errors="replace")).removeprefix("./"))
+        return new.replace(" ", "%20").encode(errors="replace") if new else link[0]
+
+    known = set(map(bytes.strip, base.splitlines()))
+    return b"".join(line if line.strip() in known else _LINK_TARGET.sub(moved, line) for line in index.splitlines(True))
 
 
 def _merge_both(file: str, base: bytes | None, ours: bytes, theirs: bytes, merged: MergedStore) -> None:

@@ -132,11 +132,30 @@ def test_an_edit_follows_a_note_that_was_moved(laptop, desk, stores, mover, new)
     }
 
 
-@pytest.mark.parametrize(("new", "pointer"), [("archive/retired/b.md", b"- [b](b.md)\n"), ("z.md", b"- [new](b.md)\n")])
-def test_an_edited_note_keeps_its_name_if_it_was_retired_or_has_a_new_pointer(new, pointer):
-    index = Versions(b"# Index\n- [b](b.md)\n", b"# Index\n", b"# Index\n" + pointer)
-    merged = merge_store({"MEMORY.md": index, "b.md": Versions(b"1", None, b"2"), new: Versions(None, b"1", None)})
-    assert merged.files == {"MEMORY.md": index.theirs, "b.md": b"2", new: b"1"}
+def test_an_edited_note_stays_in_use_if_the_other_side_retired_it():
+    index, retired = (
+        Versions(b"# Index\n- [b](b.md)\n", b"# Index\n", b"# Index\n- [b](b.md)\n"),
+        "archive/retired/b.md",
+    )
+    merged = merge_store({"MEMORY.md": index, "b.md": Versions(b"1", None, b"2"), retired: Versions(None, b"1", None)})
+    assert merged.files == {"MEMORY.md": index.theirs, "b.md": b"2", retired: b"1"}
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+@pytest.mark.parametrize("edit", [b"", b"Top\n"])
+def test_a_note_that_compaction_added_to_and_archived_stays_one_note(is_mirrored, edit):
+    files = {
+        "MEMORY.md": (b"# Index\n- [b](b.md)\n", b"# Index\n", b"# Index\n- [reworded](b.md)\n"),
+        "b.md": (b"Body\n", None, edit + b"Body\n"),
+        "archive/b.md": (None, b"Body\nFrom the index\n", None),
+        "archive/index.md": (None, b"- one\n", b"- two\n"),
+    }
+    merged = merge_store(
+        {file: Versions(base, *sides[:: -1 if is_mirrored else 1]) for file, (base, *sides) in files.items()}
+    )
+    assert merged.files["MEMORY.md"] == b"# Index\n- [reworded](archive/b.md)\n"
+    assert (merged.files["b.md"], merged.files["archive/b.md"]) == (None, edit + b"Body\nFrom the index\n")
+    assert merged.conflicts == []
 
 
 def test_names_that_differ_in_case_never_overwrite_each_other(world, laptop, desk, stores):
