@@ -182,3 +182,13 @@ def test_one_note_deleted_by_hand_raises_no_alert(world, laptop, whole):
 def test_notes_that_just_arrived_do_not_excuse_the_loss_of_similar_ones(laptop, desk, whole):
     delete_notes(desk.global_store)
     assert [store.state for store in desk.sync().stores] == ["held"]
+
+
+@pytest.mark.parametrize("is_gutted", [False, True])
+def test_beside_a_wipe_by_hand_only_a_loss_made_here_is_held(world, laptop, whole, is_gutted):
+    write(laptop.global_store / "reading.md", "" if is_gutted else whole["reading.md"].replace("daily", "weekly", 1))
+    world.commit_by_hand({f"global/{name}.md": None for name in SUBJECTS[:6]})
+    laptop.sync(waits_for_quiet=True)
+    assert [store.state for store in laptop.sync().stores] == ["held" if is_gutted else "synced"]
+    assert laptop.alerts(laptop.global_store)
+    assert (world.files()["global/reading.md"] == whole["reading.md"]) == is_gutted

@@ -29,13 +29,16 @@ def held_back(
         return set(), None
     records = upkeep.history.records
     known = records.store(place.real)
-    held, reason, since = set[str](), None, list[Change]()
+    held, reason, since, beside_commits = set[str](), None, list[Change](), set[str]()
     if known:
         since = records.changes(known.id, first=link.change + 1)
         for loss in upkeep.open_losses(place):
-            if hurt := _files(records.changes(known.id, first=loss.first, last=loss.last)) & removing.keys():
+            changes = records.changes(known.id, first=loss.first, last=loss.last)
+            if any(change.cause == "commit" for change in changes):  # The loss may have come from the repository.
+                beside_commits |= _files(changes)
+            elif hurt := _files(changes) & removing.keys():
                 held, reason = held | hurt, describe(loss, place)
-    judged = _files(since) - _files([change for change in since if change.cause in _NOT_JUDGED])
+    judged = _files(since) - beside_commits - _files([change for change in since if change.cause in _NOT_JUDGED])
     if unjudged := removing.keys() - held - (judged if upkeep.history.is_on else set()):
         writes = [RecordedWrite(1, edit.file, edit.before, edit.after) for edit in edits.values()]
         if is_emptied or find_damage([one for one in writes if one.file in unjudged], writes, upkeep.draft(place)):
