@@ -94,6 +94,8 @@ class World:
 
     def files(self):
         """The text of each file in the repository, by its path."""
+        if not git(self.repository, "for-each-ref"):
+            return {}
         commit = git(self.repository, "rev-parse", "HEAD").strip()  # A running app may push meanwhile.
         names = git(self.repository, "ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
         return {name: git(self.repository, "show", f"{commit}:{name}") for name in names}
