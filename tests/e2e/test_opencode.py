@@ -7,7 +7,6 @@ import pytest
 
 from engramory_desktop.db.agents import AgentRecords
 from engramory_desktop.dream.projects import project_path
-from engramory_desktop.hosts.opencode import wiring
 from tests.e2e.test_connected import connect
 from tests.e2e.test_dream import observed, observer  # noqa: F401
 from tests.support.hosts import opencode_server, run_opencode
@@ -108,7 +107,7 @@ def test_a_social_character_serves_its_owner_and_no_guest(sandbox, index, versio
 
 
 def test_once_the_plugins_code_is_deleted_nothing_is_blocked_or_offered(sandbox, service, index, version, monkeypatch):
-    monkeypatch.setattr(wiring, "resource", lambda name: str(sandbox.root / "gone" / name))
+    monkeypatch.setattr("engramory_desktop.hosts.setup.resource", lambda name: str(sandbox.root / "gone" / name))
     service.connections.carry_out(service.connections.plan("opencode", connects=True))
     script = [("write", {PATH_KEY[version]: str(index), "content": lines(250)})]
     model = run_opencode(sandbox.env, sandbox.project, script, version=version)

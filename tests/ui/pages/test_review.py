@@ -189,10 +189,15 @@ def test_what_needs_attention_comes_first(rich, page, qtbot, sandbox, service):
     press(page, "Undo")
     qtbot.waitUntil(lambda: tree(rich) == before and "The index lost" not in texts(page))
     qtbot.waitUntil(lambda: "not connected yet" in texts(page))  # The rows are shown a moment after they are rebuilt.
-    for _ in range(texts(page).count("not connected yet")):
-        count = texts(page).count("not connected yet")
+    offered = texts(page).count("not connected yet")
+
+    def has_dismissed(count):
+        ignored = service.settings_file.current().ignored_hosts
+        return len(ignored) == count and texts(page).count("not connected yet") == offered - count
+
+    for count in range(1, offered + 1):
         press(page, "Don't ask again")
-        qtbot.waitUntil(lambda count=count: texts(page).count("not connected yet") < count)
+        qtbot.waitUntil(lambda count=count: has_dismissed(count))
     assert "codex" in service.settings_file.current().ignored_hosts
     assert names(page) == []
 
