@@ -15,7 +15,7 @@ from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.losses import describe
-from engramory_desktop.service.review import News, apart_from_losses
+from engramory_desktop.service.stores.review import News, apart_from_losses
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.upkeep.review.facts import ChangedFact
 

@@ -18,7 +18,7 @@ from engramory_desktop.files.paths import for_shell, is_within, shorten
 from engramory_desktop.messages import UserError, fill, say
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.losses import describe
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.edits import Stale
 from engramory_desktop.store.model import Place

@@ -32,10 +32,10 @@ _FORMAT_1 = (
 )
 _ADDED_TABLES = {
     "dismissed_suggestions": ("CREATE TABLE dismissed_suggestions (mark TEXT PRIMARY KEY) WITHOUT ROWID",),
-    "reviewed": (  # See `db.reviewed`.
+    "reviewed": (  # See `db.history_tables.reviewed`.
         "CREATE TABLE reviewed (change INTEGER NOT NULL, fact BLOB NOT NULL, PRIMARY KEY (change, fact)) WITHOUT ROWID",
     ),
-    "store_moves": (  # See `db.store_moves`.
+    "store_moves": (  # See `db.history_tables.store_moves`.
         "CREATE TABLE store_moves (source INTEGER NOT NULL, departure INTEGER, target INTEGER NOT NULL,"
         " arrival INTEGER, attachments TEXT NOT NULL)",
     ),

@@ -10,7 +10,7 @@ from engramory_desktop.files.paths import resolve, shorten
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import Message, say
 from engramory_desktop.store.cap import Cap, Limit, OwnRule
-from engramory_desktop.store.own_format import OwnFormat
+from engramory_desktop.store.other_formats.own_format import OwnFormat
 
 if TYPE_CHECKING:
     from engramory_desktop.hosts.loading import Loaded

@@ -13,10 +13,10 @@ from engramory_desktop.hosts.registry import as_wired
 from engramory_desktop.mcp_server.finding_callers import CallerFinder
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.mcp_callers import McpCallers
-from engramory_desktop.service.agents.memory_tools import MemoryTools
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.log import log_call_failure, logging_to
+from engramory_desktop.service.tools.mcp_callers import McpCallers
+from engramory_desktop.service.tools.memory_tools import MemoryTools
 from engramory_desktop.upkeep.editing.saving import Fact
 
 _until_exit = ExitStack()

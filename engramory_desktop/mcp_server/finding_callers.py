@@ -11,8 +11,8 @@ from engramory_desktop.hosts.memory_tools import TICKET
 from engramory_desktop.hosts.registry import host_named
 from engramory_desktop.messages import Refusal
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.mcp_callers import McpCallers
 from engramory_desktop.service.agents.resolving import CallResolver
+from engramory_desktop.service.tools.mcp_callers import McpCallers
 
 _UNKNOWN_CONVERSATION = "It is not certain which conversation this call belongs to, so nothing was done. Try it again."
 

@@ -5,7 +5,7 @@ in social mode the owner could not save.
 """
 
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.mcp_callers import McpCallers
+from engramory_desktop.service.tools.mcp_callers import McpCallers
 
 
 class Announcements(McpCallers):

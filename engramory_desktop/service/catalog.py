@@ -16,7 +16,7 @@ from engramory_desktop.projects.discovery import Finder, Found
 from engramory_desktop.projects.owners import with_projects
 from engramory_desktop.projects.registry import CALL_SECONDS, PATIENT_SECONDS, ProjectRegistry
 from engramory_desktop.projects.strays import Strays
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place

@@ -28,7 +28,6 @@ from engramory_desktop.service.agents.call_log import run_now
 from engramory_desktop.service.agents.calls import Caller, Target, locate
 from engramory_desktop.service.agents.context import owners_context
 from engramory_desktop.service.agents.index_files import host_cap_of
-from engramory_desktop.service.agents.memory_tools import MemoryTools
 from engramory_desktop.service.agents.requests import AgentRequests
 from engramory_desktop.service.audiences import Audiences, describe_leak
 from engramory_desktop.service.catalog import Catalog
@@ -45,11 +44,12 @@ from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.instructions import Instructions
 from engramory_desktop.service.language import language
 from engramory_desktop.service.log import log_call_failure
-from engramory_desktop.service.note_editing import NoteEditing
 from engramory_desktop.service.projects import Projects
-from engramory_desktop.service.relocation import Relocation
-from engramory_desktop.service.review import Review
 from engramory_desktop.service.search import Search
+from engramory_desktop.service.stores.note_editing import NoteEditing
+from engramory_desktop.service.stores.relocation import Relocation
+from engramory_desktop.service.stores.review import Review
+from engramory_desktop.service.tools.memory_tools import MemoryTools
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.folders import AppFolders, absolute, app_folders

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
-from engramory_desktop.db.instructions import followed_files
+from engramory_desktop.db.history_tables.instructions import followed_files
 from engramory_desktop.files.paths import is_within, resolve
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.shares import is_unknown_share
@@ -20,8 +20,8 @@ from engramory_desktop.projects.instruction_folders import InstructionFinder
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.cap import cap_for
-from engramory_desktop.store.instructions import instructions_place, scan_instructions
 from engramory_desktop.store.model import Place, Store
+from engramory_desktop.store.other_formats.instructions import instructions_place, scan_instructions
 from engramory_desktop.store.projects import up_to_git_root
 
 _MISSING_DAYS = 7  # For how long a deleted file stays listed, unless an alert is open.

@@ -31,7 +31,7 @@ from engramory_desktop.messages import UserError, cause, say
 from engramory_desktop.recall.passages import Passage, passages
 from engramory_desktop.recall.queries import columns, queries, query_for_day
 from engramory_desktop.recall.terms import LONGEST_QUERY
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.store.dates import without_date
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.listing import list_folder, list_place, settled_stamp

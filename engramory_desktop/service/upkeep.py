@@ -16,8 +16,8 @@ from engramory_desktop.service.history.losses import LossAlerts
 from engramory_desktop.service.history.recording import History, require_changeable
 from engramory_desktop.service.history.store_moves import StoreMoves
 from engramory_desktop.service.recalling.uses import UseLog
-from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.search import Search
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.settings.folders import AppFolders
 from engramory_desktop.store.creating import ignore_store
 from engramory_desktop.store.edits import Stale

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 from engramory_desktop.files.paths import Identity
 from engramory_desktop.messages import Message, say
 from engramory_desktop.store.cap import Cap, Size
-from engramory_desktop.store.own_format import OwnFormat
+from engramory_desktop.store.other_formats.own_format import OwnFormat
 
 MAX_NAMES = 5_000
 DUE_DAYS = 3
 
 Kind = str  # `global`, `pinned`, `project`, `folder`, or the name of the host whose own store it is.
-INSTRUCTIONS: Kind = "instructions"  # Not a store, but a folder's instruction files. See `store.instructions`.
+INSTRUCTIONS: Kind = "instructions"  # Not a store, but a folder's instruction files.
 INSTRUCTIONS_ENDING = os.sep + os.curdir  # Ends their `real` path, which thus differs from that of a store there.
 State = Literal["ok", "warn", "over", "missing"]
 

@@ -16,17 +16,17 @@ from engramory_desktop.files.paths import Stamp, identity, path_is_link, shorten
 from engramory_desktop.files.reading import MIB, as_text, read_head
 from engramory_desktop.messages import Message, cause, say
 from engramory_desktop.settings.characters import default_store
+from engramory_desktop.store.contents.sub_indexes import lines_with_bare_names, listed_in, with_sub_indexes
 from engramory_desktop.store.dates import YEARLY, field_date, repeat_named, stated_date
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.index import read_index
-from engramory_desktop.store.instructions import scan_instructions
 from engramory_desktop.store.listing import SETTLED_SECONDS, is_archived, list_store
 from engramory_desktop.store.model import INSTRUCTIONS, Index, Note, Place, Store
 from engramory_desktop.store.note_types import DATED_TYPES, UNTYPED, type_named
-from engramory_desktop.store.own_format_scan import scan_own_format
+from engramory_desktop.store.other_formats.instructions import scan_instructions
+from engramory_desktop.store.other_formats.own_format_scan import scan_own_format
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import mentioned, resolved
-from engramory_desktop.store.sub_indexes import lines_with_bare_names, listed_in, with_sub_indexes
 
 OFFLINE = say("Offline: its drive or the folder around it is not there. Nothing counts as deleted.")
 PRIVACY_REFUSAL = say(

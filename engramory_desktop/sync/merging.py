@@ -14,12 +14,12 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from engramory_desktop.files.merging import merge
+from engramory_desktop.store.contents.retired import is_list, is_retired
 from engramory_desktop.store.edits import FILE_LIMIT
-from engramory_desktop.store.retired import is_list, is_retired
 from engramory_desktop.sync.layout import INDEX, blob_id
 from engramory_desktop.upkeep.compaction.archiving import live_name
 from engramory_desktop.upkeep.doctor.conflicts import settled
-from engramory_desktop.upkeep.history.garbage import is_text
+from engramory_desktop.upkeep.losses.garbage import is_text
 
 _LINK_TARGET = re.compile(rb"(?<=\]\()[^()]+(?=\))")
 

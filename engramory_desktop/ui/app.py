@@ -27,8 +27,8 @@ from engramory_desktop.service.daemon.running import Daemon, Snapshot
 from engramory_desktop.service.facade import Service
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.reopening import Reopening
-from engramory_desktop.ui.restarting import refuse_window
+from engramory_desktop.ui.system.reopening import Reopening
+from engramory_desktop.ui.system.restarting import refuse_window
 from engramory_desktop.ui.texts import install_language, one_line, translated
 from engramory_desktop.ui.tray import Tray
 from engramory_desktop.ui.tray_icon import TrayIcon

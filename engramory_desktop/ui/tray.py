@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QMenu
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.store.model import Note, Store, days_until
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.character_actions import set_audience
-from engramory_desktop.ui.leaks import switch_to_social
-from engramory_desktop.ui.store_actions import undo_loss
+from engramory_desktop.ui.frame.switches import audience_names
 from engramory_desktop.ui.texts import due_name, figure, level_name, menu_text, store_name, tr
 from engramory_desktop.ui.tray_icon import APP_NAME, TrayIcon, tray_icon
-from engramory_desktop.ui.widgets.switches import audience_names
+from engramory_desktop.ui.user_actions.character_actions import set_audience
+from engramory_desktop.ui.user_actions.leaks import switch_to_social
+from engramory_desktop.ui.user_actions.store_actions import undo_loss
 
 DORMANT_SECONDS = 30 * 24 * 3600
 _MENU_STORES = 5

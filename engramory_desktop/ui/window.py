@@ -18,14 +18,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-import engramory_desktop.ui.restarting  # noqa: F401 (it must come first, to stop a tray app of version 0.1.0)
+import engramory_desktop.ui.system.restarting  # noqa: F401 (it must come first, to stop a tray app of version 0.1.0)
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED
 from engramory_desktop.store.model import Note, Store, holds_instructions
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.character_actions import edit_character
-from engramory_desktop.ui.keys import StandardKey, bind
-from engramory_desktop.ui.leaks import leak_banner
+from engramory_desktop.ui.frame.status_bar import StatusBar
+from engramory_desktop.ui.frame.store_list import StoreList, key_of, storeless_characters
+from engramory_desktop.ui.frame.switches import AccessSwitch, companion_switch
 from engramory_desktop.ui.pages.agents import agents_banner
 from engramory_desktop.ui.pages.empty import EmptyPage
 from engramory_desktop.ui.pages.instructions import InstructionsPage
@@ -34,14 +34,14 @@ from engramory_desktop.ui.pages.store.character_parts import CharacterPage
 from engramory_desktop.ui.pages.store.page import StorePage
 from engramory_desktop.ui.pages.store.project_parts import first_question, question_banner
 from engramory_desktop.ui.pages.table import PAGES
+from engramory_desktop.ui.system.keys import StandardKey, bind
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.tray_icon import APP_NAME
+from engramory_desktop.ui.user_actions.character_actions import edit_character
+from engramory_desktop.ui.user_actions.leaks import leak_banner
 from engramory_desktop.ui.view_state import REVIEW_PAGE, STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row, slim
 from engramory_desktop.ui.widgets.losses_banner import losses_banner
-from engramory_desktop.ui.widgets.status_bar import StatusBar
-from engramory_desktop.ui.widgets.store_list import StoreList, key_of, storeless_characters
-from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
 
 _NOTICES_SHOWN = 3
 _SEARCH_PAGE = "search"

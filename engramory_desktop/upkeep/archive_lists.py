@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Callable, Sequence
 
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.store.contents.sub_indexes import is_absolute, listed_in, rooted, with_sub_indexes
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
-from engramory_desktop.store.sub_indexes import is_absolute, listed_in, rooted, with_sub_indexes
 from engramory_desktop.upkeep.index_text import IndexText
 
 __all__ = ["is_absolute", "leads", "reachable", "rooted"]

@@ -11,10 +11,10 @@ from engramory_desktop.db import database
 from engramory_desktop.messages import Refusal
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.agents.hook import answer_hook
-from engramory_desktop.service.agents.note_methods import note_methods
 from engramory_desktop.service.agents.socket_methods import public_methods
 from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
+from engramory_desktop.service.tools.note_methods import note_methods
 from tests.audience.test_speakers import TYPED
 from tests.support.sandbox import Sandbox, make_store, write
 

@@ -1,7 +1,7 @@
 from time import process_time
 
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from tests.benchmarks.corpus import usual_home
 from tests.benchmarks.timing import Row, medians
 from tests.support.sandbox import Sandbox

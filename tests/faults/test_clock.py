@@ -5,7 +5,7 @@ import time
 import pytest
 
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.mcp_callers import McpCallers
+from engramory_desktop.service.tools.mcp_callers import McpCallers
 from tests.faults.machine import DAY, ask, create, is_judged, kept, serving
 from tests.support.dream_model import DreamModel
 from tests.support.losses import index, rich_store

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from engramory_desktop.cli.commands import app
 from engramory_desktop.files.birth import birth_time
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from tests.support.repositories import clone, make_repository
 from tests.support.sandbox import make_store, note, tree, write
 

@@ -11,7 +11,7 @@ from engramory_desktop.messages import Refusal
 from engramory_desktop.recall.calendar import calendar_section
 from engramory_desktop.recall.phrases import CHINESE
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.agents.note_methods import note_methods
+from engramory_desktop.service.tools.note_methods import note_methods
 from engramory_desktop.store.model import DUE_DAYS, Note
 from engramory_desktop.upkeep.editing.saving import Fact
 from tests.support.calls import context_of

@@ -13,7 +13,8 @@ from tests.ui.looking import Qt
 @pytest.fixture
 def dock_icon(qapp, monkeypatch):
     """Whether the Dock showed the icon, after each change."""
-    from engramory_desktop.ui import app, reopening
+    from engramory_desktop.ui import app
+    from engramory_desktop.ui.system import reopening
 
     states = []
     monkeypatch.setattr(dock, "show_icon", states.append)

@@ -7,7 +7,7 @@ from engramory_desktop.hosts.codex.descriptor import CODEX
 from engramory_desktop.hosts.codex.summary import SUMMARY_CAP, SUMMARY_NAME
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import say
-from engramory_desktop.store.own_format import OwnFormat, Rewrite
+from engramory_desktop.store.other_formats.own_format import OwnFormat, Rewrite
 
 _FOLDER, _LATER_FOLDER = "memories", "memories_v2"
 _HANDBOOK = "MEMORY.md"  # It is not loaded. The model is told to search it.

@@ -22,7 +22,7 @@ from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.messages import say
 from engramory_desktop.store.cap import OwnRule, Size, count_lines
 from engramory_desktop.store.listing import list_folder
-from engramory_desktop.store.own_format import OwnFormat, entries_of, joined_entries
+from engramory_desktop.store.other_formats.own_format import OwnFormat, entries_of, joined_entries
 
 if TYPE_CHECKING:
     from engramory_desktop.hosts.loading import Loaded

@@ -18,7 +18,7 @@ from engramory_desktop.hosts.openclaw.settings import (
     workspaces,
 )
 from engramory_desktop.messages import say
-from engramory_desktop.store.own_format import OwnFormat, Rewrite
+from engramory_desktop.store.other_formats.own_format import OwnFormat, Rewrite
 
 if TYPE_CHECKING:
     from engramory_desktop.hosts.loading import Loaded

@@ -14,7 +14,7 @@ from engramory_desktop.recall.calendar import calendar_section
 from engramory_desktop.recall.context import Section, index_section, overflow, path_section, render
 from engramory_desktop.recall.delivery import Offer
 from engramory_desktop.service.agents.resolving import ResolvedCall
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.projects import STORE_FOLDER
 

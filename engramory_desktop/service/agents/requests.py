@@ -130,7 +130,7 @@ class AgentRequests:
         self, call: ResolvedCall, tool: str, arguments: object, is_surely_ours: bool
     ) -> Decision | None:
         """Refuse a call of our own tools that may not be made, or tell the MCP server who is about to make it."""
-        from engramory_desktop.service.agents.mcp_callers import McpCallers
+        from engramory_desktop.service.tools.mcp_callers import McpCallers
 
         callers, refusal = McpCallers(self._data_folder), call.refusal(writes=tool not in READING)
         denial = Decision(str(refusal)) if refusal and is_surely_ours else None

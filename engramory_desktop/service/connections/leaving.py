@@ -14,7 +14,7 @@ from engramory_desktop.hosts.registry import HOSTS, host_homes
 from engramory_desktop.projects.conversation_stores import StoreChoice
 from engramory_desktop.projects.places import character_place
 from engramory_desktop.service.agents.databases import AgentDatabases
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import Place
 

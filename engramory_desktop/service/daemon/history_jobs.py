@@ -19,7 +19,7 @@ from engramory_desktop.messages import Message, UserError
 from engramory_desktop.service.daemon.memory_tuning import release_memory
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.history.absent_stores import explained
-from engramory_desktop.service.review import Review, apart_from_losses
+from engramory_desktop.service.stores.review import Review, apart_from_losses
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import INSTRUCTIONS, Place, Store

@@ -13,9 +13,9 @@ from engramory_desktop.files.paths import is_within
 from engramory_desktop.files.probing import probed
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.instructions import Instructions
-from engramory_desktop.store.instructions import scan_instructions
 from engramory_desktop.store.listing import settled_stamp
 from engramory_desktop.store.model import Place, Store
+from engramory_desktop.store.other_formats.instructions import scan_instructions
 
 _PATIENCE_SECONDS = 1
 _CALL_SECONDS = 1  # An agent that calls more often than this causes no further checks.

@@ -20,7 +20,6 @@ from engramory_desktop.messages import Message, UserError, cause, say
 from engramory_desktop.projects.discovery import Found
 from engramory_desktop.service.agents.calls import Decision
 from engramory_desktop.service.agents.hook import answer_hook
-from engramory_desktop.service.agents.note_methods import note_methods
 from engramory_desktop.service.agents.socket_methods import PROTOCOL, public_methods
 from engramory_desktop.service.connections.connecting import Agents
 from engramory_desktop.service.daemon.alerts import Alert, Alerts, leak_alert
@@ -35,6 +34,7 @@ from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.history.absent_stores import absent_places
+from engramory_desktop.service.tools.note_methods import note_methods
 from engramory_desktop.service.upgrading.installed_code import InstalledCode
 from engramory_desktop.service.upgrading.running_app import RESTART_NEEDED
 from engramory_desktop.service.upgrading.takeover import LAUNCH_METHOD

@@ -2,7 +2,7 @@
 
 Changes are judged only once the store has been quiet for `QUIET_SECONDS`, because an agent that reorganises its memory
 takes text out of one file before it has written the next. Each store remembers the last change that was judged.
-`upkeep.history.loss` makes the judgement itself.
+`upkeep.losses.loss` makes the judgement itself.
 
 An alert stores only a range of changes. What is still missing is worked out again for every Undo and after every new
 change, so an alert closes by itself once the text is back.
@@ -20,10 +20,10 @@ from engramory_desktop.messages import Message, say
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.store.model import INSTRUCTIONS, Place
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.instruction_loss import find_lost_instructions
-from engramory_desktop.upkeep.history.loss import Damage, RecordedWrite, find_damage
 from engramory_desktop.upkeep.history.undo import undo
 from engramory_desktop.upkeep.history.whereabouts import whereabouts
+from engramory_desktop.upkeep.losses.instruction_loss import find_lost_instructions
+from engramory_desktop.upkeep.losses.loss import Damage, RecordedWrite, find_damage
 
 QUIET_SECONDS = 10.0
 _TOGETHER_SECONDS = 60  # Changes within this time are judged together.

@@ -11,13 +11,18 @@ from collections.abc import Callable, Iterator
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.history import Cause, RecordedStore
-from engramory_desktop.db.store_moves import StoreMove, add_move, read_moves
+from engramory_desktop.db.history_tables.store_moves import StoreMove, add_move, read_moves
 from engramory_desktop.files.paths import is_within, path_is_link, resolve, shorten
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.projects.places import place_at
 from engramory_desktop.service.history.losses import LossAlerts
 from engramory_desktop.service.history.recording import History, require_changeable
-from engramory_desktop.store.attachments import copy_attachments, remove_copied, remove_empty_folders, reversed_names
+from engramory_desktop.store.contents.attachments import (
+    copy_attachments,
+    remove_copied,
+    remove_empty_folders,
+    reversed_names,
+)
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import FileEdit, check_edits, check_writable
 from engramory_desktop.store.git.tracked import is_tracked

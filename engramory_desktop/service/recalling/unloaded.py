@@ -9,10 +9,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.store.contents.retired import is_list, is_retired
 from engramory_desktop.store.index import read_index
 from engramory_desktop.store.listing import is_readme
 from engramory_desktop.store.model import Note, Place
-from engramory_desktop.store.retired import is_list, is_retired
 
 if TYPE_CHECKING:
     from engramory_desktop.recall.passages import Passage

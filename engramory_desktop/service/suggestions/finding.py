@@ -8,8 +8,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from engramory_desktop.db.database import UNUSABLE
+from engramory_desktop.db.history_tables.suggestions import dismissed_marks, set_dismissed
 from engramory_desktop.db.projects import Project
-from engramory_desktop.db.suggestions import dismissed_marks, set_dismissed
 from engramory_desktop.files.probing import probed
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.files.shares import is_unknown_share

@@ -7,7 +7,7 @@ from functools import cache
 
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.history import HistoryRecords
-from engramory_desktop.db.suggestions import versions_by_file
+from engramory_desktop.db.history_tables.suggestions import versions_by_file
 from engramory_desktop.files.paths import Stamp, stamp
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import read_file

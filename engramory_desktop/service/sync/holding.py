@@ -15,7 +15,7 @@ from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.edits import FileEdit
 from engramory_desktop.store.model import Place
 from engramory_desktop.sync.merging import takes_text_away
-from engramory_desktop.upkeep.history.loss import RecordedWrite, find_damage
+from engramory_desktop.upkeep.losses.loss import RecordedWrite, find_damage
 
 _NOT_JUDGED = ("first", "undo", "restore")
 

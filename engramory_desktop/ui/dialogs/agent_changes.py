@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QDialog
 
+from engramory_desktop.ui.diffs.diff_view import DiffView
 from engramory_desktop.ui.texts import tr
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, frame, label, row
-from engramory_desktop.ui.widgets.diff_view import DiffView
 
 
 class AgentChangesDialog(QDialog):

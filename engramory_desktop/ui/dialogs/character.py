@@ -12,10 +12,10 @@ from engramory_desktop.service.characters import Claimable
 from engramory_desktop.settings.characters import Character
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.frame.switches import AudienceSwitch, audience_meaning
 from engramory_desktop.ui.texts import menu_text, tooltip, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import form_line, scrolling
-from engramory_desktop.ui.widgets.switches import AudienceSwitch, audience_meaning
 
 
 class CharacterDialog(QDialog):

@@ -11,12 +11,12 @@ from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import Stale
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.diffs.diff_switch import diff_switch
+from engramory_desktop.ui.diffs.diff_view import DiffView
 from engramory_desktop.ui.fetcher import Fetcher
-from engramory_desktop.ui.store_actions import Receipt
 from engramory_desktop.ui.texts import number, one_line, store_name, tr, translated
+from engramory_desktop.ui.user_actions.store_actions import Receipt
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, frame, label, row
-from engramory_desktop.ui.widgets.diff_switch import diff_switch
-from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.gauges import gauge_card
 from engramory_desktop.upkeep.compaction.destinations import Destination, destinations

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.connections.connecting import RULES, Agents, HostStatus, Plan
 from engramory_desktop.service.connections.outlook import Outlook
+from engramory_desktop.ui.diffs.diff_switch import diff_switch
+from engramory_desktop.ui.diffs.diff_view import DiffView
 from engramory_desktop.ui.texts import one_line, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
-from engramory_desktop.ui.widgets.diff_switch import diff_switch
-from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.forms import scrolling
 from engramory_desktop.ui.widgets.outlook_card import OutlookCard
 from engramory_desktop.ui.widgets.profile_list import ProfileList

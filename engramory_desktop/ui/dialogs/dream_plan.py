@@ -10,10 +10,10 @@ from engramory_desktop.dream.records import Record
 from engramory_desktop.messages import Refusal, UserError
 from engramory_desktop.service.dream.user_plans import PlanPreview
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.diffs.diff_view import DiffView
 from engramory_desktop.ui.pages.dream.terms import project_choices
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, frame, label, row
-from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.inputs import Choice
 
 

@@ -10,8 +10,8 @@ from engramory_desktop.dream.records import Record
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.store_actions import Receipt
 from engramory_desktop.ui.texts import menu_text, one_line, tooltip, tr, translated
+from engramory_desktop.ui.user_actions.store_actions import Receipt
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
 

@@ -13,8 +13,8 @@ from engramory_desktop.projects.slots import sharing_kind
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.projects import STORE_FOLDER
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.store_actions import merge_stores
 from engramory_desktop.ui.texts import kind_name, one_line, tr
+from engramory_desktop.ui.user_actions.store_actions import merge_stores
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
 from engramory_desktop.ui.widgets.inputs import Choice
 

@@ -6,13 +6,13 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit
 
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.note_editing import LARGEST_NOTE
+from engramory_desktop.service.stores.note_editing import LARGEST_NOTE
 from engramory_desktop.store.model import Place
 from engramory_desktop.store.note_types import BASIC_TYPES, TYPES
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.message_boxes import question_box
-from engramory_desktop.ui.store_actions import show_receipt
 from engramory_desktop.ui.texts import group_name, one_line, store_name, tooltip, tr, translated
+from engramory_desktop.ui.user_actions.store_actions import show_receipt
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
 from engramory_desktop.ui.widgets.inputs import Choice
 from engramory_desktop.upkeep.editing.correcting import OpenedNote

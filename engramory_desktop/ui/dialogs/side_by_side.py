@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit
 
-from engramory_desktop.ui.differences import Span, compared
+from engramory_desktop.ui.diffs.differences import Span, compared
+from engramory_desktop.ui.diffs.marked_text import format_of
 from engramory_desktop.ui.texts import ago, one_line, store_name, tr, translated
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
 from engramory_desktop.ui.widgets.forms import scrolling
-from engramory_desktop.ui.widgets.marked_text import format_of
 from engramory_desktop.upkeep.suggestions.model import Suggestion
 
 MOST_SIDES = 12

@@ -9,13 +9,13 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.settings.folders import absolute
-from engramory_desktop.store.instructions import MISSING
 from engramory_desktop.store.model import Note, Store
-from engramory_desktop.ui import project_actions, store_actions
+from engramory_desktop.store.other_formats.instructions import MISSING
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.preview import Preview
 from engramory_desktop.ui.texts import clock_time, one_line, tr, translated
+from engramory_desktop.ui.user_actions import project_actions, store_actions
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,

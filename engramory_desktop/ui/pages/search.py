@@ -15,13 +15,13 @@ from engramory_desktop.dream.records import Record, project_of
 from engramory_desktop.messages import UserError
 from engramory_desktop.recall.excerpts import Excerpt
 from engramory_desktop.service.daemon.running import Snapshot
-from engramory_desktop.service.excerpts import excerpt_of_record, excerpts_for
 from engramory_desktop.service.search import is_index
+from engramory_desktop.service.stores.excerpts import excerpt_of_record, excerpts_for
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import INSTRUCTIONS, Note, Store
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.differences import Span
+from engramory_desktop.ui.diffs.differences import Span
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.dream.record_view import RecordView
 from engramory_desktop.ui.pages.dream.terms import kind_names, project_name

@@ -13,10 +13,11 @@ from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.projects import WHAT_PAUSING_DOES
 from engramory_desktop.settings.schema import Settings, language_of
 from engramory_desktop.store.cap import cap_for
-from engramory_desktop.ui import project_actions
 from engramory_desktop.ui.actions import Actions
+from engramory_desktop.ui.frame.switches import AccessSwitch, companion_switch
 from engramory_desktop.ui.sync.settings_part import SyncPart
 from engramory_desktop.ui.texts import tooltip, tr, translated
+from engramory_desktop.ui.user_actions import project_actions
 from engramory_desktop.ui.widgets.basics import (
     ElidedLabel,
     Switch,
@@ -30,7 +31,6 @@ from engramory_desktop.ui.widgets.basics import (
 )
 from engramory_desktop.ui.widgets.forms import ScrollPage, form_line, section
 from engramory_desktop.ui.widgets.inputs import Choice, Number
-from engramory_desktop.ui.widgets.switches import AccessSwitch, companion_switch
 
 _COPIED_MS = 2500
 

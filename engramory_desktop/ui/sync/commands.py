@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from engramory_desktop.db.forgotten import Erasure
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.model import Place
-from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.conflict import ConflictDialog
 from engramory_desktop.ui.dialogs.message_boxes import question_box
 from engramory_desktop.ui.texts import one_line, tr, translated
+from engramory_desktop.ui.user_actions import store_actions
 
 if TYPE_CHECKING:
     from engramory_desktop.service.sync.conflicts import Sides

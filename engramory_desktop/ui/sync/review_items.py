@@ -8,13 +8,13 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.projects.matches import matches_with_waiting
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.projects import question_about
-from engramory_desktop.ui import project_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.note_editor import edit_note
 from engramory_desktop.ui.pages.review.item import Item
 from engramory_desktop.ui.sync import commands
 from engramory_desktop.ui.sync.wording import HELD, last_success
 from engramory_desktop.ui.texts import one_line, sentences, store_name, tr, translated
+from engramory_desktop.ui.user_actions import project_actions
 
 _PATIENCE_SECONDS = 3600  # A laptop is often offline, so a failure is shown here only once it has lasted.
 

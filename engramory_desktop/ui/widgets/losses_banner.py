@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFrame
 
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.store_actions import undo_all_losses
 from engramory_desktop.ui.texts import store_name, tr
+from engramory_desktop.ui.user_actions.store_actions import undo_all_losses
 from engramory_desktop.ui.widgets.basics import banner, button
 
 _MOST_NAMES = 5

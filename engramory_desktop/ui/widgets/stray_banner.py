@@ -9,8 +9,8 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.projects.strays import Stray
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.store_actions import move_to_project
 from engramory_desktop.ui.texts import one_line, tooltip, tr, translated
+from engramory_desktop.ui.user_actions.store_actions import move_to_project
 from engramory_desktop.ui.widgets.basics import banner, button
 
 _LONGEST_NAME = 20

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engramory_desktop.ui.keys import StandardKey, bind
+from engramory_desktop.ui.system.keys import StandardKey, bind
 from engramory_desktop.ui.widgets.basics import STRETCH, button, column, frame, row
 
 

@@ -8,11 +8,11 @@ from PySide6.QtGui import QPainter, QStandardItemModel
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from engramory_desktop.ui import theme
-from engramory_desktop.ui.differences import Span
+from engramory_desktop.ui.diffs.differences import Span
+from engramory_desktop.ui.diffs.marked_text import draw_spans, line_height
 from engramory_desktop.ui.texts import one_line
 from engramory_desktop.ui.widgets import rows
 from engramory_desktop.ui.widgets.keyed_items import KEY, sync_children
-from engramory_desktop.ui.widgets.marked_text import draw_spans, line_height
 
 
 class TwoLineRow(NamedTuple):

@@ -17,12 +17,12 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.store.contents.retired import RETIRED, is_list, is_retired
 from engramory_desktop.store.dates import field_date
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.listing import ARCHIVE, FOLDER_DEPTH, TEMPLATES, is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import CHINESE_NAMES, TYPES, UNTYPED, type_named
-from engramory_desktop.store.retired import RETIRED, is_list, is_retired
 from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Group, Groups
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.draft import Draft

@@ -4,8 +4,8 @@ import posixpath
 from typing import NamedTuple
 
 from engramory_desktop.messages import Message, say
+from engramory_desktop.store.contents.retired import is_list
 from engramory_desktop.store.listing import is_archived
-from engramory_desktop.store.retired import is_list
 from engramory_desktop.upkeep.draft import Draft
 
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError, say
+from engramory_desktop.store.contents.retired import RETIRED
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.listing import ARCHIVE
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.pointers import find_pointers
-from engramory_desktop.store.retired import RETIRED
 from engramory_desktop.upkeep.archive_lists import leads
 from engramory_desktop.upkeep.compaction.archiving import archive_dead_lines
 from engramory_desktop.upkeep.doctor.conflicts import Hunk, find_hunks, settled

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engramory_desktop.store.cuts import describe_cut
 from engramory_desktop.store.model import Store
-from engramory_desktop.store.own_format import OwnFormat
+from engramory_desktop.store.other_formats.own_format import OwnFormat
 from engramory_desktop.upkeep.doctor.finding import Finding
 
 

@@ -17,12 +17,12 @@ from urllib.parse import unquote
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError
+from engramory_desktop.store.contents.retired import is_list
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.resolving import resolved
-from engramory_desktop.store.retired import is_list
 from engramory_desktop.upkeep.archive_lists import rooted
 from engramory_desktop.upkeep.doctor.conflicts import original_of
 from engramory_desktop.upkeep.draft import Draft

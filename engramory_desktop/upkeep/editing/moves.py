@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from engramory_desktop.messages import UserError, say
+from engramory_desktop.store.contents.retired import is_list
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import CHINESE_NAMES, UNTYPED, type_named
-from engramory_desktop.store.retired import is_list
 from engramory_desktop.upkeep.archive_lists import leads
 from engramory_desktop.upkeep.compaction.archiving import add_under_heading, live_name, retire
 from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Groups

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from engramory_desktop.messages import Message, say
+from engramory_desktop.store.contents.retired import is_list
+from engramory_desktop.store.contents.sub_indexes import listed_in
 from engramory_desktop.store.note_types import UNTYPED
-from engramory_desktop.store.retired import is_list
-from engramory_desktop.store.sub_indexes import listed_in
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.corrected_words import corrected, corrections
 from engramory_desktop.upkeep.editing.moves import file_pointer

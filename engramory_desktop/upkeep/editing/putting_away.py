@@ -8,10 +8,10 @@ If a function here raises UserError, the draft may be half changed and must be d
 
 from collections.abc import Collection, Iterable
 
+from engramory_desktop.store.contents.retired import is_list, is_retired
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.resolving import mentioned
-from engramory_desktop.store.retired import is_list, is_retired
 from engramory_desktop.upkeep.compaction.archiving import list_as_retired, retired_name
 from engramory_desktop.upkeep.compaction.groups import Groups
 from engramory_desktop.upkeep.draft import Draft

@@ -17,13 +17,13 @@ from itertools import count
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, say
-from engramory_desktop.store.attachments import is_copy, list_attachments
+from engramory_desktop.store.contents.attachments import is_copy, list_attachments
+from engramory_desktop.store.contents.retired import is_list
+from engramory_desktop.store.contents.sub_indexes import lines_with_bare_names
 from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import UNTYPED
 from engramory_desktop.store.resolving import mentioned
-from engramory_desktop.store.retired import is_list
-from engramory_desktop.store.sub_indexes import lines_with_bare_names
 from engramory_desktop.upkeep.archive_lists import reachable
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.index_merging import has_content, new_passages, with_passages

@@ -1,8 +1,8 @@
 """Undoes changes to a file that is a list of entries, entry by entry, so that it stays in its agent's layout."""
 
 from engramory_desktop.files.reading import as_text
-from engramory_desktop.store.own_format import entries_of, joined_entries
-from engramory_desktop.upkeep.history.garbage import is_placeholder, readable
+from engramory_desktop.store.other_formats.own_format import entries_of, joined_entries
+from engramory_desktop.upkeep.losses.garbage import is_placeholder, readable
 
 
 def with_newer_entries(lost: bytes, newer: list[bytes], separator: str) -> bytes:

@@ -12,9 +12,9 @@ from engramory_desktop.files.matching import differences
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.garbage import is_placeholder
 from engramory_desktop.upkeep.history.surviving_text import terms
 from engramory_desktop.upkeep.index_text import IndexText
+from engramory_desktop.upkeep.losses.garbage import is_placeholder
 
 LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _HEADING = re.compile(r" {0,3}#{1,6}\s")

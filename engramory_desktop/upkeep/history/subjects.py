@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from engramory_desktop.db.history import Change, Version
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.store.contents.retired import is_list
 from engramory_desktop.store.edits import FileEdit
 from engramory_desktop.store.fields import read_fields
-from engramory_desktop.store.retired import is_list
 from engramory_desktop.upkeep.index_text import links_in
 
 _MOST_LINES = 200  # A larger edit of the index is not about one note.

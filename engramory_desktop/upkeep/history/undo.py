@@ -21,10 +21,10 @@ from engramory_desktop.messages import say
 from engramory_desktop.store.edits import FILE_LIMIT, FileEdit
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.entry_merging import with_newer_entries, without_change
-from engramory_desktop.upkeep.history.garbage import is_text, readable, without_placeholders
-from engramory_desktop.upkeep.history.loss import Damage
 from engramory_desktop.upkeep.history.new_text import LIST_ITEM, pointed_at, with_new_text, without_known_pointers
 from engramory_desktop.upkeep.history.surviving_text import surviving_share
+from engramory_desktop.upkeep.losses.garbage import is_text, readable, without_placeholders
+from engramory_desktop.upkeep.losses.loss import Damage
 
 _STILL_THERE = 0.5  # A write that leaves less than this share of a text has replaced it, and not edited it.
 _MOST_VERSIONS = 20  # Of the writes that make up a loss, only this many of the latest are searched for new lines.

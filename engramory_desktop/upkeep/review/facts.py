@@ -16,10 +16,10 @@ from typing import Literal, NamedTuple
 
 from engramory_desktop.db.history import Change, Head, Version
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.store.contents.sub_indexes import listed_in
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.model import Note, Place
-from engramory_desktop.store.sub_indexes import listed_in
-from engramory_desktop.upkeep.history.garbage import is_text
+from engramory_desktop.upkeep.losses.garbage import is_text
 from engramory_desktop.upkeep.review.index_lines import LineEdit, line_edits, lines_of, pointer_reader
 
 Content = Callable[[bytes | None], bytes | None]  # Gives the content that history keeps under a hash.

@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from engramory_desktop.files.markdown_file import MarkdownFile, pieces_of
 from engramory_desktop.files.matching import differences
+from engramory_desktop.store.contents.sub_indexes import rooted
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.store.pointers import find_pointers
 from engramory_desktop.store.resolving import mentioned, resolved
-from engramory_desktop.store.sub_indexes import rooted
 from engramory_desktop.upkeep.history.new_text import LIST_ITEM
 from engramory_desktop.upkeep.history.surviving_text import terms
 

@@ -4,7 +4,7 @@ import pytest
 
 from engramory_desktop.mcp_server.finding_callers import CallerFinder
 from engramory_desktop.messages import Refusal
-from engramory_desktop.service.agents.mcp_callers import McpCallers
+from engramory_desktop.service.tools.mcp_callers import McpCallers
 from tests.audience.test_characters import GUEST, OWNER, TERMINAL, Chats
 
 

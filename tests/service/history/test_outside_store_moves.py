@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from tests.conftest import OUTSIDE_STORES
 from tests.loss_trials.trial import stores_in
 from tests.service.history.test_store_moves import losses, move, place, tree

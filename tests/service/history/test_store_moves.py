@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from engramory_desktop.messages import UserError
 from engramory_desktop.projects.places import place_at
 from engramory_desktop.service.history import store_moves
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.upkeep.editing.index_merging import new_passages, with_passages
 from engramory_desktop.upkeep.index_text import IndexText
 from tests.support.repositories import git, make_repository

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.upkeep.editing.saving import Fact
-from engramory_desktop.upkeep.history.loss import Damage, RecordedWrite
 from engramory_desktop.upkeep.history.undo import undo
+from engramory_desktop.upkeep.losses.loss import Damage, RecordedWrite
 from tests.support.sandbox import make_store, note, tree, write
 
 needs_modes = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")

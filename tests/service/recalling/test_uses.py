@@ -6,7 +6,7 @@ import pytest
 
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.upkeep.compaction.archiving import retire
 from tests.support.sandbox import write
 from tests.support.unloaded_notes import ARCHIVED, PAST_CUT, make_unloaded_notes, save

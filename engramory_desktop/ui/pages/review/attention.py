@@ -12,12 +12,13 @@ from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.store.cuts import describe_cuts
 from engramory_desktop.store.model import INSTRUCTIONS, Place
-from engramory_desktop.ui import connecting, store_actions
+from engramory_desktop.ui import connecting
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.pages.review.item import Item
 from engramory_desktop.ui.sync import review_items
 from engramory_desktop.ui.texts import clock_time, figure, sentences, store_name, tr
+from engramory_desktop.ui.user_actions import store_actions
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column
 
 _AT_FIRST = 4  # More items would push the changes off the screen.

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QFrame, QPushButton
 
 from engramory_desktop.files.matching import differences
 from engramory_desktop.hosts.registry import TITLES
-from engramory_desktop.service.note_editing import can_edit
+from engramory_desktop.service.stores.note_editing import can_edit
 from engramory_desktop.store.edits import FileEdit
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui import theme
+from engramory_desktop.ui.diffs.diff_view import DiffView
+from engramory_desktop.ui.diffs.marked_text import ChangedWords
 from engramory_desktop.ui.texts import clock_time, one_line, store_name, tooltip, tr
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, icon_button, label, row
-from engramory_desktop.ui.widgets.diff_view import DiffView
-from engramory_desktop.ui.widgets.marked_text import ChangedWords
 from engramory_desktop.upkeep.history.diffs import diff_of
 from engramory_desktop.upkeep.review.facts import ChangedFact
 from engramory_desktop.upkeep.review.wording import Wording

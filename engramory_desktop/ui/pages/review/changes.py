@@ -14,14 +14,14 @@ from shiboken6 import isValid
 
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.daemon.running import Snapshot
-from engramory_desktop.service.review import Verdict
+from engramory_desktop.service.stores.review import Verdict
 from engramory_desktop.store.model import Place
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.note_editor import edit_note
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.pages.review.card import Card, NewFact
-from engramory_desktop.ui.store_actions import Receipt
 from engramory_desktop.ui.texts import one_line, tr, translated
+from engramory_desktop.ui.user_actions.store_actions import Receipt
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, column, frame, label, picture, row
 from engramory_desktop.upkeep.review.facts import ChangedFact
 from engramory_desktop.upkeep.review.wording import Wording

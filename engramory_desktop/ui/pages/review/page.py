@@ -9,15 +9,15 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from engramory_desktop.service.daemon.running import Snapshot
-from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.pages.review.attention import AttentionSection
 from engramory_desktop.ui.pages.review.changes import ChangesSection
 from engramory_desktop.ui.pages.review.suggestions import SuggestionsSection
 from engramory_desktop.ui.pages.review.welcome import WelcomeSection
-from engramory_desktop.ui.store_actions import Receipt
+from engramory_desktop.ui.system.keys import StandardKey, bind
 from engramory_desktop.ui.texts import tr
+from engramory_desktop.ui.user_actions import store_actions
+from engramory_desktop.ui.user_actions.store_actions import Receipt
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, icon_button
 from engramory_desktop.ui.widgets.forms import ScrollPage
 from engramory_desktop.ui.widgets.names_only_button import names_only_button

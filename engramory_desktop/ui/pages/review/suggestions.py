@@ -13,11 +13,11 @@ from engramory_desktop.messages import UserError
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.note_editor import edit_note
+from engramory_desktop.ui.diffs.marked_text import ChangedWords
 from engramory_desktop.ui.fetcher import Fetcher
-from engramory_desktop.ui.store_actions import Receipt
 from engramory_desktop.ui.texts import one_line, store_name, tr, translated
+from engramory_desktop.ui.user_actions.store_actions import Receipt
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, button, clear, column, frame, label, row
-from engramory_desktop.ui.widgets.marked_text import ChangedWords
 
 if TYPE_CHECKING:
     from engramory_desktop.service.suggestions.acting import Step

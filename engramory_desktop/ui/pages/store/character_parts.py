@@ -10,10 +10,10 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.settings.characters import Character
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.character_actions import edit_character, remove_character, set_audience
+from engramory_desktop.ui.frame.switches import AudienceSwitch, audience_meaning
 from engramory_desktop.ui.texts import one_line, tooltip, tr, translated
+from engramory_desktop.ui.user_actions.character_actions import edit_character, remove_character, set_audience
 from engramory_desktop.ui.widgets.basics import STRETCH, ElidedLabel, banner, button, clear, column, label, row
-from engramory_desktop.ui.widgets.switches import AudienceSwitch, audience_meaning
 
 
 class CharacterBar(QWidget):

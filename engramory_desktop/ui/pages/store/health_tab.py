@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.upkeep import Health
 from engramory_desktop.store.model import Place, Store
-from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.dialogs.conflict import ConflictDialog
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.texts import one_line, tr, translated
+from engramory_desktop.ui.user_actions import store_actions
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,

@@ -10,13 +10,13 @@ from engramory_desktop.db.history import Change, Version
 from engramory_desktop.hosts.registry import TITLES
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.model import INSTRUCTIONS, Place
-from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.forget import offer_forgetting
+from engramory_desktop.ui.diffs.diff_view import DiffView
 from engramory_desktop.ui.fetcher import Fetcher
 from engramory_desktop.ui.texts import clock_time, menu_text, one_line, restore_warning, tr, translated
+from engramory_desktop.ui.user_actions import store_actions
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
-from engramory_desktop.ui.widgets.diff_view import DiffView
 from engramory_desktop.ui.widgets.two_line_list import TwoLineList, TwoLineRow
 from engramory_desktop.upkeep.history.diffs import diff_of
 from engramory_desktop.upkeep.history.subjects import Subject, subject_of

@@ -7,17 +7,17 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engramory_desktop.service.note_editing import MovedNotes, can_edit
+from engramory_desktop.service.stores.note_editing import MovedNotes, can_edit
+from engramory_desktop.store.contents.retired import is_retired
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note, Place, Store
-from engramory_desktop.store.retired import is_retired
-from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.forget import offer_forgetting
 from engramory_desktop.ui.dialogs.message_boxes import question_box
-from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.pages.store.note_list import NoteList
+from engramory_desktop.ui.system.keys import StandardKey, bind
 from engramory_desktop.ui.texts import kind_name, menu_text, one_line, store_name, tr
+from engramory_desktop.ui.user_actions import store_actions
 from engramory_desktop.ui.widgets.basics import ElidedLabel, button, column, frame, row
 from engramory_desktop.upkeep.editing import moves
 

@@ -11,9 +11,9 @@ from datetime import date
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from engramory_desktop.store.contents.retired import is_list, is_retired
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import TYPES, UNTYPED
-from engramory_desktop.store.retired import is_list, is_retired
 from engramory_desktop.ui.texts import month_name, tr
 
 DUE, TIMELINE, ARCHIVE = "due", "moment", "archive"

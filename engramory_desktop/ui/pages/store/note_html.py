@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from engramory_desktop.recall.terms import is_unspaced
-from engramory_desktop.store.backlinks import link_targets
+from engramory_desktop.store.contents.backlinks import link_targets
+from engramory_desktop.store.contents.sub_indexes import rooted
 from engramory_desktop.store.fields import body_of, frontmatter_lines, read_fields
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.pointers import Pointer
-from engramory_desktop.store.sub_indexes import rooted
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

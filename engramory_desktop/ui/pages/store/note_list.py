@@ -19,9 +19,9 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFontMetrics, QHelpEvent, QKeyEvent, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QTreeView
 
+from engramory_desktop.store.contents.retired import is_retired
 from engramory_desktop.store.listing import is_archived, is_readme
 from engramory_desktop.store.model import Note, Store
-from engramory_desktop.store.retired import is_retired
 from engramory_desktop.ui import theme
 from engramory_desktop.ui.pages.store.note_groups import (
     ARCHIVE,

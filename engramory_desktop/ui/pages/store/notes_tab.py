@@ -10,17 +10,17 @@ from shiboken6 import isValid
 
 from engramory_desktop.messages import UserError
 from engramory_desktop.projects.strays import Stray
-from engramory_desktop.service.note_editing import can_edit
+from engramory_desktop.service.stores.note_editing import can_edit
 from engramory_desktop.store.cuts import describe_cut
 from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.compaction import CompactionDialog
 from engramory_desktop.ui.fetcher import Fetcher
-from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.pages.store.note_commands import NoteCommands
 from engramory_desktop.ui.pages.store.note_list import NoteList
 from engramory_desktop.ui.pages.store.note_toolbar import NoteToolbar
 from engramory_desktop.ui.pages.store.preview import Preview
+from engramory_desktop.ui.system.keys import StandardKey, bind
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.view_state import FoldedGroups
 from engramory_desktop.ui.widgets.basics import banner, button, clear, column, frame, label, row, slim

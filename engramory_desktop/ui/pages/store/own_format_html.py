@@ -3,7 +3,7 @@
 from html import escape
 
 from engramory_desktop.store.model import Note, Store
-from engramory_desktop.store.own_format import entries_of
+from engramory_desktop.store.other_formats.own_format import entries_of
 from engramory_desktop.ui.pages.store.note_html import NotePage, wrappable
 from engramory_desktop.ui.texts import tr
 

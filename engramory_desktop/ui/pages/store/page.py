@@ -13,16 +13,16 @@ from engramory_desktop.service.daemon.history_jobs import StoreHistory
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.store.model import Store
-from engramory_desktop.ui import store_actions
 from engramory_desktop.ui.actions import Actions
-from engramory_desktop.ui.keys import StandardKey, bind
 from engramory_desktop.ui.pages.store.character_parts import CharacterBar
 from engramory_desktop.ui.pages.store.gauge_strip import GaugeStrip
 from engramory_desktop.ui.pages.store.health_tab import HealthTab
 from engramory_desktop.ui.pages.store.history_tab import HistoryTab
 from engramory_desktop.ui.pages.store.notes_tab import NotesTab
 from engramory_desktop.ui.pages.store.project_parts import ProjectBar
+from engramory_desktop.ui.system.keys import StandardKey, bind
 from engramory_desktop.ui.texts import clock_time, kind_name, restore_warning, store_name, tooltip, tr, translated
+from engramory_desktop.ui.user_actions import store_actions
 from engramory_desktop.ui.view_state import ViewState
 from engramory_desktop.ui.widgets.basics import (
     STRETCH,

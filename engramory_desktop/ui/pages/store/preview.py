@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from engramory_desktop.db.note_uses import Use
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.note_editing import can_edit
 from engramory_desktop.service.search import is_index
+from engramory_desktop.service.stores.note_editing import can_edit
 from engramory_desktop.store.model import Note, Store
 from engramory_desktop.store.note_types import type_named
 from engramory_desktop.ui import theme

@@ -11,10 +11,10 @@ from engramory_desktop.projects.matches import Match, possible_matches
 from engramory_desktop.service.daemon.running import Snapshot
 from engramory_desktop.service.projects import WHAT_PAUSING_DOES, question_about
 from engramory_desktop.store.model import Place, Store
-from engramory_desktop.ui import project_actions
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.dialogs.merge import offer_merging, store_label
 from engramory_desktop.ui.texts import menu_text, tr, translated
+from engramory_desktop.ui.user_actions import project_actions
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, column, frame, label, row
 from engramory_desktop.ui.widgets.inputs import Choice
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError
-from engramory_desktop.service.relocation import Moved
+from engramory_desktop.service.stores.relocation import Moved
 from engramory_desktop.store.model import INSTRUCTIONS, Note, Place
 from engramory_desktop.ui.actions import Actions
 from engramory_desktop.ui.texts import one_line, tr, translated

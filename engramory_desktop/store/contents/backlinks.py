@@ -7,13 +7,13 @@ from functools import lru_cache
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError
+from engramory_desktop.store.contents.sub_indexes import rooted
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import MAX_NAMES, Note, Store
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import resolved
 from engramory_desktop.store.scan import NOTE_HEAD
-from engramory_desktop.store.sub_indexes import rooted
 
 
 def link_targets(store: Store, pointers: Sequence[Pointer]) -> dict[Pointer, str]:

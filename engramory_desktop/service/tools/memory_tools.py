@@ -15,14 +15,14 @@ from engramory_desktop.service.agents.requests import AgentRequests
 from engramory_desktop.service.agents.resolving import ResolvedCall
 from engramory_desktop.service.dream.forgetting import DreamForgetting
 from engramory_desktop.service.dream.searching import ConversationRecords
-from engramory_desktop.service.scans import scanned
 from engramory_desktop.service.search import as_results
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.service.upkeep import Upkeep
+from engramory_desktop.store.contents.retired import is_retired
 from engramory_desktop.store.creating import new_index
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.fields import body_of, read_fields
 from engramory_desktop.store.model import Index, Note, Place, Store
-from engramory_desktop.store.retired import is_retired
 from engramory_desktop.upkeep.compaction.plan import Compaction, StepName, first_useful_step, plan_compaction
 from engramory_desktop.upkeep.doctor.schema_checks import faults_for_type, label_faults
 from engramory_desktop.upkeep.draft import Draft

@@ -22,11 +22,11 @@ from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.store.listing import CONFLICT_COPY, is_archived
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.in_git import GitVerdict, ask_git
-from engramory_desktop.upkeep.history.index_damage import IndexDamage
-from engramory_desktop.upkeep.history.note_damage import Destinations, from_fullest, is_back, is_gutted, is_on_subject
-from engramory_desktop.upkeep.history.own_format_loss import own_format_loss
 from engramory_desktop.upkeep.history.writes import RecordedWrite, by_file, from_first_removal, is_repair
+from engramory_desktop.upkeep.losses.in_git import GitVerdict, ask_git
+from engramory_desktop.upkeep.losses.index_damage import IndexDamage
+from engramory_desktop.upkeep.losses.note_damage import Destinations, from_fullest, is_back, is_gutted, is_on_subject
+from engramory_desktop.upkeep.losses.own_format_loss import own_format_loss
 
 __all__ = ["MANY_NOTES", "Damage", "RecordedWrite", "find_damage"]
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.store.contents.sub_indexes import listed_in
 from engramory_desktop.store.fields import body_of, read_fields
-from engramory_desktop.store.sub_indexes import listed_in
 from engramory_desktop.upkeep.history.surviving_text import (
     REWORDED,
     SAME_TEXT,

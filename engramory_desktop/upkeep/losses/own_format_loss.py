@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 
 from engramory_desktop.db.losses import Rule
 from engramory_desktop.files.reading import as_text
-from engramory_desktop.store.own_format import OwnFormat, Rewrite, entries_of
+from engramory_desktop.store.other_formats.own_format import OwnFormat, Rewrite, entries_of
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.note_damage import from_fullest, is_gutted, is_on_subject, text_length
 from engramory_desktop.upkeep.history.surviving_text import REWORDED, SAME_TEXT, Texts, passages, surviving_share
 from engramory_desktop.upkeep.history.writes import RecordedWrite, by_file, is_repair
+from engramory_desktop.upkeep.losses.note_damage import from_fullest, is_gutted, is_on_subject, text_length
 
 _Runs = dict[str, list[RecordedWrite]]
 _FEWEST_ENTRIES = 3  # Removing or replacing fewer entries than this is how an agent corrects itself.

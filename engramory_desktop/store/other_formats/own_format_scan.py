@@ -11,7 +11,7 @@ from engramory_desktop.store.index import read_index
 from engramory_desktop.store.listing import Listing
 from engramory_desktop.store.model import Index, LoadedFile, Note, Place, Store
 from engramory_desktop.store.note_types import UNTYPED
-from engramory_desktop.store.own_format import OwnFormat, entries_of
+from engramory_desktop.store.other_formats.own_format import OwnFormat, entries_of
 
 
 def scan_own_format(place: Place, own: OwnFormat, identity: Identity | None, listing: Listing) -> Store:

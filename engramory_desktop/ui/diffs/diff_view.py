@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from engramory_desktop.files.paths import shorten
 from engramory_desktop.ui import theme
-from engramory_desktop.ui.differences import Row, diff_rows
+from engramory_desktop.ui.diffs.differences import Row, diff_rows
+from engramory_desktop.ui.diffs.marked_text import format_of
 from engramory_desktop.ui.texts import tr
-from engramory_desktop.ui.widgets.marked_text import format_of
 
 _MOST_LINES, _LONGEST_LINE = 5_000, 2_000
 _MARGIN = 20

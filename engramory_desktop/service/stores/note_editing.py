@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.service.history.recording import require_changeable
 from engramory_desktop.service.upkeep import Upkeep
-from engramory_desktop.store.backlinks import notes_linking_to
+from engramory_desktop.store.contents.backlinks import notes_linking_to
 from engramory_desktop.store.edits import check_edits, check_writable
 from engramory_desktop.store.model import Note, Place, Store
 from engramory_desktop.upkeep.draft import Draft

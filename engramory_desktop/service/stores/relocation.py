@@ -14,7 +14,7 @@ from engramory_desktop.projects.strays import Stray, Strays
 from engramory_desktop.service.history.recording import History
 from engramory_desktop.service.history.store_moves import StoreMoves
 from engramory_desktop.service.projects import Projects
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.settings.folders import absolute
 from engramory_desktop.store.model import Place, Store
 from engramory_desktop.upkeep.doctor.finding import Finding

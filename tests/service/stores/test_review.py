@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.review import apart_from_losses
+from engramory_desktop.service.stores.review import apart_from_losses
 from engramory_desktop.upkeep.editing.saving import Fact
 from tests.support.sandbox import make_store, note, tree, write
 

@@ -10,7 +10,7 @@ from engramory_desktop.recall.excerpts import without_bold
 from engramory_desktop.recall.terms import is_unspaced
 from engramory_desktop.store.cap import utf16_units
 from engramory_desktop.ui import theme
-from engramory_desktop.ui.differences import Mark, Span, changed_words
+from engramory_desktop.ui.diffs.differences import Mark, Span, changed_words
 from engramory_desktop.ui.texts import tr
 
 _LONGEST_LINE = 400  # Characters. Text beyond what the lines could hold is not laid out.

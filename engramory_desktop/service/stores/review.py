@@ -9,8 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 from engramory_desktop.db.history import Change
+from engramory_desktop.db.history_tables.reviewed import Mark, ReviewRecords, mark_of
 from engramory_desktop.db.losses import Loss
-from engramory_desktop.db.reviewed import Mark, ReviewRecords, mark_of
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.model import Place
 from engramory_desktop.upkeep.draft import Draft

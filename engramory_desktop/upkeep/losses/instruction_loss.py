@@ -16,11 +16,11 @@ from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import read_file
 from engramory_desktop.upkeep.draft import Draft
-from engramory_desktop.upkeep.history.in_git import git_has
-from engramory_desktop.upkeep.history.loss import Damage
-from engramory_desktop.upkeep.history.note_damage import from_fullest, is_back, is_gutted
 from engramory_desktop.upkeep.history.surviving_text import passages, surviving_share
 from engramory_desktop.upkeep.history.writes import RecordedWrite, by_file, is_repair
+from engramory_desktop.upkeep.losses.in_git import git_has
+from engramory_desktop.upkeep.losses.loss import Damage
+from engramory_desktop.upkeep.losses.note_damage import from_fullest, is_back, is_gutted
 
 _LEAST_KEPT = 0.5
 _FEW_SENTENCES = 3  # Correcting a file of this length replaces most of it.

@@ -2,8 +2,8 @@
 
 from engramory_desktop.ipc.jsonrpc import Method
 from engramory_desktop.messages import Refusal
-from engramory_desktop.service.agents.memory_tools import MemoryTools
 from engramory_desktop.service.agents.socket_methods import Params, caller_of
+from engramory_desktop.service.tools.memory_tools import MemoryTools
 from engramory_desktop.upkeep.editing.saving import Fact
 
 

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from engramory_desktop.messages import Refusal, UserError
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.scans import scanned
+from engramory_desktop.service.stores.scans import scanned
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.upkeep.editing.saving import LARGEST_BODY, Fact
 from tests.support.sandbox import lines, make_store, tree, write

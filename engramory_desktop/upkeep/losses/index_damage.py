@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from engramory_desktop.files.reading import as_text
+from engramory_desktop.store.contents.sub_indexes import listed_in
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import resolved
-from engramory_desktop.store.sub_indexes import listed_in
 from engramory_desktop.upkeep.archive_lists import reachable
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.history.surviving_text import Texts, common_terms, terms

@@ -2,7 +2,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from engramory_desktop.store.edits import FileEdit
-from engramory_desktop.ui.differences import changed_words, diff_rows
+from engramory_desktop.ui.diffs.differences import changed_words, diff_rows
 from engramory_desktop.upkeep.history.diffs import diff_of
 
 LINES = st.lists(st.sampled_from(["-- a", "++ b", "@@ -1 +1 @@", "---", "", "use npm", "use pnpm", "中文"]), max_size=9)
@@ -47,8 +47,8 @@ def test_the_rows_are_the_lines_of_the_diff_whatever_they_look_like(old, new):
 
 
 def test_the_widgets_keep_markup_as_text_and_a_card_stays_short(qtbot):
-    from engramory_desktop.ui.widgets.diff_view import DiffView
-    from engramory_desktop.ui.widgets.marked_text import ChangedWords, line_height
+    from engramory_desktop.ui.diffs.diff_view import DiffView
+    from engramory_desktop.ui.diffs.marked_text import ChangedWords, line_height
 
     view = DiffView("The change", diff_of([FileEdit("a.md", b"<b>one</b>\n", b"<b>two</b>\n")]))
     assert view.toPlainText() == "a.md\n<b>one</b>\n<b>two</b>"

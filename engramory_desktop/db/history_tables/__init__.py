@@ -1,0 +1,1 @@
+"""The smaller tables and queries of `history.db`."""

@@ -1,0 +1,1 @@
+"""Reads, reviews, corrects and moves a store at the user's request."""

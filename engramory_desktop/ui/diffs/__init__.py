@@ -1,0 +1,1 @@
+"""Works out and draws what changed between two texts."""

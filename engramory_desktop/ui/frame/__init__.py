@@ -1,0 +1,1 @@
+"""The parts of the window that stay the same on every page."""

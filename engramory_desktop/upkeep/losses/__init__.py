@@ -1,0 +1,1 @@
+"""Decides whether a run of changes lost memory."""
