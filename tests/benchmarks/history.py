@@ -1,11 +1,10 @@
 import hashlib
 import tempfile
 
-from markdown_it import MarkdownIt
-
 from engramory_desktop.service.facade import Service
 from tests.benchmarks.corpus import make_stores, read_all
 from tests.benchmarks.timing import Row, medians
+from tests.support.first_release import Checkout
 from tests.support.losses import index, rich_store
 from tests.support.sandbox import note, write
 
@@ -27,26 +26,32 @@ def fresh_service(sandbox):
     return Service(sandbox.env | {"ENGRAMORY_HOME": tempfile.mkdtemp(dir=sandbox.root)})
 
 
-def with_index_versions(service, folder, count):
-    """Record a store whose index has this many versions, each with a pointer to `home.md`. Returns the versions."""
+def with_index_versions(sandbox, folder, count):
+    """Record a store whose index has this many versions, each with a pointer to `home.md`.
+
+    Returns a job that forgets that note with the command, and takes the variables that choose the app's code.
+    """
+    home = {"ENGRAMORY_HOME": tempfile.mkdtemp(dir=sandbox.root)}
+    service = Service(sandbox.env | home)
     write(rich_store(folder) / "home.md", note("home", body="The spare key lies under the blue flowerpot."))
     place = service.place_named(str(folder))
-    versions = [f"{index(range(150))}- [Home](home.md) — key\n- Build {number} passed\n" for number in range(count)]
-    for version in versions:
-        write(folder / "MEMORY.md", version)
+    for number in range(count):
+        write(folder / "MEMORY.md", f"{index(range(150))}- [Home](home.md) — key\n- Build {number} passed\n")
         service.history.record(place)
-    return place, versions
+    service.history.records.database.close()
+
+    def forget(env):
+        done = sandbox.run("engramory", "forget", folder, "home.md", "--yes", env=env | home, timeout=600)
+        assert done.returncode == 0, done
+
+    return forget
 
 
 def forgetting(sandbox):
-    service, parser = fresh_service(sandbox), MarkdownIt()
-    place, versions = with_index_versions(service, sandbox.home / "long history", 1_000)
-    times = medians(
-        1,
-        ours=lambda: service.upkeep.forget(place, "home.md"),
-        base=lambda: sum(len(parser.parse(version)) for version in versions),
-    )
-    return Row("Forget for good, with 1,000 kept versions of the index", "parsing each once", 0.1, *times)
+    ours, released = (with_index_versions(sandbox, sandbox.home / name, 1_000) for name in ("today", "released"))
+    first_release = Checkout(sandbox).install_first_release()
+    times = medians(1, ours=lambda: ours({}), base=lambda: released(first_release.env))
+    return Row("Forget for good, with 1,000 kept versions of the index", "version 0.1.0", 0.1, *times)
 
 
 def measure(sandbox):
