@@ -10,6 +10,7 @@ import time
 from engramory_desktop.service.facade import Service
 from tests.benchmarks.corpus import WORDS, make_stores, prose
 from tests.benchmarks.timing import Row, medians
+from tests.benchmarks.tray import is_at_rest
 from tests.support.sandbox import Sandbox, make_store, wait_for
 
 EMPTY = "empty `python -I -S`"
@@ -50,25 +51,25 @@ class Prompts:
         return done.stdout
 
 
-def wait_until_indexed(sandbox, count):
+def wait_until_indexed(sandbox, app, count):
     index, store = Service(sandbox.env).search.index, os.fspath(sandbox.project / ".engramory-memory")
     wait_for(lambda: time.sleep(2) or len(index.stamps(store)) > count, 900)
-    time.sleep(10)  # For the scans that the app's start has set off.
+    time.sleep(35)  # The pruning that follows a start is part of starting.
+    wait_for(lambda: is_at_rest(app), 300)
 
 
 def measure(sandbox):
     for count, home in ((5_000, sandbox), (50_000, Sandbox(sandbox.root / "large"))):
         telling, prompts = iter(archive_of(home, count)), Prompts(home)
-        home.configure(**{"history.enabled": False})  # Its first sight of the archive would run beside the timing.
         given = []
 
         def bearing(prompts=prompts, telling=telling, given=given):
             given.append(b"archive" in prompts.send(next(telling)))
 
-        with home.running():
+        with home.running() as app:
             for _ in range(3):  # The index comes with the first prompts.
                 prompts.send("Hello")
-            wait_until_indexed(home, count)
+            wait_until_indexed(home, app, count)
             usual, recalling, empty = medians(60, usual=prompts.any_words, recalling=bearing, empty=prompts.empty)
             slowest = max(medians(1, usual=prompts.any_words)[0] for _ in range(40))
         assert sum(given) > 0.9 * len(given)

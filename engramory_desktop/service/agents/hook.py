@@ -78,6 +78,8 @@ def _reply(requests: AgentRequests, call: ResolvedCall, payload: hooks.Payload, 
         text = requests.delivery().overflow_notice(call)
     elif moment in ("start", "prompt"):
         text = _give_memory(requests, call, payload, part, starts=moment == "start")
+        if moment == "prompt" and part == 1:  # Only now, because the work that this sets off would delay the reply.
+            requests.events.message_heard.emit()
     elif moment == "lost" and call.caller.session_id:
         requests.delivery().forget(call.caller.session_id)
     elif moment == "turn end" and (session := _session_of(call.caller)):
@@ -97,8 +99,6 @@ def _give_memory(
             conversations.resume(session)
         elif session and not starts:
             conversations.hear(session, None, call.caller)
-            if part == 1:
-                requests.events.message_heard.emit()
         elif session and part == 1:
             conversations.open(session)
     prompt = ""
