@@ -46,7 +46,7 @@ def observed(time):
     return {"source": "memory", "context": context, "evidence": evidence}
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(*[st.text(st.sampled_from('a-\n\r :"\\\ufeff\u2028中'), max_size=12).filter(lambda text: is_text(text, 99))] * 2)
 def test_any_text_comes_back_from_its_file(title, content):
     record = {"id": ID, "revision": 1, "createdAt": 1, "updatedAt": 1, "kind": "decision", "status": "active"}
