@@ -43,7 +43,7 @@ def lines_with_bare_names(file: str, text: str) -> str:
     lines = [line for line in body_of(text).splitlines() if line.strip() and not line.startswith("#")]
     naming = [line for line in lines if _BARE_NAME.search(line)]
     is_list = len(naming) > 1 and 2 * len(naming) > len(lines)
-    if is_list or posixpath.basename(file).startswith("index-"):
+    if is_list or posixpath.basename(file).startswith(("index-", "索引-")):
         return "\n".join(naming)
     return "\n".join(line for line in naming if line.startswith(("From the index: ", "摘自索引：")))
 

@@ -18,11 +18,13 @@ from datetime import date
 
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.store.contents.retired import RETIRED, is_list, is_retired
+from engramory_desktop.store.contents.sub_indexes import lines_with_bare_names
 from engramory_desktop.store.dates import field_date
 from engramory_desktop.store.fields import read_fields
 from engramory_desktop.store.listing import ARCHIVE, FOLDER_DEPTH, TEMPLATES, is_archived
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import CHINESE_NAMES, TYPES, UNTYPED, type_named
+from engramory_desktop.store.resolving import mentioned
 from engramory_desktop.upkeep.compaction.groups import TRAIL_SEPARATOR, Group, Groups
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.draft import Draft
@@ -142,8 +144,15 @@ def _movable(draft: Draft, kinds: set[str]) -> list[Note]:
         note
         for note in notes
         if (data := readable(draft, note.file)) is not None
-        if not indirect or b"]" not in data or indirect.isdisjoint(Outline(draft, note.file).files)
+        if not indirect or indirect.isdisjoint(_named_by(draft, note.file, data))
     ]
+
+
+def _named_by(draft: Draft, file: str, data: bytes) -> set[str]:
+    """Return the notes that this one links to, or lists by their bare file names."""
+    naming = lines_with_bare_names(file, as_text(data))
+    named = {pointer.target for pointer in mentioned(naming, [*draft.notes.values()], draft.place)}
+    return named | Outline(draft, file).files if b"]" in data else named
 
 
 def _retire_fewest(draft: Draft, batches: list[list[Note]], goal: SizeGoal) -> int:

@@ -12,13 +12,18 @@ from typing import Literal, NamedTuple, get_args
 
 from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.store.cap import Cap
+from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Index, Store
+from engramory_desktop.upkeep.archive_lists import reachable
 from engramory_desktop.upkeep.compaction.archiving import archive_coldest, fold_moments
 from engramory_desktop.upkeep.compaction.prose import move_prose
 from engramory_desktop.upkeep.compaction.shortening import Shortening
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
 from engramory_desktop.upkeep.compaction.tidying import tidy
 from engramory_desktop.upkeep.draft import Draft
+from engramory_desktop.upkeep.editing.relinking import readable
+from engramory_desktop.upkeep.index_text import pointer_to
+from engramory_desktop.upkeep.outline import Outline, append_readably
 
 StepName = Literal["tidy", "shorten", "fold", "archive", "archive-personal"]
 STEP_NAMES: tuple[StepName, ...] = get_args(StepName)
@@ -82,6 +87,7 @@ def plan_compaction(draft: Draft, chosen: Mapping[StepName, bool], today: date |
                     counts[name] += _take(name, draft if ticked[name] else _copy(draft), goal, today)
                 if name == "archive" and ticked["shorten"] and _needs_harsh_cuts(draft, goal):
                     counts["shorten"] += Shortening(draft, goal, harsh=True).apply()
+        _keep_indexed(draft)
         if draft.index().data() == index:
             break
     after = _gauge(draft)
@@ -113,6 +119,23 @@ def first_useful_step(store: Store) -> StepName | None:
     except UserError:
         pass
     return None
+
+
+def _keep_indexed(draft: Draft) -> None:
+    """Give a pointer to each note that was indexed, and to which nothing leads any more.
+
+    That happens to a note that the index only named, as in `see auth.md`, when the line with its name has moved.
+    """
+    notes, linked = [*draft.notes.values()], Outline(draft).files
+    unlinked = [note for note in notes if note.indexed and not is_archived(note.file) and note.file not in linked]
+    if not unlinked:
+        return
+    index, chinese = draft.index(), draft.is_chinese()
+    reached = reachable(index, lambda file: readable(draft, file), notes, draft.place)
+    lost = [note for note in unlinked if note.file not in reached]
+    for kind in dict.fromkeys(note.type for note in lost):
+        append_readably(index, [pointer_to(note) for note in lost if note.type == kind], kind, chinese)
+    draft.write_index(index)
 
 
 def _goals(cap: Cap) -> tuple[SizeGoal, SizeGoal]:

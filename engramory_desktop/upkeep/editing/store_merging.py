@@ -19,11 +19,9 @@ from engramory_desktop.files.paths import shorten
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.store.contents.attachments import is_copy, list_attachments
 from engramory_desktop.store.contents.retired import is_list
-from engramory_desktop.store.contents.sub_indexes import lines_with_bare_names
 from engramory_desktop.store.listing import is_archived, list_store
 from engramory_desktop.store.model import Note
 from engramory_desktop.store.note_types import UNTYPED
-from engramory_desktop.store.resolving import mentioned
 from engramory_desktop.upkeep.archive_lists import reachable
 from engramory_desktop.upkeep.draft import Draft
 from engramory_desktop.upkeep.editing.index_merging import has_content, new_passages, with_passages
@@ -190,10 +188,6 @@ def _add_missing_pointers(target: Draft, index: IndexText, notes: list[Note]) ->
     everything, reached = [*target.notes.values()], {note.file for note in target.store.notes if note.indexed}
     for text in (index, target.index()):
         reached |= reachable(text, lambda file: readable(target, file), everything, target.place)
-        reached |= {pointer.target for pointer in mentioned("".join(text.lines), everything, target.place)}
-    for file in [*reached]:
-        naming = lines_with_bare_names(file, decoded(readable(target, file) or b""))
-        reached |= {pointer.target for pointer in mentioned(naming, everything, target.place)}
     for note in notes:
         if note.file not in reached:
             file_pointers(index, [pointer_to(note)], Subject(note.type), target.is_chinese())

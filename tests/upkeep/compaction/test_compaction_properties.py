@@ -35,6 +35,7 @@ LINES = [
     ),
     *("- {0} @\n  @ {1} @", "- {0} @\n@ @", "- @:\n  - {0} @\n  - @", "**@**", "### @", "## {0}", "- {0} @\n\n  @"),
     *("```\n@\n\n\n{0}\n```", "```", "<details>\n{0} @\n</details>\n"),
+    *("@ b.md", "@ (sub/e.md)", "- {0} @ 笔记.md", "- {0}\n  - @ a.md", "- [@](gone.md) b.md", "## @ f.md"),
 ]
 files = st.sampled_from(FILES)
 stores = st.tuples(
