@@ -138,9 +138,12 @@ _OVERRIDES = {
 
 
 def language_of(name: str) -> str:
-    """Return `zh` for `zh`, `zh-CN`, `zh_TW.UTF-8` and the like, and `en` for any other text."""
-    tag = name.strip().lower()
-    return "zh" if tag[:2] == "zh" and not tag[2:3].isalpha() else "en"
+    """Return `zh` for `zh`, `zh-CN`, `zh_TW.UTF-8`, `Chinese`, `中文` and the like, and `en` for any other text."""
+    import unicodedata  # Imported late, because the hook loads this module for every tool call.
+
+    tag = unicodedata.normalize("NFKC", name).strip().lower()
+    is_code = tag[:2] == "zh" and not tag[2:3].isalpha()
+    return "zh" if is_code or "chinese" in tag or "中文" in tag else "en"
 
 
 def is_default(key: str, value: object) -> bool:

@@ -6,6 +6,7 @@ It looks like YAML, but a YAML parser would misread what agents write, such as `
 
 import json
 import re
+import unicodedata
 from typing import NamedTuple
 
 import frontmatter
@@ -20,6 +21,8 @@ _SINGLE_QUOTED = re.compile(r"'(?:[^']|'')*+'")
 _FIELD_BELOW_FENCE = re.compile(r"\s*(?:name|description|type|metadata)\s*:", re.IGNORECASE)
 _ANY_FIELD = re.compile(r"\s*[\w-]+[ \t]*:")
 _LATE_FENCE_LINES = 6
+_KEYWORD_FIELDS = ("type", "scope", "repeat", "repeats")  # Each holds one of a few fixed words.
+_COMMENT = re.compile(r"\s#")
 CR_ALONE = say("Its frontmatter is not read: its lines end in CR alone. Save it with LF or CRLF.")
 
 
@@ -44,7 +47,8 @@ class FlatHandler(BaseHandler):
                 nested.update((inner, _value(text, more)) for inner, text, more in _entries(below))
             elif text := _value(value, below):
                 top[key] = text
-        return nested | top
+        fields = nested | top
+        return fields | {key: _keyword(fields[key]) for key in _KEYWORD_FIELDS if key in fields}
 
 
 def read_fields(text: str) -> Fields:
@@ -109,6 +113,12 @@ def _value(first: str, below: list[str]) -> str:
     if _BLOCK.fullmatch(first):
         return "\n".join(rest).strip() if first[0] == "|" else " ".join(filter(None, rest))
     return _unquote(" ".join(filter(None, [first, *rest])))
+
+
+def _keyword(value: str) -> str:
+    """Return a fixed word without a comment or a full stop after it, and with full-width letters as plain ones."""
+    word = _COMMENT.split(unicodedata.normalize("NFKC", value), maxsplit=1)[0]
+    return _unquote(word.rstrip(" \t.。")) or value
 
 
 def _unquote(value: str) -> str:

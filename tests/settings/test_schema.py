@@ -55,6 +55,10 @@ def test_languages():
     assert [language_of(name) for name in ("zh", "ZH-cn", "zh_TW.UTF-8", "zhuang", "fr")] == ["zh"] * 3 + ["en"] * 2
 
 
+def test_chinese_may_be_named_or_typed_in_full_width_letters():
+    assert [language_of(name) for name in ("ｚｈ", "Chinese", "Simplified Chinese", "简体中文")] == ["zh"] * 4
+
+
 @given(
     st.dictionaries(
         st.sampled_from(list(_KINDS)),

@@ -60,3 +60,17 @@ def test_any_unquoted_line_comes_back_as_written(text):
 
 def test_lines_that_end_in_cr_alone_are_named_as_the_cause():
     assert "CR alone" in str(read_fields("---\rname: a\r---\rBody\r").problem)
+
+
+@pytest.mark.parametrize(
+    "typed", ["{}.", "{}。", "{}  # checked", '"{}" # or not', "{}\t# checked."], ids=lambda typed: typed.format("word")
+)
+def test_a_fixed_word_is_read_without_what_a_person_typed_after_it(typed):
+    words = {"type": "upcoming", "scope": "repo", "repeat": "每年"}
+    lines = "".join(f"{key}: {typed.format(word)}\n" for key, word in words.items())
+    read = read_fields(f"---\ndescription: PR #52 broke it.\n{lines}---\n")
+    assert read.values == {"description": "PR #52 broke it.", **words}
+
+
+def test_a_fixed_word_may_be_typed_in_full_width_letters():
+    assert read_fields("---\nmetadata:\n  type: ｕｓｅｒ\n---\n").values == {"type": "user"}
