@@ -152,7 +152,7 @@ class TrayApp(QObject):
     def open_window(self) -> None:
         """Show the window at the user's wish. If it was closed and anything is new, it opens on Review."""
         snapshot = self._snapshot()
-        if self.window and not self.window.isVisible() and snapshot.history.new_facts(snapshot.stores):
+        if self.window and not self.window.isVisible() and snapshot.history.count_new_facts(snapshot.stores):
             self.window.go_to(REVIEW_PAGE)
         self.show_window()
 

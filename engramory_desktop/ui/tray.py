@@ -83,7 +83,7 @@ class Tray(QObject):
             lines = [f"{store_name(store.place)[:40]}: {level_name(store.state)}", numbers]
         else:
             lines = [APP_NAME, tr("No store has changed in 30 days") if resting else tr("No memory store yet")]
-        if new := len(snapshot.history.new_facts(snapshot.stores)):
+        if new := snapshot.history.count_new_facts(snapshot.stores):
             lines.append(tr("{count:# change|# changes} to review", count=new))
         if due := len(due_plans(snapshot.stores, date.today())):
             lines.append(tr("{count:# plan is|# plans are} due", count=due))
@@ -106,7 +106,7 @@ class Tray(QObject):
             if isinstance(child, QMenu):
                 child.deleteLater()
         menu.clear()
-        if new := len(self._snapshot.history.new_facts(self._snapshot.stores)):
+        if new := self._snapshot.history.count_new_facts(self._snapshot.stores):
             _add_item(menu, f"{tr('Open Engramory')}  ·  {tr('{count} new', count=new)}", self.review_wanted.emit)
         else:
             _add_item(menu, tr("Open Engramory"), self.window_wanted.emit)

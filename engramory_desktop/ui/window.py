@@ -114,7 +114,7 @@ class Window(QMainWindow):
         storeless = storeless_characters(snapshot)
         if wanted == REVIEW_PAGE and snapshot.complete and not listed:
             wanted = STORE_PAGE  # There is nothing to review yet, and that page says how to begin.
-        self._show_new_count(len(snapshot.history.new_facts(snapshot.stores)))
+        self._show_new_count(snapshot.history.count_new_facts(snapshot.stores))
         character = None
         if wanted == STORE_PAGE:
             character = storeless.get(self._view_state.store or "") or (

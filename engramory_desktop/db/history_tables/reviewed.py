@@ -5,11 +5,19 @@ holds only a short hash of what names the fact, so it keeps no text of a note.
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from engramory_desktop.db.database import Database, blob
 from engramory_desktop.db.history import digest
 
 Mark = tuple[int, bytes]  # A change, and one of its facts.
+
+
+class Unseen(NamedTuple):
+    """Sums up a store's changes above its `seen`. It differs whenever they or their marks do."""
+
+    versions: int
+    fingerprint: int
 
 
 def mark_of(change: int, fact: str) -> Mark:
@@ -26,16 +34,16 @@ class ReviewRecords:
         query = "SELECT change, fact FROM reviewed JOIN changes ON id = change WHERE store = ?"
         return {(change, fact) for change, fact in self._database.rows(query, store)}
 
-    def fingerprints(self) -> dict[int, tuple[object, ...]]:
-        """For each store with changes above `seen`, return a value that differs whenever they or their marks do."""
+    def unseen(self) -> dict[int, Unseen]:
+        """Return a summary for each store that has changes above its `seen`, by the store's id."""
         rows = self._database.rows(
-            "SELECT stores.id, min(changes.id), max(changes.id),"
+            "SELECT stores.id, count(*), min(changes.id), max(changes.id),"
             " (SELECT count(*) FROM reviewed JOIN changes c ON c.id = reviewed.change WHERE c.store = stores.id),"
             " group_concat(hex(substr(coalesce(after, before), 1, 2)), '')"  # Forgetting a note rewrites versions.
             " FROM stores JOIN changes ON store = stores.id AND changes.id > seen AND cause IS NOT 'first'"
             " CROSS JOIN versions ON change = changes.id GROUP BY 1"
         )
-        return {row[0]: tuple(row[1:]) for row in rows}
+        return {row[0]: Unseen(row[1], hash(tuple(row[2:]))) for row in rows}
 
     def add(self, marks: Iterable[Mark], store: int) -> None:
         """Add marks, and drop those whose change is pruned or covered by this store's `seen`."""

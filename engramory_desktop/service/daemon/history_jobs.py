@@ -14,12 +14,14 @@ from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
+from engramory_desktop.db.history_tables.reviewed import Unseen
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.messages import Message, UserError
 from engramory_desktop.service.daemon.memory_tuning import release_memory
+from engramory_desktop.service.daemon.unreviewed import NOT_WORKED_OUT, RECOUNT_SECONDS, NewFacts, Unreviewed
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.history.absent_stores import explained
-from engramory_desktop.service.stores.review import Review, apart_from_losses
+from engramory_desktop.service.stores.review import Review
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.settings.schema import Settings
 from engramory_desktop.store.model import INSTRUCTIONS, Place, Store
@@ -43,7 +45,7 @@ class StoreHistory(NamedTuple):
     unseen: int = 0
     losses: tuple[Loss, ...] = ()
     whereabouts: Whereabouts = "here"
-    facts: tuple[ChangedFact, ...] | None = ()  # What is new to the user. None until it has been worked out.
+    new: NewFacts = NewFacts()
 
 
 _NO_HISTORY = StoreHistory()
@@ -60,13 +62,19 @@ class HistoryStatus(NamedTuple):
         return self.by_store.get(place.real, _NO_HISTORY)
 
     def new_facts(self, stores: Iterable[Store]) -> list[tuple[Place, ChangedFact]]:
-        """Return the facts that agents changed since the user last looked, newest first. Hidden stores have none."""
+        """Return the facts that agents changed since the user last looked, newest first. Hidden stores have none.
+
+        Those of a store with a backlog are at hand only while the window is open.
+        """
         places = (store.place for store in stores if not store.place.hidden)
-        found = [(place, fact) for place in places for fact in self.of(place).facts or ()]
+        found = [(place, fact) for place in places for fact in self.of(place).new.facts or ()]
         return sorted(found, key=lambda new: -new[1].latest.id)
 
+    def count_new_facts(self, stores: Iterable[Store]) -> int:
+        return sum(self.of(store.place).new.number for store in stores if not store.place.hidden)
+
     def knows_facts(self, stores: Iterable[Store]) -> bool:
-        return all(self.of(store.place).facts is not None for store in stores if store.identity)
+        return all(self.of(store.place).new.facts is not None for store in stores if store.identity)
 
     def explained(self, store: Store) -> Store:
         """Return the store with the problem that says whether it is offline or deleted, which a scan cannot tell."""
@@ -83,6 +91,7 @@ class HistoryJobs:
         self.status = HistoryStatus()
         self._upkeep, self._history = upkeep, upkeep.history
         self._review = Review(upkeep)
+        self._unreviewed = Unreviewed(self._review)
         self._places: dict[str, Place] = {}  # By real path.
         self._on_change = on_change
         self._workers = Workers()  # Not the monitor's, so that recording a large new store delays no gauge.
@@ -119,6 +128,11 @@ class HistoryJobs:
     def look_again(self) -> None:
         """Read the status again soon."""
         self._after(_GATHER_SECONDS / 2, "survey", self._survey)
+
+    def follow_window(self, is_open: bool) -> None:
+        if is_open != self._unreviewed.is_window_open:
+            self._unreviewed.is_window_open = is_open
+            self.look_again()
 
     def follow(self, settings: Settings) -> None:
         """Check history's size again if its limit has changed."""
@@ -192,24 +206,32 @@ class HistoryJobs:
             with self._history.explaining():
                 stores, latest, unseen = records.stores(), records.latest(), records.unseen()
                 losses = self._upkeep.losses.alert_records.open()
-            facts = self._review.new_facts(
-                {one.id: self._places[one.real] for one in stores if one.real in self._places}
-            )
-            by_store = {}
+            to_review, by_store = self._review.unseen(), {}
             for known in stores:
-                own_losses, new = tuple(loss for loss in losses if loss.store == known.id), facts.get(known.id, ())
+                own_losses = tuple(loss for loss in losses if loss.store == known.id)
                 by_store[known.real] = StoreHistory(
                     latest.get(known.id, (0, 0))[0],
                     unseen.get(known.id, 0),
                     own_losses,
                     self._whereabouts.get(known.real, "here"),
-                    new and apart_from_losses(new, own_losses),
+                    self._new_facts(known.real, to_review.get(known.id), own_losses),
                 )
         except UserError as error:
             notices[error.message] = None
         if (status := HistoryStatus(by_store, tuple(notices), self._searchable)) != self.status:
             self.status = status
             self._on_change()
+
+    def _new_facts(self, real: str, unseen: Unseen | None, losses: tuple[Loss, ...]) -> NewFacts:
+        if (place := self._places.get(real)) is None:
+            return NOT_WORKED_OUT if unseen else NewFacts()
+        if unseen is None:
+            self._unreviewed.forget(place)
+            return NewFacts()
+        new, is_up_to_date = self._unreviewed.of(place, unseen, losses)
+        if not is_up_to_date:
+            self._after(RECOUNT_SECONDS, "count again", self.look_again)
+        return new
 
     def _after(self, seconds: float, key: str, job: Callable[[], None]) -> None:
         """Schedule a job, unless one with this key is already waiting."""

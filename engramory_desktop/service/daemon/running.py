@@ -144,6 +144,7 @@ class Daemon:
     def follow_window(self, is_open: bool) -> None:
         """Look at the disk at once when the window opens, and often for as long as it stays open."""
         was_open, self._monitor.is_window_open = self._monitor.is_window_open, is_open
+        self._history_jobs.follow_window(is_open)
         if is_open and not was_open:
             self.look_again()
 

@@ -4,12 +4,12 @@ The user has looked at a change once they have kept or undone all its facts, or 
 """
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from engramory_desktop.db.history import Change
-from engramory_desktop.db.history_tables.reviewed import Mark, ReviewRecords, mark_of
+from engramory_desktop.db.history_tables.reviewed import Mark, ReviewRecords, Unseen, mark_of
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.service.upkeep import Upkeep
 from engramory_desktop.store.model import Place
@@ -43,7 +43,6 @@ class Review:
         self._upkeep, self._history, self._records = upkeep, upkeep.history, upkeep.history.records
         self._marks = ReviewRecords(self._records.database)
         self._steps: dict[str, dict[Change, list[Step]]] = {}  # Of each store's changes that were last asked for.
-        self._facts: dict[int, tuple[object, tuple[ChangedFact, ...]]] = {}  # By a store's id, with their fingerprint.
 
     def news(self, place: Place, days: int | None = None) -> News:
         """Return what history knows that is new to the user, or with `days`, all that agents did in so many days."""
@@ -72,22 +71,14 @@ class Review:
             facts = facts_of((step for steps in cut.values() for step in steps if is_open(step)), heads, content)
         return News(tuple(reversed(changes)), tuple(facts), newest)
 
-    def new_facts(self, places: Mapping[int, Place]) -> dict[int, tuple[ChangedFact, ...] | None]:
-        """Return the new facts of each store that has unseen changes, by its id, or None if it is not in `places`.
-
-        Only a store whose history has changed since the last call is worked out again.
-        """
+    def unseen(self) -> dict[int, Unseen]:
+        """Return which stores have changes that the user has not seen, by their ids. This is quicker than `news`."""
         with self._history.explaining():
-            fingerprints = self._marks.fingerprints()
-        current = {}
-        for store in fingerprints.keys() & places.keys():
-            known = self._facts.get(store)
-            is_current = known is not None and known[0] == fingerprints[store]
-            current[store] = known if known and is_current else (fingerprints[store], self.news(places[store]).facts)
-        self._facts = current
-        for store in places.keys() - fingerprints.keys():
-            self._steps.pop(places[store].real, None)
-        return {store: current[store][1] if store in current else None for store in fingerprints}
+            return self._marks.unseen()
+
+    def release(self, place: Place) -> None:
+        """Free the memory that makes the next `news` of this store quick."""
+        self._steps.pop(place.real, None)
 
     def wording(self, fact: ChangedFact) -> Wording:
         """Return a fact's name, and its text before and after."""
@@ -103,6 +94,7 @@ class Review:
             self._marks.add(marks, known.id)
             if not (news := self.news(place)).facts:
                 self._records.advance(known.id, "seen", news.newest)
+                self.release(place)
         return Verdict(place, marks, known.seen)
 
     def undo(self, place: Place, fact: ChangedFact) -> Verdict:
