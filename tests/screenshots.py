@@ -30,8 +30,9 @@ CONVERSATIONS = {
     "c41f09e3": {"kind": "plugin:onebot"},
     "9a03d6b8": {"kind": "user", "rpcId": "1", "clientTimeZone": "UTC"},
 }
-SECOND_CONNECT_BUTTON, SOCIAL_BUTTON, EDIT_BUTTON = (904, 282), (765, 22), (940, 140)
+SECOND_CONNECT_BUTTON, AGENTS_VIEW_BUTTON, EDIT_BUTTON = (904, 282), (900, 76), (940, 140)
 SET_UP_BUTTON = {False: (915, 480), True: (915, 455)}  # By whether the language is Chinese.
+SOCIAL_BUTTON = {False: (765, 22), True: (810, 22)}
 SHARE = "--share-claude-memory"
 # With a provider in the settings, the model form looks for no server on this machine. Nothing can listen on port 0.
 PROVIDER = '\n[providers.ollama]\nbaseUrl = "http://127.0.0.1:0/v1"\n'
@@ -63,7 +64,8 @@ class Tour:
         with self.app():
             self.first_launch()
             self.reading()
-            for part in (self.upkeep, self.agents, self.dream, self.sync, self.companion) if is_whole else ():
+            parts = self.upkeep, self.instructions, self.agents, self.dream, self.sync, self.companion
+            for part in parts if is_whole else ():
                 part()
 
     @contextlib.contextmanager
@@ -144,6 +146,17 @@ class Tour:
         self.shoot("health")
         self.press("ctrl+2")
         self.shoot_small("store")
+        self.press("F2")
+        self.shoot_dialog("editor")
+
+    def instructions(self):
+        for name in ("CLAUDE.md", "AGENTS.md"):
+            write(self.shop.parent / name, "# Rules\n\n- Run `make check` before each commit.\n")
+        time.sleep(9)
+        self.press("ctrl+5")
+        self.shoot("instructions")
+        self.screen.click(self.window, *AGENTS_VIEW_BUTTON)
+        self.shoot_dialog("loaded")
 
     def agents(self):
         self.press("ctrl+comma")
@@ -209,7 +222,7 @@ class Tour:
         self.shoot("timeline")
         self.screen.click(self.window, *EDIT_BUTTON)
         self.shoot_dialog("character-edit")
-        self.screen.click(self.window, *SOCIAL_BUTTON)
+        self.screen.click(self.window, *SOCIAL_BUTTON[self.chinese])
         self.shoot_dialog("social")
 
 

@@ -81,7 +81,9 @@ def _attention(service: Service, stores: Sequence[Store]) -> Iterator[str]:
     for host in service.connections.agents().hosts:
         if host.outdated:
             yield f"The connection to {host.title} needs repair: engramory connect {host.name}"
-        elif host.found and not host.connected:
+        elif host.connected and host.todo:
+            yield f"{host.title}: {host.todo}"
+        elif host.found and not host.connected and host.name not in service.settings_file.current().ignored_hosts:
             yield f"{host.title} is not connected yet: engramory connect {host.name}"
 
 

@@ -112,7 +112,8 @@ class Window(QMainWindow):
         listed = [store for store in snapshot.stores if self._view_state.shows_hidden or not store.place.hidden]
         wanted = self._wanted_page()
         storeless = storeless_characters(snapshot)
-        if wanted == REVIEW_PAGE and snapshot.complete and not listed:
+        has_agent = any(host.found for host in snapshot.agents.hosts)
+        if wanted == REVIEW_PAGE and snapshot.complete and not (listed or has_agent):
             wanted = STORE_PAGE  # There is nothing to review yet, and that page says how to begin.
         self._show_new_count(snapshot.history.count_new_facts(snapshot.stores))
         character = None

@@ -343,7 +343,7 @@
 <translation>归档</translation>
 </message>
 <message>
-<source>Archive the coldest…</source>
+<source>Archive old notes…</source>
 <translation>归档久未使用的笔记…</translation>
 </message>
 <message>
@@ -351,11 +351,11 @@
 <translation>归档这一行</translation>
 </message>
 <message>
-<source>Archive the {count:coldest note|# coldest notes}</source>
+<source>Archive the {count:note|# notes} unused the longest</source>
 <translation>归档 {count} 条最久没用的笔记</translation>
 </message>
 <message>
-<source>Archive the {count:coldest user or feedback note|# coldest user and feedback notes}</source>
+<source>Archive the {count:user or feedback note|# user and feedback notes} unused the longest</source>
 <translation>归档 {count} 条最久没用的“用户”和“反馈”笔记</translation>
 </message>
 <message>
@@ -1719,8 +1719,8 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{file} 第 {line} 行未能同步更新，请检查。</translation>
 </message>
 <message>
-<source>Lines</source>
-<translation>行数</translation>
+<source>Lines afterwards</source>
+<translation>精简后的行数</translation>
 </message>
 <message>
 <source>Link</source>
@@ -1993,10 +1993,6 @@ Everyone who writes to this character gets its memory again, guests too.</source
 <message>
 <source>No memory store yet</source>
 <translation>还没有记忆库</translation>
-</message>
-<message>
-<source>No model</source>
-<translation>不用模型</translation>
 </message>
 <message>
 <source>No model is picked.</source>
@@ -2751,8 +2747,8 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>查看完整改动</translation>
 </message>
 <message>
-<source>Size</source>
-<translation>大小</translation>
+<source>Size afterwards</source>
+<translation>精简后的大小</translation>
 </message>
 <message>
 <source>Social</source>
@@ -3343,8 +3339,8 @@ Your stores and the repository stay as they are.</source>
 <translation>记忆库的文件夹在列出之后被移动或替换了。</translation>
 </message>
 <message>
-<source>The stores of Claude Code and dsh appear here automatically.</source>
-<translation>Claude Code 和 dsh 的记忆库会自动出现在这里。</translation>
+<source>The stores that your agents make appear here automatically.</source>
+<translation>智能体建立的记忆库会自动出现在这里。</translation>
 </message>
 <message>
 <source>The stores were merged into this one.</source>
@@ -3645,6 +3641,10 @@ Your stores and the repository stay as they are.</source>
 <message>
 <source>Use it for</source>
 <translation>用于</translation>
+</message>
+<message>
+<source>Use no model</source>
+<translation>不用模型</translation>
 </message>
 <message>
 <source>Use this model</source>

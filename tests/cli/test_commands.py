@@ -142,3 +142,14 @@ def test_spaces_and_emoji_are_printed_as_they_are_and_control_codes_are_not(sand
     sandbox.run("engramory", "history", make_store(sandbox.global_store, ()))
     write(sandbox.global_store / "MEMORY.md", "- The\xa0café\u3000has a 👩\u200d💻\x1b[31m\u202e\n")
     assert "The\xa0café\u3000has a 👩\u200d💻?[31m?" in sandbox.run("engramory", "review").stdout
+
+
+def test_review_names_the_same_agents_as_the_window(sandbox):
+    for home in (".codex", ".gemini"):
+        (sandbox.home / home).mkdir()
+    sandbox.run("engramory", "connect", "codex")
+    printed = sandbox.run("engramory", "review").stdout
+    assert "Codex: Open Codex, type /hooks" in printed
+    assert "Gemini CLI is not connected yet" in printed
+    sandbox.configure(ignoredHosts=["gemini-cli"])
+    assert "Gemini CLI" not in sandbox.run("engramory", "review").stdout

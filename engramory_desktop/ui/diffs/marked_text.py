@@ -73,7 +73,9 @@ def _wrapped(text: str, spans: Sequence[Span], font: QFont, width: int, most_lin
     layout.beginLayout()
     while layout.lineCount() < most_lines and (line := layout.createLine()).isValid():
         line.setLineWidth(width)
-        line.setPosition(QPointF(0, line.lineNumber() * line_height(font)))
+        # A line with Chinese has a lower baseline, which would push the last line's underscores out of the area.
+        lowered = line.ascent() - QFontMetrics(font).ascent()
+        line.setPosition(QPointF(0, line.lineNumber() * line_height(font) - max(lowered, 0)))
     layout.endLayout()
     return layout
 

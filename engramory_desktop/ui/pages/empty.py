@@ -17,7 +17,7 @@ class EmptyPage(QWidget):
             "and an index that it loads every time. Engramory shows how full that index is, "
             "and which notes the agent can no longer see."
         )
-        where = tr("The stores of Claude Code and dsh appear here automatically.")
+        where = tr("The stores that your agents make appear here automatically.")
         texts = self.title, label(what, wrap=True), label(where, "muted", wrap=True)
         for text in texts:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -176,9 +176,9 @@ def _summary(name: StepName, count: int) -> Message:
             "Move the text of {count:# long line or passage|# long lines or passages} into notes", count=count
         ),
         "fold": say("Fold {count:# moment|# moments} into the archive, by month", count=count),
-        "archive": say("Archive the {count:coldest note|# coldest notes}", count=count),
+        "archive": say("Archive the {count:note|# notes} unused the longest", count=count),
         "archive-personal": say(
-            "Archive the {count:coldest user or feedback note|# coldest user and feedback notes}", count=count
+            "Archive the {count:user or feedback note|# user and feedback notes} unused the longest", count=count
         ),
     }[name]
 

@@ -109,7 +109,7 @@ def test_the_banner_offers_only_a_step_that_does_something(page, store, sandbox,
     assert "Compact…" not in texts(page.notes_tab)
     fill_with("feedback")
     qtbot.waitUntil(lambda: "only if you choose that" in texts(page))
-    press(page, "Archive the coldest…")
+    press(page, "Archive old notes…")
     dialog = shown_dialog("CompactionDialog")
     qtbot.waitUntil(dialog.go.isEnabled)
     dialog.go.click()
@@ -134,3 +134,13 @@ def test_a_note_is_archived_brought_back_moved_and_forgotten(page, window, store
     press(shown_dialog("ForgetDialog"), "Forget for good")
     qtbot.waitUntil(lambda: "forgotten" in texts(page))
     assert (store / "MEMORY.md").read_bytes() == index([0, *range(3, 30)]).encode()
+
+
+def test_a_compaction_says_that_its_gauges_show_the_result(page, sandbox, window, qtbot):
+    folder = make_store(sandbox.claude_memory(), ["a"], padding=220)  # Its cap counts characters, and not bytes.
+    qtbot.waitUntil(lambda: str(folder) in window.store_list.stores)
+    window.go_to_store(str(folder))
+    press(page, "Compact…")
+    dialog = shown_dialog("CompactionDialog")
+    qtbot.waitUntil(dialog.go.isEnabled)
+    assert all(part in texts(dialog) for part in ("Lines afterwards", "Size afterwards", "/ 25,000 characters"))

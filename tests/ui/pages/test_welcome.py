@@ -85,3 +85,12 @@ def test_the_cost_is_that_of_what_the_hook_then_gives(hosts, store, service, san
     given = json.loads(reply)["hookSpecificOutput"]["additionalContext"]
     assert "entry 149" in given
     assert outlook.tokens + sum(store.tokens for store in outlook.stores) == pytest.approx(tokens_of(given), rel=0.03)
+
+
+def test_agents_that_have_saved_nothing_yet_are_offered_too(desktop, sandbox, service, qtbot):
+    (sandbox.home / ".gemini").mkdir()
+    window = desktop.show_window()
+    qtbot.waitUntil(lambda: "tokens in each conversation" in texts(window))
+    assert "Found 1 agent, and no memory yet" in texts(window)
+    press(window, "Connect 1 agent")
+    qtbot.waitUntil(lambda: connected(service) == ["gemini-cli"])

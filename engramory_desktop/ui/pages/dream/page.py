@@ -81,7 +81,9 @@ class DreamPage(QWidget):
     def _model_tab(self) -> QWidget:
         in_use = form_line(tr("Observing"), "", self._routes[0]), form_line(tr("Merging"), "", self._routes[1])
         self._in_use = section(
-            tr("In use"), *in_use, form_line(tr("No model"), tr("Records stay, and nothing more is sent."), self._stop)
+            tr("In use"),
+            *in_use,
+            form_line(tr("Use no model"), tr("Records stay, and nothing more is sent."), self._stop),
         )
         switches = section(
             tr("Switches"),

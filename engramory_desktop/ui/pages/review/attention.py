@@ -56,7 +56,7 @@ def _over_the_cap(snapshot: Snapshot, actions: Actions) -> Iterator[Item]:
         if cuts := describe_cuts(store):
             text = tr("{name}: {trouble}", name=store_name(store.place), trouble=cuts[0])
         if unseen := len(store.past_cap):
-            text += " " + tr("Agents miss {count:# note|# notes}.", count=unseen)
+            text = sentences(text, tr("Agents miss {count:# note|# notes}.", count=unseen))
         buttons: dict[str, Callable[[], object]] = {tr("Show"): partial(actions.store_wanted.emit, store.place.path)}
         if not store.place.own_format:
             buttons[tr("Compact…")] = partial(compact, store.place)

@@ -217,7 +217,7 @@ class NotesTab(QWidget):
             buttons.append(button(tr("Compact…"), self.compact, role="primary" if line else ""))
         yield banner(text, "over" if line else "warn", *buttons)
         if offer == "archive-personal":
-            archive = button(tr("Archive the coldest…"), self._archive_personal)
+            archive = button(tr("Archive old notes…"), self._archive_personal)
             yield banner(translated(why_stuck(can_archive_personal=True)), "accent", archive)
         elif offer == "edit" and not store.problem:
             edit = button(tr("Open the index"), lambda: self._actions.open_file(store, store.place.index_name))
