@@ -32,13 +32,13 @@ def read_index(path: str, cap: Cap, *, follow: bool = False) -> IndexFile:
     file, info = open_regular(path, follow=follow)
     with file:
         head = file.read() if info.st_size <= cap.read_limit else file.read(cap.read_limit)
-        size = cap.measure(head)
-        if info.st_size > cap.read_limit:
-            newlines, last = 0, head
-            while file.tell() < _COUNTED_BYTES and (chunk := file.read(MIB)):
-                newlines, last = newlines + chunk.count(b"\n"), chunk
-            lines = size.lines + newlines + count_lines(last[-1:].strip(b"\n")) - count_lines(head[-1:].strip(b"\n"))
-            size = Size(lines, info.st_size, size.characters and size.characters + info.st_size - len(head))
+        newlines, last = 0, head
+        while info.st_size > cap.read_limit and file.tell() < _COUNTED_BYTES and (chunk := file.read(MIB)):
+            newlines, last = newlines + chunk.count(b"\n"), chunk
+    size = cap.measure(head)  # Only now, because on Windows an open file cannot be replaced.
+    if info.st_size > cap.read_limit:
+        lines = size.lines + newlines + count_lines(last[-1:].strip(b"\n")) - count_lines(head[-1:].strip(b"\n"))
+        size = Size(lines, info.st_size, size.characters and size.characters + info.st_size - len(head))
     level = cap.level(size)
     if cap.own_rule:
         return IndexFile(_by_own_rule(Index(level, size, None, info.st_mtime), cap, head, info.st_size), head, info)

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from engramory_desktop.db.history_tables.reviewed import Unseen
 from engramory_desktop.db.losses import Loss
 from engramory_desktop.messages import Message, UserError
+from engramory_desktop.service.daemon.lulls import Lulls
 from engramory_desktop.service.daemon.memory_tuning import release_memory
 from engramory_desktop.service.daemon.unreviewed import NOT_WORKED_OUT, RECOUNT_SECONDS, NewFacts, Unreviewed
 from engramory_desktop.service.daemon.workers import Workers
@@ -87,13 +88,13 @@ class HistoryStatus(NamedTuple):
 class HistoryJobs:
     """Schedules and runs the history work. `on_change` is called whenever its status changes."""
 
-    def __init__(self, upkeep: Upkeep, on_change: Callable[[], None]) -> None:
+    def __init__(self, upkeep: Upkeep, lulls: Lulls, on_change: Callable[[], None]) -> None:
         self.status = HistoryStatus()
         self._upkeep, self._history = upkeep, upkeep.history
         self._review = Review(upkeep)
         self._unreviewed = Unreviewed(self._review)
         self._places: dict[str, Place] = {}  # By real path.
-        self._on_change = on_change
+        self._lulls, self._on_change = lulls, on_change
         self._workers = Workers()  # Not the monitor's, so that recording a large new store delays no gauge.
         self._judges = Workers(_TURN_SECONDS)  # One store at a time, as judging holds many versions in memory.
         self._due: dict[str, tuple[float, Callable[[], None]]] = {}
@@ -122,8 +123,8 @@ class HistoryJobs:
         """Record and index this store soon, because it may have changed."""
         if place.kind != INSTRUCTIONS:  # The user writes those, so they are not reviewed.
             self._places[place.real] = place
-        self._after(_GATHER_SECONDS, f"record {place.real}", partial(self._record, place))
-        self._after(_GATHER_SECONDS, f"index {place.real}", partial(self._index, place))
+        self._in_lull(_GATHER_SECONDS, "record", self._record, place)
+        self._in_lull(_GATHER_SECONDS, "index", self._index, place)
 
     def look_again(self) -> None:
         """Read the status again soon."""
@@ -159,19 +160,23 @@ class HistoryJobs:
             if self._upkeep.search.follow(place):
                 self._searchable += 1
         except UserError:  # The next search reports it.
-            self._after(_RETRY_SECONDS, f"index again {place.real}", partial(self._index, place))
+            self._in_lull(_RETRY_SECONDS, "index again", self._index, place)
         self.look_again()
 
     def _judge(self, place: Place) -> None:
         """Check a store for losses, and come back later if the check asks to wait."""
         with contextlib.suppress(UserError):  # The next record reports it.
             if wait := self._history.is_on and self._upkeep.losses.judge(place):
-                in_turn = partial(self._judges.submit, place.real, partial(self._judge_again, place))
-                self._after(wait, f"judge {place.real}", in_turn)
+                self._judge_after(wait, place)
         self.look_again()
 
+    def _judge_after(self, seconds: float, place: Place) -> None:
+        in_turn = partial(self._judges.submit, place.real, partial(self._judge_again, place))
+        self._after(seconds, f"judge {place.real}", in_turn)
+
     def _judge_again(self, place: Place) -> None:
-        self._judge(place)
+        if wait := self._lulls.attempt(f"judge {place.real}", place, partial(self._judge, place)):
+            self._judge_after(wait, place)
         self._after(_RELEASE_SECONDS, "release", self._release_memory)
 
     def _prune(self) -> None:
@@ -232,6 +237,16 @@ class HistoryJobs:
         if not is_up_to_date:
             self._after(RECOUNT_SECONDS, "count again", self.look_again)
         return new
+
+    def _in_lull(self, seconds: float, name: str, job: Callable[[Place], None], place: Place) -> None:
+        """Schedule a job that reads a store. It is put off while it would be in a writer's way."""
+        key = f"{name} {place.real}"
+
+        def attempt() -> None:
+            if wait := self._lulls.attempt(key, place, partial(job, place)):
+                self._after(wait, key, attempt)
+
+        self._after(seconds, key, attempt)
 
     def _after(self, seconds: float, key: str, job: Callable[[], None]) -> None:
         """Schedule a job, unless one with this key is already waiting."""

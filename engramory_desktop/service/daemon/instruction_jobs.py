@@ -11,6 +11,8 @@ from functools import partial
 
 from engramory_desktop.files.paths import is_within
 from engramory_desktop.files.probing import probed
+from engramory_desktop.hosts.instruction_names import is_named_as_instructions
+from engramory_desktop.service.daemon.lulls import Lulls
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.service.instructions import Instructions
 from engramory_desktop.store.listing import settled_stamp
@@ -28,10 +30,10 @@ class InstructionJobs:
     """Keeps `scans` up to date. `on_seen` gets each place whose files may have changed."""
 
     def __init__(
-        self, instructions: Instructions, on_seen: Callable[[Place], None], on_change: Callable[[], None]
+        self, instructions: Instructions, lulls: Lulls, on_seen: Callable[[Place], None], on_change: Callable[[], None]
     ) -> None:
         self.scans: tuple[Store, ...] = ()
-        self._instructions = instructions
+        self._instructions, self._lulls = instructions, lulls
         self._on_seen, self._on_change = on_seen, on_change
         self._workers = Workers()
         self._folders: Sequence[str] = ()
@@ -42,7 +44,7 @@ class InstructionJobs:
     def look(self, folders: Sequence[str]) -> None:
         """Check the files of all these projects soon."""
         self._folders = folders
-        self._workers.submit("all", self._check_all)
+        self._submit("all", self._check_all)
 
     def called_from(self, folder: str) -> None:
         """Check soon the files that an agent in this folder loads."""
@@ -51,7 +53,14 @@ class InstructionJobs:
             if len(self._called) >= _MOST_CALLERS:
                 self._called.clear()
             self._called[folder] = now
-            self._workers.submit(f"call {folder}", partial(self._check_project, folder), first=True)
+            self._submit(f"call {folder}", partial(self._check_project, folder), first=True)
+
+    def _submit(self, key: str, check: Callable[[], None], *, first: bool = False) -> None:
+        def in_turn() -> None:
+            with self._lulls.turn(is_named_as_instructions):  # The call that led here may be about to write one.
+                check()
+
+        self._workers.submit(key, in_turn, first=first)
 
     def _check_project(self, folder: str) -> None:
         loaded = self._instructions.loaded_in(folder)
@@ -63,7 +72,7 @@ class InstructionJobs:
         is_listed = loaded <= {place.path_of(file) for place in near for file in place.files or ()}
         if not is_listed or any(self._has_changed(place, _marks_of(place)) for place in near):
             self._callers.add(folder)
-            self._workers.submit("all", self._check_all)
+            self._submit("all", self._check_all)
 
     def _has_changed(self, place: Place, marks: _Marks) -> bool:
         seen = self._seen.get(place.real)

@@ -14,14 +14,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from watchdog.observers import Observer
-
 from engramory_desktop.db.projects import Project
 from engramory_desktop.files.paths import Stamp, is_within, resolve, stamp
 from engramory_desktop.files.probing import probed
 from engramory_desktop.messages import Message, say
 from engramory_desktop.projects.discovery import Found
-from engramory_desktop.service.daemon.watches import HANDLES_BLOCK, Watches, may_watch
+from engramory_desktop.service.daemon.lulls import Lulls
+from engramory_desktop.service.daemon.watches import Watches, may_watch, new_observer
 from engramory_desktop.service.daemon.workers import Workers
 from engramory_desktop.settings.file import SettingsFile
 from engramory_desktop.settings.schema import Settings
@@ -33,7 +32,6 @@ _IDLE_TICKS = 14  # While nothing is going on, only one tick in this many looks 
 _BUSY_TICKS = 3  # This many ticks look at every store after the start, an agent's call or a change in a store.
 TIMEOUT_SECONDS = 5.0
 _SETTLE_SECONDS = 0.02  # Lets the several events of one save arrive together.
-_WRITE_SECONDS = 0.5  # From the guard's answer until the agent has usually written its file.
 _RETRY_SECONDS = 1  # The pause after a turn that failed.
 _CHECK_SECONDS = 0.2  # A store that takes longer gets a scan, which can time out.
 TIMED_OUT = say("Timed out: the drive of this store does not answer.")
@@ -56,22 +54,18 @@ class _Tracked:
         self.scanner = Scanner(place)
         self.watches = watches
         self.store: Store | None = None
+        # The stamps of the folder and its index at the last scan. On a network drive they change without any event.
         self.marks: tuple[Stamp | None, ...] = ()
         self.dirty = True
         self.retired = False
-        self.left_alone_until = 0.0
 
     def watch(self, folders: Sequence[str]) -> bool:
         """Watch these folders if the store may be watched, and return whether a watch is new."""
         return self.watches.cover(folders if may_watch(self.scanner.place) else ())
 
-    def marks_now(self) -> tuple[Stamp | None, Stamp | None]:
-        """Return the stamps of the folder and its index. On a network drive they change without any event."""
+    def index_stamp(self) -> Stamp | None:
         place = self.scanner.place
-        return stamp(place.real), stamp(f"{place.real}{os.sep}{place.index_name}")
-
-    def is_left_alone(self) -> bool:
-        return time.monotonic() < self.left_alone_until
+        return stamp(f"{place.real}{os.sep}{place.index_name}")
 
     def must_be_polled(self) -> bool:
         """Say whether the store's folder was there at the last scan, but could not be watched whole."""
@@ -79,12 +73,14 @@ class _Tracked:
 
     def is_quiet(self) -> bool:
         """Say whether the store needs no rescan, because its stamps are unchanged and its watches are alive."""
-        if self.is_left_alone():
+        if self.dirty:
             return True  # A scan is waiting already.
-        marks = self.marks_now()
-        return marks == self.marks and (
-            marks == (None, None) or self.watches.are_sound({self.scanner.place.real: marks[0]})
-        )
+        place = self.scanner.place
+        folder = stamp(place.real)
+        # The index comes second, because on Windows a look at it is in the way of a writer, whom the folder shows.
+        if self.marks[:1] != (folder,) or self.marks[1:] != (self.index_stamp(),):
+            return False
+        return folder is None or self.watches.are_sound({place.real: folder})
 
 
 class Monitor:
@@ -95,6 +91,7 @@ class Monitor:
         settings: SettingsFile,
         find: Callable[[Settings], Found],
         workers: Workers,
+        lulls: Lulls,
         on_turn: Callable[[Survey], None],
         on_scan: Callable[[Place], None],
         on_tick: Callable[[], None] = lambda: None,
@@ -105,9 +102,10 @@ class Monitor:
         self._settings = settings
         self._find = find
         self._workers = workers
+        self._lulls = lulls
         self._on_turn = on_turn
         self._on_scan = on_scan
-        self._observer = Observer()
+        self._observer = new_observer()
         self._settings_watches = Watches(self._observer, self.wake, recursive=False)
         self._tracked: dict[str, _Tracked] = {}
         self._found: Found | None = None
@@ -138,13 +136,9 @@ class Monitor:
         self.wake()
 
     def expect_writes(self, files: Sequence[str]) -> None:
-        """On Windows, stay out of the stores in which an agent is about to write these files, and scan them after."""
-        if not (HANDLES_BLOCK and files):
-            return
+        """Scan the stores in which an agent is about to write these files. On Windows, some of them have no watch."""
         for path, tracked in self._tracked.copy().items():
             if any(is_within(file, tracked.scanner.place.real) for file in files):
-                if not tracked.is_left_alone():  # Otherwise a run of writes could put history off without end.
-                    tracked.left_alone_until = time.monotonic() + _WRITE_SECONDS
                 self._mark_dirty(path)
 
     def wake(self) -> None:
@@ -235,10 +229,16 @@ class Monitor:
             return
         if not tracked.dirty:
             return
-        if tracked.is_left_alone():
-            time.sleep(max(tracked.left_alone_until - time.monotonic(), 0))
+        place = tracked.scanner.place
+        if wait := self._lulls.attempt(f"scan {place.path}", place, partial(self._scan, tracked)):
+            self._on_scan(place)  # History then waits for the same lull, and no longer than the scan.
+            time.sleep(wait)
+            self.wake()
+
+    def _scan(self, tracked: _Tracked) -> None:
         tracked.dirty, tracked.marks = False, ()  # If the scan fails, the next check finds no marks and tries again.
-        scanner, marks = tracked.scanner, tracked.marks_now()
+        scanner = tracked.scanner
+        marks = stamp(scanner.place.real), tracked.index_stamp()
         if scanner.place.usable and not scanner.folders:
             tracked.watch([scanner.place.real])
         store = scanner.scan()

@@ -26,6 +26,7 @@ from engramory_desktop.service.daemon.alerts import Alert, Alerts, leak_alert
 from engramory_desktop.service.daemon.dream_jobs import DreamJobs
 from engramory_desktop.service.daemon.history_jobs import HistoryJobs, HistoryStatus
 from engramory_desktop.service.daemon.instruction_jobs import InstructionJobs
+from engramory_desktop.service.daemon.lulls import Lulls
 from engramory_desktop.service.daemon.memory_tuning import share_one_heap
 from engramory_desktop.service.daemon.monitor import Monitor, Survey
 from engramory_desktop.service.daemon.sync_jobs import SyncJobs
@@ -85,11 +86,13 @@ class Daemon:
         self._registering = Workers(stuck_seconds=2)  # Git may take long, and many at once would load the machine.
         self._face = face
         self._alerts = Alerts(clock)
-        self._history_jobs = HistoryJobs(service.upkeep, lambda: self._monitor.wake())
+        self._lulls = Lulls()
+        self._history_jobs = HistoryJobs(service.upkeep, self._lulls, lambda: self._monitor.wake())
         self._monitor: Monitor = Monitor(
             service.settings_file,
             self._find,
             self._workers,
+            self._lulls,
             self._on_turn,
             self._on_scan,
             on_tick=lambda: self._dream.tick(),
@@ -97,7 +100,9 @@ class Daemon:
         self._dream: DreamJobs = DreamJobs(
             service.dreaming, service.requests.databases.sessions(), service.events, self._monitor.wake
         )
-        self._instructions = InstructionJobs(service.instructions, self._history_jobs.saw, self._monitor.wake)
+        self._instructions = InstructionJobs(
+            service.instructions, self._lulls, self._history_jobs.saw, self._monitor.wake
+        )
         self._sync = SyncJobs(service.folders.data, lambda: service.sync, self._monitor.wake)
         self._history_was_on = True
         self._server: Server | None = None
@@ -206,7 +211,9 @@ class Daemon:
             raise ConnectionAbortedError from error
 
     def _on_decision(self, decision: Decision) -> None:
-        self._monitor.expect_writes(decision.notes)
+        if HANDLES_BLOCK and decision.notes and not decision.reason:
+            self._lulls.make_way(decision.notes)
+            self._monitor.expect_writes(decision.notes)
         if decision.reason:
             self._workers.submit("agents", self._look_at_agents, first=True)
         if decision.index_file:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 
 from watchdog import events
+from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from engramory_desktop.files.paths import Identity, Stamp, identity, is_within, resolve
@@ -31,6 +32,27 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     events.EventsLostEvent,
 ]
 log = logging.getLogger(__name__)
+
+
+if sys.platform == "win32":
+    from watchdog.observers.read_directory_changes import WindowsApiEmitter
+
+    class _Emitter(WindowsApiEmitter):
+        """Says only that something changed. Watchdog's own opens each changed file to see whether it is a folder."""
+
+        def queue_events(self, timeout: float) -> None:
+            if (reader := self._reader) and (changes := reader.get_events(timeout)):
+                self.queue_event(events.EventsLostEvent(self.watch.path))
+                if any(change.is_removed_self for change in changes):
+                    self.stop()
+
+    def new_observer() -> BaseObserver:
+        return BaseObserver(_Emitter)
+
+else:
+
+    def new_observer() -> BaseObserver:
+        return Observer()
 
 
 def may_watch(place: Place) -> bool:

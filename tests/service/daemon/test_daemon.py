@@ -8,7 +8,7 @@ import pytest
 from watchdog.observers.api import BaseObserver
 
 from engramory_desktop.service.agents.calls import Caller
-from engramory_desktop.service.daemon import monitor, running, watches
+from engramory_desktop.service.daemon import lulls, monitor, running, watches
 from engramory_desktop.service.daemon.running import Daemon
 from engramory_desktop.store import scan
 from tests.support.calls import check_call
@@ -220,8 +220,10 @@ def test_a_deleted_socket_file_is_made_again(app, sandbox):
 
 @pytest.fixture
 def as_on_windows(monkeypatch, sandbox):
-    for module in (monitor, running, watches):
+    for module in (lulls, running, watches):
         monkeypatch.setattr(module, "HANDLES_BLOCK", True)
+    monkeypatch.setattr(lulls, "LULL_SECONDS", 0.05)
+    monkeypatch.setattr(lulls, "WRITE_SECONDS", 0.02)
     monkeypatch.chdir(sandbox.project)
 
 
@@ -245,13 +247,29 @@ def test_on_windows_nothing_in_a_project_is_held_and_its_store_is_polled(as_on_w
 
 
 @events_only
-def test_on_windows_a_store_is_read_only_after_the_write_that_the_guard_allowed(as_on_windows, app, folder, service):
-    (tracked,) = app.daemon._monitor._tracked.values()
-    scans, real_scan = [], tracked.scanner.scan
-    tracked.scanner.scan = lambda: scans.append(tracked.is_left_alone()) or real_scan()
+def test_on_windows_a_store_with_no_watch_is_read_in_the_lull_after_an_allowed_write(
+    as_on_windows, app, folder, service, monkeypatch
+):
+    is_busy, put_off = True, set()
+    attempt = lulls.Lulls.attempt
+
+    def noting(self, key, place, job):
+        if wait := attempt(self, key, place, job):
+            put_off.add(key.split()[0])
+        return wait
+
+    place = app.store(folder).place
+    wait_for(lambda: service.history.heads(place))
+    monkeypatch.setattr(lulls, "_since_changed", lambda _: 0 if is_busy else 1)
+    monkeypatch.setattr(lulls.Lulls, "attempt", noting)
     arguments = {"file_path": str(folder / "b.md"), "content": note("b")}
     assert check_call(service, Caller("dsh", None, {}), "write", arguments).reason is None
+    wait_for(lambda: put_off >= {"scan", "record", "index"})
     write(folder / "b.md", note("b"))
+    put_off.clear()
+    wait_for(lambda: put_off >= {"scan", "record", "index"})
+    assert "b.md" not in service.history.heads(place)
+    app.sees(folder, ["a"])
+    is_busy = False
     app.sees(folder, ["a", "b"])
-    assert scans
-    assert not any(scans)
+    wait_for(lambda: "b.md" in service.history.heads(place))

@@ -3,6 +3,7 @@
 import threading
 
 from engramory_desktop.service.daemon import monitor
+from engramory_desktop.service.daemon.lulls import Lulls
 from engramory_desktop.service.daemon.workers import Workers
 from tests.support.sandbox import make_store, note, wait_for, write
 
@@ -21,7 +22,7 @@ def test_watching_goes_on_after_a_failed_turn_and_a_failed_scan(sandbox, service
         seen.update(note.file for store in survey.stores for note in store.notes)
 
     watcher = monitor.Monitor(
-        service.settings_file, service.catalog.find, Workers(), on_turn, lambda _: fail_once("scan")
+        service.settings_file, service.catalog.find, Workers(), Lulls(), on_turn, lambda _: fail_once("scan")
     )
     watcher.start()
     try:
