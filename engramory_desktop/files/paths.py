@@ -8,6 +8,8 @@ from engramory_desktop.files.shares import allow_share, is_unknown_share
 
 Identity = tuple[int, int]  # A file's device and inode.
 Stamp = tuple[int, int, int, int]  # Its identity, its size, and the sum of its two times.
+_DEVICES = {"con", "prn", "aux", "nul", "conin$", "conout$"}
+_PORTS = {port + digit for port in ("com", "lpt") for digit in "0123456789¹²³"}
 
 
 def resolve(path: str) -> str:
@@ -21,6 +23,12 @@ def resolve(path: str) -> str:
 
 def segments(path: str) -> list[str]:
     return path.replace("\\", "/").split("/")
+
+
+def is_device_name(name: str) -> bool:
+    """Say whether Windows would open a device in place of a file or a folder with this name."""
+    stem = name.partition(".")[0].rstrip(" ").lower()
+    return stem in _DEVICES or stem in _PORTS
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -10,6 +10,7 @@ import os
 
 from engramory_desktop.db.projects import Checkout, Identity, Project
 from engramory_desktop.files.naming import words_of
+from engramory_desktop.files.paths import is_device_name
 from engramory_desktop.files.reading import read_json_object
 from engramory_desktop.files.writing import make_private_folder, replace_file
 from engramory_desktop.settings.folders import MEMORY_FOLDER
@@ -26,6 +27,8 @@ def kept_stores_folder(home: str) -> str:
 def new_store_name(project: Project, slot: str = "") -> str:
     """Return a folder name that a person recognises, and that no other project has. A stand-in's has its slot."""
     readable = "-".join(words_of(project.name, also="_"))[:_LONGEST_NAME]
+    if slot and is_device_name(readable):
+        readable += "_"
     return f"{readable or 'project'}{slot and '.'}{slot}-{project.id}"
 
 

@@ -13,7 +13,7 @@ from engramory_desktop.audience.characters import clashes
 from engramory_desktop.db.database import UNUSABLE
 from engramory_desktop.db.sessions import Sessions
 from engramory_desktop.files.naming import words_of
-from engramory_desktop.files.paths import is_within, resolve, shorten
+from engramory_desktop.files.paths import is_device_name, is_within, resolve, shorten
 from engramory_desktop.hosts.descriptor import Homes
 from engramory_desktop.hosts.registry import HOSTS
 from engramory_desktop.messages import Message, UserError, say
@@ -64,7 +64,7 @@ class Characters:
         stem = name if can_name_folder(name) else "-".join(words_of(name, also="_"))[:60] or "character"
         taken = {character.store.casefold() for character in self._settings.current().characters}
         stores = (default_store(stem if number == 1 else f"{stem}-{number}") for number in count(1))
-        return next(store for store in stores if store.casefold() not in taken)
+        return next(one for one in stores if one.casefold() not in taken and not is_device_name(os.path.basename(one)))
 
     def obstacles(self, character: Character, former: str | None, places: Sequence[Place]) -> list[Message]:
         """Return why a character cannot be saved as it is. `places` are the stores that are listed."""

@@ -10,6 +10,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from engramory_desktop.files.paths import is_device_name
 from engramory_desktop.messages import Message, say
 from engramory_desktop.settings.folders import MEMORY_FOLDER
 from engramory_desktop.settings.kinds import AUDIENCE, FILE_NAME, FULL_PATH, NAMES, PATHS, TABLE, complaint, field_of
@@ -50,7 +51,7 @@ def default_store(name: str) -> str:
 def can_name_folder(name: str) -> bool:
     """Say whether a character's name can be the name of its store's folder on every system."""
     has_bad_mark = any(mark in _NOT_IN_FOLDER_NAMES or mark < " " for mark in name)
-    return 0 < len(name) <= _LONGEST_NAME and name == name.strip(". ") and not has_bad_mark
+    return 0 < len(name) <= _LONGEST_NAME and name == name.strip(". ") and not (has_bad_mark or is_device_name(name))
 
 
 def parse_characters(raw: Mapping[str, object], complaints: list[Message]) -> tuple[Character, ...]:

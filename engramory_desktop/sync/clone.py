@@ -309,4 +309,4 @@ def remove_clone(path: str) -> None:
         for name in names:
             os.chmod(os.path.join(folder, name), stat.S_IRUSR | stat.S_IWUSR)
     with contextlib.suppress(FileNotFoundError):
-        shutil.rmtree(path)
+        retried(lambda: shutil.rmtree(path))

@@ -4,21 +4,21 @@ The user's own settings still say how to reach and log in to a server. Their hoo
 it has no terminal, and may start no program that would ask in its place.
 """
 
-import contextlib
 import os
 import re
-import signal
 import subprocess
-import sys
 from collections.abc import Mapping
 
+from engramory_desktop.files.paths import for_shell
 from engramory_desktop.messages import Message, UserError, cause, say
+from engramory_desktop.store.git.running import run
 
 SECONDS = 120
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
     "core.ignoreCase": "false",  # Otherwise a commit of `note.md` would overwrite another machine's `Note.md`.
+    "core.precomposeUnicode": "false",  # Otherwise macOS would respell a path that we give, and not find it.
     "credential.interactive": "false",
     "diff.orderFile": os.devnull,
     "http.lowSpeedLimit": "1",  # These two give up on a server that has stopped answering.
@@ -66,28 +66,14 @@ def run_git(
     env = {name: value for name, value in environ.items() if not _DROPPED.fullmatch(name)} | _ENVIRONMENT
     settings = [part for name, value in _SETTINGS.items() for part in ("-c", f"{name}={value}")]
     try:
-        process = subprocess.Popen(
-            ["git", *settings, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=env,
-            start_new_session=True,  # With no terminal, ssh cannot ask for a passphrase.
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        return run([*settings, *arguments], env, given, seconds)
     except FileNotFoundError:
         raise UserError(say("Sync needs git, which was not found. Install git, and put it on the PATH.")) from None
     except OSError as error:
         raise UserError(say("git cannot be started: {cause}. Install it again.", cause=cause(error))) from error
-    try:
-        output, errors = process.communicate(given, seconds)
     except subprocess.TimeoutExpired:
         message = say("git did not finish in {count} seconds. Check the network, and sync again.", count=seconds)
         raise UserError(message) from None
-    finally:
-        if process.poll() is None:
-            _end(process)
-    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
 
 
 def without_credentials(text: str) -> str:
@@ -110,6 +96,13 @@ def explain_failure(done: subprocess.CompletedProcess[bytes], target: str) -> Me
             "{target} rejected the push. Nothing is lost. Allow pushes to its branch and sync again. Git said: {words}",
             target=target,
             words=words,
+        )
+    if "dubious ownership" in said:
+        return say(
+            "git does not trust {target}, because it does not seem to be yours, as often on a share or a USB drive. "
+            "If it is yours, run `git ls-remote {folder}` in a terminal and do as git advises, then sync again.",
+            target=target,
+            folder=for_shell(target),
         )
     if "Host key verification failed" in said:
         return say(
@@ -140,13 +133,3 @@ def explain_failure(done: subprocess.CompletedProcess[bytes], target: str) -> Me
         target=target,
         words=words,
     )
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """End git, and the helpers that it started."""
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()

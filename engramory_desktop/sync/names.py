@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from engramory_desktop.files.paths import is_device_name
 from engramory_desktop.files.reading import MIB, as_text
 from engramory_desktop.messages import Message, say
 from engramory_desktop.store.edits import FILE_LIMIT
@@ -14,7 +15,7 @@ from engramory_desktop.upkeep.secrets import Secret, find_secrets
 
 _LONGEST_NAME = 255
 _NOT_ON_WINDOWS = set('<>:"|?*')
-_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{digit}" for port in ("com", "lpt") for digit in "123456789")}
+_LONGEST_PATH_ON_WINDOWS = 259  # Unless an administrator has lifted the limit.
 
 
 def secret_in(data: bytes) -> Secret | None:
@@ -31,6 +32,13 @@ def name_problem(file: str, platform: str = sys.platform) -> Message | None:
         return say("it is not a markdown note in a folder that a store may have.")
     if not all(_can_hold(part, platform) for part in parts):
         return say("this system cannot hold its name, so rename it.")
+    return None
+
+
+def length_problem(path: str, platform: str = sys.platform) -> Message | None:
+    """Say why a new file cannot be made at this full path, if it is too long. Trying would fail the whole store."""
+    if platform == "win32" and len(path.encode("utf-16-le", "surrogatepass")) // 2 > _LONGEST_PATH_ON_WINDOWS:
+        return say("its path would be too long for Windows, so give it a shorter name.")
     return None
 
 
@@ -91,5 +99,5 @@ def _can_hold(name: str, platform: str) -> bool:
         return False
     if platform != "win32":
         return len(name.encode()) <= _LONGEST_NAME
-    is_device = name.partition(".")[0].rstrip().lower() in _DEVICES
-    return len(name) <= _LONGEST_NAME and _NOT_ON_WINDOWS.isdisjoint(name) and name[-1] not in ". " and not is_device
+    is_plain = _NOT_ON_WINDOWS.isdisjoint(name) and name[-1] not in ". "
+    return len(name) <= _LONGEST_NAME and is_plain and not is_device_name(name)

@@ -14,7 +14,10 @@ from engramory_desktop.files.sharing import open_to_read
 from engramory_desktop.mcp_server import paused_folders
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.store.contents.attachments import copy_attachments, remove_copied
 from engramory_desktop.store.edits import FileEdit, apply_edits
+from engramory_desktop.store.git import running
+from engramory_desktop.sync.clone import remove_clone
 from engramory_desktop.upkeep.editing.saving import Fact
 from tests.support.sandbox import make_store, tree, write
 
@@ -70,3 +73,33 @@ def test_a_paused_folder_is_known_in_another_letter_case(sandbox):
     write(sandbox.app / paused_folders.FILE, json.dumps([str(sandbox.project)]))
     assert paused_folders.is_in_paused_folder(str(sandbox.app), str(sandbox.project / "src").upper())
     assert not paused_folders.is_in_paused_folder(str(sandbox.app), f"{sandbox.project}-2")
+
+
+def test_a_git_in_the_current_folder_is_not_taken_for_the_users(sandbox, monkeypatch):
+    monkeypatch.chdir(write(sandbox.project / "git.exe", "").parent)
+    installed = write(sandbox.root / "Program Files" / "git.exe", "")
+    assert running.find_git({"PATH": f'.;;"{installed.parent}"'}) == str(installed)
+
+
+def test_a_git_that_is_late_is_given_up_although_its_child_holds_the_pipes(sandbox, monkeypatch):
+    monkeypatch.setattr(running, "find_git", lambda _: sys.executable)
+    mark = sandbox.root / "ended"
+    child = f"import time; time.sleep(10); open({str(mark)!r}, 'w')"
+    with pytest.raises(subprocess.TimeoutExpired):
+        running.run(["-c", f"import subprocess; subprocess.run({[sys.executable, '-c', child]})"], sandbox.env, b"", 2)
+    assert not mark.exists()
+
+
+def test_a_clone_is_deleted_although_its_objects_are_read_only_and_briefly_open(sandbox):
+    (pack := write(sandbox.project / "objects" / "pack", "")).chmod(0o444)
+    with pack.open("rb") as held:
+        threading.Timer(0.2, held.close).start()
+        remove_clone(str(sandbox.project))
+    assert not sandbox.project.exists()
+
+
+def test_a_read_only_attachment_leaves_the_store_that_it_was_moved_from(sandbox):
+    write(sandbox.project / "old" / "plan.png", "picture").chmod(0o444)
+    stores, names = (str(sandbox.project / "old"), str(sandbox.project / "new")), {"plan.png": "plan.png"}
+    remove_copied(*stores, copy_attachments(*stores, names))
+    assert tree(sandbox.project) == {sandbox.project / "new" / "plan.png": b"picture"}

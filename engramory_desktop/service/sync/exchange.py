@@ -19,7 +19,7 @@ from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.service.history.losses import describe
 from engramory_desktop.service.sync import links
 from engramory_desktop.service.sync.holding import held_back
-from engramory_desktop.service.sync.local_files import LocalFiles, other_name, read_store
+from engramory_desktop.service.sync.local_files import LocalFiles, other_name, read_store, respell_folders
 from engramory_desktop.service.sync.pairing import is_kept
 from engramory_desktop.service.sync.rounds import Pair, Round
 from engramory_desktop.store.edits import FileEdit, Stale
@@ -138,8 +138,9 @@ class Exchange:
         for file in sorted(changed):
             problem = None
             if file not in ours:
-                is_arriving = self._theirs[file] != base.get(file)
-                problem = here.admit(other_name(file, self._place)) if is_arriving else None
+                if self._theirs[file] != base.get(file):
+                    name = other_name(file, self._place)
+                    problem = names.length_problem(self._place.path_of(name)) or here.admit(name)
                 # A note that was renamed only in case fits once its old name has gone.
                 self._round.needs_another |= bool(problem) and is_deleting
             elif file not in self._theirs and not (problem := names.name_problem(file)):
@@ -227,6 +228,7 @@ class Exchange:
             for file in conflicts
         ]
         with self._history.holding(place):
+            respell_folders(place, arriving.keys() - local.contents.keys())
             draft = self._upkeep.draft(place)
             for file, data in arriving.items():
                 if draft.read(name := other_name(file, place)) != local.contents.get(file):

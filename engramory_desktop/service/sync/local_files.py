@@ -12,6 +12,7 @@ from engramory_desktop.store.listing import SETTLED_SECONDS, list_store
 from engramory_desktop.store.model import Place
 from engramory_desktop.sync.layout import INDEX
 from engramory_desktop.sync.names import folded
+from engramory_desktop.upkeep.history.modes import folders_of
 
 
 class LocalFiles(NamedTuple):
@@ -39,6 +40,19 @@ def fingerprint(place: Place) -> str:
         return ""
     stamps = [(file, info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns) for file, info in files.items()]
     return hashlib.sha256(ascii(stamps).encode()).hexdigest()[:32]
+
+
+def respell_folders(place: Place, new_files: Iterable[str]) -> None:
+    """Spell the folders that these files will enter as their paths do. In another spelling, a folder holds no note.
+
+    A file system that ignores case keeps a folder's old spelling. The files would then seem to have been renamed back,
+    and two such machines would pass them to and fro for ever.
+    """
+    for folder in sorted(folders_of(new_files) - {"./"}):
+        parent, name = os.path.split(path := os.path.join(place.real, *folder.split("/")[:-1]))
+        if os.path.isdir(path) and name not in (listed := os.listdir(parent)):
+            for other in (one for one in listed if folded(one) == folded(name)):
+                os.rename(os.path.join(parent, other), path)
 
 
 def read_store(place: Place, also: Iterable[str]) -> LocalFiles:

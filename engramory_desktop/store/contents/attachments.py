@@ -12,7 +12,7 @@ from functools import partial
 
 from engramory_desktop.files.paths import path_is_link
 from engramory_desktop.files.reading import open_regular
-from engramory_desktop.files.sharing import retried
+from engramory_desktop.files.sharing import allow_removal, retried
 from engramory_desktop.files.writing import STAGED
 from engramory_desktop.messages import UserError, cause, say
 
@@ -58,6 +58,7 @@ def copy_attachments(source: str, target: str, names: Mapping[str, str]) -> dict
             retried(partial(os.replace, staged, new))
         except OSError as error:
             with contextlib.suppress(OSError):
+                allow_removal(staged)
                 os.unlink(staged)
             remove_copied(target, source, reversed_names(copied))
             raise UserError(say("Could not write {path}: {cause}.", path=new, cause=cause(error)), new) from error
@@ -70,7 +71,8 @@ def remove_copied(source: str, target: str, names: Mapping[str, str]) -> None:
     for file, name in names.items():
         if is_copy(path := os.path.join(source, file), os.path.join(target, name)):
             with contextlib.suppress(OSError):  # It is then in both stores.
-                os.unlink(path)
+                allow_removal(path)
+                retried(partial(os.unlink, path))
 
 
 def reversed_names(names: Mapping[str, str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from engramory_desktop.files.naming import words_of
+from engramory_desktop.files.paths import is_device_name
 from engramory_desktop.files.reading import as_text
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import read_file
@@ -18,7 +19,6 @@ from engramory_desktop.store.resolving import loose_name
 from engramory_desktop.store.scan import read_note
 
 _LONGEST_STEM = 60  # Characters of four bytes each at most, which any file system takes.
-_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")  # Windows opens these in place of a file.
 _RESERVED = ("", "memory", "agents", "claude", "gemini", "readme")  # Such a file would not be taken for a note.
 
 
@@ -55,7 +55,7 @@ def file_stem(name: str) -> str:
     stem = "-".join(words_of(plain.replace("İ", "i").lower()))[:_LONGEST_STEM].strip("-")
     if CONFLICT_COPY.search(stem):
         stem = stem.replace("conflict", "-conflict")
-    return f"{stem}-note".strip("-") if _DEVICE.fullmatch(stem) or stem in _RESERVED else stem
+    return f"{stem}-note".strip("-") if is_device_name(stem) or stem in _RESERVED else stem
 
 
 def _unlisted_files(store: Store, name: str) -> Iterator[str]:

@@ -7,11 +7,15 @@ delete its last copy in time.
 
 import hashlib
 import os
+import sys
+import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from engramory_desktop.store.git.running import git
 from engramory_desktop.store.projects import up_to_git_root
+
+COMPOSES_NAMES = sys.platform == "darwin"  # There git joins a letter and its accent, which the disk may keep apart.
 
 
 class GitVerdict(NamedTuple):
@@ -26,8 +30,8 @@ def ask_git(root: str, files: Mapping[str, tuple[bytes, bytes | None]]) -> GitVe
     top = up_to_git_root(root)[-1]
     if not files or not os.path.exists(os.path.join(top, ".git")):
         return GitVerdict()
-    prefix = os.path.relpath(root, top).replace(os.sep, "/")
-    paths = {file: file if prefix == "." else f"{prefix}/{file}" for file in files if "\n" not in file}
+    prefix = _spelt_by_git(os.path.relpath(root, top))
+    paths = {file: _spelt_by_git(file if prefix == "." else f"{prefix}/{file}") for file in files if "\n" not in file}
     ids = {file: _ids(files[file][0]) for file in paths}
     found = _look_up(top, [name for file, path in paths.items() for name in (f"HEAD:{path}", *ids[file])])
     staged = _staged(top, prefix)
@@ -55,13 +59,17 @@ def ask_git(root: str, files: Mapping[str, tuple[bytes, bytes | None]]) -> GitVe
 def git_has(root: str, file: str, data: bytes) -> bool:
     """Tell whether git can bring back this version of a file: from its staging area, a commit or a stash."""
     top = up_to_git_root(os.path.dirname(os.path.normpath(os.path.join(root, file))))[-1]
-    path, ids = os.path.relpath(os.path.join(root, file), top).replace(os.sep, "/"), set(_ids(data))
+    path, ids = _spelt_by_git(os.path.relpath(os.path.join(root, file), top)), set(_ids(data))
     if "\n" in path or not os.path.exists(os.path.join(top, ".git")):
         return False
     found = _look_up(top, [f"HEAD:{path}", f":0:{path}", *ids])
     if not ids.isdisjoint(found.get(name) for name in (f"HEAD:{path}", f":0:{path}")):
         return True
     return not ids.isdisjoint(found) and not ids.isdisjoint(_committed(top, path) or ())
+
+
+def _spelt_by_git(path: str) -> str:
+    return (unicodedata.normalize("NFC", path) if COMPOSES_NAMES else path).replace(os.sep, "/")
 
 
 def _look_up(top: str, names: list[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection
 from itertools import count
 from typing import NamedTuple
 
+from engramory_desktop.files.paths import is_device_name
 from engramory_desktop.messages import UserError, say
 from engramory_desktop.projects.places import character_place
 from engramory_desktop.service.characters import table_of
@@ -38,7 +39,8 @@ class _Known(NamedTuple):
 def folder_name(name: str, taken: Collection[str] = ()) -> str:
     """Return a folder's name that recalls this one, and that every system can hold."""
     stem = "-".join(re.findall(r"\w+", name.casefold()))[:60] or "unnamed"
-    return next(one for one in (stem if number == 1 else f"{stem}-{number}" for number in count(1)) if one not in taken)
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(one for one in names if one not in taken and not is_device_name(one))
 
 
 class TravellingCharacters:
