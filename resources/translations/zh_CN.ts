@@ -3935,6 +3935,10 @@ Your stores and the repository stay as they are.</source>
 <translation>git 在 {count} 秒内没有完成。请检查网络，然后重新同步。</translation>
 </message>
 <message>
+<source>git does not trust {target}, because it does not seem to be yours, as often on a share or a USB drive. If it is yours, run `git ls-remote {folder}` in a terminal and do as git advises, then sync again.</source>
+<translation>git 不信任 {target}，因为它看起来不属于你，这在网络共享或 U 盘上很常见。如果它确实是你的，请在终端运行 `git ls-remote {folder}` 并按 git 的提示操作，然后再次同步。</translation>
+</message>
+<message>
 <source>holds until {day}</source>
 <translation>有效期至 {day}</translation>
 </message>
@@ -4001,6 +4005,10 @@ Your stores and the repository stay as they are.</source>
 <message>
 <source>its path could lead out of the store.</source>
 <translation>它的路径可能指向记忆库之外。</translation>
+</message>
+<message>
+<source>its path would be too long for Windows, so give it a shorter name.</source>
+<translation>它的路径对 Windows 来说太长，请改用较短的名称。</translation>
 </message>
 <message>
 <source>its store holds that of {other}</source>

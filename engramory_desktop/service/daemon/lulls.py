@@ -42,6 +42,9 @@ class Lulls:
     def make_way(self, files: Sequence[str]) -> None:
         """Wait until no job is reading these files, and keep jobs away while an agent writes them."""
         with self._changed:
+            # An agent that asks about a file again has finished its last write to it.
+            self._allowed = {file: moment for file, moment in self._allowed.items() if file not in files}
+            self._changed.notify_all()
             self._changed.wait_for(lambda: not any(any(map(reads, files)) for reads in self._readers), _GUARD_SECONDS)
             now = time.monotonic()
             recent = {file: moment for file, moment in self._allowed.items() if now - moment < LULL_SECONDS}
@@ -67,9 +70,9 @@ class Lulls:
         """Wait for the write that was just allowed to one of these files, and hold further ones back meanwhile."""
         with self._changed:
             self._readers.append(reads)
+            left = WRITE_SECONDS - self._since_allowed(reads)
+            self._changed.wait_for(lambda: self._since_allowed(reads) >= WRITE_SECONDS, max(left, 0))
         try:
-            if (wait := WRITE_SECONDS - self._since_allowed(reads)) > 0:
-                time.sleep(wait)
             yield
         finally:
             with self._changed:

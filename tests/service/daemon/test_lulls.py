@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from engramory_desktop.service.daemon import lulls
-from tests.support.sandbox import make_store
+from tests.support.sandbox import make_store, wait_for
 
 
 @pytest.fixture
@@ -47,12 +47,26 @@ def test_a_job_waits_for_an_allowed_write_in_its_own_store_only(store):
     assert store.attempt() == 1
 
 
-def test_among_writes_without_end_a_job_reads_every_ten_seconds_once_the_last_has_landed(store, clock):
+def test_among_writes_without_end_a_job_reads_every_ten_seconds(store, clock, monkeypatch):
+    monkeypatch.setattr(lulls, "WRITE_SECONDS", 0)
     while clock.now < 1025:
         store.gate.make_way([store.index])
         store.attempt()
         clock.sleep(0.25)
-    assert store.read_at == [1010.5, 1021.25]
+    assert store.read_at == [1010, 1020.25]
+
+
+def test_a_job_that_can_wait_no_longer_reads_between_one_write_and_the_next(store, monkeypatch):
+    monkeypatch.setattr(lulls, "LONGEST_WAIT_SECONDS", 0)
+    monkeypatch.setattr(lulls, "WRITE_SECONDS", 10)
+    store.gate.make_way([store.index])
+    (job := threading.Thread(target=store.attempt)).start()
+    wait_for(lambda: store.gate._readers)
+    job.join(0.05)
+    assert not store.read_at
+    store.gate.make_way([store.index])
+    assert store.read_at
+    job.join()
 
 
 def test_the_guards_answer_waits_for_a_job_that_is_reading(store):
