@@ -37,7 +37,8 @@ def test_first_launch_says_what_it_found_and_connects_it_in_one_step(page, servi
     qtbot.waitUntil(
         lambda: connected(service) == ["claude-code", "gemini-cli"] and "2 agents connected" in texts(page.window())
     )
-    assert service.settings_file.current().shares_memory_with("gemini-cli") == shares
+    # A yes is recorded only after the wiring, so it can still be on its way.
+    qtbot.waitUntil(lambda: service.settings_file.current().shares_memory_with("gemini-cli") == shares)
     page.window().go_to("review")
     assert "Found" not in texts(page)
 
