@@ -1719,7 +1719,7 @@ Every conversation gets your memory again, including those that other people rea
 <translation>{file} 第 {line} 行未能同步更新，请检查。</translation>
 </message>
 <message>
-<source>Lines afterwards</source>
+<source>Lines after compacting</source>
 <translation>精简后的行数</translation>
 </message>
 <message>
@@ -2747,7 +2747,7 @@ Its notes stay in {path}. Its conversations become ordinary ones, and get your u
 <translation>查看完整改动</translation>
 </message>
 <message>
-<source>Size afterwards</source>
+<source>Size after compacting</source>
 <translation>精简后的大小</translation>
 </message>
 <message>

@@ -42,7 +42,7 @@ class _Bar(QWidget):
 def gauge_card(store: Store, limit: Limit, aside: str = "") -> QFrame:
     """Make the card for one limit of an index as a compaction leaves it. `aside` is a remark shown at its right."""
     amount, level = store.gauge.size.of(limit.unit), limit.level(store.gauge.size)
-    title = tr("Lines afterwards") if limit.unit == "lines" else tr("Size afterwards")
+    title = tr("Lines after compacting") if limit.unit == "lines" else tr("Size after compacting")
     value = label(number(amount, limit), "title")
     most = label(out_of(limit), "muted")
     most.setAlignment(Qt.AlignmentFlag.AlignBottom)

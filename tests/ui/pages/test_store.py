@@ -143,4 +143,6 @@ def test_a_compaction_says_that_its_gauges_show_the_result(page, sandbox, window
     press(page, "Compact…")
     dialog = shown_dialog("CompactionDialog")
     qtbot.waitUntil(dialog.go.isEnabled)
-    assert all(part in texts(dialog) for part in ("Lines afterwards", "Size afterwards", "/ 25,000 characters"))
+    assert all(
+        part in texts(dialog) for part in ("Lines after compacting", "Size after compacting", "/ 25,000 characters")
+    )
