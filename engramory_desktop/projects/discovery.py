@@ -159,18 +159,27 @@ class Finder:
         if time.monotonic() >= self._rest_until or self._places[0] is not settings:
             self._rest_until, unwatched = time.monotonic() + _LOOK_SECONDS, set()
         due = [key for key in probes if key not in unwatched or last.get(key) != []]
-        fresh = probed(lambda key: self._tried(probes[key]), due, _PATIENCE_SECONDS)
+        fresh = probed(lambda key: self._tried(probes[key], notices), due, _PATIENCE_SECONDS)
         self._last, before = {key: fresh.get(key, last.get(key, [])) for key in probes}, self._last
         if self._places[0] is not settings or self._last != before:
             self._places = settings, _once_each((place for found in self._last.values() for place in found), settings)
         return Found(self._places[1], tuple(notices))
 
-    def _tried(self, probe: Callable[[], list[Place]]) -> list[Place]:
+    def _tried(self, probe: Callable[[], list[Place]], notices: list[Message]) -> list[Place]:
         try:
             return probe()
+        except UnicodeEncodeError as error:
+            notices.append(
+                say(
+                    "{path} cannot be opened, because this locale's encoding ({encoding}) lacks some of its letters. "
+                    "Use a UTF-8 locale, such as LC_ALL=C.UTF-8.",
+                    path=error.object,
+                    encoding=error.encoding,
+                )
+            )
         except Exception:  # One odd project must not hide the others' stores.
             self._on_error()
-            return []
+        return []
 
     def _global(self, settings: Settings) -> list[Place]:
         place = places.global_place(settings, self._homes)

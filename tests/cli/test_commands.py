@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -153,3 +154,15 @@ def test_review_names_the_same_agents_as_the_window(sandbox):
     assert "Gemini CLI is not connected yet" in printed
     sandbox.configure(ignoredHosts=["gemini-cli"])
     assert "Gemini CLI" not in sandbox.run("engramory", "review").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are Unicode in any locale")
+def test_status_names_a_locale_that_cannot_spell_a_store(sandbox):
+    make_store(sandbox.global_store)
+    write(sandbox.settings, '[characters."小雪"]\npresets = ["snow"]\n')
+    done = sandbox.run("engramory", "status", env={"LC_ALL": "C", "PYTHONUTF8": "0"})
+    assert "Global" in done.stdout
+    assert done.stderr == (
+        f"engramory: {sandbox.home}/.engramory/characters/小雪 cannot be opened, because this locale's encoding "
+        "(ascii) lacks some of its letters. Use a UTF-8 locale, such as LC_ALL=C.UTF-8.\n"
+    )
