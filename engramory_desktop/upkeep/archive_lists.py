@@ -18,11 +18,21 @@ from engramory_desktop.store.pointers import Pointer
 from engramory_desktop.store.resolving import mentioned, resolved
 from engramory_desktop.upkeep.index_text import IndexText
 
-__all__ = ["is_absolute", "leads", "reachable", "rooted"]
+__all__ = ["indexed_by", "is_absolute", "leads", "reachable", "rooted"]
 
 
 def reachable(index: IndexText, read: Callable[[str], bytes | None], notes: Sequence[Note], place: Place) -> set[str]:
-    """Return the files among `notes` that the index leads to: directly, through sub-indexes or by an archive list.
+    """Return the files among `notes` that the index leads to: directly, through sub-indexes or by an archive list."""
+    listed = [
+        rooted(pointer, posixpath.dirname(file))
+        for file in filter(is_archived, set(leads(index.pointers(), notes, place).values()))
+        for pointer in IndexText(read(file) or b"").pointers()
+    ]
+    return indexed_by(index, read, notes, place) | {file for _, file in resolved(listed, notes, place)}
+
+
+def indexed_by(index: IndexText, read: Callable[[str], bytes | None], notes: Sequence[Note], place: Place) -> set[str]:
+    """Return the files among `notes` that a scan would count as indexed: directly, or through sub-indexes.
 
     A bare file name counts wherever a scan counts it, but it does not lead to a note that the user has put away.
     """
@@ -34,13 +44,7 @@ def reachable(index: IndexText, read: Callable[[str], bytes | None], notes: Sequ
 
     own = [*index.pointers(), *mentioned(as_text(index.data()), in_use, place)]
     pointers = with_sub_indexes(own, leading_from, notes, place)
-    direct = set(leads(pointers, notes, place).values())
-    listed = [
-        rooted(pointer, posixpath.dirname(file))
-        for file in filter(is_archived, set(leads(index.pointers(), notes, place).values()))
-        for pointer in IndexText(read(file) or b"").pointers()
-    ]
-    return direct | {file for _, file in resolved(listed, notes, place)}
+    return set(leads(pointers, notes, place).values())
 
 
 def leads(pointers: Sequence[Pointer], notes: Sequence[Note], place: Place) -> dict[Pointer, str]:

@@ -4695,6 +4695,10 @@ Your stores and the repository stay as they are.</source>
 <translation>“{other}”也选了同样的对话</translation>
 </message>
 <message>
+<source>{path} cannot be opened, because this locale's encoding ({encoding}) lacks some of its letters. Use a UTF-8 locale, such as LC_ALL=C.UTF-8.</source>
+<translation>无法打开 {path}，因为当前区域设置的编码（{encoding}）不包含其中的某些字符。请改用 UTF-8 区域设置，例如 LC_ALL=C.UTF-8。</translation>
+</message>
+<message>
 <source>{path} cannot be read, so it was left as it is: {cause}.</source>
 <translation>无法读取 {path}，因此未作改动：{cause}。</translation>
 </message>

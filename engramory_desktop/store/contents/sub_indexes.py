@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from engramory_desktop.store.fields import body_of
+from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Note, Place
 from engramory_desktop.store.pointers import Pointer, find_pointers
 from engramory_desktop.store.resolving import resolved
@@ -27,10 +28,16 @@ _LAYOUT = re.compile(r"#|\||<!--|[-*_=]{3,}$")
 
 
 def listed_in(file: str, text: str) -> list[Pointer]:
-    """Return the pointers of a sub-index, spelled as the index would spell them. Any other note has none."""
+    """Return the pointers of a sub-index, spelled as the index would spell them. Any other note has none.
+
+    A heading in the archive gives no type to a note outside it, which an archived line may well link to in passing.
+    """
     if not _is_sub_index(text):
         return []
-    return [rooted(pointer, posixpath.dirname(file)) for pointer in find_pointers(text)]
+    pointers = [rooted(pointer, posixpath.dirname(file)) for pointer in find_pointers(text)]
+    if not is_archived(file):
+        return pointers
+    return [one if is_archived(one.target) else one._replace(heading_type=None) for one in pointers]
 
 
 def lines_with_bare_names(file: str, text: str) -> str:

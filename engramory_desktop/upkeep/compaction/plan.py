@@ -14,8 +14,9 @@ from engramory_desktop.messages import Message, UserError, say
 from engramory_desktop.store.cap import Cap
 from engramory_desktop.store.listing import is_archived
 from engramory_desktop.store.model import Index, Store
-from engramory_desktop.upkeep.archive_lists import reachable
-from engramory_desktop.upkeep.compaction.archiving import archive_coldest, fold_moments
+from engramory_desktop.store.note_types import UNTYPED
+from engramory_desktop.upkeep.archive_lists import indexed_by
+from engramory_desktop.upkeep.compaction.archiving import add_outside_sections, archive_coldest, fold_moments
 from engramory_desktop.upkeep.compaction.prose import move_prose
 from engramory_desktop.upkeep.compaction.shortening import Shortening
 from engramory_desktop.upkeep.compaction.size_goal import SizeGoal
@@ -131,10 +132,14 @@ def _keep_indexed(draft: Draft) -> None:
     if not unlinked:
         return
     index, chinese = draft.index(), draft.is_chinese()
-    reached = reachable(index, lambda file: readable(draft, file), notes, draft.place)
+    reached = indexed_by(index, lambda file: readable(draft, file), notes, draft.place)
     lost = [note for note in unlinked if note.file not in reached]
     for kind in dict.fromkeys(note.type for note in lost):
-        append_readably(index, [pointer_to(note) for note in lost if note.type == kind], kind, chinese)
+        lines = [pointer_to(note) for note in lost if note.type == kind]
+        if kind == UNTYPED:  # Under a heading, it would take that heading's type.
+            add_outside_sections(index, lines)
+        else:
+            append_readably(index, lines, kind, chinese)
     draft.write_index(index)
 
 
