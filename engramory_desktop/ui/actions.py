@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QLocale, QObject, Signal
+from PySide6.QtCore import QLocale, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QSystemTrayIcon
 
 from engramory_desktop.desktop import autostart, menu, opener
@@ -22,6 +22,7 @@ from engramory_desktop.ui.texts import tr
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_SWEEP_MS = 60_000
 
 
 class Actions(QObject):
@@ -42,6 +43,9 @@ class Actions(QObject):
         self.menu_entry = menu.for_this_system(service.environ)
         self.names_only = NamesOnly(service.folders.data)
         self._dialogs: list[QDialog] = []
+        self._running_jobs = 0
+        self._sweep = QTimer(self, singleShot=True)
+        self._sweep.timeout.connect(self._delete_closed_dialogs)
         self._finished.connect(self._run_callback)
 
     def open_file(self, store: Store, file: str) -> None:
@@ -141,8 +145,20 @@ class Actions(QObject):
 
     def show(self, dialog: QDialog) -> None:
         """Show a dialog and keep it alive. It has no parent, so it stays open if the window is rebuilt or closed."""
-        self._dialogs = [*(shown for shown in self._dialogs if shown.isVisible()), dialog]
+        self._dialogs.append(dialog)
+        self._sweep.start(_SWEEP_MS)
         dialog.show()
+
+    def _delete_closed_dialogs(self) -> None:
+        """Free the dialogs once none is open and no job runs, as either might still use one.
+
+        Python would never do it, because Qt holds the functions that a dialog's buttons call, and they hold the dialog.
+        """
+        if self._running_jobs or any(dialog.isVisible() for dialog in self._dialogs):
+            self._sweep.start(_SWEEP_MS)
+            return
+        while self._dialogs:
+            self._dialogs.pop().deleteLater()
 
     def _switch_mode(self, values: Mapping[str, object], leaves_social: bool) -> None:
         """Save a change of mode. Leaving social mode opens the memory to every conversation, so it asks first."""
@@ -205,6 +221,8 @@ class Actions(QObject):
             self._finished.emit(lambda: then(result))
 
         threading.Thread(target=work, name="action", daemon=True).start()
+        self._running_jobs += 1
 
     def _run_callback(self, callback: Callable[[], None]) -> None:
+        self._running_jobs -= 1
         callback()

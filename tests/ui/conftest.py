@@ -48,6 +48,9 @@ def desktop(qapp, qtbot, service, sandbox, monkeypatch):
         widget.close()
     desktop.deleteLater()
     qtbot.wait(1)
+    while desktop.actions._dialogs:  # Otherwise every later test would style them anew.
+        desktop.actions._dialogs.pop().deleteLater()
+    desktop.tray.menu.deleteLater()
 
 
 @pytest.fixture

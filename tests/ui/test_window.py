@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 
 from tests.support.sandbox import lines, make_store, note, write
 from tests.ui.looking import Qt, entries, groups, message_box, press, select, texts, widgets
@@ -131,8 +132,8 @@ def test_a_denial_offers_to_exempt_the_file(window, sandbox, qtbot):
     assert sandbox.check_write("MEMORY.md", lines(250))["decision"] == "deny"
     qtbot.waitUntil(window.status.last_denial.isVisible)
     window.status.last_denial.click()
-    qtbot.waitUntil(lambda: "250 lines > 200" in texts(window.pages["agents"]))
-    press(window.pages["agents"], "Not a memory index")
+    qtbot.waitUntil(lambda: "250 lines > 200" in texts(window.page("agents")))
+    press(window.page("agents"), "Not a memory index")
     assert sandbox.check_write("MEMORY.md", lines(250)) == {"decision": "allow"}
 
 
@@ -153,3 +154,22 @@ def test_it_follows_the_systems_palette(desktop, window, qapp, qtbot):
         qtbot.waitUntil(lambda: lightness() < 60)
     finally:
         qapp.setPalette(light)
+
+
+def test_a_closed_dialog_is_freed_but_not_while_a_job_may_need_it(desktop, service, store, qtbot, qapp, monkeypatch):
+    from engramory_desktop.ui import actions
+    from engramory_desktop.ui.dialogs.compaction import CompactionDialog
+
+    def dialogs():
+        return sum(isinstance(widget, CompactionDialog) for widget in qapp.topLevelWidgets())
+
+    monkeypatch.setattr(actions, "_SWEEP_MS", 1)
+    desktop.actions.show(dialog := CompactionDialog(desktop.actions, service.place_named("global")))
+    qtbot.wait(20)
+    assert dialog.isVisible()
+    desktop.actions.attempt((job := threading.Event()).wait, lambda _: None)
+    dialog.reject()
+    qtbot.wait(20)
+    assert dialogs() == 1
+    job.set()
+    qtbot.waitUntil(lambda: dialogs() == 0)
