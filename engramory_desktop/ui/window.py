@@ -1,8 +1,8 @@
 """The main window: the mode switches on top, the stores and page buttons at the side, and one page in the middle."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import cast
+from functools import cached_property, partial
+from typing import TypeVar, cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent
@@ -33,18 +33,20 @@ from engramory_desktop.ui.pages.search import SearchPage
 from engramory_desktop.ui.pages.store.character_parts import CharacterPage
 from engramory_desktop.ui.pages.store.page import StorePage
 from engramory_desktop.ui.pages.store.project_parts import first_question, question_banner
-from engramory_desktop.ui.pages.table import PAGES
+from engramory_desktop.ui.pages.table import PAGES, Page
 from engramory_desktop.ui.system.keys import StandardKey, bind
 from engramory_desktop.ui.texts import tr, translated
 from engramory_desktop.ui.tray_icon import APP_NAME
 from engramory_desktop.ui.user_actions.character_actions import edit_character
 from engramory_desktop.ui.user_actions.leaks import leak_banner
+from engramory_desktop.ui.user_actions.store_actions import Receipt
 from engramory_desktop.ui.view_state import REVIEW_PAGE, STORE_PAGE, ViewState
 from engramory_desktop.ui.widgets.basics import STRETCH, banner, button, clear, column, frame, label, picture, row, slim
 from engramory_desktop.ui.widgets.losses_banner import losses_banner
 
 _NOTICES_SHOWN = 3
 _SEARCH_PAGE = "search"
+_Widget = TypeVar("_Widget", bound=QWidget)
 
 
 class Window(QMainWindow):
@@ -59,11 +61,9 @@ class Window(QMainWindow):
         self._notices_shown: object = None
         self.companion, self.access = companion_switch(actions), AccessSwitch(actions)
         self._access_part = frame("", row(label(tr("Memory access")), self.access, 14))
-        self.store_list, self.store_page = StoreList(), StorePage(actions, view_state)
-        self.empty_page, self.search_page = EmptyPage(actions), SearchPage(actions)
-        self.character_page = CharacterPage(actions)
+        self.store_list, self.search_page = StoreList(), SearchPage(actions)
         self._stores_caption = frame("", row(label(tr("Stores"), "caption"), margins=(11, 6, 0, 4)))
-        self.pages = {page.name: page.build(actions) for page in PAGES}
+        self._pages: dict[str, Page] = {}
         self.page_buttons = {
             page.name: button(translated(page.title), partial(self.go_to, page.name), page.icon, "nav")
             for page in PAGES
@@ -71,9 +71,6 @@ class Window(QMainWindow):
         self._waiting = label(tr("Looking for stores…"), "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
-        for widget in (self._waiting, self.empty_page, self.store_page, self.search_page, *self.pages.values()):
-            self._stack.addWidget(cast(QWidget, widget))
-        self._stack.addWidget(self.character_page)
         self._notices = column()
         self._notice_area = frame("", row(self._notices, margins=(22, 8, 22, 0)))
         self.status = StatusBar(actions)
@@ -81,10 +78,14 @@ class Window(QMainWindow):
         main.addWidget(self._stack, 1)
         self.setCentralWidget(frame("page", column(self._top_bar(), row(self._sidebar(), main, spacing=0), spacing=0)))
         self.setStatusBar(self.status)
+        self._add(self._waiting)
+        self._add(self.search_page)
+        self.empty_page = self._add(EmptyPage(actions))
         self.setWindowTitle(APP_NAME)
         self.setMinimumSize(800, 540)
         self.resize(1000, 680)
 
+        actions.done.connect(self._pass_on_receipt)
         self.store_list.chosen.connect(self.go_to_store)
         self.store_list.customContextMenuRequested.connect(self._show_store_menu)
         self.search_page.field.textChanged.connect(lambda: self.show_snapshot(self._snapshot))
@@ -99,6 +100,31 @@ class Window(QMainWindow):
         self.show_snapshot(snapshot)
         # A focus ring on a store would look like a second open page.
         (self.page_buttons.get(view_state.page) or self.store_list).setFocus()
+
+    # A page is built when it is first needed. Building them all would more than double the time that opening takes.
+
+    def page(self, name: str) -> Page:
+        """Return a page of the page table."""
+        if name not in self._pages:
+            build = next(page.build for page in PAGES if page.name == name)
+            self._pages[name] = build(self._actions)
+            self._add(cast(QWidget, self._pages[name]))
+        return self._pages[name]
+
+    @cached_property
+    def store_page(self) -> StorePage:
+        return self._add(StorePage(self._actions, self._view_state))
+
+    @cached_property
+    def character_page(self) -> CharacterPage:
+        return self._add(CharacterPage(self._actions))
+
+    def _add(self, page: _Widget) -> _Widget:
+        self._stack.addWidget(page)
+        return page
+
+    def _pass_on_receipt(self, receipt: Receipt | None) -> None:
+        self.store_page.show_receipt(receipt)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         """Bring the frame of the window and the open page up to date."""
@@ -130,9 +156,9 @@ class Window(QMainWindow):
         self._stores_caption.setVisible(not self.store_list.headings)
         for name, page_button in self.page_buttons.items():
             page_button.setChecked(name == wanted)
-        if wanted in self.pages:
-            self.pages[wanted].show_snapshot(snapshot)
-            self._stack.setCurrentWidget(cast(QWidget, self.pages[wanted]))
+        if wanted in self.page_buttons:
+            self.page(wanted).show_snapshot(snapshot)
+            self._stack.setCurrentWidget(cast(QWidget, self.page(wanted)))
         elif wanted == _SEARCH_PAGE:
             self.search_page.search(snapshot, [*listed, *snapshot.instructions])
             self._stack.setCurrentWidget(self.search_page)
@@ -178,7 +204,7 @@ class Window(QMainWindow):
 
     def _go_to_instructions(self, real: str, file: str | None = None) -> None:
         self.go_to("instructions")
-        cast(InstructionsPage, self.pages["instructions"]).choose(real, file)
+        cast(InstructionsPage, self.page("instructions")).choose(real, file)
 
     def _reveal(self, path: str, note: Note) -> None:
         if holds_instructions(path):
@@ -194,7 +220,8 @@ class Window(QMainWindow):
 
     def hideEvent(self, event: QHideEvent) -> None:
         # Close the preview, because the screen may be shared by the time the window is shown again.
-        self.store_page.notes_tab.set_previewing(False)
+        for store_page in self._stack.findChildren(StorePage):
+            store_page.notes_tab.set_previewing(False)
         self.hidden.emit()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -305,7 +332,7 @@ class Window(QMainWindow):
         self.show_snapshot(self._snapshot)
 
     def _show_store_menu(self) -> None:
-        if self._stack.currentWidget() is self.store_page:
+        if isinstance(self._stack.currentWidget(), StorePage):
             area = self.store_list.visualRect(self.store_list.currentIndex())
             self.store_page.menu.popup(self.store_list.viewport().mapToGlobal(area.center()))
 

@@ -51,7 +51,7 @@ def measure(sandbox):
             app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             start, window = time.perf_counter(), desktop.show_window()
             if page == "review":
-                run_until(lambda window=window: window.pages["review"].changes.cards)
+                run_until(lambda window=window: window.page("review").changes.cards)
             app.processEvents()
             window.repaint()
             taken[page].append((time.perf_counter() - start) * 1000)

@@ -29,7 +29,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(window, store, service, s
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
     listed = {
         ("2", 2): window.store_page.history.list,
-        ("4", 0): window.pages["dream"].records.list,
+        ("4", 0): window.page("dream").records.list,
         ("f", 0): window.search_page.results,
     }
     if view := listed.get((key, tab)):

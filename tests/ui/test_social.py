@@ -2,7 +2,6 @@ from datetime import date, timedelta
 
 from engramory_desktop.service.facade import Service
 from engramory_desktop.ui import connecting
-from engramory_desktop.ui.pages.agents import AgentsPage
 from tests.service.agents.test_dsh_profiles import SOCIAL, profile
 from tests.support.sandbox import write
 from tests.ui.looking import Qt, entries, groups, message_box, press, select, shown_dialog, texts
@@ -65,7 +64,7 @@ def test_connecting_dsh_asks_which_profiles_and_in_which_others_write(sandbox, w
     profile(sandbox, "snow", SOCIAL)
     profile(sandbox, "bot", "[]", bundle="else")
     connections = Service(sandbox.env).connections
-    connecting.offer(window.findChild(AgentsPage)._actions, connections.agents().host_with_profiles, connects=True)
+    connecting.offer(window.page("agents")._actions, connections.agents().host_with_profiles, connects=True)
     qtbot.waitUntil(lambda: bool(shown_dialog("PlanDialog")))
     dialog = shown_dialog("PlanDialog")
     assert (dialog.profiles.chosen(), dialog.profiles.warning.isVisible()) == (("snow",), False)
@@ -115,7 +114,7 @@ def test_an_old_conversation_is_found_and_marked_as_a_group(sandbox, window, qtb
     assert "A guest's" not in texts(window)
     press(window, "Older")
     qtbot.waitUntil(lambda: "chat-00" in texts(window))
-    window.pages["agents"].conversations.field.setText("chat-03")
+    window.page("agents").conversations.field.setText("chat-03")
     qtbot.waitUntil(lambda: "chat-00" not in texts(window))
     press(window, "This is a group")
     qtbot.waitUntil(lambda: "You marked it as a group." in texts(window))

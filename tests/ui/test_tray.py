@@ -34,7 +34,7 @@ def test_the_menu(store, desktop, sandbox, qtbot):
     entries(entries(menu)["Memory access"].menu())["Social"].trigger()
     assert sandbox.settings.read_text() == 'companion = true\naudience = "social"\n'
     entries(menu)["Settings…"].trigger()
-    assert desktop.window.pages["settings"].isVisible()
+    assert desktop.window.page("settings").isVisible()
 
 
 def test_the_three_states_differ_in_shape_alone():

@@ -45,7 +45,7 @@ def test_connecting_from_the_banner_shows_the_change_first(desktop, window, sand
     click("Connect Claude Code")
     press(dialog(), "Start Engramory at login")
     press(dialog(), "Connect")
-    qtbot.waitUntil(lambda: "1 agent connected" in texts(window) and "Writer" in texts(window.pages["agents"]))
+    qtbot.waitUntil(lambda: "1 agent connected" in texts(window) and "Writer" in texts(window.page("agents")))
     assert desktop.actions.autostart.is_on()
 
     click("Connect… Codex")

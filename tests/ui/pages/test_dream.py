@@ -27,7 +27,7 @@ def model():
 @pytest.fixture
 def page(window):
     window.go_to("dream")
-    return window.pages["dream"]
+    return window.page("dream")
 
 
 @pytest.fixture
@@ -130,9 +130,9 @@ def test_a_key_in_a_variable_is_warned_of_if_the_app_starts_at_login(page, qtbot
     press(page, "Use this model")
     qtbot.waitUntil(lambda: "If MY_KEY is set only there" in texts(page))
     press(window, "Settings")
-    qtbot.waitUntil(lambda: "If MY_KEY is set only there" in texts(window.pages["settings"]))
-    press(window.pages["settings"], "Start at login")
-    qtbot.waitUntil(lambda: "MY_KEY" not in texts(window.pages["settings"]))
+    qtbot.waitUntil(lambda: "If MY_KEY is set only there" in texts(window.page("settings")))
+    press(window.page("settings"), "Start at login")
+    qtbot.waitUntil(lambda: "MY_KEY" not in texts(window.page("settings")))
 
 
 def test_a_record_is_added_edited_revoked_and_removed(page, qtbot, dialog, sandbox):

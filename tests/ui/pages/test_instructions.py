@@ -16,7 +16,7 @@ def rules(sandbox, monkeypatch):
 @pytest.fixture
 def page(rules, window, desktop, qtbot):
     window.go_to("instructions")
-    page = window.pages["instructions"]
+    page = window.page("instructions")
     qtbot.waitUntil(lambda: bool(page.files.entries))
     qtbot.waitUntil(
         lambda: desktop.daemon.snapshot.history.of(desktop.daemon.snapshot.instructions[0].place).latest > 0
@@ -54,8 +54,8 @@ def test_a_loss_is_shown_with_its_reason_and_undone(page, rules, desktop, qtbot)
 def test_the_review_page_leads_to_the_loss(page, rules, window, qtbot):
     window.go_to("review")
     write(rules, "")
-    qtbot.waitUntil(lambda: "1 instruction file lost most of its text." in texts(window.pages["review"]))
-    press(window.pages["review"], "Show")
+    qtbot.waitUntil(lambda: "1 instruction file lost most of its text." in texts(window.page("review")))
+    press(window.page("review"), "Show")
     qtbot.waitUntil(page.isVisible)
 
 

@@ -24,7 +24,7 @@ def page(desktop, qtbot):
     """The page on which the window opens."""
     window = desktop.show_window()
     qtbot.waitUntil(window.isActiveWindow)
-    return window.pages["review"]
+    return window.page("review")
 
 
 @pytest.fixture
@@ -210,5 +210,5 @@ def test_a_closed_window_opens_on_review_when_something_is_new(recorded, desktop
     service.notes.save(Caller("dsh", str(sandbox.project), {}), Fact("dinner", "Noodles", "user", "At the harbour."))
     qtbot.waitUntil(lambda: "1 change to review" in desktop.tray.icon.toolTip())
     desktop.open_window()
-    qtbot.waitUntil(lambda: names(window.pages["review"]) == ["dinner"])
-    assert window.pages["review"].isVisible()
+    qtbot.waitUntil(lambda: names(window.page("review")) == ["dinner"])
+    assert window.page("review").isVisible()

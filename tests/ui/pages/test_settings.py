@@ -14,7 +14,7 @@ def saved(sandbox):
 @pytest.fixture
 def page(window):
     press(window, "Settings")
-    return window.pages["settings"]
+    return window.page("settings")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_the_language_changes_at_once(page, desktop, qtbot, saved):
     qtbot.keyClick(page.language, Qt.Key.Key_End)
     qtbot.waitUntil(lambda: "大肥鱼模式" in texts(desktop.window))
     assert saved() == {"language": "zh-CN"}
-    assert desktop.window.pages["settings"].isVisible()
+    assert desktop.window.page("settings").isVisible()
 
 
 def test_the_settings_file_opens_even_before_anything_was_saved(page, sandbox, qtbot):

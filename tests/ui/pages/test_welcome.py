@@ -20,7 +20,7 @@ def hosts(sandbox):
 def page(hosts, window, qtbot):
     window.go_to("review")
     qtbot.waitUntil(lambda: "tokens in each conversation" in texts(window))
-    return window.pages["review"]
+    return window.page("review")
 
 
 def connected(service):

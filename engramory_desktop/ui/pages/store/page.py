@@ -96,7 +96,6 @@ class StorePage(QWidget):
         self.setLayout(layout)
 
         self.health.counted.connect(self._show_health_count)
-        actions.done.connect(self._show_receipt)
         for keys, target in (("Ctrl+I", self.open_index), ("Ctrl+E", self.open_folder)):
             shortcut = QShortcut(QKeySequence(keys), self, target.click)
             target.setToolTip(
@@ -165,7 +164,7 @@ class StorePage(QWidget):
         for target in (self.open_index, self.open_folder):
             target.setText("" if is_narrow or is_crowded else f" {target.accessibleName()}")
 
-    def _show_receipt(self, receipt: store_actions.Receipt | None) -> None:
+    def show_receipt(self, receipt: store_actions.Receipt | None) -> None:
         self._receipt = receipt
         self._show_banners()
         if self.store:
@@ -194,7 +193,7 @@ class StorePage(QWidget):
             self._banners.addWidget(slim(banner(text, "over", look, undo, dismiss)))
         if receipt:
             back = [button(tr("Undo"), self._undo_receipt)] if receipt.change or receipt.undo else []
-            close = icon_button(tr("Close"), "close", partial(self._show_receipt, None))
+            close = icon_button(tr("Close"), "close", partial(self.show_receipt, None))
             self._banners.addWidget(slim(banner(receipt.text, "accent", *back, close)))
 
     def _undo_receipt(self) -> None:
