@@ -25,6 +25,7 @@ from engramory_desktop.store.model import INSTRUCTIONS, Place
 LULL_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 10.0  # Then a job goes ahead, so that writes without end do not put history off for ever.
 WRITE_SECONDS = 0.5  # From the guard's answer until the agent has usually written its file.
+_POLL_SECONDS = 0.01
 _GUARD_SECONDS = 1.0  # How long the guard's answer waits at most. The hook waits two seconds for the app.
 
 Reads = Callable[[str], bool]  # Says whether a job may open the file at a path.
@@ -61,6 +62,8 @@ class Lulls:
             if wait > 0 and now - self._put_off.setdefault(key, now) < LONGEST_WAIT_SECONDS:
                 return wait
             self._put_off.pop(key, None)
+            if wait > 0:
+                _await_next_change(place)
         with self.turn(reads):
             job()
         return 0
@@ -82,6 +85,14 @@ class Lulls:
     def _since_allowed(self, reads: Reads) -> float:
         moments = (moment for file, moment in self._allowed.items() if reads(file))
         return time.monotonic() - max(moments, default=-math.inf)
+
+
+def _await_next_change(place: Place) -> None:
+    """In a run of writes, wait until one has just been made. The next one is then furthest away."""
+    end = time.monotonic() + LULL_SECONDS
+    while time.monotonic() < end and 3 * _POLL_SECONDS < _since_changed(place) < LULL_SECONDS:
+        time.sleep(_POLL_SECONDS)
+    time.sleep(_POLL_SECONDS)  # The change may have been the new file, whose rename is still to come.
 
 
 def _since_changed(place: Place) -> float:

@@ -53,7 +53,13 @@ def test_among_writes_without_end_a_job_reads_every_ten_seconds(store, clock, mo
         store.gate.make_way([store.index])
         store.attempt()
         clock.sleep(0.25)
-    assert store.read_at == [1010, 1020.25]
+    assert store.read_at == pytest.approx([1010, 1020.25], abs=0.05)
+
+
+def test_a_job_that_can_wait_no_longer_reads_just_after_an_editors_save(store, clock, monkeypatch):
+    monkeypatch.setattr(lulls, "LONGEST_WAIT_SECONDS", 0)
+    monkeypatch.setattr(lulls, "_since_changed", lambda _: (clock.now - 999.75) % 0.5)
+    assert (store.attempt(), store.read_at) == (0, [pytest.approx(1000.27, abs=0.015)])
 
 
 def test_a_job_that_can_wait_no_longer_reads_between_one_write_and_the_next(store, monkeypatch):
