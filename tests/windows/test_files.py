@@ -14,6 +14,7 @@ from engramory_desktop.files.sharing import open_to_read
 from engramory_desktop.mcp_server import paused_folders
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
+from engramory_desktop.service.history.authors import announce
 from engramory_desktop.store.contents.attachments import copy_attachments, remove_copied
 from engramory_desktop.store.edits import FileEdit, apply_edits
 from engramory_desktop.store.git import running
@@ -103,3 +104,10 @@ def test_a_read_only_attachment_leaves_the_store_that_it_was_moved_from(sandbox)
     stores, names = (str(sandbox.project / "old"), str(sandbox.project / "new")), {"plan.png": "plan.png"}
     remove_copied(*stores, copy_attachments(*stores, names))
     assert tree(sandbox.project) == {sandbox.project / "new" / "plan.png": b"picture"}
+
+
+def test_a_full_log_of_writes_that_another_hook_has_open_is_started_anew_later(sandbox):
+    with write(sandbox.app / "writes.log", "\n" * 70_000).open("ab"):
+        announce(str(sandbox.app), "dsh", ["a.md"])
+    announce(str(sandbox.app), "dsh", ["b.md"])
+    assert (sandbox.app / "writes.log.1").read_text().count("dsh") == 2

@@ -25,7 +25,8 @@ def announce(data_folder: str, host: str, paths: Iterable[str]) -> None:
         file.write("".join(lines).encode())
         is_full = file.tell() > _LARGEST
     if is_full:
-        os.replace(log, log + ".1")
+        with contextlib.suppress(PermissionError):  # On Windows, while another has it open. The next write tries again.
+            os.replace(log, log + ".1")
 
 
 def author_of(data_folder: str, written: Mapping[str, tuple[float, float]]) -> str | None:
