@@ -2,6 +2,7 @@ import gc
 import os
 import secrets
 import shutil
+import subprocess
 import sys
 import tempfile
 
@@ -10,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
-from tests.support import preloaded, quick
+from tests.support import quick
 from tests.support.sandbox import Sandbox
 
 OUTSIDE_STORES = os.environ.get("ENGRAMORY_TEST_STORES")
@@ -36,7 +37,11 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)  # The seed must be chosen before Hypothesis reads it.
 def pytest_configure(config):
-    quick.is_on = preloaded.is_on = config.getoption("--quick")
+    quick.is_on = config.getoption("--quick")
+    if quick.is_on and sys.platform == "linux":
+        from tests.support import preloaded
+
+        subprocess.Popen = preloaded.Popen
     if hasattr(config, "workerinput"):
         config.option.hypothesis_seed = config.workerinput["hypothesis_seed"]
     elif config.getoption("--fresh-seed") and config.option.hypothesis_seed is None:
@@ -44,9 +49,6 @@ def pytest_configure(config):
     if config.option.hypothesis_seed is not None:
         settings.register_profile("given seed", settings.get_profile("seeded"), derandomize=False)
         settings.load_profile("given seed")
-    elif quick.is_on:
-        settings.register_profile("quick", settings.get_profile("seeded"), max_examples=quick.FEW_EXAMPLES)
-        settings.load_profile("quick")
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -74,7 +76,7 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     quick.leave_out_early(item.function)
-    if settings.get_current_profile_name() == "quick":
+    if quick.is_on and item.config.option.hypothesis_seed is None:
         quick.try_few_examples(item.function)
 
 

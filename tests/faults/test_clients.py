@@ -7,6 +7,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.faults.machine import save, serving, usage
+from tests.support import quick
 from tests.support.sandbox import lines, make_store, wait_for
 
 HELLO = b'{"jsonrpc": "2.0", "id": 7, "method": "hello"}\n'
@@ -20,7 +21,7 @@ def test_64_stalled_clients_and_40_mb_of_garbage_hold_up_no_one_and_leave_nothin
         return sandbox.check_write("MEMORY.md", lines(201))["decision"] == "deny"
 
     def talk(client):
-        client.sendall(random.Random(1).randbytes(40_000_000) + b"\n" + HELLO)
+        client.sendall(random.Random(1).randbytes(quick.rounds(40, 4) * 1_000_000) + b"\n" + HELLO)
         client.shutdown(socket.SHUT_WR)
 
     with serving(sandbox) as app:

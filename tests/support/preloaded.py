@@ -1,91 +1,159 @@
-"""Runs the `engramory` command in a copy of a process that has already imported it. Only `--quick` does this.
+"""Starts the app's commands as copies of a process that has already imported the app. Only `--quick` does this.
 
-Most of a short command's time goes into starting Python and importing the app. Each command is still a process of
-its own, with its own arguments, environment, folder, streams and exit status. The full run starts every command anew.
+Most of a short command's time goes into starting Python and importing the app. Each command is still a child process
+of the test, with its own arguments, environment, folder, streams and exit status. The full run starts each one anew.
 """
 
-import multiprocessing
+import atexit
+import ctypes
+import fcntl
+import functools
+import gc
+import importlib
 import os
+import pickle
+import pkgutil
+import runpy
+import socket
 import subprocess
 import sys
-import tempfile
+import sysconfig
+import threading
+import traceback
 from pathlib import Path
 
-_MODULES = [
-    __name__,
-    "engramory_desktop.cli.commands",
-    # A command imports these only when it needs them.
-    "detect_secrets",
-    "markdown_it",
-    "pydantic.plugin._loader",
-    "ruamel.yaml",
-    "tomlkit",
-    "typer._adapters",
-]
-is_on = False
+_SCRIPTS = Path(sysconfig.get_path("scripts"))
+_PROGRAMS = str(_SCRIPTS / "engramory"), str(_SCRIPTS / "engramory-hook")
+_TEST_MODULES = "tests.faults.rigged", "tests.faults.limits"
+_PACKAGES = "cli", "hosts", "mcp_server", "service"
+# The app imports these only when it needs them.
+_LIBRARIES = "detect_secrets", "markdown_it", "pydantic.plugin._loader", "ruamel.yaml", "tomlkit", "typer._adapters"
+_ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER.
+_RealPopen, _one_at_a_time = subprocess.Popen, threading.Lock()
 
 
-def can_run(program, extra_env):
-    """Tell whether a command may start as a fork, which is safe only on Linux.
+class Popen(_RealPopen):
+    """Takes the place of `subprocess.Popen`, on Linux. It starts every other program as usual."""
 
-    Python reads some variables only as it starts, so a test that sets any gets a new process.
-    """
-    return is_on and sys.platform == "linux" and program == "engramory" and not extra_env
-
-
-class Process:
-    """A started command, with the parts of `subprocess.Popen` that tests use. Its three streams are files."""
-
-    def __init__(self, command, env, cwd, streams):
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(_MODULES)
-        self._process = context.Process(target=_become, args=([*map(str, command)], env, cwd, streams))
-        self._process.start()
-        self.args, self.pid = command, self._process.pid
-        self.terminate, self.kill = self._process.terminate, self._process.kill
-
-    @property
-    def returncode(self):
-        return self._process.exitcode
-
-    def poll(self):
-        return self.returncode
-
-    def send_signal(self, number):
-        if self.returncode is None:
-            os.kill(self.pid, number)
-
-    def wait(self, timeout=None):
-        self._process.join(timeout)
-        if self.returncode is None:
-            raise subprocess.TimeoutExpired(self.args, timeout)
-        return self.returncode
+    def _execute_child(self, args, executable, preexec_fn, close_fds, pass_fds, cwd, env, *rest):
+        if preexec_fn or not _can_copy(args, env):
+            super()._execute_child(args, executable, preexec_fn, close_fds, pass_fds, cwd, env, *rest)
+            return
+        pipes, starts_session = rest[3:9], rest[14]
+        streams = {0: pipes[0], 1: pipes[3], 2: pipes[5]}
+        descriptors = {number: number if given == -1 else given for number, given in streams.items()}
+        descriptors |= {number: number for number in pass_fds}
+        self.pid = _start_copy([*map(str, args)], dict(env), cwd or os.getcwd(), starts_session, descriptors)
+        self._child_created = True
+        self._close_pipe_fds(*pipes)
 
 
-def run(command, env, cwd, stdin, timeout):
-    """Do what `subprocess.run` would do with this command line, with its output captured as text."""
-    with tempfile.TemporaryDirectory() as folder:
-        streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
-        streams[0].write_text(stdin, "utf-8")
-        process = Process(command, env, cwd, streams)
+def _can_copy(args, env):
+    """Python reads its own variables and the locale only as it starts, so a test that sets them gets a new process."""
+    if isinstance(args, str | os.PathLike) or env is None or env.get("LANG") != "C.UTF-8":
+        return False
+    if any(name.startswith(("PYTHON", "LC_", "TZ")) for name in env):
+        return False
+    program, *rest = map(str, args)
+    return program in _PROGRAMS or (program == sys.executable and any(rest[:2] == ["-m", m] for m in _TEST_MODULES))
+
+
+@functools.cache
+def _original():
+    """Start the process that is copied, and return the socket to it. It ends when that socket closes."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    command, root = [sys.executable, "-m", __name__, str(theirs.fileno())], Path(__file__).parents[2]
+    env = {"LANG": "C.UTF-8", "HOME": os.devnull}
+    with theirs:
+        process = _RealPopen(command, stdin=subprocess.DEVNULL, env=env, cwd=root, pass_fds=[theirs.fileno()])
+    atexit.register(lambda: (ours.close(), process.wait()))
+    return ours
+
+
+def _start_copy(command, env, cwd, starts_session, descriptors):
+    """Return the copy's process id. It is made an orphan, so that this process adopts it and can wait for it."""
+    with _one_at_a_time:
+        request, prctl = pickle.dumps((command, env, cwd, starts_session, [*descriptors])), ctypes.CDLL(None).prctl
+        prctl(_ADOPT_ORPHANS, 1)
         try:
-            status = process.wait(timeout)
+            socket.send_fds(_original(), [request], descriptors.values())
+            return int(_original().recv(32))
         finally:
-            process.kill()
-        return subprocess.CompletedProcess(command, status, *(path.read_text("utf-8") for path in streams[1:]))
+            prctl(_ADOPT_ORPHANS, 0)
 
 
-def _become(command, env, cwd, streams):
-    """Turn this forked process into the command."""
-    from engramory_desktop.cli.main import main
+def _serve(requests):
+    gc.disable()
+    for package in (importlib.import_module(f"engramory_desktop.{name}") for name in _PACKAGES):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith("__main__"):
+                importlib.import_module(module.name)
+    for name in _LIBRARIES:
+        importlib.import_module(name)
+    gc.freeze()
+    gc.enable()
+    while (received := socket.recv_fds(requests, 2**18, 16))[0]:
+        reader, writer = os.pipe()
+        if (parent := os.fork()) == 0:
+            if pid := os.fork():
+                os.write(writer, b"%d" % pid)
+                os._exit(0)
+            requests.detach()
+            _become(*pickle.loads(received[0]), received[1])
+        os.waitpid(parent, 0)
+        requests.send(os.read(reader, 32))
+        for descriptor in (reader, writer, *received[1]):
+            os.close(descriptor)
 
-    for descriptor, path in enumerate(streams):
-        opened = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND)
-        os.dup2(opened, descriptor)
-        os.close(opened)
-    sys.stdin = sys.__stdin__ = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
-    os.environ.clear()
-    os.environ.update(env)
-    os.chdir(cwd)
-    sys.argv = command
-    sys.exit(main())
+
+def _become(command, env, cwd, starts_session, numbers, descriptors):
+    """Turn this copy into the command, and end with its exit status."""
+    status = 1
+    try:
+        _keep_only(dict(zip(numbers, descriptors, strict=True)))
+        sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__ = _standard_streams()
+        if starts_session:
+            os.setsid()
+        os.environ.clear()
+        os.environ.update(env)
+        os.chdir(cwd)
+        if command[0] == sys.executable:
+            sys.argv = command[2:]
+            runpy.run_module(command[2], run_name="__main__")
+        else:
+            sys.argv = command
+            runpy.run_path(command[0], run_name="__main__")
+        status = 0
+    except SystemExit as stop:
+        status = stop.code or 0
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        try:
+            threading._shutdown()
+            atexit._run_exitfuncs()
+            sys.stdout.flush()
+        finally:
+            os._exit(status)
+
+
+def _standard_streams():
+    """Open the three streams as Python does when it starts in a UTF-8 locale."""
+    return (
+        open(0, encoding="utf-8", errors="surrogateescape", newline="\n", closefd=False),
+        open(1, "w", encoding="utf-8", errors="surrogateescape", closefd=False),
+        open(2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False),
+    )
+
+
+def _keep_only(descriptors):
+    """Give each descriptor the number that is its key, and close all others."""
+    moved = {number: fcntl.fcntl(given, fcntl.F_DUPFD, 1000) for number, given in descriptors.items()}
+    os.closerange(0, 1000)
+    for number, given in moved.items():
+        os.dup2(given, number)
+        os.close(given)
+
+
+if __name__ == "__main__":
+    _serve(socket.socket(fileno=int(sys.argv[1])))

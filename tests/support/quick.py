@@ -7,6 +7,7 @@ A quick run also tries fewer examples in property tests, and keeps its scratch h
 """
 
 import inspect
+import math
 import os
 import re
 import shutil
@@ -17,7 +18,7 @@ from hypothesis import is_hypothesis_test, settings
 LEFT_OUT = "left out by --quick"
 _RUNS_A_HOST = re.compile(r"\b(?:RUN\[\w+\]|run_claude|run_codex|run_dsh|run_gemini)\(")
 _RAM_DISK = "/dev/shm"
-FEW_EXAMPLES = 15
+_MOST_EXAMPLES = 15
 is_on = False
 
 
@@ -33,17 +34,22 @@ def leave_out_early(test_function):
 
 
 def try_few_examples(test_function):
-    """Cut a property test's examples, even if it sets their number itself. Hypothesis has no public way to do that."""
+    """Cut a property test's examples to a fifth, and to 15 at most. Hypothesis has no public way to do that."""
     if is_hypothesis_test(test_function):
         own = test_function._hypothesis_internal_use_settings
-        test_function._hypothesis_internal_use_settings = settings(
-            own, max_examples=min(own.max_examples, FEW_EXAMPLES)
-        )
+        if not hasattr(test_function, "few_examples"):  # The cases of a parametrized test share one function.
+            test_function.few_examples = min(math.ceil(own.max_examples / 5), _MOST_EXAMPLES)
+        test_function._hypothesis_internal_use_settings = settings(own, max_examples=test_function.few_examples)
 
 
 def rounds(usual, few):
     """Return how often a test repeats a random trial in this run."""
     return few if is_on else usual
+
+
+def stride(steps):
+    """Return how far apart the steps are that a test tries, if the full run tries every one."""
+    return steps if is_on else 1
 
 
 def scratch_folder():

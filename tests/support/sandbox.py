@@ -13,7 +13,6 @@ from pathlib import Path
 from engramory_desktop.hosts.claude_code.memory import slug
 from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.service.facade import Service
-from tests.support import preloaded
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROOT = Path(__file__).resolve().parents[2]
@@ -91,8 +90,6 @@ class Sandbox:
 
     def run(self, program, *arguments, env=None, stdin="", cwd=None, timeout=60):
         command = [SCRIPTS / program, *map(str, arguments)]
-        if preloaded.can_run(program, env):
-            return preloaded.run(command, self.env, cwd or self.project, stdin, timeout)
         return subprocess.run(
             command,
             env=self.env | (env or {}),
@@ -131,11 +128,8 @@ class Sandbox:
         log = self.root / f"output-{time.monotonic_ns()}.txt"
         command = [SCRIPTS / program, *(arguments or (["serve"] if program == "engramory" else []))]
         with log.open("wb") as output:
-            if preloaded.can_run(program, env):
-                process = preloaded.Process(command, self.env, self.root, [os.devnull, log, log])
-            else:
-                streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-                process = subprocess.Popen(command, env=self.env | (env or {}), cwd=self.root, **streams)
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            process = subprocess.Popen(command, env=self.env | (env or {}), cwd=self.root, **streams)
         process.output = lambda: log.read_text("utf-8")
         try:
             wait_for(lambda: process.poll() is not None or (ready in process.output() if ready else self.is_running()))

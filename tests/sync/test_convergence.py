@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engramory_desktop.db.sync import SyncState
+from tests.support import quick
 from tests.support.machines import World, files_of
 from tests.support.sandbox import make_store, note, write
 
@@ -121,7 +122,7 @@ def test_a_kill_at_each_step_neither_loses_a_text_nor_doubles_one(laptop, desk):
     for machine in (laptop, desk):
         writers.act(machine.global_store, "add", "a.md", 0)
         machine.set_up()
-    for steps in itertools.count():
+    for steps in itertools.count(0, quick.stride(4)):
         for machine in (laptop, desk):
             writers.act(machine.global_store, "add", "a.md", steps)
             writers.act(machine.global_store, "add", f"{machine.name}{steps}.md", 0)
@@ -138,7 +139,7 @@ def test_a_kill_at_each_step_neither_loses_a_text_nor_doubles_one(laptop, desk):
 def test_a_note_that_is_put_back_after_a_killed_push_stays(world, laptop):
     store = make_store(laptop.global_store, ["a", "b"])
     laptop.set_up()
-    for steps in itertools.count(3):
+    for steps in itertools.count(3, quick.stride(3)):
         (store / "a.md").unlink()
         was_killed = sync_until_killed(laptop, steps)
         write(store / "a.md", note("a"))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from engramory_desktop.dream.ledger import Query, was_edited
 from engramory_desktop.dream.records import is_text
 from engramory_desktop.sync.record_files import file_of, record_in
+from tests.support import quick
 from tests.support.machines import files_of
 from tests.support.sandbox import make_store
 from tests.sync.test_characters import change, characters
@@ -150,7 +151,7 @@ def test_after_any_changes_in_any_order_all_machines_agree_and_no_text_is_lost(w
     written, replaced, removed = {}, set(), set()
     for machine in machines:
         machine.check_out(f"src/{machine.name}"), machine.set_up()
-    for step in range(36):
+    for step in range(quick.rounds(36, 12)):
         machine, text = chance.choice(machines), f"Text {step}."
         known = sorted(records(machine).values(), key=lambda one: one["content"])
         deed = chance.choices(["add", "edit", "promote", "remove", "sync"], [1, 6, 1, 0.5, 6])[0] if known else "add"

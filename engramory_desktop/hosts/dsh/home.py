@@ -81,12 +81,13 @@ def _yaml_about(word: str, path: str) -> Any:
 
 @lru_cache(maxsize=8)
 def _parsed(text: str) -> Any:
-    from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    from engramory_desktop.hosts.dsh.patch_text import new_yaml
+
     try:
-        return YAML().load(text)  # The round-trip loader keeps `!!js` tags as data.
-    except (YAMLError, ValueError, RecursionError):
+        return new_yaml().load(text)
+    except (YAMLError, ValueError):
         return None
 
 

@@ -88,7 +88,8 @@ def dash_column(text: str, entries: CommentedSeq, at: int) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _yaml() -> YAML:
+def new_yaml() -> YAML:
+    """Return a parser that keeps `!!js` tags as data, and refuses deep nesting, which would take it many seconds."""
     yaml = YAML()
     yaml.preserve_quotes = True
     yaml.width = 1 << 20
@@ -99,7 +100,7 @@ def _yaml() -> YAML:
 def load(text: str, *, may_be_blank: bool = True) -> CommentedSeq:
     try:
         with warnings.catch_warnings(action="ignore"):
-            entries = _yaml().load(text)
+            entries = new_yaml().load(text)
     except MaxDepthExceededError as error:
         raise ValueError(f"it is nested more than {_DEEPEST_NESTING} levels deep") from error
     except MarkedYAMLError as error:
@@ -130,5 +131,5 @@ def _plain(value: Any) -> Any:
 
 def _dump(entries: CommentedSeq, ending: str) -> str:
     stream = io.StringIO()
-    _yaml().dump(entries, stream)
+    new_yaml().dump(entries, stream)
     return stream.getvalue().replace("\r\n", "\n").replace("\n", ending)

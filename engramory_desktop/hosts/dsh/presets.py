@@ -3,10 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from engramory_desktop.files.reading import MIB, as_text, read_whole
+from engramory_desktop.hosts.dsh.patch_text import load
 from engramory_desktop.store.listing import list_folder
 
 _PLUGIN = "@deepseek-ai/dsh-agent-preset"
@@ -20,8 +18,8 @@ def own_presets(home: str) -> list[str]:
 
 def _presets_in(patch: str) -> Iterator[str]:
     try:
-        entries = YAML().load(as_text(read_whole(patch, MIB)))
-    except (OSError, YAMLError, ValueError, RecursionError):
+        entries = load(as_text(read_whole(patch, MIB)))
+    except (OSError, ValueError):
         return
     for entry in _rows(entries):
         for row in (entry, *_rows(entry.get("insert"))):

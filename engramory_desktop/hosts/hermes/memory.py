@@ -101,6 +101,7 @@ def _settings(path: str, now: Stamp | None) -> dict[str, Any] | None:
 
     parser = YAML(typ="safe")
     parser.allow_duplicate_keys = True
+    parser.max_depth = 50  # Deeper nesting would take it many seconds.
     try:
         settings = parser.load(as_text(read_whole(path, MIB)))
     except (OSError, ValueError, RecursionError, YAMLError):

@@ -12,6 +12,7 @@ import pytest
 from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import Stale, apply_edits
 from engramory_desktop.upkeep.compaction.plan import plan_compaction
+from tests.support import quick
 from tests.support.sandbox import ROOT, note, tree, write
 from tests.upkeep.compaction.test_compaction import (
     LONG,
@@ -79,7 +80,7 @@ def names_reached(folder):
 
 def test_a_kill_at_any_write_loses_nothing(sandbox, store):
     edits, said, names = planned(store), words(store), names_reached(store)
-    for writes in itertools.count():
+    for writes in itertools.count(0, quick.stride(3)):
         copy = shutil.copytree(store, sandbox.root / f"copy{writes}")
         command = [sys.executable, "-c", KILLED_AT_A_WRITE, copy, str(writes)]
         run = subprocess.run(command, input=pickle.dumps(edits), cwd=ROOT, env=sandbox.env, capture_output=True)
