@@ -4,7 +4,7 @@ usage: .venv/bin/python packaging/dependencies.py wheels
        .venv/bin/python packaging/dependencies.py lowest [pytest's arguments]
 
 `wheels` checks that macOS and Windows can install the app without a compiler.
-`lowest` runs the quick tests with the lowest allowed version of each dependency, in build/lowest.
+`lowest` runs the quick tests, and those of the window, with the lowest allowed version of each dependency, in build/lowest.
 """
 
 import os
@@ -57,7 +57,8 @@ def test_lowest(arguments: list[str]) -> int:
     uv("venv", "--clear", "--python", sys.executable, LOWEST)
     uv("pip", "install", "--python", python, "--editable", ".[dev]", "--requirement", "-", given=floors)
     workers = str(min(2 * (os.cpu_count() or 1), 8))
-    return subprocess.call([python, "-m", "pytest", "--quick", "-n", workers, "--dist=worksteal", *arguments], cwd=ROOT)
+    options = ["--quick", "--window", "-n", workers, "--dist=worksteal"]
+    return subprocess.call([python, "-m", "pytest", *options, *arguments], cwd=ROOT)
 
 
 def main(arguments: list[str]) -> int:

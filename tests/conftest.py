@@ -32,6 +32,7 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
     parser.addoption("--quick", action="store_true", help="leave out what needs a real host, display or package build")
+    parser.addoption("--window", action="store_true", help="with --quick, also test the window, off screen")
     parser.addoption("--fresh-seed", action="store_true", help="try new examples in the property tests")
 
 

@@ -27,7 +27,7 @@ _PROGRAMS = str(_SCRIPTS / "engramory"), str(_SCRIPTS / "engramory-hook")
 _TEST_MODULES = "tests.faults.rigged", "tests.faults.limits"
 _PACKAGES = "cli", "hosts", "mcp_server", "service"
 # The app imports these only when it needs them.
-_LIBRARIES = "detect_secrets", "markdown_it", "pydantic.plugin._loader", "ruamel.yaml", "tomlkit", "typer._adapters"
+_LIBRARIES = "detect_secrets httpx2 keyring markdown_it pydantic.plugin._loader ruamel.yaml tomlkit typer._adapters"
 _ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER.
 _RealPopen, _one_at_a_time = subprocess.Popen, threading.Lock()
 
@@ -52,7 +52,7 @@ def _can_copy(args, env):
     """Python reads its own variables and the locale only as it starts, so a test that sets them gets a new process."""
     if isinstance(args, str | os.PathLike) or env is None or env.get("LANG") != "C.UTF-8":
         return False
-    if any(name.startswith(("PYTHON", "LC_", "TZ")) for name in env):
+    if any(name.startswith(("PYTHON", "LC_", "TZ")) for name in env.keys() - {"PYTHON_KEYRING_BACKEND"}):
         return False
     program, *rest = map(str, args)
     return program in _PROGRAMS or (program == sys.executable and any(rest[:2] == ["-m", m] for m in _TEST_MODULES))
@@ -88,7 +88,7 @@ def _serve(requests):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not module.name.endswith("__main__"):
                 importlib.import_module(module.name)
-    for name in _LIBRARIES:
+    for name in _LIBRARIES.split():
         importlib.import_module(name)
     gc.freeze()
     gc.enable()

@@ -4,11 +4,14 @@ import pytest
 
 from engramory_desktop.dream.model import vendors
 from engramory_desktop.service.daemon import monitor
+from tests.support import quick
 from tests.support.sandbox import make_store
 
 
 @pytest.fixture(scope="session")
-def qapp(tmp_path_factory):
+def qapp(tmp_path_factory, pytestconfig):
+    if not pytestconfig.getoption("--window"):
+        quick.needs("a display")
     pytest.importorskip("PySide6.QtWidgets", reason="Qt lacks a system library", exc_type=ImportError)
     from engramory_desktop.ui.starting import make_application
 

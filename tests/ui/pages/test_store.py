@@ -143,6 +143,5 @@ def test_a_compaction_says_that_its_gauges_show_the_result(page, sandbox, window
     press(page, "Compact…")
     dialog = shown_dialog("CompactionDialog")
     qtbot.waitUntil(dialog.go.isEnabled)
-    assert all(
-        part in texts(dialog) for part in ("Lines after compacting", "Size after compacting", "/ 25,000 characters")
-    )
+    parts = "Lines after compacting", "Size after compacting", "/ 25,000 characters"
+    qtbot.waitUntil(lambda: all(part in texts(dialog) for part in parts))  # New widgets show one turn later.
