@@ -4,7 +4,7 @@ usage: .venv/bin/python packaging/dependencies.py wheels
        .venv/bin/python packaging/dependencies.py lowest [pytest's arguments]
 
 `wheels` checks that macOS and Windows can install the app without a compiler.
-`lowest` runs the quick tests, and those of the window, with the lowest allowed version of each dependency, in build/lowest.
+`lowest` runs the quick tests and the window's with the lowest allowed version of each dependency, in build/lowest.
 """
 
 import os
