@@ -1,5 +1,6 @@
 """What the user can do from the tray and the window. Work that touches a store's files runs off Qt's thread."""
 
+import contextlib
 import logging
 import threading
 from collections.abc import Callable, Mapping
@@ -218,7 +219,8 @@ class Actions(QObject):
             except Exception as error:
                 log.exception("An action failed")
                 result = UserError(say("It failed: {cause}.", cause=cause(error)))
-            self._finished.emit(lambda: then(result))
+            with contextlib.suppress(RuntimeError):  # The app has quit meanwhile, and Qt has deleted this object.
+                self._finished.emit(lambda: then(result))
 
         threading.Thread(target=work, name="action", daemon=True).start()
         self._running_jobs += 1

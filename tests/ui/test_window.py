@@ -173,3 +173,18 @@ def test_a_closed_dialog_is_freed_but_not_while_a_job_may_need_it(desktop, servi
     assert dialogs() == 1
     job.set()
     qtbot.waitUntil(lambda: dialogs() == 0)
+
+
+def test_a_job_that_outlasts_the_app_ends_quietly(service, monkeypatch):
+    import shiboken6
+
+    from engramory_desktop.ui.actions import Actions
+
+    actions, has_quit, results, before = Actions(service), threading.Event(), [], set(threading.enumerate())
+    monkeypatch.setattr(threading, "excepthook", results.append)
+    actions.attempt(has_quit.wait, results.append)
+    (job,) = set(threading.enumerate()) - before
+    shiboken6.delete(actions)
+    has_quit.set()
+    job.join()
+    assert results == []
