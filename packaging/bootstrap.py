@@ -174,8 +174,10 @@ def test(arguments: "list[str]") -> int:
     if sys.platform == "linux" and not succeeds([PYTHON, "-c", "import PySide6.QtWidgets"]):
         say("The tests of the window will be skipped. " + ask_about_qt("print(advice(missing))"))
         arguments = ["-p", "no:pytest-qt", *arguments]
+    # Without cached bytecode, each worker would compile all the tests anew.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     # The caller's arguments come last, so that their own `-n` wins.
-    return subprocess.call([PYTHON, "-m", "pytest", *parallel_options(arguments), *arguments], cwd=ROOT)
+    return subprocess.call([PYTHON, "-m", "pytest", *parallel_options(arguments), *arguments], cwd=ROOT, env=env)
 
 
 def install_hosts() -> None:
