@@ -1,9 +1,13 @@
-"""The real service, with its real ten quiet seconds. Each loss has a store of its own, so that they share the wait."""
+"""The real service, with its real ten quiet seconds, or two in a quick run.
+
+Each loss has a store of its own, so that they share the wait.
+"""
 
 import json
 
 import pytest
 
+from tests.support import quick
 from tests.support.losses import (
     LOSSES,
     archive_behind_a_list,
@@ -35,7 +39,7 @@ def test_each_loss_is_alerted_and_undone_and_honest_work_is_not(sandbox, service
         with sandbox.running():
             wait_for(lambda: len(records.stores()) == len(stores))
         do_it_all()
-    with sandbox.running() as app:
+    with sandbox.running(waits={"history.losses.QUIET_SECONDS": 2} if quick.is_on else None) as app:
         wait_for(lambda: len(records.stores()) == len(stores))
         if not while_closed:
             do_it_all()

@@ -1,6 +1,6 @@
 """Input past each limit. `python -m tests.faults.limits TRIAL FOLDER` runs one trial under caps on memory and time.
 
-A process that a trial starts has the same caps.
+A process that a trial starts has the same caps. With `--quick`, the largest inputs go only a little past their limits.
 """
 
 import contextlib
@@ -16,6 +16,7 @@ from engramory_desktop.mcp_server.protocol import McpSession
 from engramory_desktop.messages import UserError
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.facade import Service
+from engramory_desktop.store import pointers
 from engramory_desktop.store.edits import FileEdit
 from engramory_desktop.store.pointers import find_pointers
 from engramory_desktop.upkeep.editing.saving import Fact
@@ -30,6 +31,8 @@ MIB = 2**20
 CAPS = {resource.RLIMIT_DATA: 600 * MIB, resource.RLIMIT_CPU: 30}
 HELLO = b'{"jsonrpc": "2.0", "id": 7, "method": "hello"}\n'
 TRIALS = {}
+IS_QUICK = __name__ == "__main__" and "--quick" in sys.argv
+FLOOD = [b"x" * MIB] * (40 if IS_QUICK else 700)  # One line. In the full run it is larger than the cap on memory.
 
 
 def trial(*rows):
@@ -74,7 +77,7 @@ def caller(box, host="dsh"):
 @trial("A line on the socket", "Values in a line; their nesting", "Requests in a batch", "A hook's payload")
 def messages(box, service):
     with box.running(), box.connect() as client:
-        assert code(reply_to(client, *[b"x" * MIB] * 700, b"\n")) == "TOO_LARGE"
+        assert code(reply_to(client, *FLOOD, b"\n")) == "TOO_LARGE"
         assert code(reply_to(client, b"[" + b"{}," * 11_000_000 + b"0]\n")) == "TOO_LARGE"
         assert code(reply_to(client, b"[" * 1_000_000 + b"\n")) == "TOO_DEEP"
         assert "1 to 100" in reply_to(client, b"[" + b",".join([HELLO.strip()] * 101) + b"]\n")["error"]["message"]
@@ -87,8 +90,9 @@ def messages(box, service):
 @trial("A line to the MCP server; its calls at once")
 def mcp_server(box, service):
     ping = b'{"jsonrpc": "2.0", "id": 7, "method": "ping"}\n'
-    with subprocess.Popen([SCRIPTS / "engramory", "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        server.stdin.writelines([*[b"x" * MIB] * 700, b"\n", ping])
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([SCRIPTS / "engramory", "mcp"], env=box.env, **pipes) as server:
+        server.stdin.writelines([*FLOOD, b"\n", ping])
         refused, answered = map(json.loads, server.communicate()[0].splitlines())
     assert "at most" in refused["error"]["message"]
     assert answered["id"] == 7
@@ -113,7 +117,7 @@ def mcp_server(box, service):
 @trial("Long lines held at once")
 def long_lines(box, service):
     with box.running(), contextlib.ExitStack() as stack:
-        for _ in range(25):
+        for _ in range(9 if IS_QUICK else 25):
             (last := stack.enter_context(box.connect())).sendall(b" " * 30 * MIB)
         assert code(reply_to(last)) == "BUSY"
         assert service.is_running()
@@ -216,8 +220,11 @@ def markdown(box, service):
 
 @trial("Markup in a file; a link's address")
 def markup(box, service):
+    shrink = 10 if IS_QUICK else 1
+    pointers._LimitedTokens.left //= shrink
     table = "|a" * 250 + "\n" + "|-" * 250 + "\n" + "a\n" * 250 + "\n"
-    for rest in ("[" * MIB, table * 700, f"[b]: {'b' * 100_000}.md\n\n" + "[b] " * 200_000):
+    links = f"[b]: {'b' * 100_000}.md\n\n" + "[b] " * (200_000 // shrink)
+    for rest in ("[" * (MIB // shrink), table * (700 // shrink), links):
         assert [pointer.target for pointer in find_pointers(f"[a](a.md)\n\n{rest}")] == ["a.md"]
 
 

@@ -10,6 +10,7 @@ import stat
 import pytest
 
 from engramory_desktop import __version__
+from tests.support import quick
 from tests.support.sandbox import lines, make_store, wait_for, write
 
 HELLO = b'{"jsonrpc": "2.0", "id": 7, "method": "hello"}\n'
@@ -104,7 +105,8 @@ def test_a_second_server_leaves_the_first_alone(stream, sandbox):
 
 def test_what_stands_in_the_sockets_way_is_reported_and_kept(sandbox):
     sandbox.env["ENGRAMORY_SOCKET"] = str(write(sandbox.root / "precious", "text"))
-    with sandbox.running(ready="not a socket") as app:
+    waits = {"daemon.monitor.RECONCILE_SECONDS": 0.3} if quick.is_on else None
+    with sandbox.running(ready="not a socket", waits=waits) as app:
         assert (sandbox.root / "precious").read_text() == "text"
         (sandbox.root / "precious").unlink()
         wait_for(sandbox.is_running)

@@ -1,7 +1,8 @@
 """Starts the app's commands as copies of a process that has already imported the app. Only `--quick` does this.
 
 Most of a short command's time goes into starting Python and importing the app. Each command is still a child process
-of the test, with its own arguments, environment, folder, streams and exit status. The full run starts each one anew.
+of the test, with its own arguments, environment, folder, streams, limits and exit status. The full run starts each one
+anew.
 """
 
 import atexit
@@ -13,6 +14,7 @@ import importlib
 import os
 import pickle
 import pkgutil
+import resource
 import runpy
 import socket
 import subprocess
@@ -24,12 +26,16 @@ from pathlib import Path
 
 _SCRIPTS = Path(sysconfig.get_path("scripts"))
 _PROGRAMS = str(_SCRIPTS / "engramory"), str(_SCRIPTS / "engramory-hook")
-_TEST_MODULES = "tests.faults.rigged", "tests.faults.limits"
+_STARTS_COMMANDS = "tests.faults.limits"
+_TEST_MODULES = "tests.faults.rigged", _STARTS_COMMANDS
 _PACKAGES = "cli", "hosts", "mcp_server", "service"
 # The app imports these only when it needs them.
-_LIBRARIES = "detect_secrets httpx2 keyring markdown_it pydantic.plugin._loader ruamel.yaml tomlkit typer._adapters"
+_LIBRARIES = """concurrent.futures.thread detect_secrets encodings.utf_8_sig httpx2 keyring markdown_it
+pydantic.plugin._loader ruamel.yaml tomlkit typer._adapters typer._click.decorators watchdog.observers"""
+_LIMITS = resource.RLIMIT_CPU, resource.RLIMIT_DATA, resource.RLIMIT_NOFILE, resource.RLIMIT_STACK
 _ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER.
 _RealPopen, _one_at_a_time = subprocess.Popen, threading.Lock()
+_to_original = None
 
 
 class Popen(_RealPopen):
@@ -58,8 +64,13 @@ def _can_copy(args, env):
     return program in _PROGRAMS or (program == sys.executable and any(rest[:2] == ["-m", m] for m in _TEST_MODULES))
 
 
-@functools.cache
 def _original():
+    global _to_original
+    _to_original = _to_original or _start_original()
+    return _to_original
+
+
+def _start_original():
     """Start the process that is copied, and return the socket to it. It ends when that socket closes."""
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     command, root = [sys.executable, "-m", __name__, str(theirs.fileno())], Path(__file__).parents[2]
@@ -70,10 +81,27 @@ def _original():
     return ours
 
 
+def _copy_own_commands():
+    """Leave behind a copy of this copy, which is the original for the commands that this one starts."""
+    global _to_original
+    _to_original, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    if (pid := os.fork()) == 0:
+        _to_original.close()
+        try:
+            _serve(theirs)
+        finally:
+            os._exit(0)
+    theirs.close()
+    atexit.register(lambda: (_to_original.close(), os.waitpid(pid, 0)))
+    subprocess.Popen = Popen
+
+
 def _start_copy(command, env, cwd, starts_session, descriptors):
     """Return the copy's process id. It is made an orphan, so that this process adopts it and can wait for it."""
     with _one_at_a_time:
-        request, prctl = pickle.dumps((command, env, cwd, starts_session, [*descriptors])), ctypes.CDLL(None).prctl
+        limits = {kind: resource.getrlimit(kind) for kind in _LIMITS}
+        request = pickle.dumps((command, env, cwd, starts_session, limits, [*descriptors]))
+        prctl = ctypes.CDLL(None).prctl
         prctl(_ADOPT_ORPHANS, 1)
         try:
             socket.send_fds(_original(), [request], descriptors.values())
@@ -82,7 +110,15 @@ def _start_copy(command, env, cwd, starts_session, descriptors):
             prctl(_ADOPT_ORPHANS, 0)
 
 
-def _serve(requests):
+def _preload():
+    """Import the app, and build what each command would build at first use, whatever its environment."""
+    import typer.main
+
+    from engramory_desktop.cli.commands import app
+    from engramory_desktop.store.fields import read_fields
+    from engramory_desktop.store.pointers import find_pointers
+    from engramory_desktop.upkeep.secrets import find_secrets
+
     gc.disable()
     for package in (importlib.import_module(f"engramory_desktop.{name}") for name in _PACKAGES):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
@@ -90,8 +126,16 @@ def _serve(requests):
                 importlib.import_module(module.name)
     for name in _LIBRARIES.split():
         importlib.import_module(name)
+    typer.main.get_command = functools.cache(typer.main.get_command)
+    typer.main.get_command(app)
+    find_pointers("# A\n\n- [a](a.md) [[b]]\n")
+    read_fields("---\nname: a\ntags: [b]\n---\n")
+    find_secrets("ghp_" + "k3J9xQ2m" * 5)
     gc.freeze()
     gc.enable()
+
+
+def _serve(requests):
     while (received := socket.recv_fds(requests, 2**18, 16))[0]:
         reader, writer = os.pipe()
         if (parent := os.fork()) == 0:
@@ -106,7 +150,7 @@ def _serve(requests):
             os.close(descriptor)
 
 
-def _become(command, env, cwd, starts_session, numbers, descriptors):
+def _become(command, env, cwd, starts_session, limits, numbers, descriptors):
     """Turn this copy into the command, and end with its exit status."""
     status = 1
     try:
@@ -114,11 +158,14 @@ def _become(command, env, cwd, starts_session, numbers, descriptors):
         sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__ = _standard_streams()
         if starts_session:
             os.setsid()
+        _take_limits(limits)
         os.environ.clear()
         os.environ.update(env)
         os.chdir(cwd)
         if command[0] == sys.executable:
             sys.argv = command[2:]
+            if command[2] == _STARTS_COMMANDS:
+                _copy_own_commands()
             runpy.run_module(command[2], run_name="__main__")
         else:
             sys.argv = command
@@ -135,6 +182,14 @@ def _become(command, env, cwd, starts_session, numbers, descriptors):
             sys.stdout.flush()
         finally:
             os._exit(status)
+
+
+def _take_limits(limits):
+    stack = limits[resource.RLIMIT_STACK][0]
+    if stack != resource.getrlimit(resource.RLIMIT_STACK)[0]:
+        threading.stack_size(stack)  # A new process takes the size of its threads' stacks from this limit.
+    for kind, limit in limits.items():
+        resource.setrlimit(kind, limit)
 
 
 def _standard_streams():
@@ -156,4 +211,5 @@ def _keep_only(descriptors):
 
 
 if __name__ == "__main__":
+    _preload()
     _serve(socket.socket(fileno=int(sys.argv[1])))

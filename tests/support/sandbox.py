@@ -123,13 +123,19 @@ class Sandbox:
         return Service(self.env).is_running()
 
     @contextlib.contextmanager
-    def running(self, program="engramory", *arguments, env=None, ready=None):
-        """The real process, once it answers. Its `output()` is what it has printed so far."""
+    def running(self, program="engramory", *arguments, env=None, ready=None, waits=None):
+        """The real process, once it answers. Its `output()` is what it has printed so far.
+
+        `waits` gives other values to constants of the service, as `tests.faults.rigged` does.
+        """
         log = self.root / f"output-{time.monotonic_ns()}.txt"
         command = [SCRIPTS / program, *(arguments or (["serve"] if program == "engramory" else []))]
+        if waits:
+            command[:1] = sys.executable, "-m", "tests.faults.rigged", json.dumps({"waits": waits})
         with log.open("wb") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            process = subprocess.Popen(command, env=self.env | (env or {}), cwd=self.root, **streams)
+            cwd = ROOT if waits else self.root
+            process = subprocess.Popen(command, env=self.env | (env or {}), cwd=cwd, **streams)
         process.output = lambda: log.read_text("utf-8")
         try:
             wait_for(lambda: process.poll() is not None or (ready in process.output() if ready else self.is_running()))
