@@ -16,6 +16,7 @@ from engramory_desktop.service.dream.socket_methods import dream_methods
 from engramory_desktop.service.facade import Service
 from engramory_desktop.service.tools.note_methods import note_methods
 from tests.audience.test_speakers import TYPED
+from tests.support import quick
 from tests.support.sandbox import Sandbox, make_store, write
 
 GUEST, BARE = {"kind": "plugin:onebot", "speaker": {"role": "guest"}}, {"kind": "user"}
@@ -162,7 +163,7 @@ STEPS = st.tuples(
 @settings(max_examples=40)
 @given(st.lists(STEPS, max_size=14))
 def test_from_a_guests_first_message_on_nothing_of_the_store_is_given(steps):
-    with tempfile.TemporaryDirectory() as root:
+    with tempfile.TemporaryDirectory(dir=quick.scratch_folder()) as root:
         box = Sandbox(root)
         box.env["DSH_HOME"] = str(box.global_store.parent)
         app, social = App(box), True
@@ -275,7 +276,7 @@ HOUSEHOLD_STEPS = st.tuples(
 @settings(max_examples=15, phases=[Phase.generate])  # Shrinking a failure would take minutes.
 @given(st.lists(HOUSEHOLD_STEPS, min_size=4, max_size=12))
 def test_no_guest_gets_a_word_of_any_store_or_record_and_no_character_a_word_of_anothers(steps):
-    with tempfile.TemporaryDirectory() as root:
+    with tempfile.TemporaryDirectory(dir=quick.scratch_folder()) as root:
         home, top_level_social = Household(Sandbox(root)), False
         profiles = {name: name for name in home.WORDS}  # By conversation.
         wrote = {name: {"owner"} for name in profiles}

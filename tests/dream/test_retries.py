@@ -3,6 +3,7 @@ from email.utils import formatdate
 import pytest
 
 from engramory_desktop.dream.records import now_ms
+from tests.faults.machine import serving
 from tests.support.dream_model import Raw, noting
 from tests.support.dream_rig import HERON
 from tests.support.sandbox import wait_for
@@ -87,12 +88,14 @@ def test_a_message_whose_content_is_refused_does_not_hold_up_the_next(rig, model
     assert [request.texts for request in model.requests] == [["Refused."], [HERON]]
 
 
-def test_the_running_app_tries_again_by_itself(sandbox, model):
+def test_the_running_app_tries_again_by_itself(sandbox, service, model):
     sandbox.configure(**model.settings())
     model.script, model.default = [LOADING], noting("Heron")
     caller = {"host": "dsh", "cwd": str(sandbox.project), "sessionId": "s"}
-    with sandbox.running():
+    with serving(sandbox, clock=0) as app:
         sandbox.call("session.message", text=HERON, **caller)
         sandbox.call("session.turnEnd", **caller)
+        wait_for(service.dreaming.retries.is_holding, 60)
+        app.set(clock=5)
         assert wait_for(lambda: sandbox.call("records.list", **caller), 60)[0]["title"] == "Heron"
     assert len(model.requests) == 2

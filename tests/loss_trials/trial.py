@@ -12,6 +12,7 @@ from engramory_desktop.service.facade import Service
 from engramory_desktop.store.fields import body_of
 from engramory_desktop.store.pointers import find_pointers
 from engramory_desktop.upkeep.editing.saving import Fact
+from tests.support import quick
 from tests.support.sandbox import Sandbox, write
 
 INDEX = "MEMORY.md"
@@ -137,7 +138,7 @@ class Trial:
 
 def run_trial(source, action, seed):
     """Return "quiet", "undone" or "not undone", or None if the action does not apply to this store."""
-    with tempfile.TemporaryDirectory(prefix="ed") as root:
+    with tempfile.TemporaryDirectory(prefix="ed", dir=quick.scratch_folder()) as root:
         sandbox = Sandbox(root)
         with mock.patch.dict(os.environ, sandbox.env, clear=True):
             trial = Trial(sandbox, source, f"{source.name} {action.__name__} {seed}")

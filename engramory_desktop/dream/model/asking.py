@@ -88,15 +88,20 @@ def _exchange(provider: Provider, key: str | None, path: str, body: object, is_c
 
 async def _request(provider: Provider, key: str | None, path: str, body: object) -> bytes:
     """POST the body, or GET if there is none, and return the body of a successful reply."""
+    import ssl
+
     import httpx2
 
     method, url = "GET" if body is None else "POST", f"{provider.base_url.removesuffix('/')}/{path}"
     headers = {"accept": "application/json", "user-agent": f"engramory-desktop/{__version__}"}
     if key:
         headers["authorization"] = f"Bearer {key}"
+    is_remote = not is_local(provider.base_url)
+    # Loading certificates is slow, and plain HTTP to this computer needs none. It gets a context that trusts nobody.
+    verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if url.startswith("http://") and not is_remote else True
     try:
         # A redirect, or a proxy in front of a local model, would take the user's words to a place they did not choose.
-        client = httpx2.AsyncClient(trust_env=not is_local(provider.base_url), follow_redirects=False, timeout=None)
+        client = httpx2.AsyncClient(verify=verify, trust_env=is_remote, follow_redirects=False, timeout=None)
     except (ValueError, httpx2.InvalidURL):  # The error is not passed on, as it may quote the proxy's password.
         raise ModelError("proxy") from None
     except OSError:  # The file of certificates that the environment names cannot be read.

@@ -14,6 +14,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq, TaggedScalar
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.scanner import RoundTripScanner
 
 from engramory_desktop.files.writing import line_ending
 
@@ -88,9 +89,19 @@ def dash_column(text: str, entries: CommentedSeq, at: int) -> int:
     return len(line) - len(line.lstrip())
 
 
+class _ShallowScanner(RoundTripScanner):
+    """Stops at the first bracket that is too deep. The parser's own limit acts only after a slow look far ahead."""
+
+    def fetch_flow_collection_start(self, TokenClass: Any, to_push: str) -> None:
+        if self.flow_level > _DEEPEST_NESTING:
+            raise MaxDepthExceededError(problem="nested too deeply", problem_mark=self.reader.get_mark())
+        super().fetch_flow_collection_start(TokenClass, to_push)
+
+
 def new_yaml() -> YAML:
     """Return a parser that keeps `!!js` tags as data, and refuses deep nesting, which would take it many seconds."""
     yaml = YAML()
+    yaml.Scanner = _ShallowScanner
     yaml.preserve_quotes = True
     yaml.width = 1 << 20
     yaml.max_depth = _DEEPEST_NESTING

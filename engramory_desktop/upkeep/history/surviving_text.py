@@ -33,7 +33,7 @@ _STEM_LETTERS = 6
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|ly|e|s)$")
-_LINK_TARGET = re.compile(r"(?<=\]\()(?!\w+://)[^()\n]{1,300}(?=\))")
+_LINK_TARGET = re.compile(r"\]\((?!\w+://)[^()\n]{1,300}(?=\))")
 _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；]|\n[ \t]*(?:[-*+|#]|\d+\.)|\n[ \t\r]*\n")
 _CHINESE_FILLER = re.compile("[的了是在和与及或都也就把被]")
 _FILLER = frozenset(
@@ -105,7 +105,7 @@ def passages(data: bytes) -> list[frozenset[str]]:
 
 def terms(text: str) -> list[str]:
     """List the terms of a text in their order, with repeats."""
-    text = _CHINESE_FILLER.sub(" ", unicodedata.normalize("NFKC", _LINK_TARGET.sub("", text)).casefold())
+    text = _CHINESE_FILLER.sub(" ", unicodedata.normalize("NFKC", _LINK_TARGET.sub("](", text)).casefold())
     found: list[str] = []
     for run, word in _WORD.findall(text):
         if run:

@@ -216,7 +216,7 @@ def test_retention_drops_old_versions_but_never_a_last_known_one(watched, sandbo
     (watched.folder / "fact-0.md").unlink()
     deletion = watched.record()[0].id
     for letter in "abcd":
-        write(watched.folder / "big.md", f"version-{letter}".ljust(1_000) * 600)
+        write(watched.folder / "big.md", ("same words".ljust(989) + f"\nversion-{letter}\n") * 600)
         watched.record()
     assert watched.losses() == []
     write(sandbox.settings, "[history]\nmaxMegabytes = 1\n" if limit == "size" else "")

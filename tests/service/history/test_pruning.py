@@ -60,7 +60,7 @@ def test_only_changes_older_than_a_week_make_room_for_last_known_versions(servic
 
 def test_a_store_that_churns_gives_up_its_own_week_and_nobody_elses(service, places):
     small = {edit(service, places[0], note("extra", body=body)) for body in ("One.", "Two.")}
-    churn = [edit(service, places[1], "same words".ljust(1_100) * 400 + str(step)) for step in range(6)]
+    churn = [edit(service, places[1], ("same words".ljust(1_099) + "\n") * 400 + str(step)) for step in range(6)]
     assert small <= kept_changes(service, places[0])
     assert sorted(kept_changes(service, places[1])) == churn[-2:]
 
