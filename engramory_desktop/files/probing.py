@@ -5,6 +5,7 @@ works through the paths. When it is stuck on one, a new thread takes over the re
 call returns.
 """
 
+import math
 import threading
 import time
 from collections import deque
@@ -18,13 +19,20 @@ STUCK_SECONDS = 0.05
 _asked: dict[str, float] = {}
 
 
-def probed(probe: Callable[[str], T], paths: Iterable[str], patience: float) -> dict[str, T]:
+def probed(
+    probe: Callable[[str], T],
+    paths: Iterable[str],
+    patience: float,
+    last_progress: Callable[[str], float] = lambda path: -math.inf,
+) -> dict[str, T]:
     """Call `probe` on each path, and return the results of those that answer within `patience` seconds.
 
-    If a probe raises an exception, it is raised here.
+    For a probe that takes many steps, `last_progress` returns the `time.monotonic()` of its latest step, and the
+    patience counts from then. If a probe raises an exception, it is raised here.
     """
     waiting, results, errors = deque(dict.fromkeys(paths)), dict[str, T](), list[Exception]()
     begun: dict[threading.Thread, float] = {}  # When each thread began its latest probe.
+    current: dict[threading.Thread, str] = {}  # The path of that probe.
 
     def work() -> None:
         while thread is threading.current_thread() and not errors:  # Stop once a newer thread has taken over.
@@ -33,6 +41,7 @@ def probed(probe: Callable[[str], T], paths: Iterable[str], patience: float) -> 
             except IndexError:
                 return
             now = begun[threading.current_thread()] = time.monotonic()
+            current[threading.current_thread()] = path
             if now - _asked.setdefault(path, now) < patience:
                 try:
                     results[path] = probe(path)
@@ -40,8 +49,11 @@ def probed(probe: Callable[[str], T], paths: Iterable[str], patience: float) -> 
                     errors.append(error)
                 _asked.pop(path, None)
 
+    def last_step(of: threading.Thread) -> float:
+        return max(begun[of], last_progress(current[of])) if of in current else begun[of]
+
     def await_probe(of: threading.Thread, seconds: float) -> None:
-        while of.is_alive() and (left := begun[of] + seconds - time.monotonic()) > 0:
+        while of.is_alive() and (left := last_step(of) + seconds - time.monotonic()) > 0:
             of.join(left)
 
     while waiting and not errors:

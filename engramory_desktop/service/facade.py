@@ -186,9 +186,9 @@ class Service:
         if stores:
             named = map(self._store_arguments(found, settings).resolve, stores)
             found = Found(tuple({place.real: place for place in named}.values()), ())
-        jobs = {f"scan {place.path}": place for place in found.places}
-        scans = probed(lambda key: Scanner(jobs[key]).scan(), jobs, TIMEOUT_SECONDS)
-        results = tuple(scans.get(key) or Store(place, problem=TIMED_OUT) for key, place in jobs.items())
+        jobs = {f"scan {place.path}": Scanner(place) for place in found.places}
+        scans = probed(lambda key: jobs[key].scan(), jobs, TIMEOUT_SECONDS, lambda key: jobs[key].last_progress)
+        results = tuple(scans.get(key) or Store(scanner.place, problem=TIMED_OUT) for key, scanner in jobs.items())
         results = with_absences_explained(self.history.records, results)
         return Survey(
             results,

@@ -6,7 +6,7 @@ import re
 import stat
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -48,10 +48,11 @@ def list_folder(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def list_store(root: str, only: tuple[str, ...] | None = None) -> Listing:
+def list_store(root: str, only: tuple[str, ...] | None = None, on_step: Callable[[], None] = lambda: None) -> Listing:
     """List every markdown file, including the index and the archive. Raises OSError if the store cannot be read.
 
     With `only`, nothing else is listed or entered. It holds paths below the store, and a folder's ends in `/`.
+    `on_step` is called for each entry.
     """
     files: dict[str, os.stat_result] = {}
     conflicts: dict[str, os.stat_result] = {}
@@ -74,6 +75,7 @@ def list_store(root: str, only: tuple[str, ...] | None = None) -> Listing:
         folders.append(folder)
         truncated |= len(entries) > most
         for entry in entries[:most]:
+            on_step()
             try:
                 if entry.is_dir(follow_symlinks=False):
                     below = f"{prefix}{entry.name}/"

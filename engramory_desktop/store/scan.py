@@ -57,6 +57,7 @@ class Scanner:
     def __init__(self, place: Place) -> None:
         self.place = place
         self.folders: tuple[str, ...] = ()  # The folders that the last scan read.
+        self.last_progress = time.monotonic()  # Tells a scan that is slow from one whose drive hangs.
         self._notes: dict[str, tuple[Stamp, _Parsed]] = {}
         self._last: tuple[object, Store] | None = None
         self._pointers: tuple[bytes, list[Pointer]] = b"", []
@@ -73,7 +74,7 @@ class Scanner:
             return Store(place, problem=reason)
         try:
             listed_as = identity(place.real)
-            listing = list_store(place.real, place.only)
+            listing = list_store(place.real, place.only, self._mark_progress)
         except FileNotFoundError:
             if place.kind == "character" and place.real == default_store(place.name):  # No drive can be missing.
                 return Store(place, problem=say("This character's folder will be made when it saves a note."))
@@ -111,6 +112,9 @@ class Scanner:
             self._pointers = b"", []
         self._last = (sight, store) if is_settled and place.index_name in listing.files else None
         return store
+
+    def _mark_progress(self) -> None:
+        self.last_progress = time.monotonic()
 
     def _is_index(self, file: str, files: dict[str, os.stat_result]) -> bool:
         """Say whether a file is the index. On a file system that ignores case, its name may differ in case."""
@@ -151,6 +155,7 @@ class Scanner:
         return index.gauge, index.head, self._pointers[1], problem
 
     def _note(self, file: str, info: os.stat_result, now: Stamp, known: tuple[Stamp, _Parsed] | None) -> _Parsed:
+        self._mark_progress()
         parsed = known[1] if known and known[0] == now else _read_note(self.place.real, file, info)
         if abs(time.time() - info.st_mtime) > SETTLED_SECONDS:
             self._notes[file] = now, parsed

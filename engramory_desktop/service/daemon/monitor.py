@@ -255,7 +255,8 @@ class Monitor:
     def _survey(self) -> Survey:
         stores = []
         for path, tracked in self._tracked.items():
-            if self._workers.seconds_running(f"scan {path}") > TIMEOUT_SECONDS:
+            has_stalled = time.monotonic() - tracked.scanner.last_progress > TIMEOUT_SECONDS
+            if has_stalled and self._workers.seconds_running(f"scan {path}") > TIMEOUT_SECONDS:
                 stores.append(Store(tracked.scanner.place, problem=TIMED_OUT))
             elif tracked.store:
                 stores.append(tracked.store)

@@ -3,10 +3,12 @@ import os
 import random
 import shutil
 import threading
+import time
 
 import pytest
 from watchdog.observers.api import BaseObserver
 
+from engramory_desktop.service import facade
 from engramory_desktop.service.agents.calls import Caller
 from engramory_desktop.service.daemon import lulls, monitor, running, watches
 from engramory_desktop.service.daemon.running import Daemon
@@ -168,11 +170,11 @@ def test_an_idle_app_still_polls_a_store_that_it_cannot_watch(idle, sandbox, mon
 def test_a_drive_that_hangs_delays_no_other_store(app, folder, sandbox, monkeypatch):
     back, scans, real = threading.Event(), [], scan.list_store
 
-    def hanging(root, only):
+    def hanging(root, *more):
         if root == str(sandbox.global_store):
             scans.append(root)
             back.wait()
-        return real(root, only)
+        return real(root, *more)
 
     monkeypatch.setattr(scan, "list_store", hanging)
     monkeypatch.setattr(monitor, "TIMEOUT_SECONDS", 0.3)
@@ -182,6 +184,29 @@ def test_a_drive_that_hangs_delays_no_other_store(app, folder, sandbox, monkeypa
     assert len(scans) == 1
     back.set()
     app.sees(sandbox.global_store, ["a"])
+
+
+@pytest.fixture
+def slow_drive(sandbox, monkeypatch):
+    """Make every read slow, and return the names of enough notes that scanning them takes longer than the timeout."""
+    real = scan.read_head
+    monkeypatch.setattr(scan, "read_head", lambda *given, **named: time.sleep(0.05) or real(*given, **named))
+    for module in (monitor, facade):
+        monkeypatch.setattr(module, "TIMEOUT_SECONDS", 1)
+    return [f"{number:02}" for number in range(30)]
+
+
+def test_a_command_waits_for_a_scan_that_is_slow_but_goes_on(service, sandbox, slow_drive):
+    make_store(sandbox.global_store, slow_drive)
+    (store,) = service.survey().stores
+    assert (store.problem, [note.name for note in store.notes]) == (None, slow_drive)
+
+
+def test_the_app_does_not_show_a_slow_scan_as_timed_out(app, sandbox, slow_drive):
+    make_store(sandbox.home / "made", slow_drive)
+    sandbox.global_store.parent.mkdir(exist_ok=True)
+    (sandbox.home / "made").rename(sandbox.global_store)
+    assert wait_for(lambda: app.store(sandbox.global_store)).problem is None
 
 
 def test_an_index_that_hovers_around_its_cap_is_announced_once(app, folder):
