@@ -187,7 +187,7 @@ def edits(box, service):
     assert multi_edit("a\nb", 201).reason is None
     assert "past its cap" in multi_edit("a" * 1_000, 200).reason
     write(index, "".join(f"{number} \n" for number in range(100_000)))
-    chunks = "".join(f"@@\n {number}\n+more\n" for number in range(100_000))
+    chunks = "".join(f"@@\n {number}\n+more\n" for number in range(2_000 if IS_QUICK else 100_000))
     patch = f"*** Begin Patch\n*** Update File: MEMORY.md\n{chunks}*** End Patch"
     assert check_call(service, caller(box, "codex"), "apply_patch", {"command": patch}).reason is None
 

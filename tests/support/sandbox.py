@@ -13,6 +13,7 @@ from pathlib import Path
 from engramory_desktop.hosts.claude_code.memory import slug
 from engramory_desktop.ipc.jsonrpc import call
 from engramory_desktop.service.facade import Service
+from engramory_desktop.settings.folders import app_folders
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROOT = Path(__file__).resolve().parents[2]
@@ -76,7 +77,7 @@ class Sandbox:
 
     @property
     def socket(self):
-        return Service(self.env).folders.socket
+        return app_folders(self.env).socket
 
     def configure(self, **settings):
         """Replaced whole, so that a running app never sees it half written."""
