@@ -9,6 +9,7 @@ from engramory_desktop.dream.records import now_ms, scope_for
 from engramory_desktop.dream.storage import RecordStorage, put
 from engramory_desktop.recall.terms import any_of, terms
 from tests.benchmarks.corpus import prose
+from tests.support import quick
 
 HERE = "/shop"
 CONTEXT = {"subject": "user", "domain": "general", "key": "k", "aliases": [], "observedAt": 1}
@@ -135,7 +136,7 @@ def test_the_ranking_is_bm25_over_the_projects_records(sandbox):
         "SELECT id FROM words JOIN records ON n = words.rowid WHERE words MATCH ? AND project = ?"
         " ORDER BY bm25(words), updated DESC LIMIT 5"
     )
-    for _ in range(300):
+    for _ in range(quick.rounds(300, 60)):
         message = prose(chance, chance.randint(2, 16))
         expected = shelf.book.rows(whole, any_of(terms(message)), HERE.encode())
         assert shelf.recall(message) == [name for (name,) in expected], message

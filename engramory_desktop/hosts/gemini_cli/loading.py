@@ -129,6 +129,8 @@ class GeminiLoading(Loading):
 def _with_imports(file: Loaded, root: str, importers: tuple[str, ...]) -> Iterator[Loaded]:
     """Yield a file, then its imports, which must lie in `root`. `importers` are the imports that led to it."""
     yield file
+    if "@" not in file.text:
+        return
     for name in _IMPORT.findall(_CODE.sub("`", file.text)):
         path = os.path.normpath(os.path.join(os.path.dirname(file.path), name))
         if is_unknown_share(path) or not (looks_like_a_file(name) or os.path.isfile(path)):

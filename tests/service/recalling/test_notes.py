@@ -156,7 +156,9 @@ def test_a_request_after_a_long_paste_is_heard(store, files):
 
 
 @pytest.mark.parametrize(("language", "least_found"), [("en", 0.5), ("zh", 0.33)])
-def test_silence_is_the_usual_answer(sandbox, language, least_found):
+def test_silence_is_the_usual_answer(sandbox, monkeypatch, language, least_found):
+    # Notes that were only just written would be read again for every prompt.
+    monkeypatch.setattr("engramory_desktop.store.listing.SETTLED_SECONDS", 0)
     found, fired = quality(sandbox, language, held_out=True)
     assert found >= least_found
     assert fired <= 0.1
