@@ -7,6 +7,7 @@ import json
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.support import quick
 from tests.support.sandbox import SCRIPTS, make_store
 
 FACT = {"name": "time zone", "description": "Where they live", "type": "user", "body": "Lisbon."}
@@ -77,10 +78,12 @@ def test_an_announcement_gives_the_directory_and_in_social_mode_the_right_to_one
 
 @pytest.mark.parametrize("running", [True, False], ids=["app running", "app stopped"])
 def test_eight_processes_save_into_one_store_at_once(sandbox, running):
+    saves = quick.rounds(6, 2)
+
     async def agent(number, barrier):
         async with client(sandbox) as session:
             await barrier.wait()
-            for at in range(6):
+            for at in range(saves):
                 failed, why = await call(session, "save", **FACT | {"name": f"fact {number} {at}"})
                 assert not failed, why
 
@@ -91,7 +94,7 @@ def test_eight_processes_save_into_one_store_at_once(sandbox, running):
     with sandbox.running() if running else contextlib.nullcontext():
         asyncio.run(all_at_once())
     (store,) = sandbox.status()["stores"]
-    assert [note["visible"] for note in store["notes"]] == [True] * 48
+    assert [note["visible"] for note in store["notes"]] == [True] * 8 * saves
     assert json.loads(sandbox.run("engramory", "doctor", store["path"], "--json").stdout) == {"findings": []}
 
 

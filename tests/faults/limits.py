@@ -78,7 +78,8 @@ def caller(box, host="dsh"):
 def messages(box, service):
     with box.running(), box.connect() as client:
         assert code(reply_to(client, *FLOOD, b"\n")) == "TOO_LARGE"
-        assert code(reply_to(client, b"[" + b"{}," * 11_000_000 + b"0]\n")) == "TOO_LARGE"
+        values = 2_100_000 if IS_QUICK else 11_000_000
+        assert code(reply_to(client, b"[" + b"{}," * values + b"0]\n")) == "TOO_LARGE"
         assert code(reply_to(client, b"[" * 1_000_000 + b"\n")) == "TOO_DEEP"
         assert "1 to 100" in reply_to(client, b"[" + b",".join([HELLO.strip()] * 101) + b"]\n")["error"]["message"]
         assert reply_to(client, HELLO)["id"] == 7

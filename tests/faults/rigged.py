@@ -78,9 +78,10 @@ def obey_modes():
 
 
 def shorten_waits():
+    """Set the constants that `waits` names. A name starts in `service`, or with a dot in the package above it."""
     for path, seconds in faults["waits"].items():
         module, _, name = path.rpartition(".")
-        module = importlib.import_module(f"engramory_desktop.service.{module}")
+        module = importlib.import_module(f".{module}", "engramory_desktop.service")
         assert hasattr(module, name), path
         setattr(module, name, seconds)
 

@@ -6,6 +6,7 @@ import pytest
 
 from engramory_desktop.service.daemon.monitor import TIMED_OUT
 from tests.faults.machine import ask, create, is_judged, kept, run, save, serving, titles
+from tests.support import quick
 from tests.support.sandbox import lines, make_store, note, tree, wait_for, write
 
 
@@ -139,6 +140,8 @@ def test_a_drive_that_hangs_holds_up_nothing_else(sandbox, service, drive, from_
 
 def test_commands_on_other_stores_end_while_a_drive_hangs(sandbox, drive):
     hung = {"hung": drive, "waits": {"search._PATIENCE_SECONDS": 1}}
+    if quick.is_on:
+        hung["waits"][".upkeep.history.note_lives._PATIENCE_SECONDS"] = 1
     results = json.loads(run(sandbox, "search", "body", "--json", **hung).stdout)["results"]
     assert str(sandbox.global_store) in {result["store"] for result in results}
     assert run(sandbox, "forget", sandbox.global_store, "a.md", "--yes", **hung).stdout == "a.md is forgotten.\n"

@@ -12,18 +12,6 @@ from engramory_desktop.messages import UserError
 from engramory_desktop.store.edits import FileEdit, apply_edits
 from tests.support.sandbox import make_store, note, tree, write
 
-STEP = """
-import os, sys
-sys.argv.insert(1, "{{}}")
-from tests.faults.rigged import obey_modes
-from engramory_desktop.service.facade import Service
-from engramory_desktop.upkeep.editing import moves
-service = Service(os.environ)
-store, other = (service.place_named(folder) for folder in sys.argv[1:])
-obey_modes()
-service.{step}
-"""
-
 
 @pytest.mark.skipif(sys.platform != "linux", reason="giving up root's rights is done as on Linux")
 @pytest.mark.parametrize(
@@ -40,7 +28,7 @@ def test_a_step_that_fails_on_a_read_only_folder_changes_nothing(sandbox, step):
     write(store / "MEMORY.md", "- [A](a.md)\n- [B](locked/b.md)\n")
     (store / "locked").chmod(0o555)
     before = tree(store.parent), sorted(store.parent.rglob("*"))
-    command = [sys.executable, "-c", STEP.format(step=step), store, other]
+    command = [sys.executable, "-m", "tests.faults.one_step", store, other, step]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], env=sandbox.env, capture_output=True, text=True)
     assert f"Could not write {store / 'locked/b.md'}: Permission denied" in done.stderr
     assert (tree(store.parent), sorted(store.parent.rglob("*"))) == before

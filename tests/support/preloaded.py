@@ -27,7 +27,7 @@ from pathlib import Path
 _SCRIPTS = Path(sysconfig.get_path("scripts"))
 _PROGRAMS = str(_SCRIPTS / "engramory"), str(_SCRIPTS / "engramory-hook")
 _STARTS_COMMANDS = "tests.faults.limits"
-_TEST_MODULES = "tests.faults.rigged", _STARTS_COMMANDS
+_TEST_MODULES = "tests.faults.one_step", "tests.faults.rigged", _STARTS_COMMANDS
 _PACKAGES = "cli", "hosts", "mcp_server", "service"
 # The app imports these only when it needs them.
 _LIBRARIES = """concurrent.futures.thread detect_secrets encodings.utf_8_sig httpx2 keyring markdown_it
@@ -115,6 +115,7 @@ def _preload():
     import typer.main
 
     from engramory_desktop.cli.commands import app
+    from engramory_desktop.mcp_server import calls, stdio
     from engramory_desktop.store.fields import read_fields
     from engramory_desktop.store.pointers import find_pointers
     from engramory_desktop.upkeep.secrets import find_secrets
@@ -128,6 +129,8 @@ def _preload():
         importlib.import_module(name)
     typer.main.get_command = functools.cache(typer.main.get_command)
     typer.main.get_command(app)
+    # The MCP server would import the app again, in case of an upgrade. No test of upgrades starts it as a copy.
+    stdio._Tools._load = lambda tools: calls.open_tools(tools._options, tools._cwd)
     find_pointers("# A\n\n- [a](a.md) [[b]]\n")
     read_fields("---\nname: a\ntags: [b]\n---\n")
     find_secrets("ghp_" + "k3J9xQ2m" * 5)
