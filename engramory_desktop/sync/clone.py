@@ -30,6 +30,7 @@ from engramory_desktop.sync.targets import is_folder
 
 _NEXT = "refs/engramory/next"
 _EMAIL = "sync@engramory.invalid"
+_OUR_FORMAT = layout.json_file({"format": layout.FORMAT})
 _CLONE_SECONDS = 600
 _COMMITS_FOR_AUTHORS = 200
 _STARTER_FILE = re.compile(r"(readme|licen[cs]e)(\.\w+)?|\.git(ignore|attributes|keep)", re.IGNORECASE)
@@ -192,18 +193,18 @@ class Clone:
             return b"data %d\n%b\n" % (len(data), data)
 
         if layout.FORMAT_FILE not in tree.files:
-            first = {layout.FORMAT_FILE: layout.json_file({"format": layout.FORMAT})}
+            first = {layout.FORMAT_FILE: _OUR_FORMAT}
             changes = first | ({} if "README.md" in tree.files else {"README.md": layout.README}) | dict(changes)
         stream = [
-            f"commit {_NEXT}\ncommitter {machine} <{_EMAIL}> {int(time.time())} +0000\n".encode(),
+            f"commit {_NEXT}\nmark :1\ncommitter {machine} <{_EMAIL}> {int(time.time())} +0000\n".encode(),
             counted(f"Sync from {machine}\n".encode()),
             f"from {tree.commit}\n".encode() if tree.commit else b"",
         ]
         for path, data in sorted(changes.items(), key=lambda change: change[1] is not None):
             name = b'"%b"' % re.sub(rb'["\\\n]', lambda mark: b"\\%03o" % mark[0][0], path.encode(errors="replace"))
             stream.append(b"D %b\n" % name if data is None else b"M 100644 inline %b\n%b" % (name, counted(data)))
-        self.git("fast-import", "--quiet", "--force", "--done", given=b"".join([*stream, b"done\n"]))
-        return self.git("rev-parse", _NEXT).decode().strip()
+        stream.append(b"\nget-mark :1\ndone\n")  # Prints the commit's id.
+        return self.git("fast-import", "--quiet", "--force", "--done", given=b"".join(stream)).decode().strip()
 
     def first_commit_like(self, tree: Tree, machine: str) -> str:
         """Make a commit with the same files as this tree's, and with no history. Return its id."""
@@ -276,6 +277,8 @@ class Clone:
 
     def _check_format(self, tree: Tree) -> None:
         """Raise UserError unless the repository is ours, or has no more than what a git host starts one with."""
+        if (file := tree.files.get(layout.FORMAT_FILE)) and file.is_regular and file.id == layout.blob_id(_OUR_FORMAT):
+            return  # Its id shows that the file is as this app writes it, so git need not be started to read it.
         target, version = without_credentials(self.target), tree.json(layout.FORMAT_FILE).get("format")
         if isinstance(version, int) and version > layout.FORMAT:
             message = say(

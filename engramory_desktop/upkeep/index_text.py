@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import quote
 
 from engramory_desktop.files.writing import line_ending
@@ -15,6 +16,11 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _LINK = re.compile(r"\[\[[^\[\]]{1,300}\]\]|\[(?:[^\[\]\\]|\\.){0,500}\]\((?:[^()]|\([^()]*\)){1,1000}\)")
 _PLAIN_LINK = re.compile(r"\[[^\[\]\\`<\n]*\]\((\w[\w./-]*\.md)\)")  # It needs no parser, which is slow.
+
+
+@lru_cache(maxsize=2)  # One edit asks about the text before it and the text after it several times.
+def _pointers_in(text: str) -> tuple[Pointer, ...]:
+    return tuple(find_pointers(text))
 
 
 class IndexText:
@@ -37,7 +43,7 @@ class IndexText:
 
     def pointers(self) -> list[Pointer]:
         """Return the pointers. A pointer's `line` counts from 1, while all other positions here count from 0."""
-        return find_pointers("".join(self.lines))
+        return list(_pointers_in("".join(self.lines)))
 
     def headings(self) -> list[tuple[int, int, str]]:
         """Return the position, level and title of each heading."""
