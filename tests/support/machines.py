@@ -1,16 +1,19 @@
 """Several scratch homes that sync through one bare repository."""
 
 import contextlib
+import io
 import json
 import os
 import subprocess
 from unittest import mock
 
 from engramory_desktop.service.facade import Service
+from tests.support import quick
 from tests.support.repositories import clone, git, make_repository
 from tests.support.sandbox import Sandbox, write
 
 ORIGIN = "https://example.invalid/team/shop.git"
+_LESS_WORK_FOR_GIT = "[receive]\nautogc = false\n[pack]\nthreads = 1\n"
 
 
 def files_of(folder):
@@ -24,6 +27,8 @@ class Machine(Sandbox):
         super().__init__(world.root / name)
         self.world, self.name = world, name
         self.kept = self.home / ".engramory" / "projects"
+        if quick.is_on:
+            self.env["GIT_CONFIG_SYSTEM"] = str(write(self.root / "gitconfig", _LESS_WORK_FOR_GIT))
 
     @contextlib.contextmanager
     def service(self):
@@ -88,6 +93,10 @@ class World:
     def machine(self, name):
         return Machine(self, name)
 
+    def prepare(self, steps):
+        """Run a fixture's steps, which must come first and change only files. A `ReusedWorld` may skip them."""
+        steps()
+
     def upstream(self):
         folder = self.root / "upstream"
         return folder if folder.exists() else make_repository(folder)
@@ -96,9 +105,14 @@ class World:
         """The text of each file in the repository, by its path."""
         if not git(self.repository, "for-each-ref"):
             return {}
-        commit = git(self.repository, "rev-parse", "HEAD").strip()  # A running app may push meanwhile.
-        names = git(self.repository, "ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
-        return {name: git(self.repository, "show", f"{commit}:{name}") for name in names}
+        listed = [line.split("\t", 1) for line in git(self.repository, "ls-tree", "-r", "-z", "HEAD").split("\0")[:-1]]
+        ids = "".join(f"{facts.split()[2]}\n" for facts, _ in listed).encode()
+        output = io.BytesIO(subprocess.check_output(["git", "-C", self.repository, "cat-file", "--batch"], input=ids))
+        files = {}
+        for _, name in listed:
+            size = int(output.readline().split()[2])
+            files[name] = output.read(size + 1)[:size].decode().replace("\r\n", "\n")
+        return files
 
     def everything_ever(self):
         return git(self.repository, "log", "--all", "--patch", "--text")

@@ -7,7 +7,8 @@ from tests.support.sandbox import write
 
 def git(folder, *arguments):
     who = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
-    return subprocess.run(["git", *who, "-C", folder, *arguments], check=True, capture_output=True, text=True).stdout
+    command = ["git", *who, "-c", "maintenance.auto=false", "-C", folder, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def commit(folder, file="README.md", text=None):

@@ -38,10 +38,13 @@ def git_has_it(repository):
 
 
 @pytest.fixture(autouse=True)
-def _both_have_the_note(laptop, desk):
-    make_store(laptop.global_store, ["a", "b", "c", "d"])
-    save(laptop)
-    laptop.set_up(), desk.set_up()
+def _both_have_the_note(world, laptop, desk):
+    def steps():
+        make_store(laptop.global_store, ["a", "b", "c", "d"])
+        save(laptop)
+        laptop.set_up(), desk.set_up()
+
+    world.prepare(steps)
 
 
 def test_another_machine_stops_giving_the_note_at_once_and_asks_before_erasing_its_history(world, laptop, desk):

@@ -19,9 +19,8 @@ def remove_note(store, name):
 
 
 @pytest.fixture
-def stores(laptop, desk):
-    make_store(laptop.global_store, ["a", "b", "c"])
-    laptop.set_up(), desk.set_up()
+def stores(world, laptop, desk):
+    world.prepare(lambda: (make_store(laptop.global_store, ["a", "b", "c"]), laptop.set_up(), desk.set_up()))
     return laptop.global_store, desk.global_store
 
 

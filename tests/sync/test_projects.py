@@ -16,12 +16,16 @@ def states(status):
 
 
 @pytest.fixture
-def saved(laptop):
+def saved(world, laptop):
     """Claude Code's store for a project on the laptop, already sent."""
-    laptop.install_claude()
-    store = make_store(laptop.claude_memory(laptop.check_out("src/shop-api")), ["deploys"])
-    laptop.set_up()
-    return store
+
+    def steps():
+        laptop.install_claude()
+        make_store(laptop.claude_memory(laptop.check_out("src/shop-api")), ["deploys"])
+        laptop.set_up()
+
+    world.prepare(steps)
+    return laptop.claude_memory(laptop.home / "src/shop-api")
 
 
 def test_clones_at_different_paths_get_the_same_memory(world, laptop, desk, saved):

@@ -16,9 +16,8 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
 
 @pytest.fixture
-def store(laptop):
-    make_store(laptop.global_store)
-    laptop.set_up()
+def store(world, laptop):
+    world.prepare(lambda: (make_store(laptop.global_store), laptop.set_up()))
     return laptop.global_store
 
 

@@ -12,12 +12,16 @@ SUBJECTS = ("billing", "kitchen", "travel", "garden", "music", "servers", "docto
 
 
 @pytest.fixture
-def whole(laptop, desk):
-    store = make_store(laptop.global_store, SUBJECTS)
-    for name in SUBJECTS:
-        write(store / f"{name}.md", note(name, body="".join(f"{name}{n} needs {name}x{n} daily.\n" for n in range(20))))
-    laptop.set_up(), desk.set_up()
-    return files_of(store)
+def whole(world, laptop, desk):
+    def steps():
+        store = make_store(laptop.global_store, SUBJECTS)
+        for name in SUBJECTS:
+            body = "".join(f"{name}{n} needs {name}x{n} daily.\n" for n in range(20))
+            write(store / f"{name}.md", note(name, body=body))
+        laptop.set_up(), desk.set_up()
+
+    world.prepare(steps)
+    return files_of(laptop.global_store)
 
 
 def delete_notes(store):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from engramory_desktop.hosts.config_files.preview import masked_diff
 from engramory_desktop.upkeep.secrets import find_secrets, without_secrets
+from tests.support import quick
 from tests.support.sandbox import ROOT
 
 HEX = "0123456789abcdef"
@@ -141,7 +142,7 @@ def test_no_text_around_a_key_hides_it(before, after):
 @pytest.mark.parametrize("piece", ["sk-", "//", "sk-aB1", "aws key ", "://a:", "eyJ", "token=", "bearer "])
 def test_a_huge_line_is_read_quickly(piece):
     started = time.process_time()
-    assert len(find_secrets(piece * 200_000 + " " + noise(30))) <= 1
+    assert len(find_secrets(piece * quick.rounds(200_000, 50_000) + " " + noise(30))) <= 1
     assert time.process_time() - started < 10
 
 

@@ -10,6 +10,7 @@ from engramory_desktop.hosts.codex.summary import SUMMARY_CAP
 from engramory_desktop.hosts.openclaw.cutting import rule_for
 from engramory_desktop.hosts.openclaw.settings import parse_json5
 from engramory_desktop.store.cap import utf16_units
+from tests.support import quick
 from tests.support.agent_memories import codex, entries, gemini, hermes, numbered, openclaw, prose
 from tests.support.sandbox import lines, make_store, write
 
@@ -69,7 +70,8 @@ def test_a_moved_home_is_followed(sandbox, make, variable, below):
 
 
 def test_gemini_has_no_cap(sandbox):
-    index = write(gemini(sandbox) / "MEMORY.md", lines(3_000) + "- [z](zeppelin.md)\n")
+    entries = lines(quick.rounds(3_000, 300), "-" + " entry" * quick.rounds(1, 20))  # Past both of Claude Code's caps.
+    index = write(gemini(sandbox) / "MEMORY.md", entries + "- [z](zeppelin.md)\n")
     store = only_store(sandbox)
     assert (store["index"]["state"], store["index"]["maxLines"], store["notes"][0]["visible"]) == ("ok", None, True)
     assert sandbox.run("engramory", "check", index).returncode == 0
