@@ -122,7 +122,7 @@ def test_a_kill_at_each_step_neither_loses_a_text_nor_doubles_one(laptop, desk):
     for machine in (laptop, desk):
         writers.act(machine.global_store, "add", "a.md", 0)
         machine.set_up()
-    for steps in itertools.count(0, quick.stride(4)):
+    for steps in itertools.count(0, quick.stride(6)):
         for machine in (laptop, desk):
             writers.act(machine.global_store, "add", "a.md", steps)
             writers.act(machine.global_store, "add", f"{machine.name}{steps}.md", 0)

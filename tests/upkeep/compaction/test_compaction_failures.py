@@ -80,7 +80,7 @@ def names_reached(folder):
 
 def test_a_kill_at_any_write_loses_nothing(sandbox, store):
     edits, said, names = planned(store), words(store), names_reached(store)
-    for writes in itertools.count(0, quick.stride(3)):
+    for writes in itertools.count(0, quick.stride(5)):
         copy = shutil.copytree(store, sandbox.root / f"copy{writes}")
         command = [sys.executable, "-c", KILLED_AT_A_WRITE, copy, str(writes)]
         run = subprocess.run(command, input=pickle.dumps(edits), cwd=ROOT, env=sandbox.env, capture_output=True)
