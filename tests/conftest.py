@@ -60,12 +60,16 @@ def pytest_configure_node(node):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
-    """Keep the garbage collector off the collected tests and their modules, which all last until the end."""
+    """Keep the garbage collector off the collected tests and their modules, which all last until the end.
+
+    Afterwards it runs less often than usual, which saves time too.
+    """
     gc.disable()
     try:
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)
         gc.enable()
 
 

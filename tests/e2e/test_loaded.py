@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from engramory_desktop.service.facade import Service
+from tests.support import quick
 from tests.support.hosts import (
     approve_codex_hooks,
     name_of,
@@ -57,6 +58,7 @@ class Trial:
     """A scratch home with a repository, in whose `api` folder the host starts."""
 
     def __init__(self, sandbox, host):
+        quick.needs("a real host")
         self.sandbox, self.host, self.home = sandbox, name_of(host), sandbox.home
         self._run = RUNS[host]
         if host == "opencode 2":  # As if it had run before, which tells the app the version.

@@ -5,7 +5,6 @@ import contextlib
 import json
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from tests.support import quick
 from tests.support.sandbox import SCRIPTS, make_store
@@ -14,6 +13,8 @@ FACT = {"name": "time zone", "description": "Where they live", "type": "user", "
 
 
 def client(sandbox, *options):
+    from mcp import Client, StdioServerParameters  # It takes a second, which every worker would pay.
+
     server = StdioServerParameters(
         command=str(SCRIPTS / "engramory"), args=["mcp", *options], env=sandbox.env, cwd=sandbox.project
     )

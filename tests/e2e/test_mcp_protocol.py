@@ -11,7 +11,6 @@ import threading
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mcp import Client, StdioServerParameters
 
 from engramory_desktop.hosts import memory_tools
 from engramory_desktop.hosts.registry import WIRED_OPTIONS
@@ -55,6 +54,8 @@ def test_the_official_client_uses_the_tools_in_each_version(sandbox, monkeypatch
     if version in protocol.HANDSHAKE_VERSIONS:
         monkeypatch.setattr("mcp.client.session.LATEST_HANDSHAKE_VERSION", version)
         mode = "legacy"
+    from mcp import Client, StdioServerParameters  # It takes a second, which every worker would pay.
+
     command = StdioServerParameters(command=str(SCRIPTS / "engramory"), args=["mcp"], env=sandbox.env, cwd=sandbox.home)
 
     async def use():

@@ -156,6 +156,7 @@ def test_a_guest_is_refused_while_it_is_unknown_where_a_store_leads(sandbox, dri
     with serving(sandbox, hung=drive) as app:
         assert decision("code.py") == "deny"
         app.set(hung=None)
+        app.sees(drive / "p/.engramory-memory", ["a"])  # The guard can only learn where a store leads once it is found.
         wait_for(lambda: decision("code.py") == "allow")
         app.set(hung=drive)
         assert (decision("code.py"), decision(sandbox.global_store / "a.md")) == ("allow", "deny")

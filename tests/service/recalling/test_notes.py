@@ -16,6 +16,7 @@ from engramory_desktop.service.agents.socket_methods import public_methods
 from engramory_desktop.service.facade import Service
 from engramory_desktop.store.listing import ENTRIES_PER_FOLDER
 from tests.benchmarks.note_recall_quality import quality
+from tests.support import quick
 from tests.support.sandbox import lines, make_store, wait_for, write
 from tests.support.unloaded_notes import ARCHIVED, LOADED, PAST_CUT, RETIRED, UNINDEXED, make_unloaded_notes, save
 
@@ -247,7 +248,7 @@ def test_the_running_app_recalls_from_a_large_archive(sandbox):
         return sandbox.call("context.get", host="dsh", cwd=str(sandbox.project), text=text)["recall"]
 
     with sandbox.running():
-        for number in range(0, count, 20):
+        for number in range(0, count, 20 * quick.stride(5)):
             wait_for(lambda number=number: f"{number}.md" in recalled(f"PAY-{10_000 + number}"), 60)
         save(sandbox.global_store, "archive/7.md", ARCHIVED[2])
         wait_for(lambda: "7.md" in recalled(ARCHIVED[0]))
