@@ -48,10 +48,12 @@ def disk_to_window(sandbox, store):
     """From saving a note to the window having been painted with it, in milliseconds."""
     os.environ.clear()
     os.environ.update(sandbox.env, QT_QPA_PLATFORM="offscreen")
+    from PySide6.QtWidgets import QApplication
+
     from engramory_desktop.ui.app import TrayApp
     from engramory_desktop.ui.starting import make_application
 
-    app = make_application()
+    app = QApplication.instance() or make_application()
     desktop, taken = TrayApp(app, Service(sandbox.env)), []
     with desktop.daemon:
         window = desktop.show_window()

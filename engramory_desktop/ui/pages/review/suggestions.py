@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 from shiboken6 import isValid
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from engramory_desktop.service.suggestions.acting import Step
     from engramory_desktop.upkeep.suggestions.model import Suggestion
 
+_HEAD_START_MS = 300  # The cards above are drawn first, because looking for suggestions would slow them down.
 _AT_FIRST, _MORE = 5, 20
 
 
@@ -42,6 +43,8 @@ class SuggestionsSection(QWidget):
         self._most = _AT_FIRST
         self._is_acting = False
         self._fetcher: Fetcher[list[Suggestion]] = Fetcher(self, actions, self._show_found)
+        self._head_start = QTimer(self, singleShot=True, interval=_HEAD_START_MS)
+        self._head_start.timeout.connect(self._look_if_changed)
         self.found: list[Suggestion] = []
         self._cards, self._problem = column(spacing=0), label(role="muted", wrap=True)
         self._problem.hide()
@@ -54,6 +57,11 @@ class SuggestionsSection(QWidget):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._look_if_changed()
+
+    def _look_if_changed(self) -> None:
+        if (snapshot := self._snapshot) is None or self._head_start.isActive():
+            return
         connected = [host.name for host in snapshot.agents.connected]
         wanted = snapshot.stores, snapshot.projects, snapshot.settings, connected
         if self.isVisible() and snapshot.complete and wanted != self._asked_for:
@@ -62,8 +70,7 @@ class SuggestionsSection(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._asked_for = None  # A repository may have lost a file, which no snapshot tells.
-        if self._snapshot:
-            self.show_snapshot(self._snapshot)
+        self._head_start.start()
 
     def _look(self) -> None:
         if (snapshot := self._snapshot) and not self._is_acting:
